@@ -1,0 +1,43 @@
+/* A context says where arithmetic runs. It never says which arithmetic: the architecture is
+ * an argument of each op, tile and GEMM. Wherever a context is taken, NULL means the default
+ * one: the cpu backend, with its best kernel and OpenMP's thread count. */
+#ifndef SOFTMMA_CONTEXT_H
+#define SOFTMMA_CONTEXT_H
+
+#include <softmma/status.h>
+
+/* All three give the same bits. */
+typedef enum softmma_backend {
+    SOFTMMA_BACKEND_CPU = 0,       /* tuned vector kernels */
+    SOFTMMA_BACKEND_REFERENCE = 1, /* the scalar integer models */
+    SOFTMMA_BACKEND_HIP = 2        /* a real GPU; it never falls back to the CPU */
+} softmma_backend;
+
+enum softmma_context_flags {
+    SOFTMMA_STRICT = 1 /* refuse instructions whose evidence is `assumed` */
+};
+
+/* Zero in a field means its default. */
+typedef struct softmma_context_desc {
+    size_t size;
+    softmma_backend backend;
+    uint32_t flags;
+    int32_t threads;    /* the most that one call uses, up to 1024 */
+    int32_t device;     /* hip: the GPU's ordinal */
+    const char *kernel; /* cpu: one of softmma_cpu_kernel()'s names */
+} softmma_context_desc;
+
+typedef struct softmma_context softmma_context;
+
+/* The context must outlive everything made from it. Destroying NULL does nothing. */
+SOFTMMA_API softmma_status softmma_context_create(softmma_context **context,
+                                                  const softmma_context_desc *desc);
+SOFTMMA_API void softmma_context_destroy(softmma_context *context);
+
+/* The names of the kernels that this CPU can run, best first, then NULL. */
+SOFTMMA_API const char *softmma_cpu_kernel(size_t index);
+
+/* Finds "cpu", "reference" or "hip". */
+SOFTMMA_API softmma_status softmma_backend_find(const char *name, softmma_backend *backend);
+
+#endif

@@ -1,0 +1,87 @@
+/* Whole matrix products.
+ *
+ * Each output is one chain of one instruction over k, with k padded by +0 to a multiple of
+ * the instruction's. The chain starts from +0, and D = fma(alpha, chain, beta * C) in the
+ * accumulator's format, converted once more if D has another. beta = 0 never reads C, and with
+ * alpha = 1 it stores the chain untouched; any other NaN result is the quiet NaN
+ * with no sign or payload. With SOFTMMA_ACCUMULATE the chain starts from C and is the result.
+ *
+ * The bits never depend on threads, CPU, kernel, row position or batch size. The architecture
+ * "native" gives up all of this for the speed of OpenBLAS and libxsmm. */
+#ifndef SOFTMMA_GEMM_H
+#define SOFTMMA_GEMM_H
+
+#include <softmma/matrix.h>
+#include <softmma/op.h>
+
+/* Called now and then on the calling thread, with the fraction done. Returning nonzero stops
+ * the product with SOFTMMA_CANCELLED and leaves D partly written. */
+typedef int softmma_progress(void *user, double done);
+
+/* What ran. The strings are static. */
+typedef struct softmma_gemm_report {
+    size_t size;
+    const softmma_instruction *instruction; /* NULL for "native" */
+    const char *kernel;                     /* a CPU kernel's name, "reference", "hip", ... */
+    int64_t general_steps;                  /* cpu: the steps that a guard kept off the fast path */
+} softmma_gemm_report;
+
+typedef struct softmma_packed softmma_packed;
+
+/* Start from SOFTMMA_GEMM_DESC_INIT. Zero in a field after `d` means its default.
+ * m, n, k and batch are each at most 2^40, and no matrix may span over 2^62 bytes.
+ * D may be the very view that C is; it must not otherwise overlap an input or itself. */
+typedef struct softmma_gemm_desc {
+    size_t size;
+    double alpha, beta; /* rounded to the accumulator's format; whole numbers for i32 */
+    int64_t batch;
+    const char *arch;
+    int64_t m, n, k;
+    softmma_matrix a, b, c, d;
+
+    /* By default the dense, single-block, 16-row instruction with the largest k for A's and B's
+     * formats, and its f32, f64 or i32 accumulator. An f16 or bf16 accumulator behaves as in
+     * softmma_tile_create. */
+    const char *instruction;
+    softmma_format accumulator;
+    uint32_t flags; /* SOFTMMA_ACCUMULATE, SOFTMMA_CLAMP, SOFTMMA_FP16_OVFL */
+
+    /* Sum as a loop over tiles of this shape and k order does. tile_k alone also picks the
+     * instruction as that tile would, and pads k to a multiple of itself. */
+    softmma_k_order k_order;
+    int32_t tile_m, tile_k;
+
+    /* Chains the sparse instruction. A and a_index are as softmma_sparse_compress writes. */
+    softmma_matrix a_index;
+
+    /* Chains the scaled instruction: E8M0, m x ceil(k/32) and ceil(k/32) x n. Where only one is
+     * given, the other is 1.0. */
+    softmma_matrix a_scale, b_scale;
+
+    const softmma_packed *packed_b; /* stands for b, b_scale and their formats */
+
+    softmma_progress *progress;
+    void *progress_user;
+    softmma_gemm_report *report; /* filled in on success */
+} softmma_gemm_desc;
+
+#define SOFTMMA_GEMM_DESC_INIT {.size = sizeof(softmma_gemm_desc), .alpha = 1, .batch = 1}
+
+SOFTMMA_API softmma_status softmma_gemm(const softmma_context *context,
+                                        const softmma_gemm_desc *desc);
+
+/* The instruction that softmma_gemm would chain, or NULL for "native". Looks at formats and
+ * options, never at sizes or data; a format in a_index or a scale asks for that feature. */
+SOFTMMA_API softmma_status softmma_gemm_instruction(const softmma_gemm_desc *desc,
+                                                    const softmma_instruction **instruction);
+
+/* Copies one B into the kernel's own layout, for many products with the same weights. Reads
+ * `desc` as softmma_gemm_instruction does, and also n, k, b and b_scale. Products that use it
+ * need the same n, k, arithmetic options and kernel, on the cpu backend; every batch gets this
+ * B. Destroying NULL does nothing. */
+SOFTMMA_API softmma_status softmma_packed_create(softmma_packed **packed,
+                                                 const softmma_context *context,
+                                                 const softmma_gemm_desc *desc);
+SOFTMMA_API void softmma_packed_destroy(softmma_packed *packed);
+
+#endif

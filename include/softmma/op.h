@@ -1,0 +1,134 @@
+/* The instruction level. An op is one instruction with its wave size and modifiers.
+ *
+ * A register image is uint32_t[registers][wave]: image[r * wave + lane] is register r of that
+ * lane. A lane's elements fill its registers from the low bits up, in "slots". */
+#ifndef SOFTMMA_OP_H
+#define SOFTMMA_OP_H
+
+#include <softmma/context.h>
+#include <softmma/instruction.h>
+
+typedef enum softmma_operand {
+    SOFTMMA_A = 0,       /* m x k; if sparse, the m x k/2 stored values */
+    SOFTMMA_B = 1,       /* k x n */
+    SOFTMMA_D = 2,       /* m x n: C, D and accumulators */
+    SOFTMMA_INDEX = 3,   /* m x k/2: each stored value's place, 0 to 3, in its four k */
+    SOFTMMA_SCALE_A = 4, /* m x k/32 */
+    SOFTMMA_SCALE_B = 5  /* k/32 x n */
+} softmma_operand;
+
+/* Bits of `neg` and `neg_hi`, and of `blgp` where it negates. */
+enum softmma_neg_bits {
+    SOFTMMA_NEG_A = 1,
+    SOFTMMA_NEG_B = 2,
+    SOFTMMA_NEG_C = 4,
+    SOFTMMA_SIGNED_A = 1,
+    SOFTMMA_SIGNED_B = 2
+};
+
+/* Flags of ops, tiles and GEMMs. */
+enum softmma_flags {
+    SOFTMMA_CLAMP = 1,     /* integers saturate instead of wrapping; NVIDIA's .satfinite */
+    SOFTMMA_FP16_OVFL = 2, /* MODE.FP16_OVFL: an f16 result that overflows is +-65504 */
+    SOFTMMA_OWN_COPY = 4,  /* ops on gfx11: the lanes' copies of A and B may differ, and each
+                              output uses its own half-wave's. This behaviour is `assumed`. */
+    SOFTMMA_ACCUMULATE = 8 /* GEMM: the chain starts from C */
+};
+
+/* The modifiers are the ISA's fields. Zero in a field means its default. */
+typedef struct softmma_op_desc {
+    size_t size;
+    const softmma_instruction *instruction;
+    int32_t wave;
+    uint32_t flags;
+    uint32_t cbsz, abid, blgp;
+    uint32_t neg, neg_hi;
+    uint32_t opsel, opsel_hi; /* OPSEL is also SWMMAC's index key and mma.sp's selector */
+} softmma_op_desc;
+
+typedef struct softmma_op softmma_op;
+
+/* An illegal modifier is SOFTMMA_INVALID. Destroying NULL does nothing. */
+SOFTMMA_API softmma_status softmma_op_create(softmma_op **op, const softmma_context *context,
+                                             const softmma_op_desc *desc);
+SOFTMMA_API void softmma_op_destroy(softmma_op *op);
+
+/* ---- Execution ---- */
+
+/* Each pointer is to `count` images, one after another. Operands that the instruction lacks
+ * are ignored. d may be c; it must not otherwise overlap an input. Bits of d that hold no
+ * element are copied from c. */
+typedef struct softmma_images {
+    size_t size;
+    int64_t count;
+    const uint32_t *a, *b, *c;
+    uint32_t *d;
+    const uint32_t *index, *scale_a, *scale_b;
+} softmma_images;
+
+/* Runs the instruction on each set of images. Sparse indices must rise within each pair, and
+ * on gfx11 the lanes' copies must agree unless the op has SOFTMMA_OWN_COPY. */
+SOFTMMA_API softmma_status softmma_op_execute(const softmma_op *op, const softmma_images *images);
+
+/* Single outputs, as bit patterns: up to 2^24 rows of A and columns of B, k values each in the
+ * ISA's order. A sparse row is written out to k values, +0 where pruned. */
+typedef struct softmma_dots {
+    size_t size;
+    int64_t count;
+    const uint64_t *a, *b, *c;
+    uint64_t *d;
+    const uint64_t *index;             /* k/2 each; NULL picks as softmma_sparse_compress does */
+    const uint64_t *scale_a, *scale_b; /* k/32 each; NULL means 1.0 */
+} softmma_dots;
+
+/* Puts the cases into register images and executes them. Refuses an op whose CBSZ or BLGP
+ * broadcasts lanes, since its outputs are not independent. */
+SOFTMMA_API softmma_status softmma_op_dots(const softmma_op *op, const softmma_dots *dots);
+
+/* ---- Layouts ---- */
+
+/* Owned by the op. Later versions may append fields. */
+typedef struct softmma_layout {
+    softmma_format format; /* after modifiers; U8 for the index */
+    int32_t rows, cols, blocks;
+    int32_t wave;      /* lanes of an image */
+    int32_t registers; /* of a lane */
+    int32_t slots;     /* elements of a lane that holds any */
+    int32_t bits;      /* of an element */
+    int32_t copies;    /* lanes that hold each element */
+} softmma_layout;
+
+typedef struct softmma_element {
+    int32_t row, col, block;
+} softmma_element;
+
+/* An element begins at `bit` of register `reg`, and may run on into the next register. */
+typedef struct softmma_location {
+    int32_t lane, slot, reg, bit;
+} softmma_location;
+
+/* NULL if the instruction has no such operand. */
+SOFTMMA_API const softmma_layout *softmma_op_layout(const softmma_op *op, softmma_operand operand);
+
+/* Where a copy of an element is stored. */
+SOFTMMA_API softmma_status softmma_op_locate(const softmma_op *op, softmma_operand operand,
+                                             softmma_element element, int32_t copy,
+                                             softmma_location *location);
+
+/* Where the instruction reads an element: its first copy, unless CBSZ or BLGP redirects it. */
+SOFTMMA_API softmma_status softmma_op_source(const softmma_op *op, softmma_operand operand,
+                                             softmma_element element, softmma_location *location);
+
+/* What a slot of a lane holds. A lane that holds nothing gives -1 in every field. */
+SOFTMMA_API softmma_status softmma_op_element_at(const softmma_op *op, softmma_operand operand,
+                                                 int32_t lane, int32_t slot,
+                                                 softmma_element *element);
+
+/* Between one image and its bit patterns, values[blocks][rows][cols]. Packing writes every
+ * copy and zeroes unused bits; unpacking reads the first copy. */
+SOFTMMA_API softmma_status softmma_op_pack(const softmma_op *op, softmma_operand operand,
+                                           uint32_t *image, const uint64_t *values);
+SOFTMMA_API softmma_status softmma_op_unpack(const softmma_op *op, softmma_operand operand,
+                                             uint64_t *values, const uint32_t *image);
+
+#endif

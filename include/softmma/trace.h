@@ -1,0 +1,46 @@
+/* Watching a reference model compute one output. */
+#ifndef SOFTMMA_TRACE_H
+#define SOFTMMA_TRACE_H
+
+#include <softmma/op.h>
+
+typedef enum softmma_class {
+    SOFTMMA_FINITE = 0,
+    SOFTMMA_INFINITE = 1,
+    SOFTMMA_NAN = 2
+} softmma_class;
+
+/* If finite, exactly +-(high * 2^64 + low) * 2^unit. */
+typedef struct softmma_value {
+    softmma_class kind;
+    int32_t negative, unit;
+    uint64_t high, low;
+} softmma_value;
+
+typedef enum softmma_stage {
+    SOFTMMA_STAGE_STEP = 0,    /* a group of products begins at `k`; the value is c */
+    SOFTMMA_STAGE_PRODUCT = 1, /* an exact product */
+    SOFTMMA_STAGE_FLUSH = 2,   /* a value is replaced: by zero, an infinity or a limit */
+    SOFTMMA_STAGE_ALIGN = 3,   /* a value is cut to a multiple of 2^after.unit */
+    SOFTMMA_STAGE_ROUND = 4,   /* a sum or product is rounded to a format */
+    SOFTMMA_STAGE_SPECIAL = 5  /* a NaN or an infinity settles the step */
+} softmma_stage;
+
+/* Valid during the callback. Later versions may append fields. Before an IEEE rounding, a sum
+ * of over 120 bits is shown shortened, its lowest bit standing for the rest. */
+typedef struct softmma_event {
+    softmma_stage stage;
+    const char *subject; /* "product", "c", "sum", ... */
+    const char *rule;    /* "cut toward zero", "floored", ... */
+    int32_t k;           /* the product concerned, counting stored ones if sparse; or -1 */
+    softmma_value before, after;
+} softmma_event;
+
+typedef void softmma_observer(void *user, const softmma_event *event);
+
+/* As softmma_op_dots, but on the reference model whatever the op's backend, and calling
+ * `observer` on this thread for each thing that the model does. */
+SOFTMMA_API softmma_status softmma_op_trace(const softmma_op *op, const softmma_dots *dots,
+                                            softmma_observer *observer, void *user);
+
+#endif
