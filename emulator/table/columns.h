@@ -1,0 +1,38 @@
+/* Short names that keep each row of the table on one line. */
+#ifndef SMM_TABLE_COLUMNS_H
+#define SMM_TABLE_COLUMNS_H
+
+#include "../table.h"
+
+enum {
+    F64 = SOFTMMA_F64,
+    F32 = SOFTMMA_F32,
+    XF32 = SOFTMMA_XF32,
+    F16 = SOFTMMA_F16,
+    BF16 = SOFTMMA_BF16,
+    FP8 = SMM_OWN_FP8,
+    BF8 = SMM_OWN_BF8,
+    I32 = SOFTMMA_I32,
+    I8 = SOFTMMA_I8,
+    U8 = SOFTMMA_U8,
+    U4 = SOFTMMA_U4
+};
+
+enum {
+    CBSZ = SOFTMMA_HAS_CBSZ_ABID,
+    BLGP = SOFTMMA_HAS_BLGP,
+    NEGATE = SOFTMMA_HAS_BLGP_NEGATION,
+    FORMATS = SOFTMMA_HAS_FORMATS,
+    NEG_AB = SOFTMMA_HAS_NEG_AB,
+    NEG = SOFTMMA_HAS_NEG_AB | SOFTMMA_HAS_NEG_C,
+    SIGNS = SOFTMMA_HAS_SIGNEDNESS,
+    HALF = SOFTMMA_HAS_OPSEL_HALF,
+    CLAMP = SOFTMMA_HAS_CLAMP,
+    OVFL = SOFTMMA_HAS_FP16_OVFL,
+    SPARSE = SOFTMMA_HAS_INDEX,
+    SCALES = SOFTMMA_HAS_SCALES
+};
+
+enum { NONE = 0, ALL = -1 };
+
+#endif
