@@ -1,0 +1,38 @@
+project(
+  'softmma',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>=0.61',
+  default_options: [
+    'c_std=c11',
+    'cpp_std=c++17',
+    'optimization=2',
+    'debug=false',
+    'warning_level=2',
+  ],
+)
+
+cc = meson.get_compiler('c')
+
+# A fused a * b + c has other bits, so every FMA is written out.
+add_project_arguments(
+  '-ffp-contract=off',
+  '-D_POSIX_C_SOURCE=200809L',
+  '-Wno-missing-field-initializers',
+  language: 'c',
+)
+
+math = cc.find_library('m')
+openmp = dependency('openmp', required: get_option('openmp'))
+threads = dependency('threads')
+
+subdir('include')
+subdir('emulator')
+subdir('src')
+subdir('cli')
+
+check = dependency('check', required: get_option('tests'))
+if check.found()
+  subdir('tests')
+endif

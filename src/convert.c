@@ -1,0 +1,143 @@
+#include "convert.h"
+
+#include "status.h"
+
+smm_number smm_from_double(double value) {
+    return smm_decode(SOFTMMA_F64, smm_load(&value, 0, 8));
+}
+
+double smm_to_double(smm_number x) {
+    double value;
+    smm_store(&value, 0, 8, smm_encode(SOFTMMA_F64, x, 0));
+    return value;
+}
+
+void smm_copy(void *to, int64_t to_stride, const void *from, int64_t from_stride, int bytes,
+              int64_t count) {
+    if (to_stride == 1 && from_stride == 1) {
+        memmove(to, from, count * bytes);
+        return;
+    }
+    for (int64_t i = 0; i < count; i++)
+        smm_store(to, i * to_stride, bytes, smm_load(from, i * from_stride, bytes));
+}
+
+/* Shortcuts between f32 and the 16-bit formats, for the values that are normal in both or zero.
+ * Each returns false for the rest. They are integer operations, so no mode can touch them. */
+
+static inline bool f32_to_bf16(uint32_t x, uint32_t *result) {
+    *result = (x + 0x7fff + (x >> 16 & 1)) >> 16;
+    return (x & 0x7fffffff) <= 0x7f800000;
+}
+
+static inline bool bf16_to_f32(uint32_t x, uint32_t *result) {
+    *result = x << 16;
+    return (x & 0x7fff) <= 0x7f80;
+}
+
+enum { F16_REBIAS = (127 - 15) << 23 };
+
+static inline bool f32_to_f16(uint32_t x, uint32_t *result) {
+    uint32_t magnitude = x & 0x7fffffff;
+    uint32_t code = (magnitude - F16_REBIAS + 0xfff + (magnitude >> 13 & 1)) >> 13;
+    *result = (x >> 16 & 0x8000) | (magnitude ? code : 0);
+    return (magnitude == 0) | (magnitude - 0x38800000 < 0x47800000 - 0x38800000);
+}
+
+static inline bool f16_to_f32(uint32_t x, uint32_t *result) {
+    uint32_t magnitude = x & 0x7fff;
+    *result = (x & 0x8000) << 16 | (magnitude ? (magnitude << 13) + F16_REBIAS : 0);
+    return (magnitude == 0) | (magnitude - 0x400 < 0x7c00 - 0x400);
+}
+
+typedef bool shortcut(uint32_t x, uint32_t *result);
+
+/* Tries the shortcut on a whole run, in a loop that vectorises, and then mends its misses. */
+static inline __attribute__((always_inline)) void
+convert_by(shortcut *convert, void *restrict to, softmma_format to_format,
+           const void *restrict from, softmma_format from_format, int64_t count) {
+    enum { RUN = 64 };
+    int to_bytes = to_format == SOFTMMA_F32 ? 4 : 2, from_bytes = 6 - to_bytes;
+    for (int64_t first = 0; first < count; first += RUN) {
+        int64_t end = first + RUN < count ? first + RUN : count;
+        uint32_t result, misses = 0;
+        for (int64_t i = first; i < end; i++) {
+            misses |= !convert((uint32_t)smm_load(from, i, from_bytes), &result);
+            smm_store(to, i, to_bytes, result);
+        }
+        for (int64_t i = first; misses && i < end; i++) {
+            uint32_t bits = (uint32_t)smm_load(from, i, from_bytes);
+            if (!convert(bits, &result))
+                smm_store(to, i, to_bytes, smm_recode(to_format, from_format, bits, 0));
+        }
+    }
+}
+
+void smm_convert(void *to, softmma_format to_format, const void *from, softmma_format from_format,
+                 int64_t count, uint32_t flags) {
+    bool narrows = from_format == SOFTMMA_F32 && !flags,
+         widens = to_format == SOFTMMA_F32 && !flags;
+    if (narrows && to_format == SOFTMMA_F16) {
+        convert_by(f32_to_f16, to, SOFTMMA_F16, from, SOFTMMA_F32, count);
+    } else if (narrows && to_format == SOFTMMA_BF16) {
+        convert_by(f32_to_bf16, to, SOFTMMA_BF16, from, SOFTMMA_F32, count);
+    } else if (widens && from_format == SOFTMMA_F16) {
+        convert_by(f16_to_f32, to, SOFTMMA_F32, from, SOFTMMA_F16, count);
+    } else if (widens && from_format == SOFTMMA_BF16) {
+        convert_by(bf16_to_f32, to, SOFTMMA_F32, from, SOFTMMA_BF16, count);
+    } else {
+        int to_bytes = smm_bytes(to_format), from_bytes = smm_bytes(from_format);
+        for (int64_t i = 0; i < count; i++)
+            smm_store(to, i, to_bytes,
+                      smm_recode(to_format, from_format, smm_load(from, i, from_bytes), flags));
+    }
+}
+
+static bool same_value(smm_number x, smm_number y) {
+    if (x.kind != y.kind || !smm_is_finite(x))
+        return x.kind == y.kind && (x.kind == SOFTMMA_NAN || x.negative == y.negative);
+    y.negative = !y.negative;
+    return smm_is_zero(smm_add(x, y));
+}
+
+static int64_t convert_counting(void *to, softmma_format to_format, const void *from,
+                                softmma_format from_format, int64_t count, uint32_t flags) {
+    int64_t changed = 0;
+    for (int64_t i = 0; i < count; i++) {
+        smm_number x = smm_decode(from_format, smm_load(from, i, smm_bytes(from_format)));
+        uint64_t bits = smm_encode(to_format, x, flags);
+        smm_store(to, i, smm_bytes(to_format), bits);
+        changed += !same_value(x, smm_decode(to_format, bits));
+    }
+    return changed;
+}
+
+softmma_status smm_check_convert_flags(uint32_t flags) {
+    if (flags & ~(SOFTMMA_SATURATE | SOFTMMA_TOWARD_ZERO))
+        return SMM_INVALID("the flags 0x%x are not all a conversion's", flags);
+    return SOFTMMA_OK;
+}
+
+softmma_status softmma_convert(void *to, softmma_format to_format, const void *from,
+                               softmma_format from_format, int64_t count, uint32_t flags,
+                               int64_t *changed) {
+    if (!smm_format_exists(to_format) || !smm_format_exists(from_format))
+        return SMM_INVALID("cannot convert from %s to %s", smm_format_name(from_format),
+                           smm_format_name(to_format));
+    SMM_TRY(smm_check_convert_flags(flags));
+    if (count < 0 || count > INT64_MAX / 16)
+        return SMM_INVALID("cannot convert %lld elements", (long long)count);
+    if (count > 0 && (!to || !from)) return SMM_INVALID("an array to convert is NULL");
+
+    uintptr_t to_end = (uintptr_t)to + count * smm_bytes(to_format);
+    uintptr_t from_end = (uintptr_t)from + count * smm_bytes(from_format);
+    bool in_place = to == from && to_end == from_end;
+    if (!in_place && (uintptr_t)to < from_end && (uintptr_t)from < to_end)
+        return SMM_INVALID("the arrays to convert overlap");
+
+    if (changed)
+        *changed = convert_counting(to, to_format, from, from_format, count, flags);
+    else
+        smm_convert(to, to_format, from, from_format, count, flags);
+    return SOFTMMA_OK;
+}

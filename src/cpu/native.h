@@ -1,0 +1,11 @@
+/* The pseudo-architecture "native": BLAS speed, and no promise about the low bits. */
+#ifndef SMM_NATIVE_H
+#define SMM_NATIVE_H
+
+#include "../backend.h"
+
+/* The descriptor's sizes and matrices have been checked, but not its formats or options. */
+softmma_status smm_native_gemm(const softmma_context *context, const softmma_gemm_desc *desc,
+                               softmma_gemm_report *report);
+
+#endif

@@ -1,0 +1,102 @@
+/* The start and the end of a GEMM's chains, the same for every backend. */
+#include "job.h"
+
+#include <math.h>
+
+/* Outputs are handled in runs that fit the stack. */
+enum { RUN = 64 };
+
+static void read_c(const smm_job *job, int64_t batch, int64_t i, int64_t j, int count, void *to) {
+    const softmma_matrix *c = &job->c;
+    uint64_t gathered[RUN];
+    bool converts = c->format != job->accumulator;
+    smm_copy(converts ? gathered : to, 1, smm_address(c, batch, i, j), c->col_stride,
+             smm_bytes(c->format), count);
+    if (converts) smm_convert(to, job->accumulator, gathered, c->format, count, 0);
+}
+
+static void write_d(const smm_job *job, int64_t batch, int64_t i, int64_t j, int count,
+                    const void *from) {
+    const softmma_matrix *d = &job->d;
+    uint64_t converted[RUN];
+    bool converts = d->format != job->accumulator;
+    if (converts) smm_convert(converted, d->format, from, job->accumulator, count, 0);
+    smm_copy(smm_address(d, batch, i, j), d->col_stride, converts ? converted : from, 1,
+             smm_bytes(d->format), count);
+}
+
+/* Each of these sets x = fma(alpha, x, beta * c). */
+
+static void scale_f32(const smm_job *job, float *x, const float *c, int count) {
+    float alpha, beta;
+    smm_store(&alpha, 0, sizeof alpha, job->alpha);
+    smm_store(&beta, 0, sizeof beta, job->beta);
+    for (int j = 0; j < count; j++) {
+        float result = fmaf(alpha, x[j], beta * c[j]);
+        x[j] = isnan(result) ? NAN : result;
+    }
+}
+
+static void scale_f64(const smm_job *job, double *x, const double *c, int count) {
+    double alpha, beta;
+    smm_store(&alpha, 0, sizeof alpha, job->alpha);
+    smm_store(&beta, 0, sizeof beta, job->beta);
+    for (int j = 0; j < count; j++) {
+        double result = fma(alpha, x[j], beta * c[j]);
+        x[j] = isnan(result) ? NAN : result;
+    }
+}
+
+static void scale_i32(const smm_job *job, uint32_t *x, const uint32_t *c, int count) {
+    for (int j = 0; j < count; j++)
+        x[j] = (uint32_t)(job->alpha * x[j] + job->beta * c[j]);
+}
+
+static void scale_16_bit(const smm_job *job, uint16_t *x, const uint16_t *c, int count) {
+    softmma_format format = job->accumulator;
+    smm_number alpha = smm_decode(format, job->alpha), beta = smm_decode(format, job->beta);
+    for (int j = 0; j < count; j++) {
+        uint64_t beta_c = smm_encode(format, smm_multiply(beta, smm_decode(format, c[j])), 0);
+        smm_number product = smm_multiply(alpha, smm_decode(format, x[j]));
+        x[j] = (uint16_t)smm_encode(format, smm_add(product, smm_decode(format, beta_c)), 0);
+    }
+}
+
+static void scale(const smm_job *job, int64_t batch, int64_t i, int64_t j, int count,
+                  void *chains) {
+    union {
+        float f32[RUN];
+        double f64[RUN];
+        uint32_t i32[RUN];
+        uint16_t halves[RUN];
+    } c;
+    if (job->adds_c)
+        read_c(job, batch, i, j, count, &c);
+    else
+        memset(&c, 0, (size_t)count * smm_bytes(job->accumulator));
+
+    switch (job->accumulator) {
+    case SOFTMMA_F32: scale_f32(job, chains, c.f32, count); break;
+    case SOFTMMA_F64: scale_f64(job, chains, c.f64, count); break;
+    case SOFTMMA_I32: scale_i32(job, chains, c.i32, count); break;
+    default: scale_16_bit(job, chains, c.halves, count); break;
+    }
+}
+
+void smm_job_start(const smm_job *job, int64_t batch, int64_t i, int64_t j, int count,
+                   void *chains) {
+    size_t bytes = smm_bytes(job->accumulator);
+    if (!job->accumulate) memset(chains, 0, count * bytes);
+    for (int at = 0; job->accumulate && at < count; at += RUN)
+        read_c(job, batch, i, j + at, smm_min(RUN, count - at), (char *)chains + at * bytes);
+}
+
+void smm_job_finish(const smm_job *job, int64_t batch, int64_t i, int64_t j, int count,
+                    void *chains) {
+    for (int at = 0; at < count; at += RUN) {
+        void *run = (char *)chains + (size_t)at * smm_bytes(job->accumulator);
+        int length = smm_min(RUN, count - at);
+        if (job->scales_result) scale(job, batch, i, j + at, length, run);
+        write_d(job, batch, i, j + at, length, run);
+    }
+}

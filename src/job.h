@@ -1,0 +1,60 @@
+/* A GEMM as a backend gets it: checked, with its instruction chosen, and not empty of outputs. */
+#ifndef SMM_JOB_H
+#define SMM_JOB_H
+
+#include "emulator/k_order.h"
+#include "matrix.h"
+
+#include <softmma/gemm.h>
+
+typedef struct smm_job {
+    const softmma_context *context;
+    const smm_wave *wave;
+    smm_arithmetic arithmetic;  /* the wave's, with A and B swapped if the job is transposed */
+    softmma_format accumulator; /* if not arithmetic.d, converted around each instruction */
+
+    int64_t m, n, k, batch;
+    int64_t depth; /* k with its padding; a multiple of tile_k */
+    softmma_matrix a, b, c, d;
+    softmma_matrix a_index, a_scale, b_scale; /* data is NULL where absent */
+    const softmma_packed *packed_b;
+
+    /* The chain takes each tile_k of k in the order of k_map, if it is `permuted`. */
+    bool permuted;
+    int tile_k;
+    uint8_t k_map[SMM_MAX_TILE];
+
+    bool accumulate;      /* the chain starts from C */
+    bool scales_result;   /* alpha is not 1, or beta is not 0 */
+    bool adds_c;          /* beta is not 0 */
+    uint64_t alpha, beta; /* in the accumulator's format */
+
+    softmma_progress *progress;
+    void *progress_user;
+    softmma_gemm_report *report; /* the backend sets kernel and adds to general_steps */
+} smm_job;
+
+/* The k of memory at a position of the chain; from job->k up, it is padding. */
+static inline int64_t smm_job_k(const smm_job *job, int64_t position) {
+    if (!job->permuted) return position;
+    return position - position % job->tile_k + job->k_map[position % job->tile_k];
+}
+
+/* The columns of A: for a sparse job, its stored values. */
+static inline int64_t smm_job_a_cols(const smm_job *job) {
+    return job->wave->sparse ? 2 * smm_ceil_div(job->k, 4) : job->k;
+}
+
+static inline double smm_job_products(const smm_job *job) {
+    return (double)job->batch * (double)job->m * (double)job->n * (double)job->depth;
+}
+
+/* The two ends of the chains of `count` outputs from (i, j) along a row. `chains` holds adjacent
+ * values in the accumulator's format. Finishing writes D and spoils `chains`; it needs the
+ * default floating-point environment. */
+void smm_job_start(const smm_job *job, int64_t batch, int64_t i, int64_t j, int count,
+                   void *chains);
+void smm_job_finish(const smm_job *job, int64_t batch, int64_t i, int64_t j, int count,
+                    void *chains);
+
+#endif

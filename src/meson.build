@@ -1,0 +1,61 @@
+# Each part adds to these.
+library_sources = emulator_sources + files(
+  'catalogue.c',
+  'choose.c',
+  'context.c',
+  'convert.c',
+  'dots.c',
+  'epilogue.c',
+  'format.c',
+  'fragment.c',
+  'fragment_io.c',
+  'gemm.c',
+  'layout.c',
+  'matrix.c',
+  'mma.c',
+  'op.c',
+  'parallel.c',
+  'reference.c',
+  'sparse.c',
+  'status.c',
+  'tile.c',
+)
+library_args = ['-DSOFTMMA_VERSION="@0@"'.format(meson.project_version())]
+library_dependencies = [math, openmp, threads]
+library_parts = []
+
+private_include = [public_include, include_directories('..')]
+
+subdir('cpu')
+subdir('hip')
+
+version_script = meson.current_source_dir() / 'softmma.map'
+libsoftmma = both_libraries(
+  'softmma',
+  library_sources,
+  c_args: library_args,
+  dependencies: library_dependencies,
+  gnu_symbol_visibility: 'hidden',
+  include_directories: private_include,
+  link_whole: library_parts,
+  link_args: '-Wl,--version-script=' + version_script,
+  link_depends: version_script,
+  version: meson.project_version(),
+  install: true,
+)
+
+softmma_dep = declare_dependency(
+  include_directories: public_include,
+  link_with: libsoftmma.get_shared_lib(),
+)
+softmma_static_dep = declare_dependency(
+  include_directories: public_include,
+  link_with: libsoftmma.get_static_lib(),
+  dependencies: library_dependencies,
+)
+meson.override_dependency('softmma', softmma_dep)
+
+import('pkgconfig').generate(
+  libsoftmma,
+  description: 'The bits of GPU matrix cores, computed on any CPU',
+)

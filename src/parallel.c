@@ -1,0 +1,114 @@
+#include "parallel.h"
+
+#include "fpenv.h"
+#include "status.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#ifdef _OPENMP
+#include <omp.h>
+#else
+static int omp_get_max_threads(void) {
+    return 1;
+}
+static int omp_get_thread_num(void) {
+    return 0;
+}
+static int omp_in_parallel(void) {
+    return 1;
+}
+#endif
+
+enum { LINE_BYTES = 64, NANOSECONDS_PER_THREAD = 20000 };
+
+struct smm_team {
+    const smm_work *work;
+    atomic_llong next, finished;
+    atomic_bool cancelled;
+    double reported;
+    smm_fpenv callers; /* the environment in which the progress callback runs */
+};
+
+static atomic_int busy_threads;
+static bool forked;
+
+static void note_fork(void) {
+    forked = true;
+}
+
+__attribute__((constructor)) static void watch_forks(void) {
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
+int smm_threads_for(const softmma_context *context, double nanoseconds) {
+    if (nanoseconds < 2 * NANOSECONDS_PER_THREAD || forked || omp_in_parallel()) return 1;
+    int most = context->threads ? context->threads : omp_get_max_threads();
+    double worth = nanoseconds / NANOSECONDS_PER_THREAD;
+    return worth < most ? (int)worth : most;
+}
+
+/* Takes as many of the wanted threads as other calls leave, and always the caller's own. */
+static int claim_threads(int wanted) {
+    int cores = smm_max(wanted, omp_get_max_threads()), busy = busy_threads, granted;
+    do
+        granted = smm_max(1, smm_min(wanted, cores - busy));
+    while (!atomic_compare_exchange_weak(&busy_threads, &busy, busy + granted));
+    return granted;
+}
+
+bool smm_worker_continues(const smm_worker *worker, double done) {
+    smm_team *team = worker->team;
+    const smm_work *work = team->work;
+    if (!work->progress) return true;
+    if (worker->index == 0 && !team->cancelled) {
+        double whole = ((double)team->finished + done) / (double)work->tasks;
+        if (whole > team->reported) team->reported = whole;
+        smm_fpenv_leave(team->callers);
+        team->cancelled = work->progress(work->progress_user, team->reported) != 0;
+        team->callers = smm_fpenv_enter();
+    }
+    return !team->cancelled;
+}
+
+static void work_on(const smm_worker *worker) {
+    smm_team *team = worker->team;
+    const smm_work *work = team->work;
+    if (worker->scratch) memset(worker->scratch, 0, LINE_BYTES);
+    for (int64_t task; (task = team->next++) < work->tasks && smm_worker_continues(worker, 0);) {
+        work->run(work->argument, task, worker);
+        team->finished++;
+    }
+}
+
+static void run_team(smm_team *team, int threads, char *scratch, size_t stride) {
+    team->callers = smm_fpenv_enter();
+    if (threads == 1) {
+        work_on(&(smm_worker){team, 0, scratch});
+    } else {
+#pragma omp parallel num_threads(threads)
+        {
+            int index = omp_get_thread_num();
+            smm_fpenv saved = smm_fpenv_enter();
+            work_on(&(smm_worker){team, index, scratch ? scratch + index * stride : NULL});
+            smm_fpenv_leave(saved);
+        }
+    }
+    smm_fpenv_leave(team->callers);
+}
+
+softmma_status smm_parallel(const smm_work *work) {
+    int threads = claim_threads((int)smm_min64(work->threads, work->tasks));
+    size_t stride = smm_round_up((int64_t)work->scratch_bytes, LINE_BYTES);
+    char *scratch = stride ? aligned_alloc(LINE_BYTES, threads * stride) : NULL;
+    bool ready = scratch || !stride;
+
+    smm_team team = {.work = work};
+    if (ready) run_team(&team, threads, scratch, stride);
+    free(scratch);
+    busy_threads -= threads;
+    if (!ready) return SMM_NO_MEMORY("working space");
+    return team.cancelled ? SMM_FAIL(SOFTMMA_CANCELLED, "cancelled by the progress callback")
+                          : SOFTMMA_OK;
+}

@@ -1,0 +1,214 @@
+/* Checking, pruning and compressing 2:4 sparse matrices. */
+#include "sparse.h"
+
+#include "fpenv.h"
+#include "matrix.h"
+#include "status.h"
+
+#include <math.h>
+#include <softmma/sparse.h>
+
+typedef struct dense {
+    const softmma_matrix *view;
+    int64_t rows, cols;
+} dense;
+
+static uint64_t value_at(const dense *x, int64_t i, int64_t j) {
+    return i < x->rows && j < x->cols ? smm_get(x->view, 0, i, j) : 0;
+}
+
+/* Bit p is set if column j + p is not zero. */
+static unsigned occupied_places(const dense *x, int64_t i, int64_t j) {
+    unsigned occupied = 0;
+    for (int p = 0; p < 4 && j + p < x->cols; p++)
+        occupied |= (unsigned)!smm_is_zero(smm_decode(x->view->format, value_at(x, i, j + p))) << p;
+    return occupied;
+}
+
+bool smm_sparse_places(unsigned occupied, int places[2]) {
+    if (__builtin_popcount(occupied) > 2) return false;
+    for (unsigned filler = 1U << 3; __builtin_popcount(occupied) < 2; filler >>= 1)
+        occupied |= filler;
+    places[0] = __builtin_ctz(occupied);
+    places[1] = 31 - __builtin_clz(occupied);
+    return true;
+}
+
+/* Counts the groups that are not 2:4, and finds the first. */
+static int64_t count_violations(const dense *x, int64_t *first_row, int64_t *first_col) {
+    int64_t count = 0;
+    for (int64_t i = 0; x->cols && i < x->rows; i++)
+        for (int64_t j = 0; j < x->cols; j += 4)
+            if (__builtin_popcount(occupied_places(x, i, j)) > 2 && count++ == 0) {
+                *first_row = i;
+                *first_col = j;
+            }
+    return count;
+}
+
+static softmma_status check_dense(const smm_region *x) {
+    if (!x->view) return SMM_INVALID("the dense matrix is NULL");
+    SMM_TRY(smm_check_input(x));
+    if (x->view->format == SOFTMMA_E8M0) return SMM_INVALID("e8m0 has no zero to prune to");
+    return SOFTMMA_OK;
+}
+
+static softmma_status check_result(const smm_region *x, softmma_format format) {
+    if (!x->view) return SMM_INVALID("%s is NULL", x->name);
+    if (x->view->format != format)
+        return SMM_INVALID("%s must be %s, not %s", x->name, smm_format_name(format),
+                           smm_format_name(x->view->format));
+    return smm_check_output(x);
+}
+
+softmma_status softmma_sparse_check(const softmma_matrix *matrix, int64_t rows, int64_t cols,
+                                    int64_t *violations) {
+    SMM_TRY(check_dense(&(smm_region){"the dense matrix", matrix, rows, cols, 1}));
+    SMM_REQUIRE(violations);
+    int64_t row, col;
+    *violations = count_violations(&(dense){matrix, rows, cols}, &row, &col);
+    return SOFTMMA_OK;
+}
+
+softmma_status softmma_sparse_compress(const softmma_matrix *values, const softmma_matrix *index,
+                                       const softmma_matrix *matrix, int64_t rows, int64_t cols) {
+    smm_region from = {"the dense matrix", matrix, rows, cols, 1};
+    SMM_TRY(check_dense(&from));
+    smm_region to_values = {"values", values, rows, 2 * smm_ceil_div(cols, 4), 1};
+    smm_region to_index = {"index", index, rows, to_values.cols, 1};
+    SMM_TRY(check_result(&to_values, matrix->format));
+    SMM_TRY(check_result(&to_index, SOFTMMA_U8));
+    SMM_TRY(smm_check_apart(&to_values, &from));
+    SMM_TRY(smm_check_apart(&to_index, &from));
+    SMM_TRY(smm_check_apart(&to_index, &to_values));
+
+    dense x = {matrix, rows, cols};
+    int64_t row = 0, col = 0;
+    if (count_violations(&x, &row, &col))
+        return SMM_INVALID(
+            "the matrix is not 2:4 sparse: row %lld has more than two nonzero values "
+            "in the four columns from %lld; prune it first",
+            (long long)row, (long long)col);
+
+    for (int64_t i = 0; cols && i < rows; i++)
+        for (int64_t j = 0; j < cols; j += 4) {
+            int places[2] = {0};
+            smm_sparse_places(occupied_places(&x, i, j), places);
+            for (int s = 0; s < 2; s++) {
+                smm_set(values, 0, i, j / 2 + s, value_at(&x, i, j + places[s]));
+                smm_set(index, 0, i, j / 2 + s, places[s]);
+            }
+        }
+    return SOFTMMA_OK;
+}
+
+/* ---- Pruning. Magnitudes are summed in f32, as hipSPARSELt sums them; f64 keeps its own. ---- */
+
+typedef struct tile {
+    double magnitudes[4][4];
+    bool sums_in_f32;
+} tile;
+
+/* Bit 4i + j of a mask keeps element (i, j) of a tile. */
+typedef uint16_t tile_mask;
+
+enum { PAIRS = 6, TILE_MASKS = 90, TILE_CANDIDATES = 32 };
+
+static double kept_sum(const tile *t, tile_mask mask) {
+    double sum = 0;
+    for (int j = 0; j < 4; j++)
+        for (int i = 0; i < 4; i++) {
+            if (!(mask >> (4 * i + j) & 1)) continue;
+            sum += t->magnitudes[i][j];
+            if (t->sums_in_f32) sum = (float)sum;
+        }
+    return sum;
+}
+
+/* A NaN sum never wins. */
+static bool beats(double challenger, double holder) {
+    return challenger > holder || (isnan(holder) && !isnan(challenger));
+}
+
+static tile_mask best_strips(const tile *t) {
+    static const tile_mask pairs[PAIRS] = {0x3, 0x5, 0x9, 0x6, 0xa, 0xc};
+    tile_mask whole = 0;
+    for (int shift = 0; shift < 16; shift += 4) {
+        tile_mask best = (tile_mask)(pairs[0] << shift);
+        for (int p = 1; p < PAIRS; p++) {
+            tile_mask mask = (tile_mask)(pairs[p] << shift);
+            if (beats(kept_sum(t, mask), kept_sum(t, best))) best = mask;
+        }
+        whole |= best;
+    }
+    return whole;
+}
+
+/* The masks with two in each row and column, in hipSPARSELt's order. */
+static void list_tile_masks(tile_mask masks[TILE_MASKS]) {
+    static const tile_mask row_pairs[PAIRS] = {0x0101, 0x1001, 0x0011, 0x1010, 0x0110, 0x1100};
+    int count = 0;
+    for (int code = 0; code < PAIRS * PAIRS * PAIRS * PAIRS; code++) {
+        tile_mask mask = 0;
+        for (int j = 3, rest = code; j >= 0; j--, rest /= PAIRS)
+            mask |= row_pairs[rest % PAIRS] << j;
+        bool balanced = true;
+        for (int i = 0; i < 4; i++)
+            balanced &= __builtin_popcount(mask >> 4 * i & 0xf) == 2;
+        if (balanced) masks[count++] = mask;
+    }
+}
+
+/* hipSPARSELt's tournament, in which the lower number wins a tie. */
+static tile_mask best_tile(const tile *t, const tile_mask masks[TILE_MASKS]) {
+    struct entry {
+        tile_mask mask;
+        double sum;
+    } best[TILE_CANDIDATES];
+    for (int c = 0; c < TILE_CANDIDATES; c++)
+        for (int round = 0; round < 3; round++) {
+            tile_mask mask = masks[smm_min(c + round * TILE_CANDIDATES, TILE_MASKS - 1)];
+            double sum = kept_sum(t, mask);
+            if (round == 0 || beats(sum, best[c].sum)) best[c] = (struct entry){mask, sum};
+        }
+    for (int distance = TILE_CANDIDATES / 2; distance > 0; distance /= 2)
+        for (int c = 0; c < distance; c++)
+            if (beats(best[c + distance].sum, best[c].sum)) best[c] = best[c + distance];
+    return best[0].mask;
+}
+
+/* `masks` is NULL for strips. */
+static void prune_tile(const softmma_matrix *pruned, const dense *x, int64_t row, int64_t col,
+                       const tile_mask *masks) {
+    tile t = {.sums_in_f32 = x->view->format != SOFTMMA_F64};
+    for (int i = 0; i < 4; i++)
+        for (int j = 0; j < 4; j++)
+            t.magnitudes[i][j] =
+                fabs(softmma_decode(x->view->format, value_at(x, row + i, col + j)));
+    tile_mask keep = masks ? best_tile(&t, masks) : best_strips(&t);
+    for (int i = 0; i < 4 && row + i < x->rows; i++)
+        for (int j = 0; j < 4 && col + j < x->cols; j++)
+            smm_set(pruned, 0, row + i, col + j,
+                    keep >> (4 * i + j) & 1 ? value_at(x, row + i, col + j) : 0);
+}
+
+softmma_status softmma_sparse_prune(const softmma_matrix *pruned, const softmma_matrix *matrix,
+                                    int64_t rows, int64_t cols, softmma_prune_mode mode) {
+    smm_region from = {"the dense matrix", matrix, rows, cols, 1};
+    smm_region to = {"the pruned matrix", pruned, rows, cols, 1};
+    SMM_TRY(check_dense(&from));
+    SMM_TRY(check_result(&to, matrix->format));
+    SMM_TRY(smm_check_apart_or_same(&to, &from));
+    if (mode != SOFTMMA_PRUNE_STRIP && mode != SOFTMMA_PRUNE_TILE)
+        return SMM_INVALID("there is no prune mode %d", mode);
+
+    tile_mask masks[TILE_MASKS];
+    list_tile_masks(masks);
+    smm_fpenv saved = smm_fpenv_enter();
+    for (int64_t i = 0; cols && i < rows; i += 4)
+        for (int64_t j = 0; j < cols; j += 4)
+            prune_tile(pruned, &(dense){matrix, rows, cols}, i, j,
+                       mode == SOFTMMA_PRUNE_TILE ? masks : NULL);
+    smm_fpenv_leave(saved);
+    return SOFTMMA_OK;
+}
