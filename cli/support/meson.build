@@ -1,10 +1,28 @@
 # What the command line shares with the tests and the benchmark.
 support_sources = files(
+  'array.c',
   'inputs.c',
+  'json.c',
+  'modifiers.c',
+  'npy.c',
+  'operands.c',
+  'options.c',
+  'output.c',
+  'progress.c',
+  'report.c',
+  'vectors.c',
+  'vectors_read.c',
+)
+
+support_library = static_library(
+  'support',
+  support_sources,
+  c_args: '-D_XOPEN_SOURCE=700',
+  dependencies: [math, softmma_dep],
 )
 
 support_dep = declare_dependency(
   include_directories: include_directories('..'),
-  link_with: static_library('support', support_sources, dependencies: [math, softmma_dep]),
+  link_with: support_library,
   dependencies: [math, softmma_dep],
 )

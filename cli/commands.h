@@ -1,0 +1,11 @@
+/* The commands, one to a file. Each gets its own name as argv[0]. */
+#ifndef SOFTMMA_COMMANDS_H
+#define SOFTMMA_COMMANDS_H
+
+#include "support/report.h"
+
+typedef exit_status command_function(int argc, char **argv);
+
+command_function list_command;
+
+#endif

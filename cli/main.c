@@ -1,0 +1,64 @@
+/* The softmma executable: finds the command and runs it. */
+#include "commands.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct command {
+    const char *name;
+    command_function *run;
+    const char *summary;
+} commands[] = {
+    {"list", list_command, "list the instructions and the evidence for each"},
+    {0},
+};
+
+static void print_help(FILE *file) {
+    fputs("Usage: softmma COMMAND [ARGUMENTS]\n\n"
+          "Computes on a CPU the bits that a GPU's matrix cores compute.\n\n"
+          "Commands:\n",
+          file);
+    for (const struct command *command = commands; command->name; command++)
+        fprintf(file, "  %-10s%s\n", command->name, command->summary);
+    fputs("\n'softmma COMMAND --help' describes one, and 'softmma --version' this build.\n"
+          "Exit status: 0 success, 1 results differ, 2 bad input or usage,\n"
+          "3 no device or unsupported.\n",
+          file);
+}
+
+static void print_version(void) {
+    printf("softmma %s\nCPU kernels:", softmma_version());
+    for (size_t i = 0; softmma_cpu_kernel(i); i++)
+        printf(" %s", softmma_cpu_kernel(i));
+    putchar('\n');
+}
+
+static exit_status run_command(int argc, char **argv) {
+    for (const struct command *command = commands; command->name; command++)
+        if (strcmp(argv[0], command->name) == 0) return command->run(argc, argv);
+    return BAD_INPUT("unknown command '%s'; see 'softmma --help'", argv[0]);
+}
+
+static exit_status run(int argc, char **argv) {
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_BAD_INPUT;
+    }
+    bool help = !strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help");
+    if (help && argc > 2) return run_command(2, (char *[]){argv[2], "--help", NULL});
+    if (help)
+        print_help(stdout);
+    else if (strcmp(argv[1], "--version") == 0)
+        print_version();
+    else
+        return run_command(argc - 1, argv + 1);
+    return EXIT_OK;
+}
+
+int main(int argc, char **argv) {
+    exit_status status = run(argc, argv);
+    bool printed = fflush(stdout) == 0 && !ferror(stdout);
+    if (!printed && status <= EXIT_DIFFERENT) status = file_error("write", "standard output");
+    return (int)status;
+}

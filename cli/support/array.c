@@ -1,0 +1,109 @@
+#include "array.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+const char *format_name(softmma_format format) {
+    return softmma_format_describe(format)->name;
+}
+
+static void set_format(array *x, softmma_format format) {
+    const softmma_format_info *info = softmma_format_describe(format);
+    x->format = format;
+    x->kind = info->kind == SOFTMMA_FLOATING ? 'f' : info->kind == SOFTMMA_SIGNED ? 'i' : 'u';
+    x->bytes = info->bytes;
+}
+
+static exit_status allocate(array *x) {
+    int64_t count;
+    bool too_many = __builtin_mul_overflow(x->rows, x->cols, &count) ||
+                    __builtin_mul_overflow(count, x->batch, &count);
+    x->data = too_many ? NULL : calloc(count ? count : 1, x->bytes);
+    return x->data ? EXIT_OK : NO_MEMORY(x->name);
+}
+
+exit_status array_create(array *x, const char *name, softmma_format format, int64_t batch,
+                         int64_t rows, int64_t cols) {
+    bool batched = batch != ARRAY_NO_BATCH;
+    *x = (array){name, .batched = batched, .batch = batched ? batch : 1, rows, cols};
+    set_format(x, format);
+    return allocate(x);
+}
+
+void array_free(array *x) {
+    free(x->data);
+    x->data = NULL;
+}
+
+int64_t array_count(const array *x) {
+    return x->batch * x->rows * x->cols;
+}
+
+softmma_matrix array_view(const array *x) {
+    softmma_matrix view = {x->data, x->format, x->cols, 1, x->rows * x->cols};
+    if (x->fortran_order)
+        view = (softmma_matrix){x->data, x->format, x->batch, x->batch * x->rows, 1};
+    if (x->batch == 1) view.batch_stride = 0;
+    return view;
+}
+
+static uint64_t bits_at(const array *x, int64_t i) {
+    switch (x->bytes) {
+    case 1: return ((const uint8_t *)x->data)[i];
+    case 2: return ((const uint16_t *)x->data)[i];
+    case 4: return ((const uint32_t *)x->data)[i];
+    default: return ((const uint64_t *)x->data)[i];
+    }
+}
+
+uint64_t array_get(const array *x, int64_t batch, int64_t row, int64_t col) {
+    softmma_matrix view = array_view(x);
+    return bits_at(x, batch * view.batch_stride + row * view.row_stride + col * view.col_stride);
+}
+
+exit_status array_reinterpret(array *x, softmma_format format) {
+    int bytes = softmma_format_describe(format)->bytes;
+    if (x->bytes != bytes)
+        return BAD_INPUT("%s has %d-byte elements, which cannot be the %d-byte patterns of %s",
+                         x->name, x->bytes, bytes, format_name(format));
+    set_format(x, format);
+    return EXIT_OK;
+}
+
+/* The library lacks most of NumPy's integers, so they go by way of f64. */
+static exit_status integers_to_f64(const array *x, double *values) {
+    uint64_t sign = x->kind == 'i' ? UINT64_C(1) << (8 * x->bytes - 1) : 0;
+    for (int64_t i = 0; i < array_count(x); i++) {
+        uint64_t bits = bits_at(x, i);
+        uint64_t magnitude = bits & sign ? 2 * sign - bits : bits;
+        if (magnitude > UINT64_C(1) << 53)
+            return BAD_INPUT("%s holds an integer beyond the limit of 2^53", x->name);
+        values[i] = bits & sign ? -(double)magnitude : (double)magnitude;
+    }
+    return EXIT_OK;
+}
+
+static exit_status replace_elements(array *x, softmma_format format, uint32_t flags,
+                                    int64_t *changed) {
+    array result = *x;
+    set_format(&result, format);
+    TRY(allocate(&result));
+    exit_status status = x->format
+                             ? checked(softmma_convert(result.data, format, x->data, x->format,
+                                                       array_count(x), flags, changed))
+                             : integers_to_f64(x, result.data);
+    array_free(x);
+    *x = result;
+    return status;
+}
+
+exit_status array_convert(array *x, softmma_format format, uint32_t flags) {
+    if (x->kind == 'V') return array_reinterpret(x, format);
+    if (!x->format) TRY(replace_elements(x, SOFTMMA_F64, 0, NULL));
+    int64_t changed = 0;
+    if (x->format != format) TRY(replace_elements(x, format, flags, &changed));
+    if (changed)
+        report("warning: rounded %" PRId64 " of the %" PRId64 " values of %s to %s", changed,
+               array_count(x), x->name, format_name(format));
+    return EXIT_OK;
+}

@@ -1,0 +1,47 @@
+/* A matrix, or a batch of them, as a .npy file holds it. */
+#ifndef SOFTMMA_ARRAY_H
+#define SOFTMMA_ARRAY_H
+
+#include "report.h"
+
+#include <softmma/matrix.h>
+#include <stdbool.h>
+
+typedef struct array {
+    const char *name; /* in messages: usually its path */
+    /* SOFTMMA_NO_FORMAT for other integers, and for the raw bytes that ml_dtypes saves. */
+    softmma_format format;
+    char kind; /* NumPy's letter: f, i, u, b, or V for raw bytes */
+    int bytes; /* of an element, which is in the host's byte order */
+    bool batched, fortran_order;
+    int64_t batch, rows, cols; /* batch is 1 unless `batched` */
+    void *data;
+} array;
+
+/* Zeroed, and in C order. A `batch` of ARRAY_NO_BATCH gives two dimensions. */
+enum { ARRAY_NO_BATCH = -1 };
+exit_status array_create(array *x, const char *name, softmma_format format, int64_t batch,
+                         int64_t rows, int64_t cols);
+
+/* Also safe on a zeroed array, and after any failure. */
+void array_free(array *x);
+
+int64_t array_count(const array *x);
+
+/* A single matrix gets batch stride 0, so that it serves every batch of a product. */
+softmma_matrix array_view(const array *x);
+
+/* The bit pattern of one element. */
+uint64_t array_get(const array *x, int64_t batch, int64_t row, int64_t col);
+
+/* Takes the elements as bit patterns of `format`, which must have their size. */
+exit_status array_reinterpret(array *x, softmma_format format);
+
+/* Converts the values as softmma_convert does; raw bytes are reinterpreted. Warns of any value
+ * that changed. */
+exit_status array_convert(array *x, softmma_format format, uint32_t flags);
+
+/* The format's name, such as "f16". */
+const char *format_name(softmma_format format);
+
+#endif

@@ -1,0 +1,41 @@
+/* Reading A and B of a product from .npy files, in the formats that the user asks for. */
+#ifndef SOFTMMA_OPERANDS_H
+#define SOFTMMA_OPERANDS_H
+
+#include "array.h"
+#include "options.h"
+
+/* All zero is the default: each file keeps its own format. */
+typedef struct operand_options {
+    const char *type, *type_a, *type_b;
+    bool bits, saturate;
+} operand_options;
+
+#define OPERAND_OPTIONS(target)                                                                    \
+    TEXT_OPTION("--type", "T", "round A and B to f16, bf16, xf32, fp8, bf8, i8, ...",              \
+                &(target)->type),                                                                  \
+        TEXT_OPTION("--type-a", "T", "likewise, for A alone", &(target)->type_a),                  \
+        TEXT_OPTION("--type-b", "T", "likewise, for B alone", &(target)->type_b),                  \
+        FLAG_OPTION("--saturate", "round what is too large to the largest finite value",           \
+                    &(target)->saturate),                                                          \
+        FLAG_OPTION("--bits", "arrays of integers hold bit patterns, not values", &(target)->bits)
+
+/* Brings an array to `format`: by value, unless it holds raw bytes or --bits applies. */
+exit_status operand_convert(array *x, softmma_format format, const operand_options *options);
+
+/* Reads SOFTMMA_A or SOFTMMA_B and gives it a format: the options' if they name one, else that
+ * of `instruction` if it is not NULL, else the file's. `arch` says what fp8 and bf8 mean, and may
+ * be NULL. Free the array even after a failure. */
+exit_status operand_read(array *x, const char *path, softmma_operand operand,
+                         const operand_options *options, const char *arch,
+                         const softmma_instruction *instruction);
+
+/* Checks that A's columns are B's rows, and that they have one number of batches, which a single
+ * matrix fits. `batch` gets that number, or ARRAY_NO_BATCH. */
+exit_status operands_check_shapes(const array *a, const array *b, int64_t *batch);
+
+/* Checks that `x`, which plays `role`, is rows x cols and fits that number of batches. */
+exit_status operand_check_shape(const array *x, const char *role, int64_t batch, int64_t rows,
+                                int64_t cols);
+
+#endif

@@ -1,0 +1,76 @@
+/* Vector files, as docs/vectors.md defines them. They are read and written a case at a time. */
+#ifndef SOFTMMA_VECTORS_H
+#define SOFTMMA_VECTORS_H
+
+#include "report.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+enum {
+    VECTOR_MAX_K = 128,
+    VECTOR_SCALE_BLOCK = 32,
+    VECTOR_SCALE_ONE = 0x7f,
+    VECTOR_MAX_LINE = 65536 /* bytes */
+};
+
+typedef enum vector_origin { ORIGIN_UNSTATED, ORIGIN_SILICON, ORIGIN_MODEL } vector_origin;
+
+/* What the cases below a header share. */
+typedef struct vector_header {
+    softmma_op_desc op;
+    vector_origin origin;
+    softmma_format a, b, d; /* after the op's modifiers */
+} vector_header;
+
+/* Checks the op and finds its formats. */
+softmma_status vector_header_init(vector_header *header, const softmma_op_desc *op,
+                                  vector_origin origin);
+
+/* One output, in the terms of softmma_dots. */
+typedef struct vector_case {
+    uint64_t a[VECTOR_MAX_K], b[VECTOR_MAX_K], c, d;
+    bool any_nan;   /* d is `nan`, not a bit pattern */
+    bool has_index; /* only a sparse instruction's case may */
+    uint64_t index[VECTOR_MAX_K / 2];
+    /* Only for a scaled instruction. They are read as 1.0 where the file has none. */
+    uint64_t scale_a[VECTOR_MAX_K / VECTOR_SCALE_BLOCK], scale_b[VECTOR_MAX_K / VECTOR_SCALE_BLOCK];
+} vector_case;
+
+/* The case as an argument of softmma_op_dots or softmma_op_trace, which then writes `result`. */
+softmma_dots vector_case_dots(const vector_case *one, uint64_t *result);
+
+/* Copies case i of `dots`, its d included. */
+void vector_case_from_dots(vector_case *one, const vector_header *header, const softmma_dots *dots,
+                           int64_t i);
+
+/* Whether `result` is the d that the case expects. */
+bool vector_case_accepts(const vector_case *one, const vector_header *header, uint64_t result);
+
+/* The hexadecimal digits of an element. */
+int hex_digits(softmma_format format);
+
+/* ---- Reading ---- */
+
+/* Called for each case, which stands at `line`. `new_header` is true for the first case below
+ * each header. A failure ends the reading and is its result. */
+typedef exit_status vector_visitor(void *user, const vector_header *header, bool new_header,
+                                   const vector_case *one, int64_t line);
+
+/* "-" is standard input. */
+exit_status vectors_read(const char *path, vector_visitor *visit, void *user);
+
+/* `path` only names the open file in messages. */
+exit_status vectors_read_file(FILE *file, const char *path, vector_visitor *visit, void *user);
+
+/* ---- Writing ---- */
+
+/* Writes "# " before each line of the text, which is cut at 1023 bytes. */
+void vector_write_comment(FILE *file, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* A file may have any number of headers, each followed by its cases. */
+void vector_write_header(FILE *file, const vector_header *header);
+void vector_write_case(FILE *file, const vector_header *header, const vector_case *one);
+
+#endif
