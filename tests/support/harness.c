@@ -4,7 +4,8 @@
 
 typedef struct owned {
     struct owned *next;
-    softmma_context *context;
+    void (*release)(void *);
+    void *object;
     max_align_t memory[];
 } owned;
 
@@ -21,11 +22,21 @@ void *test_alloc(size_t bytes) {
     return own(bytes)->memory;
 }
 
-softmma_context *test_context(softmma_backend backend, const char *kernel, int threads) {
+void *test_defer(void (*release)(void *), void *object) {
     owned *item = own(0);
+    item->release = release;
+    return item->object = object;
+}
+
+static void release_context(void *context) {
+    softmma_context_destroy(context);
+}
+
+softmma_context *test_context(softmma_backend backend, const char *kernel, int threads) {
+    softmma_context *context;
     softmma_context_desc desc = {sizeof desc, backend, .threads = threads, .kernel = kernel};
-    OK(softmma_context_create(&item->context, &desc));
-    return item->context;
+    OK(softmma_context_create(&context, &desc));
+    return test_defer(release_context, context);
 }
 
 const softmma_instruction *test_instruction(const char *arch, const char *name) {
@@ -37,7 +48,7 @@ const softmma_instruction *test_instruction(const char *arch, const char *name) 
 static void free_owned(void) {
     while (latest) {
         owned *next = latest->next;
-        softmma_context_destroy(latest->context);
+        if (latest->release) latest->release(latest->object);
         free(latest);
         latest = next;
     }

@@ -30,6 +30,9 @@ void add_tests(TCase *tests);
 /* Zeroed memory, freed when the test ends. */
 void *test_alloc(size_t bytes);
 
+/* Returns `object`, and releases it when the test ends. Later objects go first. */
+void *test_defer(void (*release)(void *), void *object);
+
 /* A context, destroyed when the test ends. `kernel` may be NULL. */
 softmma_context *test_context(softmma_backend backend, const char *kernel, int threads);
 
