@@ -69,6 +69,10 @@ typedef struct smm_trace {
     void *user;
 } smm_trace;
 
+/* An event that concerns no one product. */
+softmma_event smm_event(softmma_stage stage, const char *subject, const char *rule,
+                        smm_number before, smm_number after);
+
 /* One output of one instruction. `trace` may be NULL. */
 uint64_t smm_dot(const smm_arithmetic *arithmetic, const smm_factors *factors, uint64_t c,
                  const smm_trace *trace);

@@ -5,16 +5,27 @@ static softmma_value value_of(smm_number x) {
                            (uint64_t)x.magnitude};
 }
 
+softmma_event smm_event(softmma_stage stage, const char *subject, const char *rule,
+                        smm_number before, smm_number after) {
+    return (softmma_event){stage, subject, rule, SMM_NO_K, value_of(before), value_of(after)};
+}
+
+static void send(const smm_step *step, int k, softmma_event event) {
+    if (k != SMM_NO_K) event.k = step->first + k;
+    step->trace->observer(step->trace->user, &event);
+}
+
 void smm_report(const smm_step *step, softmma_stage stage, const char *subject, const char *rule,
                 int k, smm_number before, smm_number after) {
-    if (!step->trace) return;
-    softmma_event event = {.stage = stage,
-                           .subject = subject,
-                           .rule = rule,
-                           .k = k == SMM_NO_K ? SMM_NO_K : step->first + k,
-                           .before = value_of(before),
-                           .after = value_of(after)};
-    step->trace->observer(step->trace->user, &event);
+    if (step->trace) send(step, k, smm_event(stage, subject, rule, before, after));
+}
+
+void smm_report_product(const smm_step *step, int k, smm_number x, smm_number y) {
+    smm_number product = smm_multiply(x, y);
+    softmma_event event = smm_event(SOFTMMA_STAGE_PRODUCT, "product", "exact", product, product);
+    event.a = value_of(x);
+    event.b = value_of(y);
+    send(step, k, event);
 }
 
 uint64_t smm_round(const smm_step *step, const char *subject, smm_number x, softmma_format format,
@@ -22,10 +33,14 @@ uint64_t smm_round(const smm_step *step, const char *subject, smm_number x, soft
     uint32_t flags = rounding == SMM_TOWARD_ZERO ? SOFTMMA_TOWARD_ZERO : 0;
     if (step->arithmetic->saturate && smm_is_finite(x)) flags |= SOFTMMA_SATURATE;
     uint64_t bits = smm_encode(format, x, flags);
-    if (step->trace)
-        smm_report(step, SOFTMMA_STAGE_ROUND, subject,
-                   rounding == SMM_TOWARD_ZERO ? "rounded toward zero" : "rounded to nearest even",
-                   SMM_NO_K, x, smm_decode(format, bits));
+    if (!step->trace) return bits;
+
+    const char *rule =
+        rounding == SMM_TOWARD_ZERO ? "rounded toward zero" : "rounded to nearest even";
+    softmma_event event =
+        smm_event(SOFTMMA_STAGE_ROUND, subject, rule, x, smm_decode(format, bits));
+    event.format = format;
+    send(step, SMM_NO_K, event);
     return bits;
 }
 

@@ -19,12 +19,12 @@ enum { SMM_NO_K = -1 };
 void smm_report(const smm_step *step, softmma_stage stage, const char *subject, const char *rule,
                 int k, smm_number before, smm_number after);
 
+void smm_report_product(const smm_step *step, int k, smm_number x, smm_number y);
+
 /* The exact product x y, as the step's kth. */
 static inline smm_number smm_product_of(const smm_step *step, int k, smm_number x, smm_number y) {
-    smm_number product = smm_multiply(x, y);
-    if (step->trace)
-        smm_report(step, SOFTMMA_STAGE_PRODUCT, "product", "exact", k, product, product);
-    return product;
+    if (step->trace) smm_report_product(step, k, x, y);
+    return smm_multiply(x, y);
 }
 
 static inline void smm_products(const smm_step *step, smm_number *products) {

@@ -1,5 +1,5 @@
 /* The start and the end of a GEMM's chains, the same for every backend. */
-#include "job.h"
+#include "trace.h"
 
 #include <math.h>
 
@@ -96,7 +96,9 @@ void smm_job_finish(const smm_job *job, int64_t batch, int64_t i, int64_t j, int
     for (int at = 0; at < count; at += RUN) {
         void *run = (char *)chains + (size_t)at * smm_bytes(job->accumulator);
         int length = smm_min(RUN, count - at);
+        uint64_t chain = job->trace ? smm_load(run, 0, smm_bytes(job->accumulator)) : 0;
         if (job->scales_result) scale(job, batch, i, j + at, length, run);
+        if (job->trace) smm_trace_epilogue(job, chain, run);
         write_d(job, batch, i, j + at, length, run);
     }
 }

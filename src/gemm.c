@@ -2,6 +2,7 @@
 #include "choose.h"
 #include "cpu/native.h"
 #include "cpu/packed.h"
+#include "split_k.h"
 #include "status.h"
 
 #include <strings.h>
@@ -66,7 +67,7 @@ static softmma_status plan(smm_job *job, smm_wave *wave, const softmma_context *
                      .progress_user = desc->progress_user};
     job->depth = smm_round_up(job->k, job->tile_k);
     if (job->permuted) smm_k_order_map(wave, desc->k_order, job->tile_k, 0, job->k_map);
-    return SOFTMMA_OK;
+    return smm_split_plan(job, desc);
 }
 
 static softmma_status encode_scalar(const smm_job *job, const char *name, double value,
@@ -182,33 +183,44 @@ static softmma_status run_by_half_waves(const smm_job *job, softmma_k_order orde
         smm_k_order_map(job->wave, order, job->tile_k, s.index, rows.k_map);
         if (job->progress) rows.progress = report_share;
         rows.progress_user = &s;
-        SMM_TRY(job->context->backend->gemm(&rows));
+        SMM_TRY(smm_split_gemm(&rows));
     }
     return SOFTMMA_OK;
+}
+
+static bool is_empty(const smm_job *job) {
+    return !job->m || !job->n || !job->batch;
+}
+
+/* Plans a job and checks everything that it will touch. */
+static softmma_status prepare(smm_job *job, smm_wave *wave, const softmma_context *context,
+                              const softmma_gemm_desc *desc, softmma_gemm_report *report) {
+    SMM_TRY(plan(job, wave, context, desc));
+    SMM_TRY(set_scalars(job, desc));
+    job->report = report;
+    report->instruction = wave->desc.instruction;
+    report->kernel = context->backend->name;
+
+    bool reads_c = job->accumulate || job->adds_c;
+    if (!reads_c) job->c = (softmma_matrix){0};
+    SMM_TRY(check_matrices(desc, smm_job_a_cols(job), reads_c));
+    if (desc->packed_b) SMM_TRY(smm_packed_check(desc->packed_b, job));
+    return wave->sparse && !is_empty(job) ? check_indices(job) : SOFTMMA_OK;
 }
 
 static softmma_status run_exact(const softmma_context *context, const softmma_gemm_desc *desc,
                                 softmma_gemm_report *report) {
     smm_wave wave;
     smm_job job;
-    SMM_TRY(plan(&job, &wave, context, desc));
-    SMM_TRY(set_scalars(&job, desc));
-    job.report = report;
-    report->instruction = wave.desc.instruction;
-    report->kernel = context->backend->name;
-
-    bool reads_c = job.accumulate || job.adds_c;
-    if (!reads_c) job.c = (softmma_matrix){0};
-    SMM_TRY(check_matrices(desc, smm_job_a_cols(&job), reads_c));
-    if (desc->packed_b) SMM_TRY(smm_packed_check(desc->packed_b, &job));
-    if (!job.m || !job.n || !job.batch) return SOFTMMA_OK;
-    if (wave.sparse) SMM_TRY(check_indices(&job));
+    SMM_TRY(prepare(&job, &wave, context, desc, report));
+    if (is_empty(&job)) return SOFTMMA_OK;
     if (wave.desc.flags & SOFTMMA_OWN_COPY) return run_by_half_waves(&job, desc->k_order);
-    return context->backend->gemm(&job);
+    return smm_split_gemm(&job);
 }
 
 static softmma_status run_native(const softmma_context *context, const softmma_gemm_desc *desc,
                                  softmma_gemm_report *report) {
+    if (smm_split_is_asked(desc)) return SMM_UNSUPPORTED("the native architecture splits no K");
     bool reads_c = desc->flags & SOFTMMA_ACCUMULATE || !smm_is_zero(smm_from_double(desc->beta));
     SMM_TRY(check_matrices(desc, desc->k, reads_c));
     return smm_native_gemm(context, desc, report);
@@ -228,6 +240,55 @@ softmma_status softmma_gemm(const softmma_context *context, const softmma_gemm_d
         report.size = desc.report->size;
         *desc.report = report;
     }
+    return SOFTMMA_OK;
+}
+
+/* Leaves a descriptor with the one output at `at`, which it writes to `result`. */
+static softmma_status narrow_to_output(softmma_gemm_desc *desc, softmma_position at,
+                                       uint64_t *result) {
+    if (at.batch < 0 || at.batch >= desc->batch || at.row < 0 || at.row >= desc->m || at.col < 0 ||
+        at.col >= desc->n)
+        return SMM_INVALID("the product has no row %lld, column %lld in batch %lld",
+                           (long long)at.row, (long long)at.col, (long long)at.batch);
+    const struct {
+        softmma_matrix *view;
+        int64_t row, col;
+    } inputs[] = {{&desc->a, at.row, 0}, {&desc->a_index, at.row, 0}, {&desc->a_scale, at.row, 0},
+                  {&desc->b, 0, at.col}, {&desc->b_scale, 0, at.col}, {&desc->c, at.row, at.col}};
+    for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++) {
+        softmma_matrix *x = inputs[i].view;
+        if (x->data && smm_format_exists(x->format))
+            x->data = smm_address(x, at.batch, inputs[i].row, inputs[i].col);
+    }
+    desc->m = desc->n = desc->batch = 1;
+    desc->d = (softmma_matrix){result, desc->d.format, 1, 1};
+    desc->progress = NULL;
+    return SOFTMMA_OK;
+}
+
+softmma_status softmma_gemm_trace(const softmma_gemm_desc *given, softmma_position at,
+                                  uint64_t *result, softmma_observer *observer, void *user) {
+    static const softmma_context reference = {&smm_reference_backend, .threads = 1};
+    SMM_REQUIRE(result);
+    softmma_gemm_desc desc;
+    SMM_TRY(read_desc(&desc, given));
+    SMM_TRY(check_sizes(&desc));
+    if (is_native(&desc) || desc.packed_b || desc.k > INT32_MAX)
+        return SMM_UNSUPPORTED("a trace needs a GPU's arithmetic, an unpacked B and k below 2^31");
+    uint64_t bits = 0;
+    SMM_TRY(narrow_to_output(&desc, at, &bits));
+
+    smm_wave wave;
+    smm_job job;
+    softmma_gemm_report report = {.size = sizeof report};
+    SMM_TRY(prepare(&job, &wave, &reference, &desc, &report));
+    if (job.permuted)
+        smm_k_order_map(&wave, desc.k_order, job.tile_k, smm_wave_copy(&wave, at.row % 2),
+                        job.k_map);
+    const smm_trace trace = {observer, user};
+    if (observer) job.trace = &trace;
+    SMM_TRY(smm_split_gemm(&job));
+    *result = bits;
     return SOFTMMA_OK;
 }
 

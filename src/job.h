@@ -7,6 +7,14 @@
 
 #include <softmma/gemm.h>
 
+/* Only split_k.c reads this; a backend gets each run of k as a job of its own. */
+typedef struct smm_split {
+    int64_t chains; /* 0 if the job is one run of k */
+    int64_t slice;
+    int remainder_first;
+    softmma_reduction reduction;
+} smm_split;
+
 typedef struct smm_job {
     const softmma_context *context;
     const smm_wave *wave;
@@ -32,6 +40,10 @@ typedef struct smm_job {
     softmma_progress *progress;
     void *progress_user;
     softmma_gemm_report *report; /* the backend sets kernel and adds to general_steps */
+
+    smm_split split;
+    const smm_trace *trace; /* or NULL; a traced job has one output, on the reference backend */
+    int64_t first_k;        /* for the trace: where this run of k begins in the caller's */
 } smm_job;
 
 /* The k of memory at a position of the chain; from job->k up, it is padding. */

@@ -17,8 +17,10 @@ library_sources = emulator_sources + files(
   'parallel.c',
   'reference.c',
   'sparse.c',
+  'split_k.c',
   'status.c',
   'tile.c',
+  'trace.c',
 )
 library_args = ['-DSOFTMMA_VERSION="@0@"'.format(meson.project_version())]
 library_dependencies = [math, openmp, threads]

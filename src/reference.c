@@ -1,5 +1,6 @@
 /* The reference backend: every output straight from the scalar models. */
 #include "parallel.h"
+#include "trace.h"
 
 enum { NANOSECONDS_PER_PRODUCT = 20, OUTPUTS_PER_TASK = 64 };
 
@@ -34,6 +35,7 @@ static uint64_t scale_at(const softmma_matrix *scales, int64_t batch, int64_t i,
 /* The instruction that begins at position `first` of an output's chain. */
 static uint64_t run_instruction(const smm_job *job, output at, int64_t first, uint64_t c) {
     uint64_t a[SMM_MAX_K], b[SMM_MAX_K];
+    int64_t ks[SMM_MAX_K];
     for (int s = 0; s < job->arithmetic.products; s++) {
         int64_t col = job->wave->sparse ? first / 2 + s : smm_job_k(job, first + s), k = col;
         bool stored = col < smm_job_a_cols(job);
@@ -42,8 +44,9 @@ static uint64_t run_instruction(const smm_job *job, output at, int64_t first, ui
                        : job->k;
         a[s] = stored ? smm_get(&job->a, at.batch, at.i, col) : 0;
         b[s] = k < job->k ? smm_get(&job->b, at.batch, k, at.j) : 0;
+        ks[s] = k;
     }
-    if (!job->wave->scaled) return smm_dot(&job->arithmetic, &(smm_factors){a, b}, c, NULL);
+    if (!job->wave->scaled) return smm_job_dot(job, &(smm_factors){a, b}, ks, c);
 
     uint64_t scale_a[SMM_MAX_K / SMM_SCALE_BLOCK], scale_b[SMM_MAX_K / SMM_SCALE_BLOCK];
     for (int s = 0; s < job->arithmetic.products / SMM_SCALE_BLOCK; s++) {
@@ -52,7 +55,7 @@ static uint64_t run_instruction(const smm_job *job, output at, int64_t first, ui
         scale_a[s] = scale_at(&job->a_scale, at.batch, at.i, block, inside);
         scale_b[s] = scale_at(&job->b_scale, at.batch, block, at.j, inside);
     }
-    return smm_dot(&job->arithmetic, &(smm_factors){a, b, scale_a, scale_b}, c, NULL);
+    return smm_job_dot(job, &(smm_factors){a, b, scale_a, scale_b}, ks, c);
 }
 
 static uint64_t run_chain(const smm_job *job, output at, uint64_t c) {
@@ -60,7 +63,9 @@ static uint64_t run_chain(const smm_job *job, output at, uint64_t c) {
     for (int64_t first = 0; first < job->depth; first += job->wave->desc.instruction->k) {
         if (narrow != wide) c = smm_recode(wide, narrow, c, 0);
         c = run_instruction(job, at, first, c);
-        if (narrow != wide) c = smm_recode(narrow, wide, c, 0);
+        if (narrow == wide) continue;
+        smm_trace_rounding(job, SOFTMMA_STAGE_ROUND, "accumulator", smm_decode(wide, c), narrow);
+        c = smm_recode(narrow, wide, c, 0);
     }
     return c;
 }

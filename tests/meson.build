@@ -4,4 +4,5 @@ harness_dep = declare_dependency(
   dependencies: [check, support_dep],
 )
 
+subdir('analysis')
 subdir('core')

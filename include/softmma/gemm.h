@@ -28,6 +28,15 @@ typedef struct softmma_gemm_report {
 
 typedef struct softmma_packed softmma_packed;
 
+/* How the chains of a split K become one. They are added in f32 to nearest even; those of an f64
+ * or i32 accumulator in that format, integers wrapping. */
+typedef enum softmma_reduction {
+    SOFTMMA_REDUCE_IN_ORDER = 0, /* ((c0 + c1) + c2) + c3 */
+    SOFTMMA_REDUCE_TREE = 1,    /* (c0 + c1) + (c2 + c3); an odd one out waits for the next level */
+    SOFTMMA_REDUCE_ROUNDED = 2, /* in order, with each chain first rounded to D's format */
+    SOFTMMA_REDUCE_IN_PLACE = 3 /* in order, with the running sum kept in D's format */
+} softmma_reduction;
+
 /* Start from SOFTMMA_GEMM_DESC_INIT. Zero in a field after `d` means its default.
  * m, n, k and batch are each at most 2^40, and no matrix may span over 2^62 bytes.
  * D may be the very view that C is; it must not otherwise overlap an input or itself. */
@@ -63,6 +72,17 @@ typedef struct softmma_gemm_desc {
     softmma_progress *progress;
     void *progress_user;
     softmma_gemm_report *report; /* filled in on success */
+
+    /* Split-K, for dense products without scales or packed_b. K is cut into slices of slice_k,
+     * which are dealt in turn to split_k chains, each slice with its own padding. By default a
+     * slice is k / split_k, rounded up to whole instructions or tiles, and each has its own chain.
+     * With SOFTMMA_ACCUMULATE the first chain starts from C. alpha and beta apply to the sum. */
+    int64_t split_k, slice_k;
+    softmma_reduction reduction;
+
+    /* As in CUTLASS, a slice (or all of K) that is not whole tiles of this many k begins with the
+     * short tile instead of ending with it. That tile has its own padding. */
+    int32_t remainder_first;
 } softmma_gemm_desc;
 
 #define SOFTMMA_GEMM_DESC_INIT {.size = sizeof(softmma_gemm_desc), .alpha = 1, .batch = 1}

@@ -2,7 +2,7 @@
 #ifndef SOFTMMA_TRACE_H
 #define SOFTMMA_TRACE_H
 
-#include <softmma/op.h>
+#include <softmma/gemm.h>
 
 typedef enum softmma_class {
     SOFTMMA_FINITE = 0,
@@ -23,7 +23,8 @@ typedef enum softmma_stage {
     SOFTMMA_STAGE_FLUSH = 2,   /* a value is replaced: by zero, an infinity or a limit */
     SOFTMMA_STAGE_ALIGN = 3,   /* a value is cut to a multiple of 2^after.unit */
     SOFTMMA_STAGE_ROUND = 4,   /* a sum or product is rounded to a format */
-    SOFTMMA_STAGE_SPECIAL = 5  /* a NaN or an infinity settles the step */
+    SOFTMMA_STAGE_SPECIAL = 5, /* a NaN or an infinity settles the step */
+    SOFTMMA_STAGE_COMBINE = 6  /* GEMM: finished chains are added, scaled or converted */
 } softmma_stage;
 
 /* Valid during the callback. Later versions may append fields. Before an IEEE rounding, a sum
@@ -34,6 +35,8 @@ typedef struct softmma_event {
     const char *rule;    /* "cut toward zero", "floored", ... */
     int32_t k;           /* the product concerned, counting stored ones if sparse; or -1 */
     softmma_value before, after;
+    softmma_value a, b;    /* of a product: its factors, as the multiplier gets them */
+    softmma_format format; /* of a rounding: its target; otherwise SOFTMMA_NO_FORMAT */
 } softmma_event;
 
 typedef void softmma_observer(void *user, const softmma_event *event);
@@ -42,5 +45,16 @@ typedef void softmma_observer(void *user, const softmma_event *event);
  * `observer` on this thread for each thing that the model does. */
 SOFTMMA_API softmma_status softmma_op_trace(const softmma_op *op, const softmma_dots *dots,
                                             softmma_observer *observer, void *user);
+
+typedef struct softmma_position {
+    int64_t batch, row, col;
+} softmma_position;
+
+/* The same for one output of softmma_gemm, whose bit pattern goes to `result`. Of D it reads only
+ * the format. An event's k is the k of memory, or -1 for padding, so k must be below 2^31.
+ * `observer` may be NULL. */
+SOFTMMA_API softmma_status softmma_gemm_trace(const softmma_gemm_desc *desc, softmma_position at,
+                                              uint64_t *result, softmma_observer *observer,
+                                              void *user);
 
 #endif
