@@ -30,6 +30,7 @@ threads = dependency('threads')
 subdir('include')
 subdir('emulator')
 subdir('src')
+subdir('compat')
 subdir('cli')
 
 check = dependency('check', required: get_option('tests'))

@@ -1,0 +1,34 @@
+/* HIP's qualifiers. Host and device are one processor here, so most of them say nothing. */
+#ifndef SOFTMMA_HIP_COMMON_H
+#define SOFTMMA_HIP_COMMON_H
+
+#include <hip/hip_version.h>
+
+#ifndef __HIP_PLATFORM_AMD__
+#define __HIP_PLATFORM_AMD__ 1
+#endif
+
+#define __host__
+#define __device__
+#define __constant__
+#define __managed__
+#define __forceinline__ inline __attribute__((always_inline))
+#define __align__(bytes) __attribute__((aligned(bytes)))
+
+/* softmma-hipcc rewrites these three after preprocessing. Another compiler gets the nearest
+ * plain C++: a thread runs one workgroup at a time. */
+#ifndef __SOFTMMA_HIPCC__
+#define __global__
+#define __shared__ thread_local
+#define __launch_bounds__(...)
+#endif
+
+#ifdef __cplusplus
+#define SOFTMMA_HIP_API extern "C" __attribute__((visibility("default")))
+#define SOFTMMA_HIP_DEFAULT(value) = value
+#else
+#define SOFTMMA_HIP_API extern __attribute__((visibility("default")))
+#define SOFTMMA_HIP_DEFAULT(value)
+#endif
+
+#endif

@@ -1,0 +1,9 @@
+# Stand-ins for ROCm. They install under a prefix of their own, so they never shadow a real one.
+rocm_prefix = get_option('libdir') / 'softmma/rocm'
+rocm_includedir = rocm_prefix / 'include'
+rocm_libdir = rocm_prefix / 'lib'
+
+# From one of these libraries to the others, and to libsoftmma.
+rocm_rpath = '$ORIGIN:$ORIGIN/../../..'
+
+subdir('hip')
