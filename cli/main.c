@@ -10,17 +10,22 @@ static const struct command {
     command_function *run;
     const char *summary;
 } commands[] = {
+    {"demo", demo_command, "show one product on every architecture"},
     {"list", list_command, "list the instructions and the evidence for each"},
-    {0},
+    {"gemm", gemm_command, "multiply .npy matrices as a GPU does"},
+    {"layout", layout_command, "show which lane and register hold each element"},
+    {"replay", replay_command, "check the cases of vector files"},
 };
+
+enum { COMMANDS = sizeof commands / sizeof commands[0] };
 
 static void print_help(FILE *file) {
     fputs("Usage: softmma COMMAND [ARGUMENTS]\n\n"
           "Computes on a CPU the bits that a GPU's matrix cores compute.\n\n"
           "Commands:\n",
           file);
-    for (const struct command *command = commands; command->name; command++)
-        fprintf(file, "  %-10s%s\n", command->name, command->summary);
+    for (int i = 0; i < COMMANDS; i++)
+        fprintf(file, "  %-10s%s\n", commands[i].name, commands[i].summary);
     fputs("\n'softmma COMMAND --help' describes one, and 'softmma --version' this build.\n"
           "Exit status: 0 success, 1 results differ, 2 bad input or usage,\n"
           "3 no device or unsupported.\n",
@@ -35,8 +40,8 @@ static void print_version(void) {
 }
 
 static exit_status run_command(int argc, char **argv) {
-    for (const struct command *command = commands; command->name; command++)
-        if (strcmp(argv[0], command->name) == 0) return command->run(argc, argv);
+    for (int i = 0; i < COMMANDS; i++)
+        if (strcmp(argv[0], commands[i].name) == 0) return commands[i].run(argc, argv);
     return BAD_INPUT("unknown command '%s'; see 'softmma --help'", argv[0]);
 }
 

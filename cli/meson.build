@@ -1,8 +1,15 @@
 subdir('support')
 
 cli_sources = files(
+  'demo.c',
+  'gemm.c',
+  'layout.c',
+  'layout_map.c',
+  'layout_svg.c',
   'list.c',
   'main.c',
+  'product.c',
+  'replay.c',
 )
 cli_args = []
 cli_dependencies = [support_dep]

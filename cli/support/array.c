@@ -1,6 +1,7 @@
 #include "array.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 const char *format_name(softmma_format format) {
@@ -62,10 +63,16 @@ uint64_t array_get(const array *x, int64_t batch, int64_t row, int64_t col) {
 }
 
 exit_status array_reinterpret(array *x, softmma_format format) {
-    int bytes = softmma_format_describe(format)->bytes;
-    if (x->bytes != bytes)
+    const softmma_format_info *info = softmma_format_describe(format);
+    if (x->bytes != info->bytes)
         return BAD_INPUT("%s has %d-byte elements, which cannot be the %d-byte patterns of %s",
-                         x->name, x->bytes, bytes, format_name(format));
+                         x->name, x->bytes, info->bytes, info->name);
+    /* A small integer may come sign-extended, but a small float may not. */
+    bool is_small_float = info->kind == SOFTMMA_FLOATING && info->bits < 8;
+    for (int64_t i = 0; is_small_float && i < array_count(x); i++)
+        if (bits_at(x, i) >> info->bits)
+            return BAD_INPUT("%s has bytes of more than %d bits, so they are not %s, one to a byte",
+                             x->name, info->bits, info->name);
     set_format(x, format);
     return EXIT_OK;
 }
@@ -83,27 +90,58 @@ static exit_status integers_to_f64(const array *x, double *values) {
     return EXIT_OK;
 }
 
-static exit_status replace_elements(array *x, softmma_format format, uint32_t flags,
-                                    int64_t *changed) {
+/* What a conversion did. */
+typedef struct losses {
+    int64_t changed, overflowed; /* the second are among the first */
+} losses;
+
+static int64_t count_overflows(const array *to, const array *from) {
+    int64_t count = 0;
+    for (int64_t i = 0; i < array_count(to); i++)
+        count += !isfinite(softmma_decode(to->format, bits_at(to, i))) &&
+                 isfinite(softmma_decode(from->format, bits_at(from, i)));
+    return count;
+}
+
+static exit_status replace_elements(array *x, softmma_format format, uint32_t flags, losses *lost) {
     array result = *x;
     set_format(&result, format);
     TRY(allocate(&result));
     exit_status status = x->format
                              ? checked(softmma_convert(result.data, format, x->data, x->format,
-                                                       array_count(x), flags, changed))
+                                                       array_count(x), flags, &lost->changed))
                              : integers_to_f64(x, result.data);
+    if (lost->changed) lost->overflowed = count_overflows(&result, x);
     array_free(x);
     *x = result;
     return status;
 }
 
+static exit_status convert(array *x, softmma_format format, uint32_t flags, losses *lost) {
+    *lost = (losses){0};
+    if (x->kind == 'V') {
+        TRY(array_reinterpret(x, format));
+        report("taking the raw bytes of %s as %s", x->name, format_name(format));
+    }
+    if (!x->format) TRY(replace_elements(x, SOFTMMA_F64, 0, lost));
+    return x->format == format ? EXIT_OK : replace_elements(x, format, flags, lost);
+}
+
 exit_status array_convert(array *x, softmma_format format, uint32_t flags) {
-    if (x->kind == 'V') return array_reinterpret(x, format);
-    if (!x->format) TRY(replace_elements(x, SOFTMMA_F64, 0, NULL));
-    int64_t changed = 0;
-    if (x->format != format) TRY(replace_elements(x, format, flags, &changed));
-    if (changed)
-        report("warning: rounded %" PRId64 " of the %" PRId64 " values of %s to %s", changed,
+    losses lost;
+    TRY(convert(x, format, flags, &lost));
+    if (lost.changed)
+        report("warning: rounded %" PRId64 " of the %" PRId64 " values of %s to %s", lost.changed,
                array_count(x), x->name, format_name(format));
+    if (lost.overflowed)
+        report("warning: %" PRId64 " of them overflowed to infinity or NaN", lost.overflowed);
     return EXIT_OK;
+}
+
+exit_status array_convert_exactly(array *x, softmma_format format, const char *advice) {
+    losses lost;
+    TRY(convert(x, format, 0, &lost));
+    if (!lost.changed) return EXIT_OK;
+    return BAD_INPUT("%s cannot hold %" PRId64 " of the values of %s; %s", format_name(format),
+                     lost.changed, x->name, advice);
 }

@@ -9,7 +9,7 @@
 
 typedef struct array {
     const char *name; /* in messages: usually its path */
-    /* SOFTMMA_NO_FORMAT for other integers, and for the raw bytes that ml_dtypes saves. */
+    /* SOFTMMA_NO_FORMAT for other integers, and for raw bytes, as ml_dtypes saves fp8. */
     softmma_format format;
     char kind; /* NumPy's letter: f, i, u, b, or V for raw bytes */
     int bytes; /* of an element, which is in the host's byte order */
@@ -40,6 +40,9 @@ exit_status array_reinterpret(array *x, softmma_format format);
 /* Converts the values as softmma_convert does; raw bytes are reinterpreted. Warns of any value
  * that changed. */
 exit_status array_convert(array *x, softmma_format format, uint32_t flags);
+
+/* Likewise, but fails if any value changes, and ends the message with `advice`. */
+exit_status array_convert_exactly(array *x, softmma_format format, const char *advice);
 
 /* The format's name, such as "f16". */
 const char *format_name(softmma_format format);

@@ -112,38 +112,42 @@ static exit_status read_header(header *h, FILE *file, const char *path) {
     return BAD_INPUT("%s has a damaged header: it must give descr, fortran_order and shape", path);
 }
 
+/* NumPy's own types. The library has no format for most of the integers. */
 static const struct dtype {
-    char kind;
-    int bytes;
+    const char *code;
     softmma_format format;
-} dtypes[] = {
-    {'f', 8, SOFTMMA_F64},
-    {'f', 4, SOFTMMA_F32},
-    {'f', 2, SOFTMMA_F16},
-    {'i', 4, SOFTMMA_I32},
-    {'i', 1, SOFTMMA_I8},
-    {'u', 1, SOFTMMA_U8},
-    {'b', 1, SOFTMMA_U8},
-    {'i', 8},
-    {'i', 2},
-    {'u', 8},
-    {'u', 4},
-    {'u', 2},
-    {'V', 2},
-    {'V', 1},
-    {0},
-};
+} dtypes[] = {{"f8", SOFTMMA_F64},
+              {"f4", SOFTMMA_F32},
+              {"f2", SOFTMMA_F16},
+              {"i8"},
+              {"i4", SOFTMMA_I32},
+              {"i2"},
+              {"i1", SOFTMMA_I8},
+              {"u8"},
+              {"u4"},
+              {"u2"},
+              {"u1", SOFTMMA_U8},
+              {"b1", SOFTMMA_U8}};
+
+enum { DTYPES = sizeof dtypes / sizeof dtypes[0] };
+
+static exit_status take_dtype(array *x, char kind, int bytes, softmma_format format) {
+    x->kind = kind;
+    x->bytes = bytes;
+    x->format = format;
+    return EXIT_OK;
+}
 
 static exit_status set_dtype(array *x, const char *descr) {
-    const char *type = descr + (*descr && strchr("<>|=", *descr));
-    if (strcmp(type, "f1") == 0) type = "V1"; /* how ml_dtypes saves float8_e5m2 */
-    for (const struct dtype *d = dtypes; d->kind; d++) {
-        if (type[0] != d->kind || type[1] != '0' + d->bytes || type[2]) continue;
-        x->kind = d->kind;
-        x->bytes = d->bytes;
-        x->format = d->format;
-        return EXIT_OK;
-    }
+    const char *code = descr + (*descr && strchr("<>|=", *descr));
+    for (int i = 0; i < DTYPES; i++)
+        if (strcmp(code, dtypes[i].code) == 0)
+            return take_dtype(x, code[0], code[1] - '0', dtypes[i].format);
+
+    /* ml_dtypes: only bfloat16 and float8_e5m2 can be told from the header. */
+    if (strcmp(code, "V2") == 0) return take_dtype(x, 'f', 2, SOFTMMA_BF16);
+    if (strcmp(code, "f1") == 0) return take_dtype(x, 'f', 1, SOFTMMA_E5M2);
+    if (strcmp(code, "V1") == 0) return take_dtype(x, 'V', 1, SOFTMMA_NO_FORMAT);
     return BAD_INPUT("%s has dtype '%s'; it must hold real numbers of at most 8 bytes", x->name,
                      descr);
 }
@@ -214,21 +218,20 @@ exit_status npy_read(array *x, const char *path) {
 
 /* ---- Writing ---- */
 
-static char kind_on_disk(softmma_format format) {
-    if (format == SOFTMMA_XF32) return 'f';
-    for (const struct dtype *d = dtypes; d->format; d++)
-        if (d->format == format) return d->kind;
-    return 'u';
+bool npy_has_format(softmma_format format) {
+    for (int i = 0; i < DTYPES; i++)
+        if (dtypes[i].format == format) return true;
+    return false;
 }
 
 void npy_write(FILE *file, const array *x) {
     char batch[WORD_BYTES] = "", text[4 * ALIGNMENT];
     if (x->batched) snprintf(batch, sizeof batch, "%" PRId64 ", ", x->batch);
-    int length = snprintf(text, sizeof text,
-                          "{'descr': '%c%c%d', 'fortran_order': %s, 'shape': (%s%" PRId64
-                          ", %" PRId64 "), }",
-                          x->bytes == 1 ? '|' : HOST_ORDER, kind_on_disk(x->format), x->bytes,
-                          x->fortran_order ? "True" : "False", batch, x->rows, x->cols);
+    int length = snprintf(
+        text, sizeof text,
+        "{'descr': '%c%c%d', 'fortran_order': %s, 'shape': (%s%" PRId64 ", %" PRId64 "), }",
+        x->bytes == 1 ? '|' : HOST_ORDER, npy_has_format(x->format) ? x->kind : 'u', x->bytes,
+        x->fortran_order ? "True" : "False", batch, x->rows, x->cols);
 
     /* Spaces and a newline pad the header, so that the elements are aligned. */
     int before = MAGIC_BYTES + 4;

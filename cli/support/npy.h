@@ -13,7 +13,10 @@ exit_status npy_read(array *x, const char *path);
 /* `path` only names the open file. */
 exit_status npy_read_file(array *x, FILE *file, const char *path);
 
-/* A floating format that NumPy lacks is written as its bit patterns, in unsigned integers.
+/* Whether NumPy has a dtype that holds the format's elements as they are. */
+bool npy_has_format(softmma_format format);
+
+/* A format that NumPy lacks is written as its bit patterns, in unsigned integers.
  * Errors are left in the stream, for output_close to find. */
 void npy_write(FILE *file, const array *x);
 

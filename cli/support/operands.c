@@ -17,8 +17,16 @@ exit_status operand_convert(array *x, softmma_format format, const operand_optio
 static softmma_format format_for(const softmma_instruction *instruction, softmma_operand operand,
                                  const array *x) {
     softmma_format plain = operand == SOFTMMA_A ? instruction->a : instruction->b;
+    if (instruction->modifiers & SOFTMMA_HAS_FORMATS && x->format == SOFTMMA_E5M2) return x->format;
     if (!(instruction->modifiers & SOFTMMA_HAS_SIGNEDNESS) || x->kind == 'u') return plain;
     return plain == SOFTMMA_U8 ? SOFTMMA_I8 : SOFTMMA_I4;
+}
+
+/* Nothing is rounded unless the user asks. An xf32 instruction takes f32 words as they are. */
+static exit_status adopt_format(array *x, softmma_format format, const operand_options *options) {
+    bool is_xf32_word = format == SOFTMMA_XF32 && x->format == SOFTMMA_F32;
+    if (is_xf32_word || (options->bits && holds_integers(x))) return array_reinterpret(x, format);
+    return array_convert_exactly(x, format, "give --type to round them");
 }
 
 exit_status operand_read(array *x, const char *path, softmma_operand operand,
@@ -31,12 +39,12 @@ exit_status operand_read(array *x, const char *path, softmma_operand operand,
     if (type) TRY(checked(softmma_format_find(type, arch, &format)));
 
     TRY(npy_read(x, path));
-    if (!format && instruction) format = format_for(instruction, operand, x);
     if (format) return operand_convert(x, format, options);
+    if (instruction) return adopt_format(x, format_for(instruction, operand, x), options);
     if (x->kind == 'V')
         return BAD_INPUT("%s holds raw bytes, as ml_dtypes saves them; say what they are with "
-                         "--type, such as --type %s",
-                         path, x->bytes == 2 ? "bf16" : "e4m3");
+                         "--type, such as e4m3, e4m3_fnuz, fp4 or i4",
+                         path);
     if (holds_integers(x) && (x->bytes > 1 || options->bits))
         return BAD_INPUT("%s holds %sint%d; say what to multiply it as with --type, such as "
                          "--type i8 or --type f16",

@@ -38,7 +38,7 @@ exit_status read_integer(const cli_option *option, const char *text) {
 
 exit_status read_real(const cli_option *option, const char *text) {
     char *end;
-    *(double *)option->target = strtod(text, &end);
+    *(optional_real *)option->target = (optional_real){true, strtod(text, &end)};
     if (end == text || *end) return BAD_INPUT("%s takes a number, not '%s'", option->name, text);
     return EXIT_OK;
 }

@@ -23,7 +23,12 @@ struct cli_option {
 
 option_reader read_flag, read_text, read_integer, read_real, read_choice, read_arch, read_backend;
 
-/* Targets: bool, const char *, int64_t and double. */
+typedef struct optional_real {
+    bool given;
+    double value;
+} optional_real;
+
+/* Targets: bool, const char *, int64_t and optional_real. */
 #define FLAG_OPTION(name, help, target) {name, NULL, help, read_flag, target}
 #define TEXT_OPTION(name, value, help, target) {name, value, help, read_text, target}
 #define INTEGER_OPTION(name, value, help, target, least, most)                                     \

@@ -1,0 +1,99 @@
+/* softmma gemm: multiplies .npy files. */
+#include "commands.h"
+#include "product.h"
+#include "support/npy.h"
+#include "support/output.h"
+#include "support/progress.h"
+
+#include <inttypes.h>
+
+typedef struct request {
+    product_options product;
+    context_options where;
+    const char *output;
+    bool quiet;
+} request;
+
+/* What a run holds, and what it found. */
+typedef struct run {
+    softmma_context *context;
+    product product;
+    array d;
+    softmma_gemm_report report;
+    double seconds;
+} run;
+
+static exit_status multiply(run *r) {
+    softmma_gemm_desc desc = r->product.desc;
+    TRY(array_create(&r->d, "D", desc.d.format, r->product.batch, desc.m, desc.n));
+    desc.d = array_view(&r->d);
+    desc.progress = progress_show;
+    desc.report = &r->report;
+
+    progress_start("gemm");
+    double started = clock_seconds();
+    softmma_status status = softmma_gemm(r->context, &desc);
+    r->seconds = clock_seconds() - started;
+    progress_clear();
+    return checked(status);
+}
+
+/* A type that NumPy lacks is saved as the float32 of the same values, or else as bit patterns. */
+static exit_status write_result(FILE *file, array *d, bool as_bits) {
+    if (!npy_has_format(d->format) && !as_bits) TRY(array_convert(d, SOFTMMA_F32, 0));
+    npy_write(file, d);
+    return EXIT_OK;
+}
+
+static void report_run(const run *r) {
+    const softmma_gemm_desc *desc = &r->product.desc;
+    const softmma_instruction *instruction = r->report.instruction;
+    char batches[32] = "", arithmetic[128] = "native";
+    if (r->d.batched) snprintf(batches, sizeof batches, "%" PRId64 " of ", desc->batch);
+    if (instruction)
+        snprintf(arithmetic, sizeof arithmetic, "%s %s (%s)", instruction->arch->name,
+                 instruction->name, softmma_evidence_name(instruction->evidence));
+    report("%s%" PRId64 " x %" PRId64 " x %" PRId64 " on %s, kernel %s, %.3f s", batches, desc->m,
+           desc->n, desc->k, arithmetic, r->report.kernel, r->seconds);
+}
+
+static exit_status run_request(run *r, const request *wanted, char **paths) {
+    TRY(context_open(&r->context, &wanted->where));
+    TRY(product_read(&r->product, &wanted->product, paths[0], paths[1], paths[2]));
+
+    output out; /* opened first, so that a bad path does not cost the whole product */
+    TRY(output_open(&out, wanted->output));
+    exit_status status = multiply(r);
+    if (status == EXIT_OK) status = write_result(out.file, &r->d, wanted->product.operands.bits);
+    TRY(output_close(&out, status));
+
+    warn_if_assumed(r->report.instruction);
+    if (!wanted->quiet) report_run(r);
+    return EXIT_OK;
+}
+
+exit_status gemm_command(int argc, char **argv) {
+    request wanted = {.product = PRODUCT_OPTIONS_INIT};
+    const cli_option options[] = {
+        OUTPUT_OPTION("D.npy", "the result", &wanted.output),
+        PRODUCT_OPTIONS(&wanted.product),
+        CONTEXT_OPTIONS(&wanted.where),
+        FLAG_OPTION("--quiet", "do not report the instruction, kernel and time", &wanted.quiet),
+        {0}};
+    const command_syntax syntax = {
+        "--arch A [OPTIONS] A.npy B.npy [C.npy] -o D.npy",
+        "Computes D = A B as one chain of a matrix instruction over k. The chain starts\n"
+        "from C if there is one; with --alpha or --beta it starts from 0, and C is added\n"
+        "at the end. Arrays of three dimensions are batches.",
+        options, 2, 3};
+    arguments paths;
+    TRY(parse_arguments(&syntax, argc, argv, &paths));
+    if (!wanted.output) return BAD_INPUT("name the output file with -o");
+
+    run r = {.report.size = sizeof r.report};
+    exit_status status = run_request(&r, &wanted, paths.values);
+    array_free(&r.d);
+    product_free(&r.product);
+    softmma_context_destroy(r.context);
+    return status;
+}

@@ -1,0 +1,58 @@
+/* A matrix product as the command line states it: .npy files, and options for its arithmetic. */
+#ifndef SOFTMMA_PRODUCT_H
+#define SOFTMMA_PRODUCT_H
+
+#include "support/operands.h"
+
+#include <softmma/gemm.h>
+
+enum { NO_PRUNING = -1 };
+
+/* Start from PRODUCT_OPTIONS_INIT. */
+typedef struct product_options {
+    const char *arch, *instruction, *accumulator, *output_type;
+    operand_options operands;
+    optional_real alpha, beta;
+    bool clamp, fp16_ovfl, sparse;
+    int prune; /* a softmma_prune_mode, or NO_PRUNING */
+    const char *scale_a, *scale_b;
+    int k_order;
+    int64_t tile_m, tile_k;
+} product_options;
+
+#define PRODUCT_OPTIONS_INIT {.prune = NO_PRUNING}
+
+// clang-format off
+#define PRODUCT_OPTIONS(o)                                                                         \
+    TEXT_OPTION("--arch", "A", "gfx942, mi300x, sm_90, ...; or native, for BLAS", &(o)->arch),     \
+    TEXT_OPTION("--instruction", "I", "chain this one instead of the default", &(o)->instruction), \
+    OPERAND_OPTIONS(&(o)->operands),                                                               \
+    TEXT_OPTION("--accumulator", "T", "f16 or bf16, instead of f32", &(o)->accumulator),           \
+    TEXT_OPTION("--output-type", "T", "round D to this type at the end", &(o)->output_type),       \
+    REAL_OPTION("--alpha", "X", "D = alpha A B + beta C; by default 1", &(o)->alpha),              \
+    REAL_OPTION("--beta", "X", "by default 1 if there is a C", &(o)->beta),                        \
+    FLAG_OPTION("--clamp", "integers saturate instead of wrapping", &(o)->clamp),                  \
+    FLAG_OPTION("--fp16-ovfl", "set AMD's MODE.FP16_OVFL", &(o)->fp16_ovfl),                       \
+    FLAG_OPTION("--sparse", "A is 2:4 sparse: chain the sparse instruction", &(o)->sparse),        \
+    CHOICE_OPTION("--prune", "strip|tile", "make A 2:4 first; implies --sparse", &(o)->prune),     \
+    TEXT_OPTION("--scale-a", "FILE", "block scales of A, m x ceil(k/32)", &(o)->scale_a),          \
+    TEXT_OPTION("--scale-b", "FILE", "block scales of B, ceil(k/32) x n", &(o)->scale_b),          \
+    CHOICE_OPTION("--k-order", "rising|rocwmma-2|rocwmma-1.7|rocwmma-1.6",                         \
+                  "the order in which k is summed", &(o)->k_order),                                \
+    INTEGER_OPTION("--tile-m", "N", "sum as a loop over tiles of N rows", &(o)->tile_m, 1, 256),   \
+    INTEGER_OPTION("--tile-k", "N", "sum as a loop over tiles N deep", &(o)->tile_k, 1, 256)
+// clang-format on
+
+typedef struct product {
+    array a, b, c, a_index, a_scale, b_scale;
+    int64_t batch;                          /* or ARRAY_NO_BATCH */
+    const softmma_instruction *instruction; /* NULL for "native" */
+    softmma_gemm_desc desc;                 /* complete, except that D has only its format */
+} product;
+
+/* Reads A, B and C, whose path may be NULL. Free the product even after a failure. */
+exit_status product_read(product *p, const product_options *options, const char *a, const char *b,
+                         const char *c);
+void product_free(product *p);
+
+#endif

@@ -1,0 +1,205 @@
+/* softmma replay: runs the cases of vector files, and compares the results with theirs. */
+#include "commands.h"
+#include "support/options.h"
+#include "support/vectors.h"
+
+#include <dirent.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+enum { BATCH = 1024, MAX_SCALES = VECTOR_MAX_K / VECTOR_SCALE_BLOCK };
+
+/* Cases of one header, all with indices or all without, laid out for softmma_op_dots. */
+typedef struct batch {
+    int count;
+    bool has_index;
+    int64_t lines[BATCH];
+    uint64_t a[BATCH * VECTOR_MAX_K], b[BATCH * VECTOR_MAX_K], index[BATCH * VECTOR_MAX_K / 2];
+    uint64_t scale_a[BATCH * MAX_SCALES], scale_b[BATCH * MAX_SCALES];
+    uint64_t c[BATCH], d[BATCH], expected[BATCH];
+    bool any_nan[BATCH];
+} batch;
+
+typedef struct replay {
+    softmma_context *context;
+    const char *path;
+    vector_header header;
+    softmma_op *op;
+    batch waiting;
+    int64_t passed, failed;
+} replay;
+
+static softmma_dots dots_of(batch *cases) {
+    return (softmma_dots){.size = sizeof(softmma_dots),
+                          .count = cases->count,
+                          .a = cases->a,
+                          .b = cases->b,
+                          .c = cases->c,
+                          .d = cases->d,
+                          .index = cases->has_index ? cases->index : NULL,
+                          .scale_a = cases->scale_a,
+                          .scale_b = cases->scale_b};
+}
+
+/* The library refuses a batch as a whole, so its cases are tried alone to find the line. */
+static exit_status report_refused_case(replay *r, const softmma_dots *dots) {
+    for (int i = 0; i < dots->count; i++) {
+        vector_case one;
+        vector_case_from_dots(&one, &r->header, dots, i);
+        softmma_dots alone = vector_case_dots(&one, &one.d);
+        TRY(checked_at(r->path, r->waiting.lines[i], softmma_op_dots(r->op, &alone)));
+    }
+    return EXIT_OK;
+}
+
+static void judge(replay *r, int i) {
+    const batch *cases = &r->waiting;
+    softmma_format format = r->header.d;
+    uint64_t expected = cases->expected[i], got = cases->d[i];
+    if (vector_case_accepts(&(vector_case){.d = expected, .any_nan = cases->any_nan[i]}, &r->header,
+                            got)) {
+        r->passed++;
+        return;
+    }
+    r->failed++;
+    printf("%s:%" PRId64 ": expected ", r->path, cases->lines[i]);
+    if (cases->any_nan[i])
+        printf("nan");
+    else
+        printf("%0*" PRIx64 " (%.10g)", hex_digits(format), expected,
+               softmma_decode(format, expected));
+    printf(", got %0*" PRIx64 " (%.10g)\n", hex_digits(format), got, softmma_decode(format, got));
+}
+
+static exit_status run_waiting(replay *r) {
+    if (r->waiting.count == 0) return EXIT_OK;
+    softmma_dots dots = dots_of(&r->waiting);
+    softmma_status status = softmma_op_dots(r->op, &dots);
+    if (status == SOFTMMA_INVALID) TRY(report_refused_case(r, &dots));
+    TRY(checked_at(r->path, r->waiting.lines[0], status));
+    for (int i = 0; i < r->waiting.count; i++)
+        judge(r, i);
+    r->waiting.count = 0;
+    return EXIT_OK;
+}
+
+static exit_status change_header(replay *r, const vector_header *header, int64_t line) {
+    softmma_op_destroy(r->op);
+    r->op = NULL;
+    TRY(checked_at(r->path, line, softmma_op_create(&r->op, r->context, &header->op)));
+    if (header->op.instruction != r->header.op.instruction) warn_if_assumed(header->op.instruction);
+    r->header = *header;
+    return EXIT_OK;
+}
+
+static void put(uint64_t *all, int i, const uint64_t *values, int count) {
+    memcpy(all + i * count, values, count * sizeof *values);
+}
+
+static exit_status add_case(void *user, const vector_header *header, bool new_header,
+                            const vector_case *one, int64_t line) {
+    replay *r = user;
+    batch *cases = &r->waiting;
+    if (new_header || cases->count == BATCH || cases->has_index != one->has_index)
+        TRY(run_waiting(r));
+    if (new_header) TRY(change_header(r, header, line));
+
+    int i = cases->count++, k = header->op.instruction->k;
+    put(cases->a, i, one->a, k);
+    put(cases->b, i, one->b, k);
+    put(cases->index, i, one->index, k / 2);
+    put(cases->scale_a, i, one->scale_a, k / VECTOR_SCALE_BLOCK);
+    put(cases->scale_b, i, one->scale_b, k / VECTOR_SCALE_BLOCK);
+    cases->has_index = one->has_index;
+    cases->c[i] = one->c;
+    cases->expected[i] = one->d;
+    cases->any_nan[i] = one->any_nan;
+    cases->lines[i] = line;
+    return EXIT_OK;
+}
+
+static exit_status replay_file(replay *r, const char *path) {
+    int64_t before = r->passed + r->failed;
+    r->path = path;
+    TRY(vectors_read(path, add_case, r));
+    TRY(run_waiting(r));
+    if (r->passed + r->failed == before) report("warning: %s holds no cases", path);
+    return EXIT_OK;
+}
+
+/* ---- Folders ---- */
+
+static exit_status replay_folder(replay *r, const char *folder);
+
+static bool has_extension(const char *name, const char *extension) {
+    const char *dot = strrchr(name, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+/* A link to a folder is not followed, since it could lead in a circle. */
+static exit_status replay_entry(replay *r, const char *folder, const char *name) {
+    char path[PATH_MAX + NAME_MAX + 2];
+    snprintf(path, sizeof path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
+             name);
+    struct stat about;
+    if (lstat(path, &about) != 0) return file_error("read", path);
+    if (S_ISDIR(about.st_mode)) return replay_folder(r, path);
+    if (has_extension(name, ".txt")) return replay_file(r, path);
+    if (!has_extension(name, ".npy") && !has_extension(name, ".md"))
+        report("warning: leaving out %s, which is not a .txt file", path);
+    return EXIT_OK;
+}
+
+static int is_visible(const struct dirent *entry) {
+    return entry->d_name[0] != '.';
+}
+
+static exit_status replay_folder(replay *r, const char *folder) {
+    struct dirent **entries;
+    int count = scandir(folder, &entries, is_visible, alphasort);
+    if (count < 0) return file_error("read", folder);
+    exit_status status = EXIT_OK;
+    for (int i = 0; i < count; i++) {
+        if (status == EXIT_OK) status = replay_entry(r, folder, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    return status;
+}
+
+static exit_status replay_paths(replay *r, const arguments *paths) {
+    for (int i = 0; i < paths->count; i++) {
+        struct stat about;
+        bool is_folder = stat(paths->values[i], &about) == 0 && S_ISDIR(about.st_mode);
+        TRY((is_folder ? replay_folder : replay_file)(r, paths->values[i]));
+    }
+    if (r->passed + r->failed == 0) return BAD_INPUT("there are no cases to replay");
+    printf("%" PRId64 " passed, %" PRId64 " failed\n", r->passed, r->failed);
+    return r->failed ? EXIT_DIFFERENT : EXIT_OK;
+}
+
+exit_status replay_command(int argc, char **argv) {
+    context_options where = {0};
+    const cli_option options[] = {CONTEXT_OPTIONS(&where), {0}};
+    const command_syntax syntax = {
+        "[OPTIONS] PATH...",
+        "Runs the cases of vector files, and of the .txt files under folders. Prints the\n"
+        "file, the line and both bit patterns of each case that differs, and last\n"
+        "'N passed, M failed'. A PATH of - is standard input.",
+        options, 1, INT_MAX};
+    arguments paths;
+    TRY(parse_arguments(&syntax, argc, argv, &paths));
+
+    replay *r = calloc(1, sizeof *r);
+    if (!r) return NO_MEMORY("a batch of cases");
+    exit_status status = context_open(&r->context, &where);
+    if (status == EXIT_OK) status = replay_paths(r, &paths);
+    softmma_op_destroy(r->op);
+    softmma_context_destroy(r->context);
+    free(r);
+    return status;
+}
