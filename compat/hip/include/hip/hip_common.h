@@ -4,24 +4,27 @@
 
 #include <hip/hip_version.h>
 
+// NOLINTBEGIN(bugprone-reserved-identifier): HIP chose these names.
 #ifndef __HIP_PLATFORM_AMD__
 #define __HIP_PLATFORM_AMD__ 1
 #endif
 
 #define __host__
-#define __device__
 #define __constant__
 #define __managed__
 #define __forceinline__ inline __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
-/* softmma-hipcc rewrites these three after preprocessing. Another compiler gets the nearest
+/* softmma-hipcc rewrites these after preprocessing. Another compiler gets the nearest
  * plain C++: a thread runs one workgroup at a time. */
 #ifndef __SOFTMMA_HIPCC__
 #define __global__
+#define __device__
 #define __shared__ thread_local
 #define __launch_bounds__(...)
+#define __cross_lane__ /* not HIP's: marks the functions in which lanes meet */
 #endif
+// NOLINTEND(bugprone-reserved-identifier)
 
 #ifdef __cplusplus
 #define SOFTMMA_HIP_API extern "C" __attribute__((visibility("default")))
