@@ -146,3 +146,17 @@ const char *smm_wave_init(smm_wave *w, const softmma_op_desc *desc) {
     set_signs(w);
     return w->sparse ? add_index(w) : set_broadcasts(w);
 }
+
+/* An odometer. Zero is legal in any field, so long as ABID turns faster than CBSZ. */
+bool smm_next_modifiers(softmma_op_desc *desc) {
+    enum { FIELD_VALUES = 16 };
+    uint32_t *fields[] = {&desc->abid,   &desc->cbsz,  &desc->blgp,     &desc->neg,
+                          &desc->neg_hi, &desc->opsel, &desc->opsel_hi, &desc->flags};
+    smm_wave wave;
+    for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
+        while (++*fields[i] < FIELD_VALUES)
+            if (!smm_wave_init(&wave, desc)) return true;
+        *fields[i] = 0;
+    }
+    return false;
+}

@@ -21,6 +21,9 @@ typedef struct smm_wave {
 /* Returns NULL, or why the modifiers are illegal. */
 const char *smm_wave_init(smm_wave *wave, const softmma_op_desc *desc);
 
+/* softmma_op_desc_next, unchecked. */
+bool smm_next_modifiers(softmma_op_desc *desc);
+
 static inline bool smm_wave_has(const smm_wave *wave, softmma_operand operand) {
     return smm_is_operand(operand) && wave->layouts[operand].shape.format;
 }

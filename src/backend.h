@@ -25,6 +25,7 @@ struct softmma_context {
     uint32_t flags;
     int threads; /* 0 leaves it to OpenMP */
     void *state; /* NULL in the default context */
+    const softmma_device *device;
 };
 
 struct softmma_op {

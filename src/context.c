@@ -55,3 +55,7 @@ void softmma_context_destroy(softmma_context *context) {
     if (context && context->backend->close) context->backend->close(context);
     free(context);
 }
+
+const softmma_device *softmma_context_device(const softmma_context *context) {
+    return smm_context_or_default(context)->device;
+}

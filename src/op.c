@@ -42,6 +42,10 @@ softmma_status softmma_op_create(softmma_op **op, const softmma_context *context
     return status;
 }
 
+int softmma_op_desc_next(softmma_op_desc *desc) {
+    return desc && desc->size >= sizeof *desc && desc->instruction && smm_next_modifiers(desc);
+}
+
 void softmma_op_destroy(softmma_op *op) {
     if (op && op->context->backend->release) op->context->backend->release(op);
     free(op);

@@ -71,7 +71,11 @@ exit_status context_open(softmma_context **context, const context_options *optio
                                  .threads = (int32_t)options->threads,
                                  .device = (int32_t)options->device,
                                  .kernel = options->kernel};
-    return checked(softmma_context_create(context, &desc));
+    TRY(checked(softmma_context_create(context, &desc)));
+    const softmma_device *device = softmma_context_device(*context);
+    if (device && device->simulated)
+        report("warning: SOFTMMA_HIP_RUNTIME names a simulation; no result comes from a GPU");
+    return EXIT_OK;
 }
 
 static void print_option(const cli_option *option) {

@@ -4,7 +4,7 @@
 #ifndef SOFTMMA_CONTEXT_H
 #define SOFTMMA_CONTEXT_H
 
-#include <softmma/status.h>
+#include <softmma/instruction.h>
 
 /* All three give the same bits. */
 typedef enum softmma_backend {
@@ -33,6 +33,17 @@ typedef struct softmma_context softmma_context;
 SOFTMMA_API softmma_status softmma_context_create(softmma_context **context,
                                                   const softmma_context_desc *desc);
 SOFTMMA_API void softmma_context_destroy(softmma_context *context);
+
+/* The GPU of a hip context, which owns this. Later versions may append fields. */
+typedef struct softmma_device {
+    const char *name;   /* "AMD Instinct MI300X" */
+    const char *driver; /* "HIP 6.3.42134", "CUDA 13.0" */
+    const softmma_arch *arch;
+    int32_t simulated; /* SOFTMMA_HIP_RUNTIME named a stand-in: the results come from the CPU */
+} softmma_device;
+
+/* NULL for the other backends. */
+SOFTMMA_API const softmma_device *softmma_context_device(const softmma_context *context);
 
 /* The names of the kernels that this CPU can run, best first, then NULL. */
 SOFTMMA_API const char *softmma_cpu_kernel(size_t index);

@@ -24,6 +24,7 @@ typedef struct softmma_gemm_report {
     const softmma_instruction *instruction; /* NULL for "native" */
     const char *kernel;                     /* a CPU kernel's name, "reference", "hip", ... */
     int64_t general_steps;                  /* cpu: the steps that a guard kept off the fast path */
+    double device_seconds;                  /* hip: in kernels, without packing and copies */
 } softmma_gemm_report;
 
 typedef struct softmma_packed softmma_packed;

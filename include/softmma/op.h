@@ -46,6 +46,10 @@ typedef struct softmma_op_desc {
     uint32_t opsel, opsel_hi; /* OPSEL is also SWMMAC's index key and mma.sp's selector */
 } softmma_op_desc;
 
+/* Steps to the instruction's next legal combination of modifiers and flags, at the same wave
+ * size. Start from none. After the last it returns 0, with none set again. */
+SOFTMMA_API int softmma_op_desc_next(softmma_op_desc *desc);
+
 typedef struct softmma_op softmma_op;
 
 /* An illegal modifier is SOFTMMA_INVALID. Destroying NULL does nothing. */

@@ -1,1 +1,100 @@
-library_sources += files('absent.c')
+# The kernels are plain C, which clang compiles for every GPU with no ROCm or CUDA installed.
+hip_option = get_option('hip')
+device_cc = find_program('clang-22', 'clang', version: '>=22', required: hip_option)
+device_ld = find_program('ld.lld-22', 'ld.lld', required: hip_option)
+has_hip = device_cc.found() and device_ld.found()
+has_hip = has_hip and add_languages('c', native: true, required: hip_option)
+if not has_hip
+  library_sources += files('absent.c')
+  subdir_done()
+endif
+
+# What clang compiles for, the code object version, and the architectures that get the result.
+# Every ROCm from 5.0 loads version 4. A generic target takes version 6, and ROCm 6.4.
+gfx11_others = ['gfx1101', 'gfx1102', 'gfx1103', 'gfx1150', 'gfx1151', 'gfx1152', 'gfx1153']
+device_targets = [
+  ['gfx908', 4, ['gfx908']],
+  ['gfx90a', 4, ['gfx90a']],
+  ['gfx942', 4, ['gfx942']],
+  ['gfx950', 5, ['gfx950']],
+  ['gfx1100', 4, ['gfx1100']],
+  ['gfx11-generic', 6, gfx11_others],
+  ['gfx1201', 5, ['gfx1201']],
+  ['gfx12-generic', 6, ['gfx1200']],
+  ['sm_80', 0, ['sm_80']],
+  ['sm_89', 0, ['sm_89']],
+  ['sm_90', 0, ['sm_90', 'sm_100']],
+]
+
+device_headers = files('device/gpu.h', 'device/kernels.h', 'device/launch.h', 'device/narrow.h')
+device_args = ['-std=gnu11', '-O2', '-Wall', '-ffreestanding', '-nogpulib', '-ffp-contract=off']
+nvidia_args = ['--target=nvptx64-nvidia-cuda', '--cuda-feature=+ptx85', '-fno-verbose-asm', '-S']
+amd_args = [
+  '--target=amdgcn-amd-amdhsa',
+  '-flax-vector-conversions=all',
+  # Otherwise v_dot2_f32_f16 becomes v_dot2acc_f32_f16.
+  ['-Xclang', '-target-feature', '-Xclang', '-dot5-insts'],
+  # A switch over modifiers then stays a plain branch: a sixth of the size and of the time.
+  ['-mllvm', '-structurizecfg-skip-uniform-regions'],
+  ['-mllvm', '-amdgpu-codegenprepare-break-large-phis=false'],
+  '-c',
+]
+
+# Meson uses ccache for the host's compiler by itself, but not for a custom command.
+ccache = find_program('ccache', required: false)
+device_compile = (ccache.found() ? [ccache] : []) + [device_cc, device_args]
+device_compile += ['-I', '@CURRENT_SOURCE_DIR@/device', '@INPUT@', '-o', '@OUTPUT@']
+
+generate = executable(
+  'generate',
+  ['generate.c', emulator_sources],
+  c_args: '-Wno-missing-field-initializers',
+  include_directories: private_include,
+  override_options: ['optimization=0', 'b_sanitize=none', 'b_coverage=false'],
+  native: true,
+)
+embed = executable('embed', 'embed.c', native: true)
+
+# By names such as 'gfx1100-w32'.
+device_sources = {}
+amd_code_objects = {}
+
+embedded = []
+foreach row : device_targets
+  target = row[0]
+  nvidia = target.startswith('sm_')
+  waves = target.startswith('gfx9') ? ['64'] : ['32', '64']
+  foreach wave : nvidia ? ['32'] : waves
+    name = f'@target@-w@wave@'
+    source = custom_target(output: name + '.c', command: [generate, row[2][0], wave], capture: true)
+    device_sources += {name: source}
+    if nvidia
+      args = [nvidia_args, '-march=' + target]
+    else
+      args = [amd_args, '-mcpu=' + target, '-mcode-object-version=@0@'.format(row[1])]
+      args += wave == '64' ? '-mwavefrontsize64' : []
+    endif
+    module = custom_target(
+      input: source,
+      output: name + (nvidia ? '.ptx' : '.o'),
+      command: device_compile + args,
+      depend_files: device_headers,
+    )
+    if not nvidia
+      module = custom_target(
+        input: module,
+        output: name + '.co',
+        command: [device_ld, '-shared', '--no-undefined', '@INPUT@', '-o', '@OUTPUT@'],
+      )
+      amd_code_objects += {name: [module, row[2][0], wave]}
+    endif
+    embedded += [module, wave, ','.join(row[2])]
+  endforeach
+endforeach
+
+library_sources += files('backend.c', 'card.c', 'cuda.c', 'gemm.c', 'runtime.c')
+library_sources += custom_target(output: 'modules.c', command: [embed, embedded], capture: true)
+library_dependencies += cc.find_library('dl', required: false)
+
+# So that linters find flags for it in this build too.
+static_library('absent', 'absent.c', include_directories: private_include, build_by_default: false)

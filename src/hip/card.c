@@ -1,0 +1,256 @@
+#include "card.h"
+
+#include "../status.h"
+#include "device/launch.h"
+#include "modules.h"
+#include "naming.h"
+#include "runtime.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <time.h>
+
+/* HIP takes under 2^32 threads in a launch, and a block has up to 2^8. */
+#define MAX_D_IMAGES 0x1p24
+#define MAX_INPUT_IMAGES 0x1p31
+
+/* A launch this long ends well before a desktop's watchdog, and progress is told after it. */
+#define PRODUCTS_PER_LAUNCH 0x1p36
+
+struct smm_card {
+    softmma_device device;
+    char name[256], driver[48];
+    smm_runtime runtime;
+    int ordinal;
+    pthread_mutex_t lock; /* over `modules` */
+    void *modules[2];     /* for waves of 32 and of 64; loaded when first needed */
+};
+
+/* The status of a call to the runtime, made in order to `aim`. */
+static softmma_status called(const smm_card *card, const char *aim, int error) {
+    if (error == SMM_HIP_SUCCESS) return SOFTMMA_OK;
+    return SMM_FAIL(error == SMM_HIP_OUT_OF_MEMORY ? SOFTMMA_NO_MEMORY : SOFTMMA_DEVICE_FAILED,
+                    "GPU %d failed to %s: %s", card->ordinal, aim, card->runtime.error_name(error));
+}
+
+/* ---- Opening and closing ---- */
+
+static softmma_status name_driver(smm_card *card) {
+    int v;
+    SMM_TRY(called(card, "give its driver's version", card->runtime.version(&v)));
+    if (card->runtime.cuda)
+        (void)snprintf(card->driver, sizeof card->driver, "CUDA %d.%d", v / 1000, v % 1000 / 10);
+    else
+        (void)snprintf(card->driver, sizeof card->driver, "HIP %d.%d.%d", v / 10000000,
+                       v / 100000 % 100, v % 100000);
+    return SOFTMMA_OK;
+}
+
+static softmma_status identify(smm_card *card) {
+    const smm_runtime *runtime = &card->runtime;
+    SMM_TRY(smm_runtime_load(&card->runtime));
+    if (card->ordinal >= runtime->devices)
+        return SMM_FAIL(SOFTMMA_NO_DEVICE, "there is no GPU %d; the last is GPU %d", card->ordinal,
+                        runtime->devices - 1);
+
+    smm_properties properties = {0};
+    SMM_TRY(called(card, "give its name",
+                   runtime->device_name(card->name, sizeof card->name - 1, card->ordinal)));
+    SMM_TRY(called(card, "give its properties", runtime->properties(&properties, card->ordinal)));
+    const char *arch = properties.bytes + runtime->arch_offset;
+    card->device = (softmma_device){card->name, card->driver, .simulated = runtime->simulated};
+    if (softmma_arch_find(arch, &card->device.arch) != SOFTMMA_OK)
+        return SMM_FAIL(SOFTMMA_NO_DEVICE, "GPU %d (%s) is %.40s, of which softmma has no model",
+                        card->ordinal, card->name, arch);
+    return name_driver(card);
+}
+
+softmma_status smm_card_open(smm_card **card, int ordinal) {
+    if (ordinal < 0) return SMM_INVALID("GPUs are numbered from 0, not %d", ordinal);
+    smm_card *made = malloc(sizeof *made);
+    if (!made) return SMM_NO_MEMORY("a context");
+    *made = (smm_card){.ordinal = ordinal, .lock = PTHREAD_MUTEX_INITIALIZER};
+    softmma_status status = identify(made);
+    if (status == SOFTMMA_OK)
+        *card = made;
+    else
+        free(made);
+    return status;
+}
+
+/* Makes the card the thread's current device. To undo that, set the `former` one. */
+static int enter(const smm_card *card, int *former) {
+    int error = card->runtime.get_device(former);
+    return error ? error : card->runtime.set_device(card->ordinal);
+}
+
+void smm_card_close(smm_card *card) {
+    for (int i = 0, former; i < 2; i++)
+        if (card->modules[i] && enter(card, &former) == SMM_HIP_SUCCESS) {
+            card->runtime.unload_module(card->modules[i]);
+            card->runtime.set_device(former);
+        }
+    pthread_mutex_destroy(&card->lock);
+    free(card);
+}
+
+const softmma_device *smm_card_device(const smm_card *card) {
+    return &card->device;
+}
+
+/* ---- Kernels ---- */
+
+static const char *module_image(const smm_wave *wave) {
+    const smm_module *module = smm_modules;
+    while (module->arch && (module->wave != wave->desc.wave ||
+                            strcmp(module->arch, wave->desc.instruction->arch->name) != 0))
+        module++;
+    return module->image;
+}
+
+softmma_status smm_card_check(const smm_card *card, const smm_wave *wave) {
+    const softmma_arch *arch = wave->desc.instruction->arch;
+    if (arch != card->device.arch)
+        return SMM_FAIL(SOFTMMA_NO_DEVICE, "GPU %d (%s) is %s, not %s", card->ordinal, card->name,
+                        card->device.arch->name, arch->name);
+    if (!module_image(wave)) return SMM_UNSUPPORTED("this build has no kernels for %s", arch->name);
+    if (card->device.simulated && smm_needs_assembly(&wave->desc))
+        return SMM_UNSUPPORTED("NEG and NEG_HI take assembly, which a simulated GPU cannot run");
+    return SOFTMMA_OK;
+}
+
+static softmma_status find_kernel(smm_card *card, const smm_wave *wave, const char *name,
+                                  void **kernel) {
+    pthread_mutex_lock(&card->lock);
+    void **kept = &card->modules[wave->desc.wave == 64], *module = *kept;
+    int error = module ? SMM_HIP_SUCCESS : card->runtime.load_module(&module, module_image(wave));
+    if (!error) *kept = module;
+    pthread_mutex_unlock(&card->lock);
+    SMM_TRY(called(card, "load softmma's kernels", error));
+    return called(card, "find a kernel", card->runtime.find_kernel(kernel, module, name));
+}
+
+/* ---- Running ---- */
+
+/* A double is exact up to the limits, and cannot overflow past them. */
+static double image_count(const smm_chains *c, softmma_operand operand) {
+    bool of_b = operand == SOFTMMA_B || operand == SOFTMMA_SCALE_B;
+    return (double)c->batch * (double)(of_b ? c->cols : c->rows) *
+           (double)(operand == SOFTMMA_D ? c->cols : c->depth);
+}
+
+softmma_status smm_chains_check(const smm_chains *c) {
+    if (image_count(c, SOFTMMA_D) < MAX_D_IMAGES && image_count(c, SOFTMMA_A) < MAX_INPUT_IMAGES &&
+        image_count(c, SOFTMMA_B) < MAX_INPUT_IMAGES)
+        return SOFTMMA_OK;
+    return SMM_UNSUPPORTED("one call to the hip backend takes under 2^24 register images of D, and "
+                           "under 2^31 of A and of B");
+}
+
+size_t smm_chains_bytes(const smm_chains *c, softmma_operand operand) {
+    return (size_t)image_count(c, operand) * smm_image_words(&c->wave->layouts[operand]) *
+           sizeof(uint32_t);
+}
+
+static softmma_status launch(smm_card *card, const smm_chains *c, const char *name, int64_t blocks,
+                             smm_launch *argument) {
+    void *kernel;
+    SMM_TRY(find_kernel(card, c->wave, name, &kernel));
+    return called(card, "launch a kernel",
+                  card->runtime.launch(kernel, (unsigned)blocks, 1, 1,
+                                       SMM_BLOCK_WAVES * c->wave->desc.wave, 1, 1, 0, NULL,
+                                       (void *[]){argument}, NULL));
+}
+
+static double now(void) {
+    struct timespec t;
+    clock_gettime(CLOCK_MONOTONIC, &t);
+    return (double)t.tv_sec + (double)t.tv_nsec * 1e-9;
+}
+
+/* Takes every chain through the steps that `argument` names, and waits. */
+static softmma_status advance(smm_card *card, smm_chains *c, smm_launch *argument) {
+    const softmma_instruction *instruction = c->wave->desc.instruction;
+    int64_t blocks = smm_ceil_div(c->batch * c->rows * c->cols, SMM_BLOCK_WAVES);
+    int64_t tiles = c->batch * smm_ceil_div(c->rows * instruction->m, 2 * SMM_WAVE_TILE) *
+                    smm_ceil_div(c->cols * instruction->n, 2 * SMM_WAVE_TILE);
+    char name[SMM_KERNEL_NAME_BYTES];
+    smm_kernel_name(name, c->tiled ? "tiled" : "chain", instruction);
+
+    double start = now();
+    SMM_TRY(launch(card, c, name, c->tiled ? tiles : blocks, argument));
+    if (c->narrowed)
+        SMM_TRY(launch(card, c, c->narrowed == SOFTMMA_F16 ? "narrow_f16" : "narrow_bf16", blocks,
+                       argument));
+    SMM_TRY(called(card, "run a kernel", card->runtime.synchronize()));
+    c->seconds += now() - start;
+    return SOFTMMA_OK;
+}
+
+static smm_launch argument_for(const smm_chains *c, uint32_t *const images[SMM_OPERANDS]) {
+    const smm_wave *wave = c->wave;
+    return (smm_launch){.a = images[SOFTMMA_A],
+                        .b = images[SOFTMMA_B],
+                        .index = images[SOFTMMA_INDEX],
+                        .scale_a = images[SOFTMMA_SCALE_A],
+                        .scale_b = images[SOFTMMA_SCALE_B],
+                        .d = images[SOFTMMA_D],
+                        .batch = (uint32_t)c->batch,
+                        .rows = (uint32_t)c->rows,
+                        .cols = (uint32_t)c->cols,
+                        .depth = (uint32_t)c->depth,
+                        .variant = smm_variant(&wave->desc),
+                        .fp16_ovfl = !!(wave->desc.flags & SOFTMMA_FP16_OVFL),
+                        .a_registers = wave->layouts[SOFTMMA_A].shape.registers,
+                        .b_registers = wave->layouts[SOFTMMA_B].shape.registers,
+                        .d_registers = wave->layouts[SOFTMMA_D].shape.registers};
+}
+
+static softmma_status compute(smm_card *card, smm_chains *c, uint32_t *const images[SMM_OPERANDS]) {
+    double products = image_count(c, SOFTMMA_D) * smm_wave_products(c->wave);
+    int64_t steps = c->narrowed ? 1 : 1 + (int64_t)(PRODUCTS_PER_LAUNCH / products);
+    smm_launch argument = argument_for(c, images);
+    for (; argument.first_step < c->depth; argument.first_step = argument.end_step) {
+        if (c->progress && c->progress(c->progress_user, argument.first_step / (double)c->depth))
+            return SMM_FAIL(SOFTMMA_CANCELLED, "cancelled by the progress callback");
+        argument.end_step = (uint32_t)smm_min64(c->depth, argument.first_step + steps);
+        SMM_TRY(advance(card, c, &argument));
+    }
+    return SOFTMMA_OK;
+}
+
+/* `offsets` say where each operand's images begin in `memory`, and then where they end. */
+static softmma_status run_in(smm_card *card, smm_chains *c, char *memory, const size_t *offsets) {
+    uint32_t *images[SMM_OPERANDS];
+    for (int x = 0; x < SMM_OPERANDS; x++) {
+        images[x] = (uint32_t *)(memory + offsets[x]);
+        size_t bytes = offsets[x + 1] - offsets[x];
+        if (bytes)
+            SMM_TRY(called(card, "take the operands",
+                           card->runtime.upload(images[x], c->inputs[x], bytes)));
+    }
+    SMM_TRY(compute(card, c, images));
+    return called(
+        card, "hand back the results",
+        card->runtime.download(c->results, images[SOFTMMA_D], smm_chains_bytes(c, SOFTMMA_D)));
+}
+
+static softmma_status allocate_and_run(smm_card *card, smm_chains *c) {
+    size_t offsets[SMM_OPERANDS + 1] = {0};
+    for (softmma_operand x = SOFTMMA_A; smm_is_operand(x); x++)
+        offsets[x + 1] = offsets[x] + smm_chains_bytes(c, x);
+    void *memory;
+    SMM_TRY(
+        called(card, "allocate memory", card->runtime.allocate(&memory, offsets[SMM_OPERANDS])));
+    softmma_status status = run_in(card, c, memory, offsets);
+    card->runtime.release(memory);
+    return status;
+}
+
+softmma_status smm_card_run(smm_card *card, smm_chains *chains) {
+    int former;
+    SMM_TRY(called(card, "become the current device", enter(card, &former)));
+    softmma_status status = allocate_and_run(card, chains);
+    card->runtime.set_device(former);
+    return status;
+}
