@@ -6,3 +6,4 @@ harness_dep = declare_dependency(
 
 subdir('analysis')
 subdir('core')
+subdir('kernels')

@@ -1,33 +1,33 @@
+/* The cpu backend. A context's state is the instruction set that it was told to use, if any. */
 #include "../status.h"
-#include "packed.h"
+#include "cpu.h"
 
-static softmma_status execute(const softmma_op *op, const softmma_images *images) {
-    return smm_reference_backend.execute(op, images);
+#include <stdlib.h>
+
+const smm_isa *smm_context_isa(const softmma_context *context) {
+    return context->state ? context->state : smm_isa_find(NULL);
+}
+
+static softmma_status open_context(softmma_context *context, const softmma_context_desc *desc) {
+    if (!desc->kernel) return SOFTMMA_OK;
+    context->state = (void *)smm_isa_find(desc->kernel);
+    if (context->state) return SOFTMMA_OK;
+    const char *best = softmma_cpu_kernel(0);
+    return SMM_UNSUPPORTED("this CPU has no kernel '%.64s'; its best is %s", desc->kernel,
+                           best ? best : "the reference backend");
+}
+
+static void release(softmma_op *op) {
+    free(op->state);
 }
 
 static softmma_status gemm(const smm_job *job) {
-    return smm_reference_backend.gemm(job);
+    return smm_cpu_gemm(job);
 }
 
-const smm_backend smm_cpu_backend = {"cpu", .execute = execute, .gemm = gemm};
-
-const char *softmma_cpu_kernel(size_t index) {
-    return index ? NULL : "reference";
-}
-
-softmma_status smm_packed_create(softmma_packed **packed, const smm_job *job) {
-    (void)packed, (void)job;
-    return SMM_UNSUPPORTED("this build has no kernels to pack for");
-}
-
-void smm_packed_describe(const softmma_packed *packed, softmma_gemm_desc *desc) {
-    (void)packed, (void)desc;
-}
-
-softmma_status smm_packed_check(const softmma_packed *packed, const smm_job *job) {
-    return smm_packed_create((softmma_packed **)&packed, job);
-}
-
-void softmma_packed_destroy(softmma_packed *packed) {
-    (void)packed;
-}
+const smm_backend smm_cpu_backend = {.name = "cpu",
+                                     .open = open_context,
+                                     .prepare = smm_cpu_prepare,
+                                     .release = release,
+                                     .execute = smm_cpu_execute,
+                                     .gemm = gemm};

@@ -1,1 +1,11 @@
-library_sources += files('backend.c', 'native.c')
+library_sources += files(
+  'backend.c',
+  'execute.c',
+  'gemm.c',
+  'isa.c',
+  'native.c',
+  'operands.c',
+  'packed.c',
+)
+
+subdir('kernels')

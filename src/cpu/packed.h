@@ -13,4 +13,7 @@ void smm_packed_describe(const softmma_packed *packed, softmma_gemm_desc *desc);
 /* Whether it was packed for a job like this one. */
 softmma_status smm_packed_check(const softmma_packed *packed, const smm_job *job);
 
+/* The panels from column `col` on, for the products from `first`. */
+const void *smm_packed_panels(const softmma_packed *packed, int64_t first, int64_t col);
+
 #endif

@@ -1,0 +1,212 @@
+/* GEMM on the vector kernels.
+ *
+ * A task is one block of the output, which one thread takes through the whole of k. For each
+ * stretch of k it packs the block's columns of B; then, strip by strip, it packs rows of A and
+ * multiplies them by each panel of B. Memory is bounded by the block, whatever the matrices. */
+#include "../parallel.h"
+#include "cpu.h"
+#include "operands.h"
+#include "packed.h"
+
+#include <stdatomic.h>
+
+enum {
+    MAX_BLOCK = 1024,     /* rows or columns; packing is repeated for each block */
+    GOOD_BLOCK = 256,     /* worth halving, for balance, while larger than this */
+    FEW_ROWS_BLOCK = 256, /* columns, where so few rows use B that it should stay in cache */
+    TASKS_PER_THREAD = 4
+};
+
+typedef struct product {
+    smm_job job;
+    smm_plan plan;
+    softmma_format held; /* the accumulators' format in the kernel */
+    int block_rows, block_cols, depth;
+    int64_t row_blocks, col_blocks;
+    int pitch;                              /* of the accumulators */
+    size_t a_at, b_at, c_at, scratch_bytes; /* raw values come first */
+    atomic_llong general_steps;
+} product;
+
+/* The part of the output in hand, and where its accumulators are. */
+typedef struct strip {
+    int64_t batch, row, col;
+    int rows, cols;
+    char *c;
+} strip;
+
+static size_t row_bytes(const product *p) {
+    return (size_t)p->pitch * smm_bytes(p->held);
+}
+
+static void start_chains(const product *p, const strip *s) {
+    const smm_job *job = &p->job;
+    memset(s->c, 0, smm_round_up(s->rows, p->plan.kernel->row_step) * row_bytes(p));
+    for (int i = 0; job->accumulate && i < s->rows; i++) {
+        uint16_t narrow[MAX_BLOCK];
+        void *row = s->c + i * row_bytes(p);
+        bool widens = p->held != job->accumulator;
+        smm_job_start(job, s->batch, s->row + i, s->col, s->cols, widens ? narrow : row);
+        if (widens) smm_convert(row, p->held, narrow, job->accumulator, s->cols, 0);
+    }
+}
+
+static void finish_chains(const product *p, const strip *s) {
+    const smm_job *job = &p->job;
+    for (int i = 0; i < s->rows; i++) {
+        uint16_t narrow[MAX_BLOCK];
+        void *row = s->c + i * row_bytes(p);
+        bool narrows = p->held != job->accumulator;
+        if (narrows) smm_convert(narrow, job->accumulator, row, p->held, s->cols, 0);
+        smm_job_finish(job, s->batch, s->row + i, s->col, s->cols, narrows ? narrow : row);
+    }
+}
+
+static int multiply_tile(const product *p, smm_tile_work work) {
+    const smm_plan *plan = &p->plan;
+    if (p->job.accumulator == plan->arithmetic.d) return plan->kernel->multiply(plan, &work);
+    int general_steps = 0;
+    for (; work.first < work.depth; work.first = work.end) {
+        work.end = work.first + plan->arithmetic.products;
+        general_steps += plan->kernel->multiply(plan, &work);
+        plan->isa->narrow(&work, p->job.accumulator);
+    }
+    return general_steps;
+}
+
+static int64_t multiply_strip(const product *p, const strip *s, const void *a, const char *panels,
+                              int depth) {
+    int width = p->plan.kernel->cols;
+    size_t panel_bytes = smm_panel_bytes(&p->plan, depth);
+    int64_t general_steps = 0;
+    for (int col = 0; col < s->cols; col += width, panels += panel_bytes)
+        general_steps += multiply_tile(
+            p, (smm_tile_work){s->c + (size_t)col * smm_bytes(p->held), p->pitch, s->rows,
+                               smm_min(width, s->cols - col), a, panels, depth, 0, depth});
+    return general_steps;
+}
+
+static void run_block(const void *argument, int64_t task, const smm_worker *worker) {
+    product *p = (product *)argument;
+    const smm_job *job = &p->job;
+    char *scratch = worker->scratch;
+    int64_t batch = task / p->col_blocks / p->row_blocks, length = smm_chain_length(job);
+    int64_t row = task / p->col_blocks % p->row_blocks * p->block_rows;
+    int64_t col = task % p->col_blocks * p->block_cols, general_steps = 0;
+    int rows = (int)smm_min64(p->block_rows, job->m - row),
+        cols = (int)smm_min64(p->block_cols, job->n - col);
+    int strip_rows = p->plan.kernel->rows;
+
+    for (int64_t first = 0; first < length; first += p->depth) {
+        if (first && !smm_worker_continues(worker, (double)first / (double)length)) return;
+        int depth = (int)smm_min64(p->depth, length - first);
+        const void *panels = scratch + p->b_at;
+        if (job->packed_b)
+            panels = smm_packed_panels(job->packed_b, first, col);
+        else
+            smm_pack_b(&p->plan, job, &(smm_block){batch, col, cols, first, depth},
+                       scratch + p->b_at, worker->scratch);
+
+        for (int i = 0; i < rows; i += strip_rows) {
+            /* With one stretch of k, each strip is finished before the next begins. */
+            strip s = {batch, row + i,
+                       col,   smm_min(strip_rows, rows - i),
+                       cols,  scratch + p->c_at + (length > p->depth ? i * row_bytes(p) : 0)};
+            smm_pack_a(&p->plan, job, &(smm_block){batch, s.row, s.rows, first, depth},
+                       scratch + p->a_at, worker->scratch);
+            if (first == 0) start_chains(p, &s);
+            general_steps += multiply_strip(p, &s, scratch + p->a_at, panels, depth);
+            if (first + depth == length) finish_chains(p, &s);
+        }
+    }
+    if (general_steps) p->general_steps += general_steps;
+}
+
+static void swap_transposed(softmma_matrix *x, softmma_matrix *y) {
+    softmma_matrix old_x = *x;
+    *x = smm_transposed(*y);
+    *y = smm_transposed(old_x);
+}
+
+/* The models treat a and b alike, so D's transpose may be computed instead. That pays if it
+ * fills more lanes, or fills about as many and writes D in order. */
+static void transpose_if_better(product *p) {
+    smm_job *job = &p->job;
+    if (job->wave->sparse || job->packed_b || job->arithmetic.model->keeps_payloads) return;
+    int step = p->plan.kernel->col_step;
+    double as_is = (double)job->m * (double)smm_round_up(job->n, step);
+    double transposed = (double)job->n * (double)smm_round_up(job->m, step);
+    bool by_columns = job->d.row_stride == 1 && job->d.col_stride != 1;
+    if (transposed > as_is * (by_columns ? 1.2 : 0.8)) return;
+
+    int64_t m = job->m;
+    job->m = job->n;
+    job->n = m;
+    swap_transposed(&job->a, &job->b);
+    swap_transposed(&job->a_scale, &job->b_scale);
+    job->c = smm_transposed(job->c);
+    job->d = smm_transposed(job->d);
+    job->arithmetic.a = job->a.format;
+    job->arithmetic.b = job->b.format;
+    smm_plan_job(&p->plan, job);
+}
+
+/* Blocks of even size, a multiple of `step`, and about `count` of them. */
+static int block_size(int64_t extent, int64_t count, int step) {
+    return (int)smm_round_up(smm_ceil_div(extent, count), step);
+}
+
+static void divide_output(product *p, int threads) {
+    const smm_job *job = &p->job;
+    const smm_kernel *kernel = p->plan.kernel;
+    int64_t down = smm_ceil_div(job->m, MAX_BLOCK);
+    int64_t across = smm_ceil_div(job->n, job->m <= kernel->rows ? FEW_ROWS_BLOCK : MAX_BLOCK);
+    for (;;) {
+        p->block_rows = block_size(job->m, down, kernel->row_step);
+        p->block_cols = block_size(job->n, across, kernel->cols);
+        p->row_blocks = smm_ceil_div(job->m, p->block_rows);
+        p->col_blocks = smm_ceil_div(job->n, p->block_cols);
+        int64_t tasks = job->batch * p->row_blocks * p->col_blocks;
+        bool large = smm_max(p->block_rows, p->block_cols) > GOOD_BLOCK;
+        if (threads == 1 || tasks >= threads * (large ? TASKS_PER_THREAD : 1)) return;
+        if (p->block_cols >= p->block_rows && p->block_cols > kernel->cols)
+            across *= 2;
+        else if (p->block_rows > 8)
+            down *= 2;
+        else
+            return;
+    }
+}
+
+static void lay_out_scratch(product *p) {
+    const smm_plan *plan = &p->plan;
+    int64_t length = smm_chain_length(&p->job);
+    int strip_rows = smm_min(p->block_rows, plan->kernel->rows);
+    p->depth = (int)smm_min64(plan->kernel->depth, length);
+    p->pitch = p->block_cols + 16;
+    p->a_at = smm_raw_bytes(plan, strip_rows, p->block_cols, p->depth);
+    p->b_at = p->a_at + smm_whole_lines(plan->kernel->a_bytes(plan, strip_rows, p->depth));
+    p->c_at = p->b_at + p->block_cols / plan->kernel->cols * smm_panel_bytes(plan, p->depth);
+    p->scratch_bytes = p->c_at + (length > p->depth ? p->block_rows : strip_rows) * row_bytes(p);
+}
+
+softmma_status smm_cpu_gemm(const smm_job *job) {
+    product p = {.job = *job, .held = smm_held_as(job->accumulator)};
+    if (job->k == 0 || !smm_plan_job(&p.plan, job)) return smm_reference_backend.gemm(job);
+    transpose_if_better(&p);
+
+    /* Reading an input or writing an output costs about as much as one vector of products. */
+    double elements = (double)job->batch * ((double)(job->m + job->n) * (double)job->k +
+                                            (double)job->m * (double)job->n);
+    double nanoseconds = smm_job_products(job) / 8 * p.plan.kernel->nanoseconds + elements * 0.2;
+    int threads = smm_threads_for(job->context, nanoseconds);
+    divide_output(&p, threads);
+    lay_out_scratch(&p);
+
+    softmma_status status =
+        smm_parallel(&(smm_work){run_block, &p, job->batch * p.row_blocks * p.col_blocks, threads,
+                                 p.scratch_bytes, job->progress, job->progress_user});
+    job->report->kernel = p.plan.isa->name;
+    job->report->general_steps += p.general_steps;
+    return status;
+}

@@ -1,0 +1,134 @@
+/* The kernel for arithmetics that align their terms to the largest: CDNA3, RDNA3, RDNA4 and
+ * NVIDIA. A step of a row goes one of two ways:
+ *
+ *   aligned_fast.c     in f32 and int32, if packing found its inputs ordinary
+ *   aligned_general.c  in f64, whatever they are
+ *
+ * aligned_pack.c makes the packed forms below, and aligned.c chooses the way.
+ *
+ * Beside its value each input has a one-byte code, which falls by one as its exponent rises and
+ * is 255 for zero. The saturating sum of A's code and B's is the f32 exponent field of the scale
+ * that would put their product on the adder's grid. So one addition and one minimum of bytes
+ * find the scale for four vectors of columns at once. */
+#ifndef SMM_ALIGNED_H
+#define SMM_ALIGNED_H
+
+#include "decode.h"
+#include "kernels.h"
+
+enum {
+    TILE_ROWS = 64, /* a bit for each in a row_set */
+    VECTORS = 4,
+    COLS = VECTORS * LANES,
+    RUN = 16, /* products of a row that are packed together */
+    DEPTH = 256,
+    ZERO_CODE = 255,
+    FOLDED_SCALE = 100 /* values hold at most this much of a block scale's exponent */
+};
+
+typedef uint64_t row_set;
+
+typedef struct a_run {
+    float values[RUN];
+    uint32_t codes[RUN]; /* in each of the four bytes */
+} a_run;
+
+/* What only some arithmetics need, apart so that the others do not carry it through the cache. */
+typedef struct a_notes {
+    uint16_t offsets[RUN]; /* where products gather B: in bytes, from the gather block's first k */
+    float span;            /* see spans_fit() */
+    int32_t scale;         /* the block scale's exponent */
+} a_notes;
+
+typedef struct packed_a {
+    row_set general_rows[DEPTH / 2]; /* for each step */
+    _Alignas(64) a_run runs[];       /* [product / RUN][row], and then a_notes likewise */
+} packed_a;
+
+/* One k. Byte q of a lane's codes belongs to that lane of values[q]. */
+typedef struct b_line {
+    floats values[VECTORS];
+    bytes codes;
+} b_line;
+
+typedef struct b_notes {
+    uint32_t general_lines; /* a bit for each k */
+    float largest[SMM_SLAB / RUN], finest[SMM_SLAB / RUN];
+    int8_t scales[COLS];
+} b_notes;
+
+typedef struct packed_b {
+    b_notes notes[2 * DEPTH / SMM_SLAB]; /* for each slab */
+    _Alignas(64) b_line lines[];
+} packed_b;
+
+/* A step of some rows. */
+typedef struct aligned_step {
+    const smm_plan *plan;
+    float *c;
+    int pitch, cols;
+    const a_run *a;       /* of row 0 */
+    const a_notes *notes; /* likewise */
+    int position;         /* of the step's first product, in those runs */
+    const b_line *b;      /* the first product's, or the gather block's first */
+    int b_lines;          /* that the step may read */
+    const b_notes *b_notes;
+    float b_span;
+} aligned_step;
+
+INLINE bool is_widened(const smm_plan *plan) {
+    return plan->arithmetic.model->rule == SMM_RULE_NVIDIA_WIDENED;
+}
+
+/* Whether a product finds its line of B by an offset. */
+INLINE bool gathers(const smm_plan *plan) {
+    return plan->sparse || is_widened(plan);
+}
+
+/* Products in a step. A widened instruction is packed as its two steps in turn. */
+INLINE int group_of(const smm_plan *plan) {
+    const smm_arithmetic *arithmetic = &plan->arithmetic;
+    return smm_min(RUN, smm_min(arithmetic->model->group, arithmetic->products));
+}
+
+/* The products over which offsets count from one line of B. */
+INLINE int gather_block(const smm_plan *plan) {
+    return is_widened(plan) ? 2 * RUN : group_of(plan);
+}
+
+INLINE int kept_bits(const smm_plan *plan) {
+    return plan->arithmetic.model->kept_bits ? plan->arithmetic.model->kept_bits : 24;
+}
+
+INLINE bool uses_spans(const smm_plan *plan) {
+    return plan->arithmetic.model->rule == SMM_RULE_CDNA3 && plan->arithmetic.model->eight_bit;
+}
+
+/* The f32 exponent field below which an input's exponent does not go, before any scale. */
+INLINE uint32_t least_field(const smm_plan *plan, softmma_format format) {
+    return 128 - smm_formats[is_widened(plan) ? SOFTMMA_F16 : format].info.bias;
+}
+
+INLINE a_notes *notes_of(const packed_a *a, int rows, int depth) {
+    return (a_notes *)(a->runs + whole_slabs(depth) / RUN * rows);
+}
+
+INLINE floats *c_row(const aligned_step *s, int row) {
+    return (floats *)(s->c + row * s->pitch);
+}
+
+#define aligned_pack_a PER_ISA(smm_aligned_pack_a)
+#define aligned_pack_b PER_ISA(smm_aligned_pack_b)
+#define aligned_fast PER_ISA(smm_aligned_fast)
+#define aligned_general PER_ISA(smm_aligned_general)
+
+void aligned_pack_a(const smm_plan *plan, void *packed, const smm_raw *raw, int rows, int depth);
+void aligned_pack_b(const smm_plan *plan, void *packed, const smm_raw *raw, int first);
+
+/* The fast step for `rows` rows from `row`; NULL if the arithmetic has none. */
+typedef void fast_step(const aligned_step *step, int row, int rows);
+fast_step *aligned_fast(const smm_plan *plan);
+
+void aligned_general(const aligned_step *step, row_set rows);
+
+#endif

@@ -1,0 +1,133 @@
+/* f32 and f64: the processor's own fused multiply-add is the model's step, so there is no guard.
+ * Only the bits of a NaN differ, and they are mended as a tile is stored.
+ *
+ * Packed A is rows of values. Packed B is one vector pair for each k, after a pair that holds
+ * each column's last NaN. */
+#include "kernels.h"
+
+#include <string.h>
+
+enum { PAIR = REGISTER_VECTORS, TILE_ROWS = 16 * REGISTER_ROWS };
+
+#define F32_DEFAULT_NAN 0xffc00000U
+#define F64_DEFAULT_NAN 0xfff8000000000000U
+#define F64_QUIET 0x0008000000000000U
+
+static size_t a_bytes(const smm_plan *plan, int rows, int depth) {
+    return (size_t)rows * row_pitch(depth) * smm_bytes(plan->arithmetic.d);
+}
+
+static size_t b_bytes(const smm_plan *plan, int depth) {
+    (void)plan;
+    return (size_t)(whole_slabs(depth) + 1) * PAIR * VECTOR_BYTES;
+}
+
+static void pack_a(const smm_plan *plan, void *packed, const smm_raw *raw, int rows, int depth) {
+    size_t size = smm_bytes(plan->arithmetic.d);
+    for (int i = 0; i < rows; i++)
+        memcpy((char *)packed + i * size * row_pitch(depth),
+               (const char *)raw->values + i * size * raw->pitch, depth * size);
+}
+
+static void pack_b(const smm_plan *plan, void *packed, const smm_raw *raw, int first) {
+    doubles *last_nan = packed, *to = last_nan + (first + 1) * PAIR;
+    size_t pitch = (size_t)raw->pitch * smm_bytes(plan->arithmetic.d);
+    for (int k = 0; k < SMM_SLAB; k++)
+        memcpy(to + k * PAIR, (const char *)raw->values + k * pitch, PAIR * sizeof *to);
+
+    if (!plan->arithmetic.model->keeps_payloads) return;
+    if (first == 0) memset(last_nan, 0, PAIR * sizeof *last_nan);
+    for (int v = 0; v < SMM_SLAB * PAIR; v++)
+        last_nan[v % PAIR] = SELECT(wide_is_nan(to[v]), to[v], last_nan[v % PAIR]);
+}
+
+/* The two formats share their loops by passing vectors as words. */
+INLINE words step(bool wide, const void *a, int k, words b, words c) {
+    if (wide)
+        return (words)wide_fused(splat_double(((const double *)a)[k]), (doubles)b, (doubles)c);
+    return (words)fused(splat_float(((const float *)a)[k]), (floats)b, (floats)c);
+}
+
+INLINE words with_default_nan(bool wide, words x) {
+    if (wide) return SELECT(wide_is_nan((doubles)x), (longs){0} + F64_DEFAULT_NAN, x);
+    return SELECT(is_nan((floats)x), splat(F32_DEFAULT_NAN), x);
+}
+
+/* NVIDIA passes on b's NaN before c's, and c's before a's. So the result is the last NaN of b,
+ * if there is one, and otherwise the first NaN that the chain met or made. */
+static __attribute__((noinline)) doubles nvidia_nans(const smm_tile_work *work, const double *a,
+                                                     int v, doubles c, doubles result) {
+    const doubles *last_nan = (const doubles *)work->b + v, *b = last_nan + PAIR;
+    c = SELECT(wide_is_nan(*last_nan), *last_nan, c);
+    longs nans = wide_is_nan(result);
+    for (int k = work->first; ANY(nans & ~wide_is_nan(c)); k++) {
+        words next = with_default_nan(true, step(true, a, k, (words)b[k * PAIR], (words)c));
+        if (__builtin_isnan(a[k])) next = (words)splat_double(a[k]);
+        c = SELECT(wide_is_nan(c), c, (doubles)next);
+    }
+    return SELECT(nans, (longs)c | F64_QUIET, result);
+}
+
+INLINE void multiply_rows(const smm_plan *plan, const smm_tile_work *work, int row, int rows,
+                          bool wide) {
+    size_t size = wide ? 8 : 4, a_pitch = row_pitch(work->depth) * size, pitch = work->pitch * size;
+    const char *a = (const char *)work->a + row * a_pitch;
+    char *c = (char *)work->c + row * pitch;
+    const words *b = (const words *)work->b + PAIR;
+
+    words sums[REGISTER_ROWS][PAIR];
+    UNROLLED (i, rows) {
+        __builtin_prefetch(c + (i + rows) * pitch);
+        UNROLLED (v, PAIR)
+            sums[i][v] = ((const words *)(c + i * pitch))[v];
+    }
+#pragma GCC unroll 4
+    for (int k = work->first, end = work->end; k < end; k++)
+        UNROLLED (i, rows)
+            UNROLLED (v, PAIR)
+                sums[i][v] = step(wide, a + i * a_pitch, k, b[k * PAIR + v], sums[i][v]);
+
+    bool keeps_payloads = wide && plan->arithmetic.model->keeps_payloads;
+    words results[REGISTER_ROWS][PAIR];
+    UNROLLED (i, rows)
+        UNROLLED (v, PAIR) {
+            words *to = keeps_payloads ? results[i] : (words *)(c + i * pitch);
+            to[v] = with_default_nan(wide, sums[i][v]);
+        }
+    for (int i = 0; keeps_payloads && i < rows; i++)
+        for (int v = 0; v < PAIR; v++) {
+            doubles *to = (doubles *)(c + i * pitch) + v, result = (doubles)results[i][v];
+            if (ANY(wide_is_nan(result)))
+                result = nvidia_nans(work, (const double *)(a + i * a_pitch), v, *to, result);
+            *to = result;
+        }
+}
+
+INLINE int multiply(const smm_plan *plan, const smm_tile_work *work, bool wide) {
+    int row = 0;
+    for (; row + REGISTER_ROWS <= work->rows; row += REGISTER_ROWS)
+        multiply_rows(plan, work, row, REGISTER_ROWS, wide);
+    for (; row + 4 <= work->rows + 1; row += 4)
+        multiply_rows(plan, work, row, 4, wide);
+    for (; row < work->rows; row += 2)
+        multiply_rows(plan, work, row, 2, wide);
+    return 0;
+}
+
+static int multiply_f32(const smm_plan *plan, const smm_tile_work *work) {
+    return multiply(plan, work, false);
+}
+
+static int multiply_f64(const smm_plan *plan, const smm_tile_work *work) {
+    return multiply(plan, work, true);
+}
+
+const smm_kernel *fma_kernel(const smm_plan *plan) {
+    enum { DEPTH = VECTOR_BYTES == 64 ? 192 : 256 };
+    static const smm_kernel f32 = {TILE_ROWS, PAIR * LANES, DEPTH,  2,      PAIR * LANES, 0.15F,
+                                   a_bytes,   b_bytes,      pack_a, pack_b, multiply_f32};
+    static const smm_kernel f64 = {
+        TILE_ROWS, PAIR * WIDE_LANES, DEPTH,  2,      PAIR * WIDE_LANES, 0.3F,
+        a_bytes,   b_bytes,           pack_a, pack_b, multiply_f64};
+    return plan->arithmetic.d == SOFTMMA_F64 ? &f64 : &f32;
+}

@@ -1,0 +1,52 @@
+/* What the files of one instruction set offer each other. */
+#ifndef SMM_KERNELS_H
+#define SMM_KERNELS_H
+
+#include "../kernel.h"
+#include "vector.h"
+
+/* VNNI changes the integer kernel alone, so that variant shares the rest with plain AVX-512. */
+#ifdef __AVX512VNNI__
+#define VARIANT avx512vnni
+#else
+#define VARIANT SMM_ISA
+#endif
+
+#define aligned_kernel PER_ISA(smm_aligned_kernel)
+#define cdna1_kernel PER_ISA(smm_cdna1_kernel)
+#define cdna2_kernel PER_ISA(smm_cdna2_kernel)
+#define fma_kernel PER_ISA(smm_fma_kernel)
+#define integer_kernel PASTE(smm_integer_kernel, VARIANT)
+#define gather PER_ISA(smm_gather)
+
+const smm_kernel *aligned_kernel(const smm_plan *plan);
+const smm_kernel *cdna1_kernel(const smm_plan *plan);
+const smm_kernel *cdna2_kernel(const smm_plan *plan);
+const smm_kernel *fma_kernel(const smm_plan *plan);
+const smm_kernel *integer_kernel(const smm_plan *plan);
+
+void gather(uint32_t *raw, int pitch, const smm_lines *from);
+
+/* Kernels that keep accumulators in registers take this many rows of this many vectors. */
+enum { REGISTER_ROWS = 6, REGISTER_VECTORS = 2 };
+
+INLINE int whole_slabs(int depth) {
+    return (depth + SMM_SLAB - 1) / SMM_SLAB * SMM_SLAB;
+}
+
+/* The pitch of packed rows of A, in elements. The extra keeps them in different cache sets. */
+INLINE int row_pitch(int depth) {
+    return whole_slabs(depth) + 16;
+}
+
+/* x rounded to the nearest value of f16, ties to even, if that had no largest value. A zero
+ * result is +0. Adding a number whose last place is f16's does the rounding. */
+INLINE floats round_to_f16(floats x) {
+    words power = max_words((words)x & F32_EXPONENT, (words)splat_float(0x1p-14F));
+    floats shifter = (floats)(power + (13 << 23) + (1 << 22));
+    return (x + shifter) - shifter;
+}
+
+#define F16_LARGEST 65504.0F
+
+#endif

@@ -1,0 +1,35 @@
+# One source, compiled for each instruction set. No other file gets these flags.
+kernel_sources = files(
+  'aligned.c',
+  'aligned_fast.c',
+  'aligned_general.c',
+  'aligned_pack.c',
+  'cdna1.c',
+  'cdna2.c',
+  'fma.c',
+  'gather.c',
+  'integer.c',
+  'table.c',
+)
+
+kernel_flags = ['-frounding-math', '-fno-math-errno', '-fno-strict-aliasing', '-ftree-vectorize']
+avx512 = ['-DSMM_ISA=avx512', '-mfma', '-mavx512bw', '-mavx512dq', '-mavx512vl']
+instruction_sets = {
+  'x86_64': {
+    'sse2': ['-DSMM_ISA=sse2', '-mno-sse3'],
+    'avx2': ['-DSMM_ISA=avx2', '-mfma', '-mavx2', '-mno-avx512f'],
+    'avx512': avx512 + '-mno-avx512vnni',
+    'avx512vnni': avx512 + '-mavx512vnni',
+  },
+  'aarch64': {'neon': ['-DSMM_ISA=neon']},
+}.get(host_machine.cpu_family(), {})
+
+foreach isa, flags : instruction_sets
+  library_parts += static_library(
+    isa,
+    isa == 'avx512vnni' ? files('integer.c', 'table.c') : kernel_sources,
+    c_args: flags + kernel_flags,
+    gnu_symbol_visibility: 'hidden',
+    include_directories: private_include,
+  )
+endforeach

@@ -1,0 +1,48 @@
+/* The processor's floating-point modes. Setting one also clears the inexact flag.
+ *
+ * Each of these is a barrier to memory. Arithmetic between two of them stays there, provided
+ * that it starts from loads and ends in stores. */
+#ifndef SMM_MODES_H
+#define SMM_MODES_H
+
+#include "vector.h"
+
+#ifdef __x86_64__
+typedef enum fp_mode {
+    TO_NEAREST = 0x1f80,
+    DOWNWARD = 0x3f80,
+    TOWARD_ZERO = 0x7f80,
+    FLUSH_TO_ZERO = 0x9f80 /* to nearest, and a subnormal result becomes the zero of its sign */
+} fp_mode;
+
+INLINE void set_mode(fp_mode mode) {
+    __asm__ volatile("" ::: "memory");
+    _mm_setcsr(mode);
+    __asm__ volatile("" ::: "memory");
+}
+
+INLINE bool was_inexact(void) {
+    __asm__ volatile("" ::: "memory");
+    return _mm_getcsr() & _MM_EXCEPT_INEXACT;
+}
+
+#else
+typedef enum fp_mode {
+    TO_NEAREST = 0,
+    DOWNWARD = 2 << 22,
+    TOWARD_ZERO = 3 << 22,
+    FLUSH_TO_ZERO = 1 << 24
+} fp_mode;
+
+INLINE void set_mode(fp_mode mode) {
+    __asm__ volatile("msr fpcr, %0\n\tmsr fpsr, xzr" : : "r"((uint64_t)mode) : "memory");
+}
+
+INLINE bool was_inexact(void) {
+    uint64_t status;
+    __asm__ volatile("mrs %0, fpsr" : "=r"(status) : : "memory");
+    return status & 0x10;
+}
+
+#endif
+#endif

@@ -1,0 +1,42 @@
+/* One instruction set's kernels, by arithmetic. */
+#include "kernels.h"
+
+static const smm_kernel *kernel_for(const smm_plan *plan) {
+    const smm_arithmetic *arithmetic = &plan->arithmetic;
+    if (arithmetic->saturate && arithmetic->d == SOFTMMA_F32) return NULL;
+    switch (arithmetic->model->rule) {
+    case SMM_RULE_INTEGER: return integer_kernel(plan);
+    case SMM_RULE_FMA: return fma_kernel(plan);
+    case SMM_RULE_CDNA1: return cdna1_kernel(plan);
+    case SMM_RULE_CDNA2: return cdna2_kernel(plan);
+    default: return aligned_kernel(plan);
+    }
+}
+
+/* NaNs are left as they are: CDNA's has no low bits to lose. */
+INLINE floats narrowed(floats x, softmma_format format) {
+    words bits = (words)x;
+    if (format == SOFTMMA_BF16) return (floats)((bits + 0x7fff + (bits >> 16 & 1)) & 0xffff0000);
+    words rounded = SELECT(magnitude(x) < 65520, round_to_f16(magnitude(x)), splat(F32_EXPONENT));
+    return SELECT(is_nan(x), x, (floats)(rounded | (bits & F32_SIGN)));
+}
+
+static void narrow(const smm_tile_work *work, softmma_format format) {
+    for (int i = 0; i < work->rows; i++) {
+        floats *row = (floats *)((float *)work->c + i * work->pitch);
+        for (int v = 0; v * LANES < work->cols; v++)
+            row[v] = narrowed(row[v], format);
+    }
+}
+
+#define QUOTE(name) QUOTE_NOW(name)
+#define QUOTE_NOW(name) #name
+
+#if VECTOR_BYTES == 64
+extern const smm_isa smm_isa_avx2;
+#define NARROWER (&smm_isa_avx2)
+#else
+#define NARROWER NULL
+#endif
+
+const smm_isa PASTE(smm_isa, VARIANT) = {QUOTE(VARIANT), kernel_for, gather, narrow, NARROWER};

@@ -1,0 +1,305 @@
+/* Vectors, in the compiler's portable notation, and the few primitives that it cannot express
+ * or compiles badly. This is the one file that knows instruction sets apart. */
+#ifndef SMM_VECTOR_H
+#define SMM_VECTOR_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#if defined __AVX512BW__
+#include <immintrin.h>
+#define VECTOR_BYTES 64
+#define X86(name) _mm512_##name
+typedef __m512i x86_integers;
+#elif defined __AVX2__
+#include <immintrin.h>
+#define VECTOR_BYTES 32
+#define X86(name) _mm256_##name
+typedef __m256i x86_integers;
+#elif defined __x86_64__
+#include <emmintrin.h>
+#define VECTOR_BYTES 16
+#define X86(name) _mm_##name
+typedef __m128i x86_integers;
+#else
+#include <arm_neon.h>
+#define VECTOR_BYTES 16
+#endif
+
+/* A name of this instruction set's own. */
+#define PER_ISA(name) PASTE(name, SMM_ISA)
+#define PASTE(name, isa) PASTE_NOW(name, isa)
+#define PASTE_NOW(name, isa) name##_##isa
+
+/* Kernels are specialised by inlining, with constants for arguments. */
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLLED(i, count) _Pragma("GCC unroll 16") for (int i = 0; (i) < (count); (i)++)
+
+enum { LANES = VECTOR_BYTES / 4, WIDE_LANES = VECTOR_BYTES / 8 };
+
+/* They may stand at any address, and the build lets them alias anything. Casts between them keep
+ * the bits. */
+#define VECTOR_OF(bytes) __attribute__((vector_size(bytes), aligned(1)))
+typedef float floats VECTOR_OF(VECTOR_BYTES);
+typedef int32_t ints VECTOR_OF(VECTOR_BYTES);
+typedef uint32_t words VECTOR_OF(VECTOR_BYTES);
+typedef uint8_t bytes VECTOR_OF(VECTOR_BYTES);
+typedef double doubles VECTOR_OF(VECTOR_BYTES);
+typedef uint64_t longs VECTOR_OF(VECTOR_BYTES);
+typedef float half_floats VECTOR_OF(VECTOR_BYTES / 2);
+
+#define F32_SIGN 0x80000000U
+#define F32_EXPONENT 0x7f800000U
+#define F32_FRACTION 0x007fffffU
+#define F64_SIGN 0x8000000000000000U
+#define F64_EXPONENT 0x7ff0000000000000U
+
+INLINE words splat(uint32_t x) {
+    return (words){0} + x;
+}
+#ifdef __x86_64__
+INLINE floats splat_float(float x) {
+    return X86(set1_ps)(x);
+}
+INLINE doubles splat_double(double x) {
+    return X86(set1_pd)(x);
+}
+#else
+INLINE floats splat_float(float x) {
+    return vdupq_n_f32(x);
+}
+INLINE doubles splat_double(double x) {
+    return vdupq_n_f64(x);
+}
+#endif
+
+/* A mask is all ones or all zeros in each lane, as comparisons give it. */
+#define SELECT(mask, yes, no)                                                                      \
+    ((__typeof__(no))(((words)(mask) & (words)(yes)) | (~(words)(mask) & (words)(no))))
+
+INLINE ints truncate_to_int(floats x) {
+    return __builtin_convertvector(x, ints);
+}
+INLINE floats to_float(ints x) {
+    return __builtin_convertvector(x, floats);
+}
+INLINE half_floats narrow_doubles(doubles x) {
+    return __builtin_convertvector(x, half_floats);
+}
+INLINE floats magnitude(floats x) {
+    return (floats)((words)x & ~F32_SIGN);
+}
+INLINE doubles wide_magnitude(doubles x) {
+    return (doubles)((longs)x & ~F64_SIGN);
+}
+INLINE ints is_nan(floats x) {
+    return (ints)magnitude(x) > (int32_t)F32_EXPONENT;
+}
+INLINE ints is_special(floats x) {
+    return (ints)((words)x & F32_EXPONENT) == (int32_t)F32_EXPONENT;
+}
+INLINE longs wide_is_nan(doubles x) {
+    return ~(longs)(wide_magnitude(x) >= 0);
+}
+
+/* Holds a value in a register here, so the compiler cannot regroup a sum into one that spills. */
+#ifdef __x86_64__
+#define PIN(x) __asm__ volatile("" : "+v"(x))
+#else
+#define PIN(x) __asm__ volatile("" : "+w"(x))
+#endif
+
+/* ---- Every instruction set has these ---- */
+
+#ifdef __x86_64__
+#define X86_INTEGER(name, x, y) X86(name)((x86_integers)(x), (x86_integers)(y))
+INLINE bytes min_bytes(bytes x, bytes y) {
+    return (bytes)X86_INTEGER(min_epu8, x, y);
+}
+INLINE bytes saturating_add(bytes x, bytes y) {
+    return (bytes)X86_INTEGER(adds_epu8, x, y);
+}
+INLINE doubles max_doubles(doubles x, doubles y) {
+    return X86(max_pd)(x, y);
+}
+#else
+INLINE bytes min_bytes(bytes x, bytes y) {
+    return vminq_u8(x, y);
+}
+INLINE bytes saturating_add(bytes x, bytes y) {
+    return vqaddq_u8(x, y);
+}
+INLINE doubles max_doubles(doubles x, doubles y) {
+    return vmaxq_f64(x, y);
+}
+#endif
+
+/* sum + x0 * y0 + x1 * y1, for the signed halves of each word, modulo 2^32. */
+INLINE words add_pair_products(words sum, words x, words y) {
+#if defined __AVX512VNNI__
+    return (words)_mm512_dpwssd_epi32((__m512i)sum, (__m512i)x, (__m512i)y);
+#elif defined __x86_64__
+    return sum + (words)X86_INTEGER(madd_epi16, x, y);
+#else
+    int16x8_t p = (int16x8_t)x, q = (int16x8_t)y;
+    return sum +
+           (words)vpaddq_s32(vmull_s16(vget_low_s16(p), vget_low_s16(q)), vmull_high_s16(p, q));
+#endif
+}
+
+/* Whether any lane of a mask is set. */
+#define ANY(mask) any_lane((words)(mask))
+INLINE bool any_lane(words mask) {
+#if defined __AVX512BW__
+    return _mm512_movepi32_mask((__m512i)mask);
+#elif defined __x86_64__
+    return X86(movemask_ps)((floats)mask);
+#else
+    return vmaxvq_u32(mask);
+#endif
+}
+
+INLINE doubles widen_floats(const float *x) {
+#if defined __AVX2__
+    return X86(cvtps_pd)(*(const half_floats *)x);
+#else
+    return __builtin_convertvector(*(const half_floats *)x, doubles);
+#endif
+}
+
+/* ---- SSE2 makes these from simpler ones ----
+ *
+ * Shifts take any count from 0 up. Floors are of values below 2^31, or for doubles 2^51.
+ * `fused` rounds once. `add_exact` is for exact products, where fusing changes nothing. */
+
+#if defined __AVX2__
+INLINE words min_words(words x, words y) {
+    return (words)X86_INTEGER(min_epu32, x, y);
+}
+INLINE words max_words(words x, words y) {
+    return (words)X86_INTEGER(max_epu32, x, y);
+}
+INLINE words absolute(ints x) {
+    return (words)X86(abs_epi32)((x86_integers)x);
+}
+INLINE ints shift_floor(ints x, words n) {
+    return (ints)X86_INTEGER(srav_epi32, x, n);
+}
+INLINE words shift_right(words x, words n) {
+    return (words)X86_INTEGER(srlv_epi32, x, n);
+}
+INLINE floats fused(floats x, floats y, floats z) {
+    return X86(fmadd_ps)(x, y, z);
+}
+INLINE doubles wide_fused(doubles x, doubles y, doubles z) {
+    return X86(fmadd_pd)(x, y, z);
+}
+#if defined __AVX512BW__
+INLINE ints floor_to_int(floats x) {
+    return (ints)_mm512_cvt_roundps_epi32(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+}
+INLINE doubles wide_floor(doubles x) {
+    return _mm512_roundscale_pd(x, _MM_FROUND_TO_NEG_INF);
+}
+INLINE doubles wide_truncate(doubles x) {
+    return _mm512_roundscale_pd(x, _MM_FROUND_TO_ZERO);
+}
+#else
+INLINE ints floor_to_int(floats x) {
+    return truncate_to_int(_mm256_floor_ps(x));
+}
+INLINE doubles wide_floor(doubles x) {
+    return _mm256_floor_pd(x);
+}
+INLINE doubles wide_truncate(doubles x) {
+    return _mm256_round_pd(x, _MM_FROUND_TO_ZERO);
+}
+#endif
+
+#elif defined __aarch64__
+INLINE words min_words(words x, words y) {
+    return vminq_u32(x, y);
+}
+INLINE words max_words(words x, words y) {
+    return vmaxq_u32(x, y);
+}
+INLINE words absolute(ints x) {
+    return (words)vabsq_s32(x);
+}
+INLINE ints shift_floor(ints x, words n) {
+    return vshlq_s32(x, -(ints)min_words(n, splat(32)));
+}
+INLINE words shift_right(words x, words n) {
+    return vshlq_u32(x, -(ints)min_words(n, splat(32)));
+}
+INLINE floats fused(floats x, floats y, floats z) {
+    return vfmaq_f32(z, x, y);
+}
+INLINE doubles wide_fused(doubles x, doubles y, doubles z) {
+    return vfmaq_f64(z, x, y);
+}
+INLINE ints floor_to_int(floats x) {
+    return vcvtmq_s32_f32(x);
+}
+INLINE doubles wide_floor(doubles x) {
+    return vrndmq_f64(x);
+}
+INLINE doubles wide_truncate(doubles x) {
+    return vrndq_f64(x);
+}
+
+#else
+INLINE words min_words(words x, words y) {
+    return SELECT(x < y, x, y);
+}
+INLINE words max_words(words x, words y) {
+    return SELECT(x < y, y, x);
+}
+INLINE words absolute(ints x) {
+    return (words)(x ^ x >> 31) - (words)(x >> 31);
+}
+INLINE ints shift_floor(ints x, words n) {
+    return x >> (((ints)n | ((ints)n > 31)) & 31);
+}
+INLINE words shift_right(words x, words n) {
+    return x >> (n & 31) & (words)((ints)n < 32);
+}
+INLINE floats fused(floats x, floats y, floats z) {
+    UNROLLED (i, LANES)
+        z[i] = __builtin_fmaf(x[i], y[i], z[i]);
+    return z;
+}
+INLINE doubles wide_fused(doubles x, doubles y, doubles z) {
+    return (doubles){__builtin_fma(x[0], y[0], z[0]), __builtin_fma(x[1], y[1], z[1])};
+}
+INLINE ints floor_to_int(floats x) {
+    ints truncated = truncate_to_int(x);
+    return truncated + (to_float(truncated) > x);
+}
+INLINE doubles wide_floor(doubles x) {
+    doubles nearest = (x + 0x1.8p52) - 0x1.8p52;
+    return SELECT(nearest > x, nearest - 1, nearest);
+}
+INLINE doubles wide_truncate(doubles x) {
+    return (doubles)((longs)wide_floor(wide_magnitude(x)) | ((longs)x & F64_SIGN));
+}
+#define NO_FUSED_INSTRUCTION
+#endif
+
+#ifdef NO_FUSED_INSTRUCTION
+INLINE floats add_exact(floats x, floats y, floats z) {
+    return x * y + z;
+}
+INLINE doubles wide_add_exact(doubles x, doubles y, doubles z) {
+    return x * y + z;
+}
+#else
+INLINE floats add_exact(floats x, floats y, floats z) {
+    return fused(x, y, z);
+}
+INLINE doubles wide_add_exact(doubles x, doubles y, doubles z) {
+    return wide_fused(x, y, z);
+}
+#endif
+
+#endif

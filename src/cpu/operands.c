@@ -1,0 +1,130 @@
+#include "operands.h"
+
+enum { SCALES_PER_ROW = SMM_MAX_DEPTH / SMM_SCALE_BLOCK };
+
+/* Rows are a cache line longer than they need be, to fall in different sets. */
+static int pitch_for(int length, int multiple) {
+    return (int)smm_round_up(length, multiple) + 16;
+}
+
+static int words_per_value(const smm_plan *plan) {
+    return plan->arithmetic.d == SOFTMMA_F64 ? 2 : 1;
+}
+
+size_t smm_raw_bytes(const smm_plan *plan, int rows, int cols, int depth) {
+    /* A has room for as much again: indices, or f64's second words. */
+    int of_a = rows * (2 * pitch_for(depth, SMM_SLAB) + SCALES_PER_ROW);
+    int of_b = (SMM_SLAB * words_per_value(plan) + 1) * pitch_for(cols, plan->kernel->cols);
+    return smm_whole_lines(sizeof(uint32_t) * smm_max(of_a, of_b));
+}
+
+/* A rectangle of a matrix that may reach past its edges, and the raw rows that it fills. */
+typedef struct window {
+    const softmma_matrix *matrix;
+    int64_t matrix_rows, matrix_cols;
+    int64_t batch, row, col;
+    int rows, cols, pitch;
+    uint32_t padding; /* for what lies outside */
+} window;
+
+static int inside(int64_t start, int count, int64_t end) {
+    return start < end ? (int)smm_min64(count, end - start) : 0;
+}
+
+static void read_window(const smm_plan *plan, uint32_t *raw, window w) {
+    const softmma_matrix *x = w.matrix;
+    int rows = x->data ? inside(w.row, w.rows, w.matrix_rows) : 0;
+    int cols = inside(w.col, w.cols, w.matrix_cols), bytes = smm_bytes(x->format);
+    if (rows && cols)
+        plan->isa->gather(raw, w.pitch,
+                          &(smm_lines){smm_address(x, w.batch, w.row, w.col),
+                                       rows > 1 ? x->row_stride * bytes : 0,
+                                       cols > 1 ? x->col_stride * bytes : 0, bytes, rows, cols});
+    int words = bytes == 8 ? 2 : 1;
+    for (int i = cols < w.cols ? 0 : rows; i < w.rows; i++) {
+        uint32_t *row = raw + i * w.pitch * words;
+        for (int j = i < rows ? cols * words : 0; j < w.cols * words; j++)
+            row[j] = w.padding;
+    }
+}
+
+/* Where k is permuted, each k is read on its own. */
+static void read_permuted(const smm_plan *plan, const smm_job *job, uint32_t *raw, window w,
+                          bool k_is_row) {
+    int count = k_is_row ? w.rows : w.cols, step = (k_is_row ? w.pitch : 1) * words_per_value(plan);
+    int64_t first = k_is_row ? w.row : w.col;
+    *(k_is_row ? &w.rows : &w.cols) = 1;
+    for (int i = 0; i < count; i++) {
+        *(k_is_row ? &w.row : &w.col) = smm_job_k(job, first + i);
+        read_window(plan, raw + i * step, w);
+    }
+}
+
+static void read_values(const smm_plan *plan, const smm_job *job, uint32_t *raw, window w,
+                        bool k_is_row) {
+    if (job->permuted)
+        read_permuted(plan, job, raw, w, k_is_row);
+    else
+        read_window(plan, raw, w);
+}
+
+void smm_pack_a(const smm_plan *plan, const smm_job *job, const smm_block *block, void *packed,
+                uint32_t *raw) {
+    int rows = (int)smm_round_up(block->count, plan->kernel->row_step);
+    window w = {&job->a,
+                block->start + block->count,
+                smm_job_a_cols(job),
+                block->batch,
+                block->start,
+                block->first,
+                rows,
+                (int)smm_round_up(block->depth, SMM_SLAB),
+                pitch_for(block->depth, SMM_SLAB)};
+    uint32_t *index = raw + rows * w.pitch, *scales = index + rows * w.pitch;
+    read_values(plan, job, raw, w, false);
+
+    if (plan->sparse) {
+        w.matrix = &job->a_index;
+        read_window(plan, index, w);
+        /* Padding is the pair 0 and 1. */
+        int stored = inside(w.col, w.cols, w.matrix_cols);
+        for (int i = 0; i < rows; i++)
+            for (int s = i < block->count ? stored : 0; s < w.cols; s += 2)
+                index[i * w.pitch + s + 1] = 1;
+    }
+    if (plan->scaled)
+        read_window(plan, scales,
+                    (window){&job->a_scale, w.matrix_rows, smm_ceil_div(job->k, SMM_SCALE_BLOCK),
+                             w.batch, w.row, w.col / SMM_SCALE_BLOCK, rows,
+                             w.cols / SMM_SCALE_BLOCK, SCALES_PER_ROW, SMM_SCALE_ONE});
+    plan->kernel->pack_a(plan, packed, &(smm_raw){raw, index, scales, w.pitch}, rows, block->depth);
+}
+
+void smm_pack_b(const smm_plan *plan, const smm_job *job, const smm_block *block, void *packed,
+                uint32_t *raw) {
+    int width = plan->kernel->cols, words = words_per_value(plan);
+    window w = {&job->b,
+                job->k,
+                block->start + block->count,
+                block->batch,
+                0,
+                block->start,
+                SMM_SLAB,
+                (int)smm_round_up(block->count, width),
+                pitch_for(block->count, width)};
+    uint32_t *scales = raw + SMM_SLAB * w.pitch * words;
+    size_t panel_bytes = smm_panel_bytes(plan, block->depth);
+
+    for (int k = 0; k < block->depth << plan->sparse; k += SMM_SLAB) {
+        w.row = (block->first << plan->sparse) + k;
+        read_values(plan, job, raw, w, true);
+        if (plan->scaled)
+            read_window(plan, scales,
+                        (window){&job->b_scale, smm_ceil_div(job->k, SMM_SCALE_BLOCK),
+                                 w.matrix_cols, w.batch, w.row / SMM_SCALE_BLOCK, w.col, 1, w.cols,
+                                 w.pitch, SMM_SCALE_ONE});
+        for (int col = 0; col < w.cols; col += width)
+            plan->kernel->pack_b(plan, (char *)packed + col / width * panel_bytes,
+                                 &(smm_raw){raw + col * words, NULL, scales + col, w.pitch}, k);
+    }
+}

@@ -1,0 +1,10 @@
+problem = static_library('problem', 'problem.c', dependencies: harness_dep)
+
+foreach name : ['classes']
+  test(
+    name,
+    executable(name, name + '.c', link_with: problem, dependencies: [harness_dep, openmp, threads]),
+    suite: 'kernels',
+    timeout: 600,
+  )
+endforeach
