@@ -32,6 +32,7 @@ subdir('emulator')
 subdir('src')
 subdir('compat')
 subdir('cli')
+subdir('examples')
 
 check = dependency('check', required: get_option('tests'))
 if check.found()

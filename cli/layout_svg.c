@@ -15,7 +15,6 @@ enum {
     GAP = 20,
     CELL_HEIGHT = 30,
     LEAST_WIDTH = 720,
-    USUAL_WIDTH = 1500, /* panels wrap here */
     LEGEND = 64
 };
 
@@ -68,7 +67,8 @@ static picture plan(FILE *file, const layout_map *map) {
     p.panels = map->shape.blocks * p.down * p.across;
     p.pitch_x = AXIS + p.cols * p.cell_width + GAP;
     p.pitch_y = (map->shape.blocks > 1 ? CAPTION : 0) + AXIS + p.rows * CELL_HEIGHT + GAP;
-    for (p.per_line = p.panels; p.per_line > 1 && p.per_line * p.pitch_x > USUAL_WIDTH;)
+    p.per_line = p.panels; /* then fewer, until the picture is roughly the shape of a screen */
+    while (p.per_line > 1 && p.per_line * p.pitch_x > 3 * (p.panels / p.per_line) * p.pitch_y)
         p.per_line /= 2;
     p.width = most(LEAST_WIDTH, 2 * MARGIN + p.per_line * p.pitch_x - GAP);
     p.height = 2 * MARGIN + HEADING + p.panels / p.per_line * p.pitch_y + LEGEND;

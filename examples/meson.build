@@ -1,0 +1,1 @@
+tiled_gemm_example = executable('tiled_gemm', 'tiled_gemm.c', dependencies: softmma_dep)

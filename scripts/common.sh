@@ -1,0 +1,94 @@
+# shellcheck shell=bash
+# What scripts/run and scripts/test share: getting the tools, and building.
+# Everything here prints to standard error and leaves standard input unread.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+build=$root/build
+# shellcheck disable=SC2034 # the scripts use it
+build_tools=(gcc libc6-dev meson ninja-build pkg-config)
+
+say() { echo "softmma: $*" >&2; }
+
+has_command() { command -v "$1" >/dev/null; }
+
+# Whether this system has what a Debian package provides, however it got there.
+is_present() {
+    local compiler=${CC:-cc}
+    case $1 in
+    gcc) has_command "${compiler%% *}" ;;
+    g++) has_command "${CXX:-c++}" ;;
+    ninja-build) has_command ninja ;;
+    libc6-dev) has_header stdio.h ;;
+    libxsmm-dev) has_header libxsmm_generator.h ;;
+    check) has_library check ;;
+    libmpfr-dev) has_library mpfr ;;
+    libopenblas-dev) has_library openblas ;;
+    *) has_command "$1" ;;
+    esac
+}
+
+has_header() { ${CC:-cc} -E -x c - <<<"#include <$1>" >/dev/null 2>&1; }
+
+has_library() { pkg-config --exists "$1" 2>/dev/null; }
+
+# Runs a command, and shows its output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1 </dev/null) && return
+    echo "$output" >&2
+    return 1
+}
+
+# Installs whichever of these packages are missing, or else says what to install and fails.
+install_missing() {
+    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get)
+    for package in "$@"; do
+        is_present "$package" || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    if ! has_command apt-get; then
+        say "please install what Debian calls: ${missing[*]}"
+        return 1
+    fi
+    say "installing ${missing[*]}"
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    # One unreachable source fails an update, although the rest may be enough.
+    if has_command "${apt[0]}"; then
+        quietly "${apt[@]}" update || true
+        quietly "${apt[@]}" install -y --no-install-recommends "${missing[@]}" && return
+    fi
+    say "could not install them; as root, run: apt-get install ${missing[*]}"
+    return 1
+}
+
+is_configured() { [[ -f $build/build.ninja ]]; }
+
+# Configures the build, or configures it again so that it finds what has been installed since.
+# The argument is the `tests` option.
+configure() {
+    local options=("-Dtests=$1")
+    [[ ${CI:-} != true ]] || options+=(-Dwerror=true)
+    ! is_configured || options+=(--reconfigure)
+    say "configuring $build"
+    quietly meson setup "${options[@]}" "$build" "$root" || exit 3
+}
+
+# Builds these targets, in silence if they are up to date.
+compile() {
+    [[ $(ninja -C "$build" -n "$@" 2>&1) != *"no work to do"* ]] || return 0
+    say "building"
+    if [[ -t 2 ]]; then
+        ninja -C "$build" "$@" >&2 </dev/null || exit 3
+    else
+        quietly ninja -C "$build" "$@" || exit 3
+    fi
+}
+
+# Runs a function while no other copy of these scripts is installing or building.
+alone() (
+    exec 9<"$root/meson.build"
+    ! has_command flock || flock 9
+    "$@" 9<&-
+)
