@@ -63,7 +63,7 @@ static exit_status show_arch(const softmma_context *context, const softmma_arch 
     double seconds = clock_seconds() - started;
 
     printf("%-8s %-10s %-9s  %08" PRIx32 " %08" PRIx32 "  ", arch->name, arch->family,
-           softmma_evidence_name(report.instruction->evidence), x->d[0][0], x->d[0][1]);
+           softmma_evidence_name(report.evidence), x->d[0][0], x->d[0][1]);
     print_errors(x);
     printf(" %8.2f ms\n", 1e3 * seconds);
     return EXIT_OK;

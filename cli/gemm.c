@@ -52,7 +52,7 @@ static void report_run(const run *r) {
     if (r->d.batched) snprintf(batches, sizeof batches, "%" PRId64 " of ", desc->batch);
     if (instruction)
         snprintf(arithmetic, sizeof arithmetic, "%s %s (%s)", instruction->arch->name,
-                 instruction->name, softmma_evidence_name(instruction->evidence));
+                 instruction->name, softmma_evidence_name(r->report.evidence));
     report("%s%" PRId64 " x %" PRId64 " x %" PRId64 " on %s, kernel %s, %.3f s", batches, desc->m,
            desc->n, desc->k, arithmetic, r->report.kernel, r->seconds);
 }
@@ -67,7 +67,7 @@ static exit_status run_request(run *r, const request *wanted, char **paths) {
     if (status == EXIT_OK) status = write_result(out.file, &r->d, wanted->product.operands.bits);
     TRY(output_close(&out, status));
 
-    warn_if_assumed(r->report.instruction);
+    warn_of_evidence(r->report.instruction, r->report.evidence);
     if (!wanted->quiet) report_run(r);
     return EXIT_OK;
 }

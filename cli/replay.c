@@ -88,10 +88,12 @@ static exit_status run_waiting(replay *r) {
 }
 
 static exit_status change_header(replay *r, const vector_header *header, int64_t line) {
+    bool has_warned = header->op.instruction == r->header.op.instruction &&
+                      softmma_op_evidence(r->op) == SOFTMMA_ASSUMED;
     softmma_op_destroy(r->op);
     r->op = NULL;
     TRY(checked_at(r->path, line, softmma_op_create(&r->op, r->context, &header->op)));
-    if (header->op.instruction != r->header.op.instruction) warn_if_assumed(header->op.instruction);
+    if (!has_warned) warn_of_evidence(header->op.instruction, softmma_op_evidence(r->op));
     r->header = *header;
     return EXIT_OK;
 }

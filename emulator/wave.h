@@ -24,6 +24,10 @@ const char *smm_wave_init(smm_wave *wave, const softmma_op_desc *desc);
 /* softmma_op_desc_next, unchecked. */
 bool smm_next_modifiers(softmma_op_desc *desc);
 
+static inline softmma_evidence smm_wave_evidence(const smm_wave *wave) {
+    return wave->assumed ? SOFTMMA_ASSUMED : wave->desc.instruction->evidence;
+}
+
 static inline bool smm_wave_has(const smm_wave *wave, softmma_operand operand) {
     return smm_is_operand(operand) && wave->layouts[operand].shape.format;
 }

@@ -199,6 +199,7 @@ static softmma_status prepare(smm_job *job, smm_wave *wave, const softmma_contex
     SMM_TRY(set_scalars(job, desc));
     job->report = report;
     report->instruction = wave->desc.instruction;
+    report->evidence = smm_wave_evidence(wave);
     report->kernel = context->backend->name;
 
     bool reads_c = job->accumulate || job->adds_c;

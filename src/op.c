@@ -51,6 +51,10 @@ void softmma_op_destroy(softmma_op *op) {
     free(op);
 }
 
+softmma_evidence softmma_op_evidence(const softmma_op *op) {
+    return op ? smm_wave_evidence(&op->wave) : 0;
+}
+
 softmma_status smm_check_images(const smm_wave *wave, const softmma_images *images) {
     if (!wave->sparse && wave->layouts[SOFTMMA_A].shape.copies == 1) return SOFTMMA_OK;
     for (long long i = 0; i < images->count; i++) {

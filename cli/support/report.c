@@ -40,7 +40,12 @@ exit_status file_error(const char *verb, const char *path) {
 }
 
 void warn_if_assumed(const softmma_instruction *instruction) {
-    if (instruction && instruction->evidence == SOFTMMA_ASSUMED)
-        report("warning: the arithmetic of %s on %s is assumed, so the low bits are a guess",
-               instruction->name, instruction->arch->name);
+    if (instruction) warn_of_evidence(instruction, instruction->evidence);
+}
+
+void warn_of_evidence(const softmma_instruction *instruction, softmma_evidence evidence) {
+    if (evidence != SOFTMMA_ASSUMED) return;
+    report("warning: the arithmetic of %s on %s is assumed%s, so the low bits are a guess",
+           instruction->name, instruction->arch->name,
+           instruction->evidence == SOFTMMA_ASSUMED ? "" : " with these options");
 }

@@ -39,4 +39,7 @@ exit_status file_error(const char *verb, const char *path);
 /* Warns if the instruction's evidence is `assumed`. NULL is the native architecture. */
 void warn_if_assumed(const softmma_instruction *instruction);
 
+/* Likewise for the evidence of an op or a GEMM, which its options may have lowered. */
+void warn_of_evidence(const softmma_instruction *instruction, softmma_evidence evidence);
+
 #endif

@@ -25,6 +25,7 @@ typedef struct softmma_gemm_report {
     const char *kernel;                     /* a CPU kernel's name, "reference", "hip", ... */
     int64_t general_steps;                  /* cpu: the steps that a guard kept off the fast path */
     double device_seconds;                  /* hip: in kernels, without packing and copies */
+    softmma_evidence evidence; /* as softmma_op_evidence, for these options; 0 for "native" */
 } softmma_gemm_report;
 
 typedef struct softmma_packed softmma_packed;

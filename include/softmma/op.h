@@ -57,6 +57,9 @@ SOFTMMA_API softmma_status softmma_op_create(softmma_op **op, const softmma_cont
                                              const softmma_op_desc *desc);
 SOFTMMA_API void softmma_op_destroy(softmma_op *op);
 
+/* The instruction's evidence, or SOFTMMA_ASSUMED if a modifier's effect is. 0 if `op` is NULL. */
+SOFTMMA_API softmma_evidence softmma_op_evidence(const softmma_op *op);
+
 /* ---- Execution ---- */
 
 /* Each pointer is to `count` images, one after another. Operands that the instruction lacks
