@@ -5,5 +5,6 @@ harness_dep = declare_dependency(
 )
 
 subdir('analysis')
+subdir('cli')
 subdir('core')
 subdir('kernels')
