@@ -30,8 +30,14 @@ threads = dependency('threads')
 subdir('include')
 subdir('emulator')
 subdir('src')
-subdir('compat')
+if not get_option('wheel')
+  subdir('compat')
+endif
 subdir('cli')
+subdir('python')
+if get_option('wheel')
+  subdir_done()
+endif
 subdir('examples')
 
 check = dependency('check', required: get_option('tests'))

@@ -20,5 +20,5 @@ softmma_cli = executable(
   c_args: cli_args,
   dependencies: cli_dependencies,
   install: true,
-  install_rpath: '$ORIGIN' / '..' / get_option('libdir'),
+  install_rpath: get_option('wheel') ? '' : '$ORIGIN' / '..' / get_option('libdir'),
 )

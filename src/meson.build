@@ -43,7 +43,7 @@ libsoftmma = both_libraries(
   link_args: '-Wl,--version-script=' + version_script,
   link_depends: version_script,
   version: meson.project_version(),
-  install: true,
+  install: not get_option('wheel'),
 )
 
 softmma_dep = declare_dependency(
@@ -55,6 +55,11 @@ softmma_static_dep = declare_dependency(
   link_with: libsoftmma.get_static_lib(),
   dependencies: library_dependencies,
 )
+if get_option('wheel')
+  # A wheel's extension and command each hold the library, since pip installs them far apart.
+  softmma_dep = softmma_static_dep
+  subdir_done()
+endif
 meson.override_dependency('softmma', softmma_dep)
 
 import('pkgconfig').generate(

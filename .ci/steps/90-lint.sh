@@ -3,7 +3,7 @@
 source .ci/common.sh
 
 need_packages clang-format-22 clang-tidy-22 libomp-22-dev shellcheck
-need_python_packages ruff==0.14.0 mypy==1.18.2 numpy
+need_python_packages ruff==0.14.0 mypy==1.18.2 numpy ml_dtypes
 
 git ls-files -z '*.c' '*.h' '*.cpp' '*.hpp' '*.hip' | xargs -0 clang-format-22 --dry-run --Werror
 git grep -lzE '^(#!.*\b(ba)?sh$|# shellcheck shell=)' | xargs -0 shellcheck -x

@@ -1,0 +1,67 @@
+/* Borrowing arrays, and converting their elements. */
+#include "binding.h"
+
+void array_release(array *x) {
+    PyBuffer_Release(&x->view);
+}
+
+static bool has_whole_elements(const array *x) {
+    const softmma_format_info *format = softmma_format_describe(x->format);
+    if (format && format->bytes != x->view.itemsize) return false;
+    for (int axis = 0; axis < x->view.ndim; axis++)
+        if (x->view.shape[axis] > 1 && x->view.strides[axis] % x->view.itemsize) return false;
+    return true;
+}
+
+/* The buffer protocol has no name for ml_dtypes' types, so none is asked for. */
+static int borrow(PyObject *argument, array *x, int flags) {
+    if (argument == Py_None) return true;
+    PyObject *owner;
+    if (!PyArg_Parse(argument, "(Oi)", &owner, &x->format)) return false;
+    if (PyObject_GetBuffer(owner, &x->view, PyBUF_STRIDES | flags) < 0) return false;
+    if (has_whole_elements(x)) return true;
+    PyErr_SetString(PyExc_ValueError, "an array's strides are not whole numbers of elements");
+    return false;
+}
+
+int array_to_read(PyObject *argument, void *x) {
+    return borrow(argument, x, 0);
+}
+
+int array_to_write(PyObject *argument, void *x) {
+    return borrow(argument, x, PyBUF_WRITABLE);
+}
+
+int64_t array_stride(const array *x, int axis) {
+    return x->view.strides[axis] / x->view.itemsize;
+}
+
+softmma_matrix array_matrix(const array *x) {
+    if (!x->view.obj) return (softmma_matrix){0};
+    int last = x->view.ndim - 1;
+    return (softmma_matrix){x->view.buf, x->format, array_stride(x, last - 1),
+                            array_stride(x, last)};
+}
+
+bool array_is_dense(const array *x, const char *name) {
+    if (!x->view.obj || PyBuffer_IsContiguous(&x->view, 'C')) return true;
+    PyErr_Format(PyExc_ValueError, "%s is not contiguous", name);
+    return false;
+}
+
+PyObject *core_convert(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    ARRAY to = {0}, from = {0};
+    unsigned flags;
+    if (!PyArg_ParseTuple(arguments, "O&O&I", array_to_write, &to, array_to_read, &from, &flags) ||
+        !array_is_dense(&to, "the result") || !array_is_dense(&from, "the input"))
+        return NULL;
+    if (!to.view.obj || !from.view.obj ||
+        to.view.len / to.view.itemsize != from.view.len / from.view.itemsize)
+        return PyErr_Format(PyExc_ValueError, "a conversion needs two arrays of one size");
+
+    long_call call;
+    long_call_begin(&call);
+    softmma_status status = softmma_convert(to.view.buf, to.format, from.view.buf, from.format,
+                                            to.view.len / to.view.itemsize, flags, NULL);
+    return long_call_end(&call, status) ? Py_NewRef(Py_None) : NULL;
+}

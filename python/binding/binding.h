@@ -1,0 +1,81 @@
+/* softmma._core, the package's way into the C API. softmma/_core.pyi describes its functions.
+ * They leave defaults and conveniences to Python, but keep every access within its array. */
+#ifndef SOFTMMA_BINDING_H
+#define SOFTMMA_BINDING_H
+
+#define PY_SSIZE_T_CLEAN
+#include <Python.h>
+#include <softmma/softmma.h>
+#include <stdbool.h>
+
+/* ---- arrays.c ---- */
+
+/* An array's memory, borrowed until the variable goes out of scope. `view.obj` is NULL if the
+ * argument was None. */
+typedef struct array {
+    Py_buffer view;
+    softmma_format format;
+} array;
+
+#define ARRAY __attribute__((cleanup(array_release))) array
+void array_release(array *x);
+
+/* "O&" converters, from None or a pair of a NumPy array and its format's number. */
+int array_to_read(PyObject *argument, void *x);
+int array_to_write(PyObject *argument, void *x);
+
+/* A stride in elements. */
+int64_t array_stride(const array *x, int axis);
+
+/* The last two axes, of an array that has them or is None. */
+softmma_matrix array_matrix(const array *x);
+
+/* Raises ValueError unless the array is None or in C order with no gaps. */
+bool array_is_dense(const array *x, const char *name);
+
+PyObject *core_convert(PyObject *module, PyObject *arguments);
+
+/* ---- calls.c ---- */
+
+extern PyObject *unsupported_error;
+
+/* Raises the exception for a failure. */
+bool succeeded(softmma_status status);
+
+/* A library call that runs without the GIL. */
+typedef struct long_call {
+    PyThreadState *thread;
+    double last_poll;
+} long_call;
+
+void long_call_begin(long_call *call);
+
+/* A softmma_progress that runs Python's signal handlers, and stops if one raises. */
+int long_call_poll(void *call, double done);
+
+/* Takes the GIL back, and is succeeded(status). */
+bool long_call_end(long_call *call, softmma_status status);
+
+/* An "O&" converter, from what core_context returns. */
+int to_context(PyObject *argument, void *context);
+
+PyObject *core_context(PyObject *module, PyObject *arguments);
+
+/* ---- catalogue.c ---- */
+
+PyObject *core_architectures(PyObject *module, PyObject *unused);
+PyObject *core_find_arch(PyObject *module, PyObject *arguments);
+PyObject *core_find_format(PyObject *module, PyObject *arguments);
+PyObject *core_find_instruction(PyObject *module, PyObject *arguments);
+PyObject *core_default_instruction(PyObject *module, PyObject *arguments);
+PyObject *core_layout(PyObject *module, PyObject *arguments);
+
+/* ---- dlpack.c ---- */
+
+PyObject *core_read_dlpack(PyObject *module, PyObject *capsule);
+
+/* ---- gemm.c ---- */
+
+PyObject *core_gemm(PyObject *module, PyObject *arguments);
+
+#endif

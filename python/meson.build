@@ -1,0 +1,40 @@
+python = import('python').find_installation(pure: false, required: get_option('python'))
+if not python.found()
+  subdir_done()
+endif
+python_dep = python.dependency(required: get_option('python'))
+if not python_dep.found()
+  subdir_done()
+endif
+
+# Any build compiles the binding, so that it is checked with the rest. Only a wheel installs it.
+binding_sources = files(
+  'binding/arrays.c',
+  'binding/calls.c',
+  'binding/catalogue.c',
+  'binding/dlpack.c',
+  'binding/gemm.c',
+  'binding/module.c',
+)
+shared_module(
+  '_core',
+  binding_sources,
+  name_prefix: '',
+  name_suffix: 'abi3.so',
+  c_args: '-DPy_LIMITED_API=0x030b0000',
+  dependencies: [python_dep.as_system(), softmma_dep],
+  gnu_symbol_visibility: 'hidden',
+  link_args: '-Wl,--exclude-libs,ALL',
+  install: get_option('wheel'),
+  install_dir: python.get_install_dir() / 'softmma',
+  install_tag: 'python-runtime',
+)
+
+if get_option('wheel')
+  install_subdir(
+    'softmma',
+    install_dir: python.get_install_dir(),
+    install_tag: 'python-runtime',
+    exclude_directories: ['__pycache__', 'torch/__pycache__'],
+  )
+endif

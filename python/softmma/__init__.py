@@ -1,0 +1,48 @@
+"""Computes on any CPU the bits that a GPU's matrix cores compute.
+
+`softmma.graph` has the graph operators. `softmma.torch` needs PyTorch, and is loaded on first use.
+"""
+
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from ._catalogue import (
+    Architecture,
+    Instruction,
+    Layout,
+    architecture,
+    architectures,
+    default_instruction,
+    instruction,
+    instructions,
+    layout,
+)
+from ._core import UnsupportedError
+from ._core import version as __version__
+from ._formats import convert
+from ._matmul import AssumedWarning, matmul
+
+__all__ = [
+    "Architecture",
+    "AssumedWarning",
+    "Instruction",
+    "Layout",
+    "UnsupportedError",
+    "__version__",
+    "architecture",
+    "architectures",
+    "convert",
+    "default_instruction",
+    "instruction",
+    "instructions",
+    "layout",
+    "matmul",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> ModuleType:
+        if name in ("graph", "torch"):
+            return importlib.import_module(f".{name}", __name__)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

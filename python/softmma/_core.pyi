@@ -1,0 +1,46 @@
+"""The C binding, built from python/binding. Numbers stand for the C API's enumerators."""
+
+from typing import Any, NewType, TypeAlias
+
+from numpy.typing import NDArray
+
+_Context = NewType("_Context", object)
+_Operand: TypeAlias = tuple[NDArray[Any], int] | None  # with its format
+_Instruction: TypeAlias = tuple[str, str, int, int, int, int, str, str, str, str, str, bool, bool]
+_Arch: TypeAlias = tuple[str, str, str, int, list[_Instruction]]
+_Shape: TypeAlias = tuple[int, ...]
+
+version: str
+
+class UnsupportedError(ValueError): ...
+
+def context(backend: str, threads: int, strict: bool, /) -> _Context: ...
+def architectures() -> list[_Arch]: ...
+def find_arch(name: str, /) -> _Arch: ...
+def find_format(name: str, arch: str | None, /) -> tuple[str, int]: ...
+def find_instruction(arch: str, name: str, /) -> _Instruction: ...
+def default_instruction(arch: str, a: int, b: int, /) -> _Instruction: ...
+def layout(
+    arch: str, instruction: str, operand: int, wave: int, /
+) -> tuple[str, int, int, int, _Shape, list[tuple[int, int, int]]]:
+    """The format, bits, wave, registers, shape, and each copy's lane, register and bit."""
+
+def read_dlpack(capsule: object, /) -> tuple[int, bool, _Shape, _Shape, _Shape | None]:
+    """The address, whether it is read-only, the type's code, bits and lanes, shape and strides."""
+
+def convert(to: _Operand, source: _Operand, flags: int, /) -> None: ...
+def gemm(
+    context: _Context,
+    arch: str,
+    a_b_c_d_and_scales: tuple[_Operand, _Operand, _Operand, _Operand, _Operand, _Operand],
+    alpha: float,
+    beta: float,
+    instruction: str | None,
+    accumulator: int,
+    flags: int,
+    k_order: int,
+    tile: tuple[int, int],
+    split: tuple[int, int, int, int],
+    /,
+) -> str | None:
+    """Returns the instruction's name if its evidence is `assumed`."""

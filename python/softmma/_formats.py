@@ -1,0 +1,98 @@
+"""Number formats, their NumPy types, and conversions."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeAlias
+
+import ml_dtypes
+import numpy as np
+import numpy.typing as npt
+
+from . import _core
+from ._arrays import Array, ArrayLike, readable
+
+FormatLike: TypeAlias = str | type | np.dtype[Any]
+"""A format's name ("bf16", "fp8"), or a NumPy type."""
+
+_DTYPES: dict[str, npt.DTypeLike] = {
+    "f64": np.float64,
+    "f32": np.float32,
+    "xf32": np.float32,
+    "f16": np.float16,
+    "bf16": ml_dtypes.bfloat16,
+    "e4m3": ml_dtypes.float8_e4m3fn,
+    "e5m2": ml_dtypes.float8_e5m2,
+    "e4m3_fnuz": ml_dtypes.float8_e4m3fnuz,
+    "e5m2_fnuz": ml_dtypes.float8_e5m2fnuz,
+    "e2m3": ml_dtypes.float6_e2m3fn,
+    "e3m2": ml_dtypes.float6_e3m2fn,
+    "e2m1": ml_dtypes.float4_e2m1fn,
+    "e8m0": ml_dtypes.float8_e8m0fnu,
+    "i32": np.int32,
+    "i8": np.int8,
+    "u8": np.uint8,
+    "i4": ml_dtypes.int4,
+    "u4": ml_dtypes.uint4,
+}
+
+_SATURATE, _TOWARD_ZERO = 1, 2
+
+
+class Format(NamedTuple):
+    name: str
+    number: int
+    dtype: np.dtype[Any]
+
+
+FORMATS = {
+    name: Format(name, _core.find_format(name, None)[1], np.dtype(dtype))
+    for name, dtype in _DTYPES.items()
+}
+_BY_DTYPE = {format.dtype: format for format in FORMATS.values() if format.name != "xf32"}
+_BY_DTYPE_NAME = {dtype.name: format for dtype, format in _BY_DTYPE.items()}
+
+
+def format_of(dtype: np.dtype[Any]) -> Format:
+    if dtype not in _BY_DTYPE:
+        raise TypeError(f"matrix cores have no format for {dtype}; convert it to one first")
+    return _BY_DTYPE[dtype]
+
+
+@lru_cache(maxsize=256)
+def find_format(format: FormatLike, arch: str | None = None) -> Format:
+    """A string is never left to NumPy, for which "i8" and "f16" count bytes."""
+    if not isinstance(format, str):
+        return format_of(np.dtype(format))
+    return _BY_DTYPE_NAME.get(format) or FORMATS[_core.find_format(format, arch)[0]]
+
+
+def operand(array: Array) -> tuple[Array, int]:
+    """An array as the binding takes it."""
+    return array, format_of(array.dtype).number
+
+
+def rounded(array: Array, target: Format, flags: int = 0) -> Array:
+    """A new array, in the same order in memory if that has no gaps."""
+    if array.dtype.kind in "biu" and array.dtype not in _BY_DTYPE:
+        array = array.astype(np.float64)
+    if array.flags.fnc:
+        return rounded(array.T, target, flags).T
+    result = np.empty(array.shape, target.dtype)
+    _core.convert((result, target.number), operand(np.ascontiguousarray(array)), flags)
+    return result
+
+
+def convert(
+    values: ArrayLike,
+    format: FormatLike,
+    *,
+    arch: str | None = None,
+    saturate: bool = False,
+    toward_zero: bool = False,
+) -> Array:
+    """Rounds each value once, to nearest even, and returns a new array.
+
+    "fp8" and "bf8" mean the encodings of `arch`. "xf32" comes back as float32. With `saturate`,
+    values that are too large or infinite become the largest finite one.
+    """
+    flags = _SATURATE * bool(saturate) | _TOWARD_ZERO * bool(toward_zero)
+    return rounded(readable(values), find_format(format, arch), flags)
