@@ -1,4 +1,4 @@
-python = import('python').find_installation(pure: false, required: get_option('python'))
+python = import('python').find_installation(required: get_option('python'))
 if not python.found()
   subdir_done()
 endif
@@ -26,14 +26,14 @@ shared_module(
   gnu_symbol_visibility: 'hidden',
   link_args: '-Wl,--exclude-libs,ALL',
   install: get_option('wheel'),
-  install_dir: python.get_install_dir() / 'softmma',
+  install_dir: python.get_install_dir(pure: false) / 'softmma',
   install_tag: 'python-runtime',
 )
 
 if get_option('wheel')
   install_subdir(
     'softmma',
-    install_dir: python.get_install_dir(),
+    install_dir: python.get_install_dir(pure: false),
     install_tag: 'python-runtime',
     exclude_directories: ['__pycache__', 'torch/__pycache__'],
   )
