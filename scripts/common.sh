@@ -5,8 +5,10 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 build=$root/build
-# shellcheck disable=SC2034 # the scripts use it
-build_tools=(gcc libc6-dev meson ninja-build pkg-config)
+
+blas_packages=(libopenblas-dev)
+[[ $(uname -m) != x86_64 ]] || blas_packages+=(libxsmm-dev)
+gpu_packages=(clang-22 lld-22)
 
 say() { echo "softmma: $*" >&2; }
 
@@ -19,6 +21,8 @@ is_present() {
     gcc) has_command "${compiler%% *}" ;;
     g++) has_command "${CXX:-c++}" ;;
     ninja-build) has_command ninja ;;
+    clang-22) has_command clang-22 || has_clang_22 ;;
+    lld-22) has_command ld.lld-22 || has_command ld.lld ;;
     libc6-dev) has_header stdio.h ;;
     libxsmm-dev) has_header libxsmm_generator.h ;;
     check) has_library check ;;
@@ -27,6 +31,8 @@ is_present() {
     *) has_command "$1" ;;
     esac
 }
+
+has_clang_22() { has_command clang && (($(clang -dumpversion | cut -d . -f 1) >= 22)); }
 
 has_header() { ${CC:-cc} -E -x c - <<<"#include <$1>" >/dev/null 2>&1; }
 
@@ -63,16 +69,27 @@ install_missing() {
     return 1
 }
 
+install_build_tools() {
+    install_missing gcc libc6-dev meson ninja-build pkg-config || exit 3
+}
+
+install_optional() {
+    install_missing "$@" || say "going on without the parts that need them"
+}
+
 is_configured() { [[ -f $build/build.ninja ]]; }
 
-# Configures the build, or configures it again so that it finds what has been installed since.
-# The argument is the `tests` option.
+# Configures the build, or does so again to find what has been installed since. The argument is
+# the value of the `tests` option.
 configure() {
-    local options=("-Dtests=$1")
+    local package options=("-Dtests=$1")
     [[ ${CI:-} != true ]] || options+=(-Dwerror=true)
     ! is_configured || options+=(--reconfigure)
     say "configuring $build"
     quietly meson setup "${options[@]}" "$build" "$root" || exit 3
+    for package in "${blas_packages[@]}" "${gpu_packages[@]}"; do
+        ! is_present "$package" || echo "$package"
+    done >"$build/optional-packages"
 }
 
 # Builds these targets, in silence if they are up to date.

@@ -57,23 +57,23 @@ static char *temporary_beside(const char *target) {
 }
 
 /* `existing` is NULL for a new file. Sets errno on failure. */
-static bool open_temporary(output *out, const struct stat *existing) {
-    if (existing && access(out->path, W_OK) != 0) return false;
+static FILE *open_temporary(output *out, const struct stat *existing) {
+    if (existing && access(out->path, W_OK) != 0) return NULL;
     out->target = existing ? realpath(out->path, NULL) : strdup(out->path);
     out->temporary = out->target ? temporary_beside(out->target) : NULL;
-    if (!out->temporary) return false;
+    if (!out->temporary) return NULL;
 
     watch_signals();
     out->next = pending;
     pending = out;
     int descriptor = mkstemp(out->temporary);
-    if (descriptor < 0) return false;
+    if (descriptor < 0) return NULL;
     fchmod(descriptor, existing ? existing->st_mode & 0777 : new_file_mode());
-    out->file = fdopen(descriptor, "wb");
-    if (out->file) return true;
+    FILE *file = fdopen(descriptor, "wb");
+    if (file) return file;
     close(descriptor);
     unlink(out->temporary);
-    return false;
+    return NULL;
 }
 
 exit_status output_open(output *out, const char *path) {
@@ -82,12 +82,10 @@ exit_status output_open(output *out, const char *path) {
     struct stat existing;
     if (strcmp(path, "-") == 0)
         out->file = stdout;
-    else if (stat(path, &existing) != 0)
-        (void)(errno == ENOENT && open_temporary(out, NULL));
-    else if (S_ISREG(existing.st_mode))
-        open_temporary(out, &existing);
-    else
-        out->file = fopen(path, "wb");
+    else if (stat(path, &existing) == 0)
+        out->file = S_ISREG(existing.st_mode) ? open_temporary(out, &existing) : fopen(path, "wb");
+    else if (errno == ENOENT)
+        out->file = open_temporary(out, NULL);
     if (out->file) return EXIT_OK;
 
     exit_status status = file_error("write", path);

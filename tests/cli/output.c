@@ -62,7 +62,7 @@ START_TEST(links_and_permissions_are_kept) {
 END_TEST
 
 START_TEST(json_escapes_and_nests) {
-    json out = {fopen("out.json", "w")};
+    json out = {open_file("out.json", "w")};
     json_begin_object(&out, NULL);
     json_string(&out, "path", "a\"b\\c\n");
     json_begin_array(&out, "none");

@@ -57,7 +57,7 @@ outcome expect_output(outcome ran, int status, const char *text) {
     return ran;
 }
 
-static FILE *open_file(const char *path, const char *mode) {
+FILE *open_file(const char *path, const char *mode) {
     FILE *file = fopen(path, mode);
     if (file) return file;
     ck_abort_msg("cannot open %s", path);

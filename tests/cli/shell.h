@@ -5,6 +5,8 @@
 
 #include "harness.h"
 
+#include <stdio.h>
+
 /* Gives each test an empty working directory. */
 void use_scratch_folder(TCase *tests);
 
@@ -25,6 +27,7 @@ outcome expect_output(outcome ran, int status, const char *text);
 
 #define SUCCEEDS(...) expect_exit(shell(__VA_ARGS__), 0, "")
 
+FILE *open_file(const char *path, const char *mode);
 void write_bytes(const char *path, const void *bytes, size_t count);
 void write_text(const char *path, const char *text);
 

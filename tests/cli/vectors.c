@@ -81,7 +81,7 @@ static bool same_op(const softmma_op_desc *x, const softmma_op_desc *y) {
 START_TEST(every_instruction_reads_back) {
     rng r = {1};
     collection *written = test_alloc(sizeof *written);
-    FILE *file = fopen("v.txt", "w");
+    FILE *file = open_file("v.txt", "w");
     vector_write_comment(file, "A device's name\narch may hold | anything");
     const softmma_arch *arch;
     for (size_t a = 0; (arch = softmma_arch_at(a)); a++)
