@@ -6,6 +6,10 @@ python_dep = python.dependency(required: get_option('python'))
 if not python_dep.found()
   subdir_done()
 endif
+# Meson finds that dependency even on a system that lacks its headers.
+if not cc.has_header('Python.h', dependencies: python_dep, required: get_option('python'))
+  subdir_done()
+endif
 
 # Any build compiles the binding, so that it is checked with the rest. Only a wheel installs it.
 binding_sources = files(
