@@ -73,7 +73,7 @@ static exit_status show_all(const softmma_context *context) {
     static matrices x;
     draw_inputs(&x);
     printf("One product of f16 matrices drawn from N(0,1), %d x %d x %d, summed in f32.\n"
-           "Errors are against float64.\n\n",
+           "Errors are against float64, and times are of one thread.\n\n",
            M, N, K);
     printf("%-8s %-10s %-9s  %-8s %-8s  %9s %9s %11s\n", "arch", "family", "evidence", "D[0][0]",
            "D[0][1]", "rms error", "max error", "time");
@@ -89,10 +89,9 @@ static exit_status show_all(const softmma_context *context) {
 }
 
 exit_status demo_command(int argc, char **argv) {
-    context_options where = {0};
-    const cli_option options[] = {THREADS_OPTION(&where.threads), {0}};
+    const cli_option options[] = {{0}};
     const command_syntax syntax = {
-        "[--threads N]",
+        "",
         "Shows one f16 product on every architecture: its bits, its error against\n"
         "float64 and its time.",
         options};
@@ -100,7 +99,7 @@ exit_status demo_command(int argc, char **argv) {
     TRY(parse_arguments(&syntax, argc, argv, &rest));
 
     softmma_context *context;
-    TRY(context_open(&context, &where));
+    TRY(context_open(&context, &(context_options){.threads = 1}));
     exit_status status = show_all(context);
     softmma_context_destroy(context);
     return status;

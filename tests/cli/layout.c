@@ -1,4 +1,4 @@
-/* softmma layout. The expected places are those of the vendors' ISA guides. */
+/* softmma layout. CI also holds --csv against every table of AMD's calculator. */
 #include "shell.h"
 
 #include <stdlib.h>
