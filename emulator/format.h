@@ -36,6 +36,10 @@ static inline bool smm_is_floating(softmma_format format) {
     return smm_formats[format].info.kind == SOFTMMA_FLOATING;
 }
 
+static inline bool smm_is_16_bit(softmma_format format) {
+    return format == SOFTMMA_F16 || format == SOFTMMA_BF16;
+}
+
 /* The low `bits` bits, for 1 to 64 of them. */
 static inline uint64_t smm_mask(int bits) {
     return UINT64_MAX >> (64 - bits);

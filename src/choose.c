@@ -18,14 +18,10 @@ static bool takes_input(const softmma_instruction *instruction, softmma_format p
     return wished == plain || *is_signed;
 }
 
-static bool is_16_bit(softmma_format format) {
-    return format == SOFTMMA_F16 || format == SOFTMMA_BF16;
-}
-
 static bool takes_accumulator(const softmma_instruction *instruction, const smm_wish *wish) {
-    if (!wish->accumulator) return wish->instruction || !is_16_bit(instruction->d);
-    bool narrowed = smm_row_of(instruction)->scheme == SMM_MFMA && is_16_bit(wish->accumulator) &&
-                    wish->accumulator == wish->a;
+    if (!wish->accumulator) return wish->instruction || !smm_is_16_bit(instruction->d);
+    bool narrowed = smm_row_of(instruction)->scheme == SMM_MFMA &&
+                    smm_is_16_bit(wish->accumulator) && wish->accumulator == wish->a;
     return instruction->d == wish->accumulator || narrowed;
 }
 
@@ -89,15 +85,7 @@ static softmma_status take_named(softmma_op_desc *desc, const smm_wish *wish) {
     return SOFTMMA_OK;
 }
 
-softmma_status smm_choose(softmma_op_desc *desc, const smm_wish *wish) {
-    if (!smm_format_exists(wish->a) || !smm_format_exists(wish->b))
-        return SMM_INVALID("%s has no known format", smm_format_exists(wish->a) ? "B" : "A");
-    if (wish->accumulator && !smm_format_exists(wish->accumulator))
-        return SMM_INVALID("the accumulator has no known format");
-    if ((unsigned)wish->k_order > SOFTMMA_K_ROCWMMA_1_6)
-        return SMM_INVALID("there is no k order %d", wish->k_order);
-    if (wish->instruction) return take_named(desc, wish);
-
+static softmma_status take_best(softmma_op_desc *desc, const smm_wish *wish) {
     const softmma_arch *arch;
     SMM_TRY(softmma_arch_find(wish->arch, &arch));
     const softmma_instruction *misfit = NULL;
@@ -109,7 +97,7 @@ softmma_status smm_choose(softmma_op_desc *desc, const smm_wish *wish) {
             !takes_formats(instruction, wish, &candidate))
             continue;
         if (!divides(instruction, wish)) {
-            misfit = instruction;
+            if (!misfit || instruction->m < misfit->m) misfit = instruction;
         } else if (merit(instruction, wish) > best) {
             best = merit(instruction, wish);
             *desc = candidate;
@@ -120,6 +108,22 @@ softmma_status smm_choose(softmma_op_desc *desc, const smm_wish *wish) {
     return SMM_UNSUPPORTED("no instruction of %s for these formats divides the tile; a multiple "
                            "of %d x %d x %d would do",
                            arch->name, misfit->m, misfit->n, misfit->k);
+}
+
+softmma_status smm_choose(softmma_op_desc *desc, const smm_wish *wish) {
+    if (!smm_format_exists(wish->a) || !smm_format_exists(wish->b))
+        return SMM_INVALID("%s has no known format", smm_format_exists(wish->a) ? "B" : "A");
+    if (wish->accumulator && !smm_format_exists(wish->accumulator))
+        return SMM_INVALID("the accumulator has no known format");
+    if ((unsigned)wish->k_order > SOFTMMA_K_ROCWMMA_1_6)
+        return SMM_INVALID("there is no k order %d", wish->k_order);
+    SMM_TRY(wish->instruction ? take_named(desc, wish) : take_best(desc, wish));
+
+    /* The conversion around each instruction would overflow, whatever the instruction did. */
+    bool narrowed = wish->accumulator && wish->accumulator != desc->instruction->d;
+    if (narrowed && wish->flags & SOFTMMA_FP16_OVFL)
+        return SMM_UNSUPPORTED("FP16_OVFL is not modelled for a 16-bit accumulator on CDNA");
+    return SOFTMMA_OK;
 }
 
 softmma_status smm_check_k_order(const smm_wave *wave, softmma_k_order order) {

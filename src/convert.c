@@ -50,13 +50,14 @@ static inline bool f16_to_f32(uint32_t x, uint32_t *result) {
     return (magnitude == 0) | (magnitude - 0x400 < 0x7c00 - 0x400);
 }
 
+enum { RUN = 64 };
+
 typedef bool shortcut(uint32_t x, uint32_t *result);
 
 /* Tries the shortcut on a whole run, in a loop that vectorises, and then mends its misses. */
 static inline __attribute__((always_inline)) void
 convert_by(shortcut *convert, void *restrict to, softmma_format to_format,
            const void *restrict from, softmma_format from_format, int64_t count) {
-    enum { RUN = 64 };
     int to_bytes = to_format == SOFTMMA_F32 ? 4 : 2, from_bytes = 6 - to_bytes;
     for (int64_t first = 0; first < count; first += RUN) {
         int64_t end = first + RUN < count ? first + RUN : count;
@@ -100,8 +101,28 @@ static bool same_value(smm_number x, smm_number y) {
     return smm_is_zero(smm_add(x, y));
 }
 
+/* Compares bits, since widening the results again is exact and has a shortcut. A NaN stays one. */
+static int64_t count_narrowed(const void *narrow, softmma_format format, const void *f32,
+                              int64_t count) {
+    int64_t changed = 0;
+    for (int64_t first = 0; first < count; first += RUN) {
+        uint32_t widened[RUN];
+        int length = count - first < RUN ? (int)(count - first) : RUN;
+        smm_convert(widened, SOFTMMA_F32, (const char *)narrow + 2 * first, format, length, 0);
+        for (int i = 0; i < length; i++) {
+            uint32_t x = (uint32_t)smm_load(f32, first + i, 4);
+            changed += x != widened[i] && (x & 0x7fffffff) <= 0x7f800000;
+        }
+    }
+    return changed;
+}
+
 static int64_t convert_counting(void *to, softmma_format to_format, const void *from,
                                 softmma_format from_format, int64_t count, uint32_t flags) {
+    if (from_format == SOFTMMA_F32 && smm_is_16_bit(to_format)) {
+        smm_convert(to, to_format, from, from_format, count, flags);
+        return count_narrowed(to, to_format, from, count);
+    }
     int64_t changed = 0;
     for (int64_t i = 0; i < count; i++) {
         smm_number x = smm_decode(from_format, smm_load(from, i, smm_bytes(from_format)));

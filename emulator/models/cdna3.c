@@ -7,7 +7,8 @@
  * that lies over 25 binades below the products.
  *
  * Evidence: measured for gfx942's dense instructions. Its sparse ones and all of gfx950's are
- * assumed to do the same. */
+ * assumed to do the same. FP16_OVFL is assumed to saturate each step, and to leave no product
+ * infinite that has finite factors. */
 #include "../step.h"
 
 enum { KEPT_BITS = 24, SUM_BITS = 32, LEAST_EXPONENT = -126, EIGHT_BIT_C_REACH = 25 };
@@ -52,12 +53,16 @@ static smm_number normalise(const smm_step *s, smm_number total) {
     return smm_from_units(smm_align(s, "sum", SMM_NO_K, total, unit, SMM_FLOOR), unit);
 }
 
-static uint64_t step(const smm_step *s) {
-    smm_number p[SMM_MAX_GROUP];
-    smm_products(s, p);
+static void overflow_products(const smm_step *s, smm_number *p) {
     for (int k = 0; k < s->count; k++)
         if (smm_is_finite(p[k]) && smm_leading_bit(p[k]) >= 128)
             p[k] = smm_replace(s, "product", "overflows", k, p[k], smm_infinity(p[k].negative));
+}
+
+static uint64_t step(const smm_step *s) {
+    smm_number p[SMM_MAX_GROUP];
+    smm_products(s, p);
+    if (!s->arithmetic->saturate) overflow_products(s, p);
     smm_number special = smm_step_specials(s, p);
     if (!smm_is_finite(special)) return smm_settle(s, special, 0xffc00000);
 

@@ -29,7 +29,9 @@ enum softmma_neg_bits {
 /* Flags of ops, tiles and GEMMs. */
 enum softmma_flags {
     SOFTMMA_CLAMP = 1,     /* integers saturate instead of wrapping; NVIDIA's .satfinite */
-    SOFTMMA_FP16_OVFL = 2, /* MODE.FP16_OVFL: an f16 result that overflows is +-65504 */
+    SOFTMMA_FP16_OVFL = 2, /* MODE.FP16_OVFL: a result that overflows is the largest of its sign.
+                              On RDNA that is an f16; from gfx942 on, an f32 or an i32, which is
+                              `assumed`. */
     SOFTMMA_OWN_COPY = 4,  /* ops on gfx11: the lanes' copies of A and B may differ, and each
                               output uses its own half-wave's. This behaviour is `assumed`. */
     SOFTMMA_ACCUMULATE = 8 /* GEMM: the chain starts from C */
