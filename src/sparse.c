@@ -93,9 +93,11 @@ softmma_status softmma_sparse_compress(const softmma_matrix *values, const softm
     for (int64_t i = 0; cols && i < rows; i++)
         for (int64_t j = 0; j < cols; j += 4) {
             int places[2] = {0};
-            smm_sparse_places(occupied_places(&x, i, j), places);
+            unsigned occupied = occupied_places(&x, i, j);
+            smm_sparse_places(occupied, places);
             for (int s = 0; s < 2; s++) {
-                smm_set(values, 0, i, j / 2 + s, value_at(&x, i, j + places[s]));
+                bool is_zero = !(occupied >> places[s] & 1);
+                smm_set(values, 0, i, j / 2 + s, is_zero ? 0 : value_at(&x, i, j + places[s]));
                 smm_set(index, 0, i, j / 2 + s, places[s]);
             }
         }
@@ -105,75 +107,74 @@ softmma_status softmma_sparse_compress(const softmma_matrix *values, const softm
 /* ---- Pruning. Magnitudes are summed in f32, as hipSPARSELt sums them; f64 keeps its own. ---- */
 
 typedef struct tile {
-    double magnitudes[4][4];
+    double magnitudes[16]; /* column by column */
     bool sums_in_f32;
 } tile;
 
-/* Bit 4i + j of a mask keeps element (i, j) of a tile. */
+/* Bit 4j + i of a mask keeps element (i, j) of a tile. */
 typedef uint16_t tile_mask;
 
 enum { PAIRS = 6, TILE_MASKS = 90, TILE_CANDIDATES = 32 };
 
+typedef struct candidate {
+    tile_mask mask;
+    double sum;
+} candidate;
+
 static double kept_sum(const tile *t, tile_mask mask) {
     double sum = 0;
-    for (int j = 0; j < 4; j++)
-        for (int i = 0; i < 4; i++) {
-            if (!(mask >> (4 * i + j) & 1)) continue;
-            sum += t->magnitudes[i][j];
-            if (t->sums_in_f32) sum = (float)sum;
-        }
+    for (unsigned rest = mask; rest; rest &= rest - 1) {
+        sum += t->magnitudes[__builtin_ctz(rest)];
+        if (t->sums_in_f32) sum = (float)sum;
+    }
     return sum;
 }
 
-/* A NaN sum never wins. */
-static bool beats(double challenger, double holder) {
-    return challenger > holder || (isnan(holder) && !isnan(challenger));
+/* The holder keeps a tie, and a NaN sum never wins. */
+static void challenge(candidate *holder, const tile *t, tile_mask mask) {
+    double sum = kept_sum(t, mask);
+    if (sum > holder->sum) *holder = (candidate){mask, sum};
 }
 
+/* Where every pair's sum is NaN, only the first value stays. */
 static tile_mask best_strips(const tile *t) {
-    static const tile_mask pairs[PAIRS] = {0x3, 0x5, 0x9, 0x6, 0xa, 0xc};
+    static const tile_mask pairs[PAIRS] = {0x0011, 0x0101, 0x1001, 0x0110, 0x1010, 0x1100};
     tile_mask whole = 0;
-    for (int shift = 0; shift < 16; shift += 4) {
-        tile_mask best = (tile_mask)(pairs[0] << shift);
-        for (int p = 1; p < PAIRS; p++) {
-            tile_mask mask = (tile_mask)(pairs[p] << shift);
-            if (beats(kept_sum(t, mask), kept_sum(t, best))) best = mask;
-        }
-        whole |= best;
+    for (int i = 0; i < 4; i++) {
+        candidate best = {(tile_mask)(1 << i), -1};
+        for (int p = 0; p < PAIRS; p++)
+            challenge(&best, t, (tile_mask)(pairs[p] << i));
+        whole |= best.mask;
     }
     return whole;
 }
 
 /* The masks with two in each row and column, in hipSPARSELt's order. */
 static void list_tile_masks(tile_mask masks[TILE_MASKS]) {
-    static const tile_mask row_pairs[PAIRS] = {0x0101, 0x1001, 0x0011, 0x1010, 0x0110, 0x1100};
+    static const tile_mask row_pairs[PAIRS] = {0x5, 0x9, 0x3, 0xa, 0x6, 0xc};
     int count = 0;
     for (int code = 0; code < PAIRS * PAIRS * PAIRS * PAIRS; code++) {
         tile_mask mask = 0;
         for (int j = 3, rest = code; j >= 0; j--, rest /= PAIRS)
-            mask |= row_pairs[rest % PAIRS] << j;
+            mask |= row_pairs[rest % PAIRS] << 4 * j;
         bool balanced = true;
         for (int i = 0; i < 4; i++)
-            balanced &= __builtin_popcount(mask >> 4 * i & 0xf) == 2;
+            balanced &= __builtin_popcount(mask >> i & 0x1111) == 2;
         if (balanced) masks[count++] = mask;
     }
 }
 
 /* hipSPARSELt's tournament, in which the lower number wins a tie. */
 static tile_mask best_tile(const tile *t, const tile_mask masks[TILE_MASKS]) {
-    struct entry {
-        tile_mask mask;
-        double sum;
-    } best[TILE_CANDIDATES];
-    for (int c = 0; c < TILE_CANDIDATES; c++)
-        for (int round = 0; round < 3; round++) {
-            tile_mask mask = masks[smm_min(c + round * TILE_CANDIDATES, TILE_MASKS - 1)];
-            double sum = kept_sum(t, mask);
-            if (round == 0 || beats(sum, best[c].sum)) best[c] = (struct entry){mask, sum};
-        }
+    candidate best[TILE_CANDIDATES];
+    for (int c = 0; c < TILE_CANDIDATES; c++) {
+        best[c] = (candidate){masks[0], -1};
+        for (int round = 0; round < 3; round++)
+            challenge(&best[c], t, masks[smm_min(c + round * TILE_CANDIDATES, TILE_MASKS - 1)]);
+    }
     for (int distance = TILE_CANDIDATES / 2; distance > 0; distance /= 2)
         for (int c = 0; c < distance; c++)
-            if (beats(best[c + distance].sum, best[c].sum)) best[c] = best[c + distance];
+            if (best[c + distance].sum > best[c].sum) best[c] = best[c + distance];
     return best[0].mask;
 }
 
@@ -183,13 +184,13 @@ static void prune_tile(const softmma_matrix *pruned, const dense *x, int64_t row
     tile t = {.sums_in_f32 = x->view->format != SOFTMMA_F64};
     for (int i = 0; i < 4; i++)
         for (int j = 0; j < 4; j++)
-            t.magnitudes[i][j] =
+            t.magnitudes[4 * j + i] =
                 fabs(softmma_decode(x->view->format, value_at(x, row + i, col + j)));
     tile_mask keep = masks ? best_tile(&t, masks) : best_strips(&t);
     for (int i = 0; i < 4 && row + i < x->rows; i++)
         for (int j = 0; j < 4 && col + j < x->cols; j++)
             smm_set(pruned, 0, row + i, col + j,
-                    keep >> (4 * i + j) & 1 ? value_at(x, row + i, col + j) : 0);
+                    keep >> (4 * j + i) & 1 ? value_at(x, row + i, col + j) : 0);
 }
 
 softmma_status softmma_sparse_prune(const softmma_matrix *pruned, const softmma_matrix *matrix,
