@@ -75,8 +75,9 @@ SOFTMMA_API softmma_status softmma_fragment_load(softmma_fragment *fragment, con
 SOFTMMA_API softmma_status softmma_fragment_store(void *data, const softmma_fragment *fragment,
                                                   int64_t ld, softmma_order order);
 
-/* At the edge of a matrix, where only `rows` x `cols` elements remain: the load pads with +0
- * and the store clips. Either number may exceed the fragment's. */
+/* At the edge of a matrix, where only `rows` x `cols` elements remain: the load pads and the
+ * store clips. Values are padded with +0, scales with 1 and indices with the pair 0, 1. Either
+ * number may exceed the fragment's. */
 SOFTMMA_API softmma_status softmma_fragment_load_partial(softmma_fragment *fragment,
                                                          const void *data, int64_t ld,
                                                          softmma_order order, int64_t rows,

@@ -2,9 +2,10 @@
  *
  * Each output is one chain of one instruction over k, with k padded by +0 to a multiple of
  * the instruction's. The chain starts from +0, and D = fma(alpha, chain, beta * C) in the
- * accumulator's format, converted once more if D has another. beta = 0 never reads C, and with
- * alpha = 1 it stores the chain untouched; any other NaN result is the quiet NaN
- * with no sign or payload. With SOFTMMA_ACCUMULATE the chain starts from C and is the result.
+ * accumulator's format, converted once more if D has another; i32 arithmetic wraps. beta = 0 never
+ * reads C and adds +0, but with alpha = 1 it stores the chain untouched. Any other NaN result is
+ * the quiet NaN with no sign or payload. With SOFTMMA_ACCUMULATE the chain starts from C and is
+ * the result.
  *
  * The bits never depend on threads, CPU, kernel, row position or batch size. The architecture
  * "native" gives up all of this for the speed of OpenBLAS and libxsmm. */
@@ -87,7 +88,19 @@ typedef struct softmma_gemm_desc {
     int32_t remainder_first;
 } softmma_gemm_desc;
 
+/* An alpha of 1 and a batch of 1. */
+#ifdef __cplusplus
+#define SOFTMMA_GEMM_DESC_INIT                                                                     \
+    [] {                                                                                           \
+        softmma_gemm_desc init_{};                                                                 \
+        init_.size = sizeof init_;                                                                 \
+        init_.alpha = 1;                                                                           \
+        init_.batch = 1;                                                                           \
+        return init_;                                                                              \
+    }()
+#else
 #define SOFTMMA_GEMM_DESC_INIT {.size = sizeof(softmma_gemm_desc), .alpha = 1, .batch = 1}
+#endif
 
 SOFTMMA_API softmma_status softmma_gemm(const softmma_context *context,
                                         const softmma_gemm_desc *desc);
