@@ -8,10 +8,18 @@ core_support_dep = declare_dependency(
 )
 
 core_tests = [
+  'catalogue',
+  'environment',
+  'fragment_checks',
   'fragment_loop',
   'fragments',
   'gemm',
+  'gemm_checks',
   'layouts',
+  'models',
+  'ops',
+  'sparse',
+  'trace',
   'walk',
 ]
 
@@ -28,3 +36,6 @@ foreach name : core_tests
   program = executable(name, name + '.c', dependencies: core_support_dep)
   test(name, program, suite: 'core', timeout: 300)
 endforeach
+
+# CI runs this one, since its data is not in the repository.
+executable('isa_table', 'isa_table.c', dependencies: core_support_dep)

@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# The catalogue against AMD's table, the library's exports, and each header on its own.
+source .ci/common.sh
+
+need_packages g++
+
+ISA_TABLE=$REFERENCE_DATA/isa/instructions.csv build/tests/core/isa_table
+
+echo "The library exports what its headers declare, and nothing else"
+diff <(grep -hzoP 'SOFTMMA_API[^#;(]*?\Ksoftmma_\w+(?=\()' include/softmma/*.h | tr '\0' '\n' | sort) \
+    <(nm -D --defined-only build/src/libsoftmma.so | awk '$2 != "A" { sub(/@.*/, ""); print $3 }' | sort)
+
+echo "Each header compiles alone as C11 and as C++17"
+flags=(-Iinclude -fsyntax-only -Wall -Wextra -Wpedantic -Werror)
+for header in include/softmma/*.h; do
+    source="#include <${header#include/}>
+#ifdef SOFTMMA_GEMM_DESC_INIT
+softmma_gemm_desc desc = SOFTMMA_GEMM_DESC_INIT;
+#endif"
+    cc -x c -std=c11 "${flags[@]}" - <<<"$source"
+    c++ -x c++ -std=c++17 "${flags[@]}" - <<<"$source"
+done
