@@ -7,3 +7,6 @@ rocm_libdir = rocm_prefix / 'lib'
 rocm_rpath = '$ORIGIN:$ORIGIN/../../..'
 
 subdir('hip')
+if meson.can_run_host_binaries()
+  subdir('hipcc')
+endif

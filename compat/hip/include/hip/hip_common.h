@@ -15,14 +15,12 @@
 #define __forceinline__ inline __attribute__((always_inline))
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
-/* softmma-hipcc rewrites these after preprocessing. Another compiler gets the nearest
- * plain C++: a thread runs one workgroup at a time. */
+/* softmma-hipcc reads these after preprocessing. Another compiler gets no kernels. */
 #ifndef __SOFTMMA_HIPCC__
 #define __global__
 #define __device__
-#define __shared__ thread_local
+#define __shared__
 #define __launch_bounds__(...)
-#define __cross_lane__ /* not HIP's: marks the functions in which lanes meet */
 #endif
 // NOLINTEND(bugprone-reserved-identifier)
 

@@ -118,6 +118,19 @@ SOFTMMA_HIP_API hipError_t hipEventSynchronize(hipEvent_t event);
 SOFTMMA_HIP_API hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t start,
                                                hipEvent_t stop);
 
+/* ---- Modules, which here are the shared objects that softmma-hipcc --genco writes ---- */
+
+SOFTMMA_HIP_API hipError_t hipModuleLoad(hipModule_t *module, const char *path);
+SOFTMMA_HIP_API hipError_t hipModuleLoadData(hipModule_t *module, const void *image);
+SOFTMMA_HIP_API hipError_t hipModuleUnload(hipModule_t module);
+SOFTMMA_HIP_API hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module,
+                                                const char *name);
+SOFTMMA_HIP_API hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x,
+                                                 unsigned grid_y, unsigned grid_z, unsigned block_x,
+                                                 unsigned block_y, unsigned block_z,
+                                                 unsigned shared_bytes, hipStream_t stream,
+                                                 void **arguments, void **extra);
+
 #ifdef __cplusplus
 extern "C++" {
 
@@ -140,6 +153,36 @@ template <class T> hipError_t hipHostMalloc(T **pointer, size_t bytes, unsigned 
 }
 template <class T> hipError_t hipHostAlloc(T **pointer, size_t bytes, unsigned flags = 0) {
     return hipHostAlloc((void **)pointer, bytes, flags);
+}
+
+/* A __device__ or __constant__ variable is an ordinary one. */
+#define HIP_SYMBOL(variable) variable
+
+template <class T> hipError_t hipGetSymbolAddress(void **address, const T &symbol) {
+    *address = (void *)&symbol;
+    return hipSuccess;
+}
+template <class T>
+hipError_t hipMemcpyToSymbol(T &symbol, const void *from, size_t bytes, size_t offset = 0,
+                             hipMemcpyKind kind = hipMemcpyHostToDevice) {
+    bool fits = offset <= sizeof symbol && bytes <= sizeof symbol - offset;
+    return hipMemcpy(fits ? (char *)&symbol + offset : nullptr, from, bytes, kind);
+}
+template <class T>
+hipError_t hipMemcpyFromSymbol(void *to, const T &symbol, size_t bytes, size_t offset = 0,
+                               hipMemcpyKind kind = hipMemcpyDeviceToHost) {
+    bool fits = offset <= sizeof symbol && bytes <= sizeof symbol - offset;
+    return hipMemcpy(to, fits ? (const char *)&symbol + offset : nullptr, bytes, kind);
+}
+template <class T>
+hipError_t hipMemcpyToSymbolAsync(T &symbol, const void *from, size_t bytes, size_t offset,
+                                  hipMemcpyKind kind, hipStream_t = nullptr) {
+    return hipMemcpyToSymbol(symbol, from, bytes, offset, kind);
+}
+template <class T>
+hipError_t hipMemcpyFromSymbolAsync(void *to, const T &symbol, size_t bytes, size_t offset,
+                                    hipMemcpyKind kind, hipStream_t = nullptr) {
+    return hipMemcpyFromSymbol(to, symbol, bytes, offset, kind);
 }
 }
 #endif
