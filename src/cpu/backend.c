@@ -1,6 +1,7 @@
 /* The cpu backend. A context's state is the instruction set that it was told to use, if any. */
 #include "../status.h"
 #include "cpu.h"
+#include "xsmm.h"
 
 #include <stdlib.h>
 
@@ -22,6 +23,8 @@ static void release(softmma_op *op) {
 }
 
 static softmma_status gemm(const smm_job *job) {
+    softmma_status status;
+    if (!job->context->state && smm_xsmm_gemm(job, &status)) return status;
     return smm_cpu_gemm(job);
 }
 

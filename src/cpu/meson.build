@@ -9,3 +9,5 @@ library_sources += files(
 )
 
 subdir('kernels')
+
+subdir('blas')

@@ -8,4 +8,7 @@
 softmma_status smm_native_gemm(const softmma_context *context, const softmma_gemm_desc *desc,
                                softmma_gemm_report *report);
 
+/* For a job with an f32 or f64 accumulator that holds every value of A and B, and no wave. */
+softmma_status smm_native_blocks(const smm_job *job);
+
 #endif

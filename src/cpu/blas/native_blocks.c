@@ -1,0 +1,156 @@
+/* Native products of any size. Arrays that OpenBLAS can take go to it whole, and the rest a block
+ * at a time. Without OpenBLAS, the exact f32 and f64 kernels multiply the blocks. */
+#include "openblas.h"
+#include "operand.h"
+#include "src/cpu/native.h"
+#include "src/parallel.h"
+#include "src/status.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { BLOCK = 1024, WHOLE = 1 << 30, PRODUCTS_PER_NANOSECOND = 32, TASKS_PER_THREAD = 4 };
+enum { CBLAS_ROW_MAJOR = 101, CBLAS_NO_TRANS = 111, CBLAS_TRANS = 112 };
+
+static void (*sgemm)(int order, int trans_a, int trans_b, int m, int n, int k, float alpha,
+                     const void *a, int lda, const void *b, int ldb, float beta, void *c, int ldc);
+static void (*dgemm)(int order, int trans_a, int trans_b, int m, int n, int k, double alpha,
+                     const void *a, int lda, const void *b, int ldb, double beta, void *c, int ldc);
+
+static void find_gemms(void) {
+    sgemm = (__typeof__(sgemm))smm_openblas_symbol("cblas_sgemm");
+    dgemm = (__typeof__(dgemm))smm_openblas_symbol("cblas_dgemm");
+}
+
+static bool has_openblas(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_gemms);
+    return sgemm && dgemm;
+}
+
+typedef struct plan {
+    smm_job job; /* its ends only move C and D; the scalars are applied in between */
+    double alpha, beta;
+    smm_operand a, b, d;
+    int64_t block, blocks_down, blocks_across;
+    atomic_bool *out_of_memory;
+} plan;
+
+/* d = alpha a b + beta d, on arrays laid out as the plan says. */
+typedef struct step {
+    int m, n, k;
+    const void *a, *b;
+    void *d;
+    double beta;
+} step;
+
+static void step_on_openblas(const plan *p, const step *s) {
+    int trans_a = p->a.transposed ? CBLAS_TRANS : CBLAS_NO_TRANS;
+    int trans_b = p->b.transposed ? CBLAS_TRANS : CBLAS_NO_TRANS;
+    int lda = (int)p->a.ld, ldb = (int)p->b.ld, ldd = (int)p->d.ld;
+    if (p->job.accumulator == SOFTMMA_F64)
+        dgemm(CBLAS_ROW_MAJOR, trans_a, trans_b, s->m, s->n, s->k, p->alpha, s->a, lda, s->b, ldb,
+              s->beta, s->d, ldd);
+    else
+        sgemm(CBLAS_ROW_MAJOR, trans_a, trans_b, s->m, s->n, s->k, (float)p->alpha, s->a, lda, s->b,
+              ldb, (float)s->beta, s->d, ldd);
+}
+
+static softmma_matrix view_of(const smm_operand *x, const void *array) {
+    return softmma_matrix_view(array, x->format, x->ld,
+                               x->transposed ? SOFTMMA_COL_MAJOR : SOFTMMA_ROW_MAJOR);
+}
+
+static void step_on_exact_kernels(const plan *p, const step *s) {
+    softmma_gemm_desc desc = {.size = sizeof desc,
+                              .alpha = p->alpha,
+                              .beta = s->beta,
+                              .batch = 1,
+                              .arch = "gfx942",
+                              .m = s->m,
+                              .n = s->n,
+                              .k = s->k,
+                              .a = view_of(&p->a, s->a),
+                              .b = view_of(&p->b, s->b),
+                              .c = view_of(&p->d, s->d),
+                              .d = view_of(&p->d, s->d)};
+    if (softmma_gemm(p->job.context, &desc) != SOFTMMA_OK) *p->out_of_memory = true;
+}
+
+static int block_length(const plan *p, int64_t first, int64_t extent) {
+    return (int)smm_min64(p->block, extent - first);
+}
+
+/* A task is one block of outputs. Its scratch has the copies of A, B and D, in that order. */
+static void run_task(const void *argument, int64_t task, const smm_worker *worker) {
+    const plan *p = argument;
+    const smm_job *job = &p->job;
+    int64_t batch = task / p->blocks_across / p->blocks_down;
+    int64_t i = task / p->blocks_across % p->blocks_down * p->block;
+    int64_t j = task % p->blocks_across * p->block;
+    smm_block outputs = {batch, i, j, block_length(p, i, job->m), block_length(p, j, job->n)};
+
+    char *a_copy = worker->scratch, *b_copy = a_copy ? a_copy + p->a.copy_bytes : NULL;
+    step s = {.m = outputs.rows, .n = outputs.cols, .beta = p->beta};
+    s.d = p->d.copy_bytes ? b_copy + p->b.copy_bytes : smm_address(&job->d, batch, i, j);
+    if (job->accumulate && (p->d.copy_bytes || !smm_c_is_d(job)))
+        smm_block_start(job, outputs, s.d, p->d.ld);
+
+    /* With k = 0 there is still one step, to apply beta. */
+    for (int64_t k = 0; k == 0 || k < job->k; k += p->block) {
+        if (k && !smm_worker_continues(worker, (double)k / (double)job->k)) return;
+        s.k = block_length(p, k, job->k);
+        s.a = smm_operand_fetch(&p->a, (smm_block){batch, i, k, s.m, s.k}, a_copy);
+        s.b = smm_operand_fetch(&p->b, (smm_block){batch, k, j, s.k, s.n}, b_copy);
+        (has_openblas() ? step_on_openblas : step_on_exact_kernels)(p, &s);
+        s.beta = 1;
+    }
+    if (p->d.copy_bytes) smm_block_finish(job, outputs, s.d, p->d.ld);
+}
+
+static size_t scratch_bytes(const plan *p) {
+    return p->a.copy_bytes + p->b.copy_bytes + p->d.copy_bytes;
+}
+
+static void make_plan(plan *p, const smm_job *given) {
+    smm_job *job = &p->job;
+    *job = *given;
+    p->alpha = softmma_decode(job->accumulator, job->alpha);
+    p->beta = job->accumulate ? 1 : softmma_decode(job->accumulator, job->beta);
+    job->accumulate |= job->adds_c;
+    job->scales_result = job->adds_c = false;
+    smm_orient_by_rows(job);
+
+    smm_operand_limits limits = {job->accumulator, INT32_MAX, BLOCK};
+    p->a = smm_operand_plan(&job->a, job->m, job->k, &limits, true);
+    p->b = smm_operand_plan(&job->b, job->k, job->n, &limits, true);
+    p->d = smm_operand_plan(&job->d, job->m, job->n, &limits, false);
+    p->block = scratch_bytes(p) || job->progress ? BLOCK : WHOLE;
+    p->blocks_down = smm_ceil_div(job->m, p->block);
+    p->blocks_across = smm_ceil_div(job->n, p->block);
+}
+
+softmma_status smm_native_blocks(const smm_job *job) {
+    atomic_bool out_of_memory = false;
+    plan p = {.out_of_memory = &out_of_memory};
+    make_plan(&p, job);
+
+    /* Many tasks share the threads among them; a few give all the threads to each step. */
+    int64_t tasks = job->batch * p.blocks_down * p.blocks_across;
+    int team = smm_threads_for(job->context, smm_job_products(job) / PRODUCTS_PER_NANOSECOND);
+    if (tasks < TASKS_PER_THREAD * team) team = 1;
+
+    job->report->kernel = has_openblas() ? "openblas" : "softmma";
+    if (has_openblas())
+        smm_openblas_limit_threads(team > 1 ? 1 : smm_threads_for(job->context, INFINITY));
+    softmma_status status = smm_parallel(&(smm_work){.run = run_task,
+                                                     .argument = &p,
+                                                     .tasks = tasks,
+                                                     .threads = team,
+                                                     .scratch_bytes = scratch_bytes(&p),
+                                                     .progress = job->progress,
+                                                     .progress_user = job->progress_user});
+    if (has_openblas()) smm_openblas_lift_limit();
+    return out_of_memory ? SMM_NO_MEMORY("working space") : status;
+}

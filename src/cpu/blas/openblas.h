@@ -1,0 +1,14 @@
+/* OpenBLAS, loaded at its first use. Linking it would start its threads in every process that
+ * loads this library, and put its symbols beside those of any other BLAS there. */
+#ifndef SMM_OPENBLAS_H
+#define SMM_OPENBLAS_H
+
+/* One of OpenBLAS's functions. NULL if this build does without it, or it cannot be loaded. */
+void *smm_openblas_symbol(const char *name);
+
+/* Between these two, OpenBLAS uses at most `threads`. Its count is one setting for the whole
+ * process, so the least of all limits holds until the last is lifted. OpenBLAS must be loaded. */
+void smm_openblas_limit_threads(int threads);
+void smm_openblas_lift_limit(void);
+
+#endif

@@ -1,0 +1,125 @@
+#include "operand.h"
+
+#include <pthread.h>
+
+enum { LINE_BYTES = 64, RUN = 256 };
+
+static bool runs_down_columns(const softmma_matrix *x, int64_t rows, int64_t cols) {
+    if (rows == 1) return x->col_stride != 1;
+    if (cols == 1) return false;
+    return (double)x->row_stride * (double)x->row_stride <
+           (double)x->col_stride * (double)x->col_stride;
+}
+
+smm_operand smm_operand_plan_copy(const softmma_matrix *x, int64_t rows, int64_t cols,
+                                  const smm_operand_limits *limits) {
+    int64_t ld = cols ? smm_min64(cols, limits->block) : 1;
+    int64_t bytes = (rows ? smm_min64(rows, limits->block) : 1) * ld * smm_bytes(limits->format);
+    return (smm_operand){*x, limits->format, false, ld, smm_round_up(bytes, LINE_BYTES)};
+}
+
+static smm_operand plan_by_rows(const softmma_matrix *x, int64_t rows, int64_t cols,
+                                const smm_operand_limits *limits) {
+    int64_t ld = rows > 1 ? x->row_stride : cols;
+    bool is_array = x->format == limits->format && (cols == 1 || x->col_stride == 1) &&
+                    (uintptr_t)x->data % smm_bytes(x->format) == 0;
+    if (is_array && rows && cols && ld >= cols && ld <= limits->ld)
+        return (smm_operand){*x, x->format, false, ld, 0};
+    return smm_operand_plan_copy(x, rows, cols, limits);
+}
+
+smm_operand smm_operand_plan(const softmma_matrix *x, int64_t rows, int64_t cols,
+                             const smm_operand_limits *limits, bool may_transpose) {
+    if (!may_transpose || !runs_down_columns(x, rows, cols))
+        return plan_by_rows(x, rows, cols, limits);
+    softmma_matrix transpose = smm_transposed(*x);
+    smm_operand operand = plan_by_rows(&transpose, cols, rows, limits);
+    operand.transposed = true;
+    return operand;
+}
+
+/* The value of every code of every one-byte format. */
+static float byte_values[SMM_FORMAT_END][256];
+
+static void fill_byte_values(void) {
+    for (softmma_format format = 1; smm_format_exists(format); format++)
+        for (int code = 0; smm_bytes(format) == 1 && code < 256; code++)
+            smm_store(byte_values[format], code, 4, smm_recode(SOFTMMA_F32, format, code, 0));
+}
+
+static void widen_to_f32(float *to, const void *from, softmma_format format, int count) {
+    if (smm_bytes(format) > 1) {
+        smm_convert(to, SOFTMMA_F32, from, format, count, 0);
+        return;
+    }
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_byte_values);
+    for (int j = 0; j < count; j++)
+        to[j] = byte_values[format][((const uint8_t *)from)[j]];
+}
+
+/* At most RUN elements. Every format but f64 fits f32. */
+static void widen(void *to, softmma_format to_format, const void *from, softmma_format format,
+                  int64_t stride, int count) {
+    uint32_t gathered[RUN];
+    float singles[RUN];
+    if (stride != 1) {
+        smm_copy(gathered, 1, from, stride, smm_bytes(format), count);
+        from = gathered;
+    }
+    if (format == SOFTMMA_F32)
+        memcpy(singles, from, count * sizeof(float));
+    else
+        widen_to_f32(to_format == SOFTMMA_F32 ? to : singles, from, format, count);
+    for (int j = 0; to_format == SOFTMMA_F64 && j < count; j++)
+        ((double *)to)[j] = singles[j];
+}
+
+const void *smm_operand_fetch(const smm_operand *x, smm_block block, void *copy) {
+    if (x->transposed) block = (smm_block){block.batch, block.j, block.i, block.cols, block.rows};
+    const softmma_matrix *view = &x->view;
+    if (!x->copy_bytes) return smm_address(view, block.batch, block.i, block.j);
+
+    int bytes = smm_bytes(x->format);
+    for (int i = 0; i < block.rows; i++)
+        for (int j = 0; j < block.cols; j += RUN) {
+            void *to = (char *)copy + (i * x->ld + j) * bytes;
+            const void *from = smm_address(view, block.batch, block.i + i, block.j + j);
+            int count = smm_min(RUN, block.cols - j);
+            if (view->format == x->format)
+                smm_copy(to, 1, from, view->col_stride, bytes, count);
+            else
+                widen(to, x->format, from, view->format, view->col_stride, count);
+        }
+    return copy;
+}
+
+void smm_orient_by_rows(smm_job *job) {
+    bool is_column = job->n == 1 && job->m > 1 && job->d.row_stride == 1 && job->a.row_stride == 1;
+    if (!is_column && !runs_down_columns(&job->d, job->m, job->n)) return;
+    int64_t m = job->m;
+    job->m = job->n;
+    job->n = m;
+    softmma_matrix a = job->a;
+    job->a = smm_transposed(job->b);
+    job->b = smm_transposed(a);
+    job->c = smm_transposed(job->c);
+    job->d = smm_transposed(job->d);
+}
+
+bool smm_c_is_d(const smm_job *job) {
+    /* The front end lets C overlap D only as the same view. */
+    return job->c.data == job->d.data && job->c.format == job->d.format;
+}
+
+void smm_block_start(const smm_job *job, smm_block block, void *chains, int64_t ld) {
+    for (int i = 0; i < block.rows; i++)
+        smm_job_start(job, block.batch, block.i + i, block.j, block.cols,
+                      (char *)chains + i * ld * smm_bytes(job->accumulator));
+}
+
+void smm_block_finish(const smm_job *job, smm_block block, void *chains, int64_t ld) {
+    for (int i = 0; i < block.rows; i++)
+        smm_job_finish(job, block.batch, block.i + i, block.j, block.cols,
+                       (char *)chains + i * ld * smm_bytes(job->accumulator));
+}

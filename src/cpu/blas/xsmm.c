@@ -1,0 +1,158 @@
+#include "src/cpu/xsmm.h"
+
+#include "jit.h"
+#include "operand.h"
+#include "src/parallel.h"
+
+#ifdef SMM_HAS_LIBXSMM
+#include <immintrin.h>
+
+enum { SMALL_PRODUCTS = 64 * 64 * 64, TASK_PRODUCTS = 1 << 19, PRODUCTS_PER_NANOSECOND = 32 };
+
+typedef struct plan {
+    smm_job job;
+    smm_operand a, b, d;
+    smm_jit_kernel *kernel;
+    bool exact;
+    bool reads_c;      /* the chains start from a C that is not already in place */
+    int64_t task_size; /* in products of the batch */
+} plan;
+
+/* The exact arithmetic differs from the CPU's FMAs in two ways. Its NaN is always the negative
+ * quiet one, and each padded k adds +0, which turns -0 into +0. Adding -0 changes nothing. */
+
+__attribute__((target("avx2"))) static void settle_f32(float *x, int64_t count, bool padded) {
+    float padding = padded ? 0.0F : -0.0F;
+#pragma omp simd
+    for (int64_t j = 0; j < count; j++) {
+        float sum = x[j] + padding;
+        x[j] = sum != sum ? -__builtin_nanf("") : sum;
+    }
+}
+
+__attribute__((target("avx2"))) static void settle_f64(double *x, int64_t count, bool padded) {
+    double padding = padded ? 0.0 : -0.0;
+#pragma omp simd
+    for (int64_t j = 0; j < count; j++) {
+        double sum = x[j] + padding;
+        x[j] = sum != sum ? -__builtin_nan("") : sum;
+    }
+}
+
+static void settle(const plan *p, void *chains) {
+    const smm_job *job = &p->job;
+    bool padded = job->depth > job->k, is_one_run = p->d.ld == job->n;
+    int64_t runs = is_one_run ? 1 : job->m, length = is_one_run ? job->m * job->n : job->n;
+    for (int64_t i = 0; i < runs; i++)
+        if (job->accumulator == SOFTMMA_F64)
+            settle_f64((double *)chains + i * p->d.ld, length, padded);
+        else
+            settle_f32((float *)chains + i * p->d.ld, length, padded);
+}
+
+/* The kernels leave the vector registers' upper halves in use, which slows SSE code. */
+__attribute__((target("avx"))) static void leave_avx(void) {
+    _mm256_zeroupper();
+}
+
+/* `scratch` has room for the copies of A, B and D, in that order. */
+static void multiply_copies(const plan *p, int64_t batch, char *scratch) {
+    const smm_job *job = &p->job;
+    int m = (int)job->m, n = (int)job->n, k = (int)job->k;
+    smm_block outputs = {batch, 0, 0, m, n};
+    const void *a = smm_operand_fetch(&p->a, (smm_block){batch, 0, 0, m, k}, scratch);
+    const void *b =
+        smm_operand_fetch(&p->b, (smm_block){batch, 0, 0, k, n}, scratch + p->a.copy_bytes);
+    void *chains = p->d.copy_bytes ? scratch + p->a.copy_bytes + p->b.copy_bytes
+                                   : smm_address(&job->d, batch, 0, 0);
+    if (p->reads_c) smm_block_start(job, outputs, chains, p->d.ld);
+    p->kernel(b, a, chains);
+    leave_avx();
+    if (p->exact) settle(p, chains);
+    if (p->d.copy_bytes) smm_block_finish(job, outputs, chains, p->d.ld);
+}
+
+static void multiply_in_place(const plan *p, int64_t first, int64_t end) {
+    const smm_job *job = &p->job;
+    int64_t bytes = smm_bytes(job->accumulator);
+    for (int64_t batch = first; batch < end; batch++) {
+        char *d = (char *)job->d.data + batch * job->d.batch_stride * bytes;
+        if (p->reads_c)
+            smm_block_start(job, (smm_block){batch, 0, 0, (int)job->m, (int)job->n}, d, p->d.ld);
+        p->kernel((char *)job->b.data + batch * job->b.batch_stride * bytes,
+                  (char *)job->a.data + batch * job->a.batch_stride * bytes, d);
+        if (p->exact) settle(p, d);
+    }
+    leave_avx();
+}
+
+static void run_task(const void *argument, int64_t task, const smm_worker *worker) {
+    const plan *p = argument;
+    int64_t first = task * p->task_size, end = smm_min64(first + p->task_size, p->job.batch);
+    if (!worker->scratch)
+        multiply_in_place(p, first, end);
+    else
+        for (int64_t batch = first; batch < end; batch++)
+            multiply_copies(p, batch, worker->scratch);
+}
+
+static bool is_small(const smm_job *job) {
+    return job->k > 0 && job->k <= SMM_JIT_MAX_EXTENT && job->m <= SMM_JIT_MAX_EXTENT &&
+           job->n <= SMM_JIT_MAX_EXTENT && job->m * job->n * job->k <= SMALL_PRODUCTS;
+}
+
+static void make_plan(plan *p) {
+    smm_job *job = &p->job;
+    smm_orient_by_rows(job);
+    smm_operand_limits limits = {job->accumulator, SMM_JIT_MAX_LD, SMM_JIT_MAX_EXTENT};
+    p->a = smm_operand_plan(&job->a, job->m, job->k, &limits, true);
+    p->b = smm_operand_plan(&job->b, job->k, job->n, &limits, false);
+    p->d = job->scales_result ? smm_operand_plan_copy(&job->d, job->m, job->n, &limits)
+                              : smm_operand_plan(&job->d, job->m, job->n, &limits, false);
+    p->reads_c = job->accumulate && (p->d.copy_bytes || !smm_c_is_d(job));
+    p->task_size = TASK_PRODUCTS / (job->m * job->n * job->k);
+
+    uint32_t flags = (job->accumulator == SOFTMMA_F64 ? SMM_JIT_F64 : 0) |
+                     (p->a.transposed ? SMM_JIT_TRANSPOSED_A : 0) |
+                     (job->accumulate ? SMM_JIT_ADDS : 0) | (p->exact ? SMM_JIT_CHAIN : 0);
+    p->kernel = smm_jit_find(&(smm_jit_shape){(int)job->m, (int)job->n, (int)job->k, (int)p->a.ld,
+                                              (int)p->b.ld, (int)p->d.ld, flags});
+}
+
+static bool take(const smm_job *job, bool exact, softmma_status *status) {
+    if (!is_small(job)) return false;
+    plan p = {.job = *job, .exact = exact};
+    make_plan(&p);
+    if (!p.kernel) return false;
+
+    double nanoseconds = smm_job_products(job) / PRODUCTS_PER_NANOSECOND;
+    job->report->kernel = "libxsmm";
+    *status =
+        smm_parallel(&(smm_work){.run = run_task,
+                                 .argument = &p,
+                                 .tasks = smm_ceil_div(job->batch, p.task_size),
+                                 .threads = smm_threads_for(job->context, nanoseconds),
+                                 .scratch_bytes = p.a.copy_bytes + p.b.copy_bytes + p.d.copy_bytes,
+                                 .progress = job->progress,
+                                 .progress_user = job->progress_user});
+    return true;
+}
+
+#else
+static bool take(const smm_job *job, bool exact, softmma_status *status) {
+    (void)job, (void)exact, (void)status;
+    return false;
+}
+#endif
+
+/* Where a NaN's payload is passed on, its bits would depend on the order of an FMA's operands. */
+bool smm_xsmm_gemm(const smm_job *job, softmma_status *status) {
+    const smm_model *model = job->arithmetic.model;
+    return model->rule == SMM_RULE_FMA && !model->keeps_payloads && !job->permuted &&
+           !job->packed_b && !job->trace && job->accumulator == job->arithmetic.d &&
+           take(job, true, status);
+}
+
+bool smm_xsmm_native_gemm(const smm_job *job, softmma_status *status) {
+    return take(job, false, status);
+}

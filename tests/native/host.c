@@ -1,0 +1,121 @@
+/* libxsmm and OpenBLAS leave the process around them alone. Each test runs in a child, for which
+ * neither library has started yet. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for affinity and environ */
+#include "cases.h"
+
+#include <dlfcn.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#ifndef PR_SET_MDWE
+enum { PR_SET_MDWE = 65, PR_MDWE_REFUSE_EXEC_GAIN = 1 };
+#endif
+
+/* In the child, a failed check only ends the process. */
+#undef EXPECT
+#define EXPECT(condition, message)                                                                 \
+    do {                                                                                           \
+        if (!(condition)) dprintf(STDERR_FILENO, "%s\n", message), _exit(1);                       \
+    } while (0)
+
+static const char *multiply(const char *arch, int64_t size) {
+    softmma_gemm_desc desc = native_cube(size);
+    desc.arch = arch;
+    return check_native(&(rng){1}, NULL, desc, false);
+}
+
+static void use_both_libraries(void) {
+    EXPECT(!expects_libxsmm() || !strcmp(multiply("native", 16), "libxsmm"), "libxsmm was unused");
+    EXPECT(!strcmp(multiply("native", 80), large_kernel()), "OpenBLAS was unused");
+}
+
+static void *loaded_openblas(void) {
+    return dlopen("libopenblas.so.0", RTLD_NOW | RTLD_NOLOAD);
+}
+
+static void openblas_waits_for_a_large_native_product(void) {
+    multiply("gfx942", 16);
+    multiply("gfx942", 80);
+    EXPECT(!loaded_openblas(), "OpenBLAS was loaded");
+}
+
+static void no_symbols_leak(void) {
+    use_both_libraries();
+    const char *names[] = {
+        "libxsmm_init", "libxsmm_verbosity",  "libxsmm_generator_gemm_kernel", "cblas_sgemm",
+        "sgemm_",       "openblas_get_config"};
+    for (int i = 0; i < COUNT(names); i++)
+        EXPECT(!dlsym(RTLD_DEFAULT, names[i]), names[i]);
+}
+
+static void affinity_handlers_and_environment_stay(void) {
+    cpu_set_t before, after;
+    sched_getaffinity(0, sizeof before, &before);
+    char **variables = environ;
+    use_both_libraries();
+    sched_getaffinity(0, sizeof after, &after);
+    EXPECT(CPU_EQUAL(&before, &after), "the affinity has changed");
+    EXPECT(environ == variables, "a variable was added to the environment");
+    for (int number = 1; number < SIGRTMIN; number++) {
+        if (number == SIGINT || number == SIGTERM || number == SIGALRM) continue; /* Check's */
+        struct sigaction action = {0};
+        sigaction(number, NULL, &action);
+        EXPECT(action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN, strsignal(number));
+    }
+}
+
+static void another_blas_is_never_called(void) {
+    const char *rival = getenv("RIVAL_BLAS");
+    EXPECT(rival && dlopen(rival, RTLD_NOW | RTLD_GLOBAL), "RIVAL_BLAS names no library");
+    EXPECT(!strcmp(multiply("native", 150), large_kernel()), "OpenBLAS was unused");
+}
+
+static void the_hosts_openblas_keeps_its_threads(void) {
+    void *library = dlopen("libopenblas.so.0", RTLD_NOW);
+    EXPECT(library, "OpenBLAS is missing");
+    ((void (*)(int))dlsym(library, "openblas_set_num_threads"))(3);
+    use_both_libraries();
+    EXPECT(((int (*)(void))dlsym(library, "openblas_get_num_threads"))() == 3, "it lost them");
+}
+
+static void products_work_without_executable_memory(void) {
+    if (prctl(PR_SET_MDWE, PR_MDWE_REFUSE_EXEC_GAIN, 0, 0, 0) != 0) {
+        dprintf(STDERR_FILENO, "skipped: denying executable memory needs Linux 6.3\n");
+        return;
+    }
+    EXPECT(!strcmp(multiply("native", 16), large_kernel()), "a kernel was generated");
+    EXPECT(strcmp(multiply("gfx942", 16), "libxsmm") != 0, "a kernel was generated");
+}
+
+/* The sanitizers install handlers, and refuse the way of loading that keeps two BLASes apart. */
+static void (*const checks[])(void) = {
+    openblas_waits_for_a_large_native_product, no_symbols_leak,
+    products_work_without_executable_memory,
+#if HAS_OPENBLAS
+    the_hosts_openblas_keeps_its_threads,
+#endif
+#if !SANITIZED
+    affinity_handlers_and_environment_stay,    another_blas_is_never_called,
+#endif
+};
+
+START_TEST(in_a_child) {
+    pid_t child = fork();
+    if (child == 0) {
+        checks[_i]();
+        _exit(0);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    ck_assert_int_eq(status, 0);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, in_a_child, 0, COUNT(checks));
+}
