@@ -55,6 +55,8 @@ static void report_run(const run *r) {
                  instruction->name, softmma_evidence_name(r->report.evidence));
     report("%s%" PRId64 " x %" PRId64 " x %" PRId64 " on %s, kernel %s, %.3f s", batches, desc->m,
            desc->n, desc->k, arithmetic, r->report.kernel, r->seconds);
+    if (r->report.device_seconds > 0)
+        report("%.3f ms of that in the GPU's kernels", r->report.device_seconds * 1e3);
 }
 
 static exit_status run_request(run *r, const request *wanted, char **paths) {

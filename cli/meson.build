@@ -1,6 +1,8 @@
 subdir('support')
+subdir('validation')
 
 cli_sources = files(
+  'capture.c',
   'demo.c',
   'gemm.c',
   'layout.c',
@@ -10,9 +12,10 @@ cli_sources = files(
   'main.c',
   'product.c',
   'replay.c',
+  'validate.c',
 )
 cli_args = []
-cli_dependencies = [support_dep]
+cli_dependencies = [support_dep, validation_dep]
 
 softmma_cli = executable(
   'softmma',

@@ -15,7 +15,7 @@
 #define MAX_INPUT_IMAGES 0x1p31
 
 /* A launch this long ends well before a desktop's watchdog, and progress is told after it. */
-#define PRODUCTS_PER_LAUNCH 0x1p36
+#define PRODUCTS_PER_LAUNCH 0x1p38
 
 struct smm_card {
     softmma_device device;
@@ -152,10 +152,8 @@ size_t smm_chains_bytes(const smm_chains *c, softmma_operand operand) {
            sizeof(uint32_t);
 }
 
-static softmma_status launch(smm_card *card, const smm_chains *c, const char *name, int64_t blocks,
-                             smm_launch *argument) {
-    void *kernel;
-    SMM_TRY(find_kernel(card, c->wave, name, &kernel));
+static softmma_status launch(const smm_card *card, const smm_chains *c, void *kernel,
+                             int64_t blocks, smm_launch *argument) {
     return called(card, "launch a kernel",
                   card->runtime.launch(kernel, (unsigned)blocks, 1, 1,
                                        SMM_BLOCK_WAVES * c->wave->desc.wave, 1, 1, 0, NULL,
@@ -176,12 +174,14 @@ static softmma_status advance(smm_card *card, smm_chains *c, smm_launch *argumen
                     smm_ceil_div(c->cols * instruction->n, 2 * SMM_WAVE_TILE);
     char name[SMM_KERNEL_NAME_BYTES];
     smm_kernel_name(name, c->tiled ? "tiled" : "chain", instruction);
+    const char *narrow_name = c->narrowed == SOFTMMA_F16 ? "narrow_f16" : "narrow_bf16";
+    void *kernel, *narrow = NULL;
+    SMM_TRY(find_kernel(card, c->wave, name, &kernel));
+    if (c->narrowed) SMM_TRY(find_kernel(card, c->wave, narrow_name, &narrow));
 
     double start = now();
-    SMM_TRY(launch(card, c, name, c->tiled ? tiles : blocks, argument));
-    if (c->narrowed)
-        SMM_TRY(launch(card, c, c->narrowed == SOFTMMA_F16 ? "narrow_f16" : "narrow_bf16", blocks,
-                       argument));
+    SMM_TRY(launch(card, c, kernel, c->tiled ? tiles : blocks, argument));
+    if (narrow) SMM_TRY(launch(card, c, narrow, blocks, argument));
     SMM_TRY(called(card, "run a kernel", card->runtime.synchronize()));
     c->seconds += now() - start;
     return SOFTMMA_OK;

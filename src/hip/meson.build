@@ -94,7 +94,8 @@ endforeach
 
 library_sources += files('backend.c', 'card.c', 'cuda.c', 'gemm.c', 'runtime.c')
 library_sources += custom_target(output: 'modules.c', command: [embed, embedded], capture: true)
-library_dependencies += cc.find_library('dl', required: false)
+dl = cc.find_library('dl', required: false)
+library_dependencies += dl
 
 # So that linters find flags for it in this build too.
 static_library('absent', 'absent.c', include_directories: private_include, build_by_default: false)

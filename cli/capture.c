@@ -1,0 +1,143 @@
+/* softmma capture: records a GPU's results as vector files. */
+#include "commands.h"
+#include "support/options.h"
+#include "validation/findings.h"
+#include "validation/images.h"
+
+#include <inttypes.h>
+
+enum { DEFAULT_CASES = 64, MAX_CASES = 10000 };
+
+/* Arithmetic that is already measured gets this many times fewer cases. */
+enum { MEASURED_SHARE = 8 };
+
+typedef struct capture {
+    backends pair;
+    const softmma_arch *arch;
+    const char *instruction, *folder;
+    int64_t seed, cases;
+    int files;
+    int64_t written, surprises; /* cases in all, and those that the model gets wrong */
+} capture;
+
+static void write_output(capture *c, const findings *file, const image_batch *batch,
+                         int64_t output) {
+    vector_case one;
+    image_output_case(batch, output, &one);
+    vector_write_case(file->out.file, &file->header, &one);
+    c->written++;
+    c->surprises += !image_output_agrees(batch, output);
+}
+
+/* Each image gives one output at random. The cases that teach most are those that the model gets
+ * wrong, so it also gives the first of these, if it has any. */
+static void write_batch(capture *c, const findings *file, const image_batch *batch, rng *r) {
+    int outputs = outputs_per_image(batch->trial->op.instruction);
+    for (int64_t first = 0; first < batch->trial->images * outputs; first += outputs) {
+        int64_t drawn = first + rng_between(r, 0, outputs - 1), wrong = first;
+        write_output(c, file, batch, drawn);
+        while (wrong < first + outputs && (wrong == drawn || image_output_agrees(batch, wrong)))
+            wrong++;
+        if (wrong < first + outputs) write_output(c, file, batch, wrong);
+    }
+}
+
+static exit_status capture_op(capture *c, findings *file, trial t, rng *r) {
+    fputc('\n', file->out.file);
+    TRY(findings_begin(file, &t.op));
+    for (t.kind = 0; t.kind < INPUT_CLASSES; t.kind++) {
+        t.seed = rng_bits(r);
+        image_batch batch;
+        exit_status status = image_batch_run(&batch, &t);
+        vector_write_comment(file->out.file, "%s", input_class_name(t.kind));
+        if (status == EXIT_OK) write_batch(c, file, &batch, r);
+        image_batch_free(&batch);
+        TRY(status);
+    }
+    return EXIT_OK;
+}
+
+/* The instruction without modifiers gets the cases, and its other types share as many again. */
+static exit_status capture_types(capture *c, findings *file, const softmma_instruction *x) {
+    trial t = {&c->pair, {sizeof t.op, x}};
+    int others = 0;
+    while (softmma_op_desc_next(&t.op))
+        others += only_chooses_types(&t.op);
+
+    rng r = {instruction_seed((uint64_t)c->seed, x)};
+    bool fewer = x->evidence == SOFTMMA_MEASURED && !c->instruction;
+    t.images = fewer ? (c->cases + MEASURED_SHARE - 1) / MEASURED_SHARE : c->cases;
+    TRY(capture_op(c, file, t, &r));
+    if (others) t.images = (t.images + others - 1) / others;
+    while (softmma_op_desc_next(&t.op))
+        if (only_chooses_types(&t.op)) TRY(capture_op(c, file, t, &r));
+    return EXIT_OK;
+}
+
+static exit_status capture_instruction(capture *c, const softmma_instruction *x) {
+    int64_t written = c->written, surprises = c->surprises;
+    findings file;
+    TRY(findings_open(&file, c->folder, c->pair.contexts[TESTED], x, c->seed));
+    TRY(output_close(&file.out, capture_types(c, &file, x)));
+    c->files++;
+    printf("%-34s %-9s %6" PRId64 " cases, %" PRId64 " unlike the model\n", x->name,
+           softmma_evidence_name(x->evidence), c->written - written, c->surprises - surprises);
+    fflush(stdout);
+    return EXIT_OK;
+}
+
+/* The weakest evidence comes first, so that a run cut short has the most useful files. */
+static exit_status capture_arch(capture *c) {
+    for (softmma_evidence level = SOFTMMA_ASSUMED; level <= SOFTMMA_MEASURED; level++)
+        for (size_t i = 0; i < c->arch->instruction_count; i++)
+            if (c->arch->instructions[i]->evidence == level)
+                TRY(capture_instruction(c, c->arch->instructions[i]));
+    return EXIT_OK;
+}
+
+static exit_status capture_device(capture *c, const softmma_device *device) {
+    char text[DEVICE_TEXT_BYTES];
+    device_describe(text, device);
+    if (device->simulated) return UNSUPPORTED("a capture needs a real GPU, not %s", text);
+    if (c->arch && c->arch != device->arch)
+        return UNSUPPORTED("the GPU is %s, not %s", text, c->arch->name);
+    c->arch = device->arch;
+
+    const softmma_instruction *only = NULL;
+    if (c->instruction)
+        TRY(checked(softmma_instruction_find(c->arch->name, c->instruction, &only)));
+    puts(text);
+    TRY(only ? capture_instruction(c, only) : capture_arch(c));
+    printf("%" PRId64 " cases in %d files in %s; %" PRId64 " unlike the model\n", c->written,
+           c->files, c->folder, c->surprises);
+    return EXIT_OK;
+}
+
+exit_status capture_command(int argc, char **argv) {
+    capture c = {.folder = "softmma-capture", .seed = 1, .cases = DEFAULT_CASES};
+    context_options where = {SOFTMMA_BACKEND_HIP};
+    const cli_option options[] = {
+        OUTPUT_OPTION("FOLDER", "for the files; softmma-capture by default", &c.folder),
+        ARCH_OPTION(&c.arch),
+        TEXT_OPTION("--instruction", "I", "capture this one alone", &c.instruction),
+        INTEGER_OPTION("--seed", "S", "of the inputs; 1 by default", &c.seed, 0, INT64_MAX),
+        INTEGER_OPTION("--cases", "N", "for each instruction and class; 64 by default", &c.cases, 1,
+                       MAX_CASES),
+        DEVICE_OPTION(&where.device),
+        {0}};
+    const command_syntax syntax = {
+        "[-o FOLDER] [OPTIONS]",
+        "Runs seeded inputs on the GPU, and writes its results as a vector file for each\n"
+        "instruction. Those whose evidence is `assumed` or `published` come first and get\n"
+        "the most cases. Results that the model gets wrong are sought out and added.",
+        options};
+    arguments rest;
+    TRY(parse_arguments(&syntax, argc, argv, &rest));
+
+    softmma_context *gpu;
+    TRY(context_open(&gpu, &where));
+    c.pair.contexts[TESTED] = gpu;
+    exit_status status = capture_device(&c, softmma_context_device(gpu));
+    softmma_context_destroy(gpu);
+    return status;
+}

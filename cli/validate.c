@@ -1,0 +1,289 @@
+/* softmma validate: runs the test matrix over two backends, and reports where they differ. */
+#include "commands.h"
+#include "support/json.h"
+#include "support/options.h"
+#include "support/progress.h"
+#include "validation/findings.h"
+#include "validation/matrix.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { DEFAULT_CASES = 50000, MAX_CASES = 1000000000, NAME_WIDTH = 34 };
+
+static const char *const backend_names[] = {[SOFTMMA_BACKEND_CPU] = "cpu",
+                                            [SOFTMMA_BACKEND_REFERENCE] = "reference",
+                                            [SOFTMMA_BACKEND_HIP] = "hip"};
+
+typedef struct result {
+    const softmma_instruction *instruction;
+    int64_t outputs[INPUT_CLASSES], mismatches[INPUT_CLASSES];
+    int combinations, skipped;
+    char *file; /* that holds its mismatches, or NULL */
+} result;
+
+typedef struct validation {
+    softmma_backend backends[SIDES];
+    const softmma_arch *arch;
+    const char *instruction, *folder;
+    int64_t seed;
+    matrix_plan plan;
+    const softmma_device *device; /* of the tested backend, or NULL */
+    result *results;
+    int count, done;
+    int64_t outputs, mismatches;
+} validation;
+
+static int64_t sum_of(const int64_t by_class[INPUT_CLASSES]) {
+    int64_t sum = 0;
+    for (int kind = 0; kind < INPUT_CLASSES; kind++)
+        sum += by_class[kind];
+    return sum;
+}
+
+/* ---- Running ---- */
+
+/* Counts the instructions that the options select, and lists them if there is a list. */
+static int select_instructions(const validation *v) {
+    int count = 0;
+    const softmma_arch *arch;
+    for (size_t a = 0; (arch = softmma_arch_at(a)); a++)
+        for (size_t i = 0; (!v->arch || arch == v->arch) && i < arch->instruction_count; i++) {
+            if (v->instruction && strcasecmp(v->instruction, arch->instructions[i]->name) != 0)
+                continue;
+            if (v->results) v->results[count].instruction = arch->instructions[i];
+            count++;
+        }
+    return count;
+}
+
+static exit_status write_mismatch(findings *file, const validation *v, input_class kind,
+                                  const outcome *cell) {
+    const mismatch *m = &cell->first;
+    FILE *out = file->out.file;
+    fputc('\n', out);
+    vector_write_comment(out,
+                         "Class %s: %" PRId64 " of %" PRId64 " outputs differ.\nThe first: %s.",
+                         input_class_name(kind), cell->mismatches, cell->outputs, m->where);
+    if (!m->shrunk)
+        vector_write_comment(out, "It does not recur in a single output run alone, so the fault "
+                                  "lies outside the arithmetic.");
+    if (!m->has_case) return EXIT_OK;
+    TRY(findings_begin(file, &m->op));
+    vector_write_comment(out, "The %s backend gives %0*" PRIx64 ".",
+                         backend_names[v->backends[TRUSTED]], hex_digits(file->header.d),
+                         m->trusted_d);
+    vector_write_case(out, &file->header, &m->one);
+    return EXIT_OK;
+}
+
+static exit_status save_mismatches(const validation *v, const matrix_row *row, result *r) {
+    findings file;
+    TRY(findings_open(&file, v->folder, v->plan.pair.contexts[TESTED], r->instruction, v->seed));
+    exit_status status = EXIT_OK;
+    for (input_class kind = 0; kind < INPUT_CLASSES && status == EXIT_OK; kind++)
+        if (row->cells[kind].mismatches) status = write_mismatch(&file, v, kind, &row->cells[kind]);
+    TRY(output_close(&file.out, status));
+    r->file = strdup(file.path);
+    return r->file ? EXIT_OK : NO_MEMORY("a file's name");
+}
+
+static int show_progress(void *user, double done) {
+    const validation *v = user;
+    return progress_show(NULL, (v->done + done) / v->count);
+}
+
+static exit_status validate_instruction(validation *v, result *r) {
+    matrix_row row;
+    TRY(matrix_run(&v->plan, r->instruction, &row));
+    for (int kind = 0; kind < INPUT_CLASSES; kind++) {
+        r->outputs[kind] = row.cells[kind].outputs;
+        r->mismatches[kind] = row.cells[kind].mismatches;
+        v->outputs += r->outputs[kind];
+        v->mismatches += r->mismatches[kind];
+    }
+    r->combinations = row.combinations;
+    r->skipped = row.skipped;
+    return sum_of(r->mismatches) ? save_mismatches(v, &row, r) : EXIT_OK;
+}
+
+/* ---- Reporting ---- */
+
+static int column_width(input_class kind) {
+    int width = (int)strlen(input_class_name(kind));
+    return width > 6 ? width : 6;
+}
+
+static void print_heading(const softmma_arch *arch) {
+    printf("\n%-*s %-9s %10s", NAME_WIDTH + 2, arch->name, "evidence", "outputs");
+    for (input_class kind = 0; kind < INPUT_CLASSES; kind++)
+        printf(" %*s", column_width(kind), input_class_name(kind));
+    putchar('\n');
+}
+
+static void print_row(const validation *v, const result *r) {
+    printf("%-*s %c %-9s %10" PRId64, NAME_WIDTH, r->instruction->name,
+           nans_are_alike(&v->plan.pair, r->instruction) ? '*' : ' ',
+           softmma_evidence_name(r->instruction->evidence), sum_of(r->outputs));
+    for (input_class kind = 0; kind < INPUT_CLASSES; kind++)
+        if (r->mismatches[kind])
+            printf(" %*" PRId64, column_width(kind), r->mismatches[kind]);
+        else
+            printf(" %*s", column_width(kind), "ok");
+    putchar('\n');
+}
+
+static void print_text(const validation *v) {
+    char device[DEVICE_TEXT_BYTES];
+    printf("%s%s%s against %s, seed %" PRId64 "\n", backend_names[v->backends[TESTED]],
+           v->device ? " on " : "", v->device ? device_describe(device, v->device) : "",
+           backend_names[v->backends[TRUSTED]], v->seed);
+    bool starred = false;
+    int skipped = 0;
+    for (const result *r = v->results; r < v->results + v->count; r++) {
+        if (r == v->results || r->instruction->arch != r[-1].instruction->arch)
+            print_heading(r->instruction->arch);
+        print_row(v, r);
+        starred |= nans_are_alike(&v->plan.pair, r->instruction);
+        skipped += r->skipped;
+    }
+    putchar('\n');
+    if (starred) puts("* Its NaN bits are not known, so any NaN was taken to match any other.");
+    if (skipped)
+        printf("Skipped %d combinations of modifiers that a backend cannot run.\n", skipped);
+    if (v->mismatches) printf("The shrunk cases are in %s, for `softmma replay`.\n", v->folder);
+    printf("%" PRId64 " outputs, %" PRId64 " mismatches%s\n", v->outputs, v->mismatches,
+           v->device && v->device->simulated ? ", in a simulation" : "");
+}
+
+static void write_result(json *out, const validation *v, const result *r) {
+    json_begin_object(out, NULL);
+    json_string(out, "arch", r->instruction->arch->name);
+    json_string(out, "instruction", r->instruction->name);
+    json_string(out, "evidence", softmma_evidence_name(r->instruction->evidence));
+    json_bool(out, "nan_bits_compared", !nans_are_alike(&v->plan.pair, r->instruction));
+    json_integer(out, "combinations", r->combinations);
+    json_integer(out, "skipped", r->skipped);
+    json_integer(out, "outputs", sum_of(r->outputs));
+    json_integer(out, "mismatches", sum_of(r->mismatches));
+    json_string(out, "file", r->file);
+    json_begin_object(out, "classes");
+    for (input_class kind = 0; kind < INPUT_CLASSES; kind++) {
+        json_begin_object(out, input_class_name(kind));
+        json_integer(out, "outputs", r->outputs[kind]);
+        json_integer(out, "mismatches", r->mismatches[kind]);
+        json_end_object(out);
+    }
+    json_end_object(out);
+    json_end_object(out);
+}
+
+static void print_json(const validation *v) {
+    json out = {stdout};
+    json_begin_object(&out, NULL);
+    json_string(&out, "backend", backend_names[v->backends[TESTED]]);
+    json_string(&out, "against", backend_names[v->backends[TRUSTED]]);
+    json_string(&out, "device", v->device ? v->device->name : NULL);
+    json_string(&out, "driver", v->device ? v->device->driver : NULL);
+    json_bool(&out, "simulated", v->device && v->device->simulated);
+    json_integer(&out, "seed", v->seed);
+    json_integer(&out, "outputs", v->outputs);
+    json_integer(&out, "mismatches", v->mismatches);
+    json_begin_array(&out, "instructions");
+    for (int i = 0; i < v->count; i++)
+        write_result(&out, v, &v->results[i]);
+    json_end_array(&out);
+    json_end_object(&out);
+}
+
+/* ---- The command ---- */
+
+static exit_status validate(validation *v, bool as_json) {
+    v->device = softmma_context_device(v->plan.pair.contexts[TESTED]);
+    if (!v->arch && v->device) v->arch = v->device->arch;
+    v->count = select_instructions(v);
+    if (!v->count)
+        return BAD_INPUT("%s has no instruction '%s'", v->arch ? v->arch->name : "softmma",
+                         v->instruction);
+    if (!(v->results = calloc(v->count, sizeof *v->results))) return NO_MEMORY("the results");
+    select_instructions(v);
+
+    v->plan.seed = (uint64_t)v->seed;
+    v->plan.progress = show_progress;
+    v->plan.progress_user = v;
+    progress_start("validating");
+    for (; v->done < v->count; v->done++)
+        TRY(validate_instruction(v, &v->results[v->done]));
+    progress_clear();
+    (as_json ? print_json : print_text)(v);
+    return v->mismatches ? EXIT_DIFFERENT : EXIT_OK;
+}
+
+static exit_status open_and_validate(validation *v, context_options where, bool as_json) {
+    /* The saved results are the tested backend's, and a GPU's are those worth keeping. */
+    if (v->backends[TRUSTED] == SOFTMMA_BACKEND_HIP) {
+        v->backends[TRUSTED] = v->backends[TESTED];
+        v->backends[TESTED] = SOFTMMA_BACKEND_HIP;
+    }
+    const char *kernel = where.kernel;
+    bool has_cpu =
+        v->backends[TESTED] == SOFTMMA_BACKEND_CPU || v->backends[TRUSTED] == SOFTMMA_BACKEND_CPU;
+    if (kernel && !has_cpu) return BAD_INPUT("--kernel is for the cpu backend");
+
+    softmma_context *contexts[SIDES] = {0};
+    exit_status status = EXIT_OK;
+    for (int side = 0; side < SIDES && status == EXIT_OK; side++) {
+        where.backend = v->backends[side];
+        where.kernel = where.backend == SOFTMMA_BACKEND_CPU ? kernel : NULL;
+        status = context_open(&contexts[side], &where);
+        v->plan.pair.contexts[side] = contexts[side];
+    }
+    v->plan.threads = (int)where.threads;
+    if (status == EXIT_OK) status = validate(v, as_json);
+
+    for (int i = 0; v->results && i < v->count; i++)
+        free(v->results[i].file);
+    free(v->results);
+    for (int side = 0; side < SIDES; side++)
+        softmma_context_destroy(contexts[side]);
+    return status;
+}
+
+exit_status validate_command(int argc, char **argv) {
+    validation v = {.backends = {SOFTMMA_BACKEND_HIP, SOFTMMA_BACKEND_REFERENCE},
+                    .folder = "softmma-mismatches",
+                    .seed = 1,
+                    .plan.cases = DEFAULT_CASES};
+    context_options where = {0};
+    bool as_json = false;
+    const cli_option options[] = {
+        BACKEND_OPTION("--backend", "what to test: hip (the default), cpu or reference",
+                       &v.backends[TESTED]),
+        BACKEND_OPTION("--against", "what to compare it with; reference by default",
+                       &v.backends[TRUSTED]),
+        ARCH_OPTION(&v.arch),
+        TEXT_OPTION("--instruction", "I", "test this one alone", &v.instruction),
+        INTEGER_OPTION("--seed", "S", "of the inputs; 1 by default", &v.seed, 0, INT64_MAX),
+        INTEGER_OPTION("--cases", "N", "outputs for each instruction and class; 50000 by default",
+                       &v.plan.cases, 1, MAX_CASES),
+        FLAG_OPTION("--quick", "give each set of modifiers, and each layout, one class only",
+                    &v.plan.quick),
+        OUTPUT_OPTION("FOLDER", "for mismatches; softmma-mismatches by default", &v.folder),
+        JSON_OPTION(&as_json),
+        THREADS_OPTION(&where.threads),
+        TEXT_OPTION("--kernel", "K", "cpu: a kernel that `softmma --version` names", &where.kernel),
+        DEVICE_OPTION(&where.device),
+        {0}};
+    const command_syntax syntax = {
+        "[--backend B] [--against B] [--arch A] [OPTIONS]",
+        "Gives two backends the same seeded inputs, for every instruction, wave size,\n"
+        "modifier, class of input and layout, and counts the outputs whose bits differ.\n"
+        "The first mismatch of each instruction and class is shrunk and saved as a vector\n"
+        "file. The architecture is the GPU's by default, or every one if no GPU is used.",
+        options};
+    arguments rest;
+    TRY(parse_arguments(&syntax, argc, argv, &rest));
+    return open_and_validate(&v, where, as_json);
+}

@@ -1,0 +1,36 @@
+#include "findings.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <softmma/context.h>
+#include <sys/stat.h>
+
+const char *device_describe(char text[DEVICE_TEXT_BYTES], const softmma_device *device) {
+    snprintf(text, DEVICE_TEXT_BYTES, "%s%s (%s, %s)",
+             device->simulated ? "a simulation on the CPU of " : "", device->name,
+             device->arch->name, device->driver);
+    return text;
+}
+
+exit_status findings_open(findings *file, const char *folder, const softmma_context *source,
+                          const softmma_instruction *instruction, int64_t seed) {
+    const softmma_device *device = softmma_context_device(source);
+    file->origin = device && !device->simulated ? ORIGIN_SILICON : ORIGIN_MODEL;
+    if (snprintf(file->path, sizeof file->path, "%s/%s-%s-seed%" PRId64 ".txt", folder,
+                 instruction->arch->name, instruction->name, seed) >= (int)sizeof file->path)
+        return BAD_INPUT("the folder's name is too long");
+    if (mkdir(folder, 0777) != 0 && errno != EEXIST) return file_error("make", folder);
+    TRY(output_open(&file->out, file->path));
+
+    char text[DEVICE_TEXT_BYTES];
+    vector_write_comment(
+        file->out.file, "Results of %s.\nWritten by softmma %s, with seed %" PRId64 ".",
+        device ? device_describe(text, device) : "the CPU", softmma_version(), seed);
+    return EXIT_OK;
+}
+
+exit_status findings_begin(findings *file, const softmma_op_desc *op) {
+    TRY(checked(vector_header_init(&file->header, op, file->origin)));
+    vector_write_header(file->out.file, &file->header);
+    return EXIT_OK;
+}
