@@ -7,5 +7,6 @@ harness_dep = declare_dependency(
 subdir('analysis')
 subdir('cli')
 subdir('core')
+subdir('hip')
 subdir('kernels')
 subdir('native')
