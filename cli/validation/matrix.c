@@ -2,6 +2,7 @@
 
 #include "images.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 #ifdef _OPENMP
@@ -42,6 +43,7 @@ static exit_status add_combination(schedule *s, const softmma_op_desc *desc) {
         TRY(checked(status));
         softmma_op_destroy(op);
     }
+    assert(s->row->combinations < MAX_COMBINATIONS);
     s->ops[s->row->combinations++] = *desc;
     return EXIT_OK;
 }

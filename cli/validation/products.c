@@ -108,7 +108,8 @@ static exit_status draw_matrices(problem *p) {
 
 static void take_if_legal(problem *p, const softmma_tile_desc *wished) {
     softmma_tile *tile;
-    if (softmma_tile_create_from(&tile, NULL, wished) != SOFTMMA_OK) return;
+    if (softmma_tile_create_from(&tile, p->trial->pair->contexts[TESTED], wished) != SOFTMMA_OK)
+        return;
     softmma_tile_destroy(tile);
     p->tile = *wished;
 }

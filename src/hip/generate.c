@@ -3,6 +3,7 @@
 #include "device/launch.h"
 #include "naming.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 static bool has(const smm_wave *w, uint32_t modifiers) {
@@ -186,6 +187,9 @@ static void open_kernel(const smm_wave *w, const char *role) {
 static void print_kernels(const smm_wave *w) {
     char step[SMM_KERNEL_NAME_BYTES];
     smm_kernel_name(step, "step", w->desc.instruction);
+    assert(smm_max(shape_of(w, SOFTMMA_A)->registers, shape_of(w, SOFTMMA_B)->registers) <=
+               SMM_MAX_INPUT_REGISTERS &&
+           shape_of(w, SOFTMMA_D)->registers <= SMM_MAX_D_REGISTERS);
     print_step(w, step);
     open_kernel(w, "chain");
     printf("    chain(&l, %s, f);\n}\n", step);

@@ -5,35 +5,45 @@
 
 enum { SKIPPED = 77 };
 
-/* A card that contradicts a weaker rule is a finding for `softmma validate`, not a regression. */
+/* A card that contradicts a weaker rule is a finding for `softmma validate`, not a regression.
+ * So only measured instructions run, and a strict context leaves out their assumed modifiers. */
+static const softmma_context_desc strict_gpu = {sizeof strict_gpu, SOFTMMA_BACKEND_HIP,
+                                                SOFTMMA_STRICT};
+
 START_TEST(the_gpu_agrees_with_what_is_measured) {
-    matrix_plan plan = quick_plan(SOFTMMA_BACKEND_HIP);
-    plan.cases = 10000;
-    const softmma_arch *arch = softmma_context_device(plan.pair.contexts[TESTED])->arch;
+    softmma_context *gpu;
+    OK(softmma_context_create(&gpu, &strict_gpu));
+    matrix_plan plan = {{{gpu, test_context(SOFTMMA_BACKEND_REFERENCE, NULL, 0)}}, 1, 10000};
+    const softmma_arch *arch = softmma_context_device(gpu)->arch;
     for (size_t i = 0; i < arch->instruction_count; i++)
         if (arch->instructions[i]->evidence == SOFTMMA_MEASURED)
             expect_agreement(&plan, arch->instructions[i]);
+    softmma_context_destroy(gpu);
 }
 END_TEST
 
-static void skip(const char *reason) {
-    printf("skipped: %s\n", reason);
-    exit(SKIPPED);
+static bool has_measured_instruction(const softmma_arch *arch) {
+    for (size_t i = 0; i < arch->instruction_count; i++)
+        if (arch->instructions[i]->evidence == SOFTMMA_MEASURED) return true;
+    return false;
 }
 
-static void skip_without_measured_gpu(void) {
-    softmma_context *gpu = NULL;
-    softmma_context_desc desc = {sizeof desc, SOFTMMA_BACKEND_HIP};
-    if (softmma_context_create(&gpu, &desc) == SOFTMMA_NO_DEVICE) skip(softmma_last_error());
-    const softmma_device *device = softmma_context_device(gpu);
-    bool testable = !device; /* the test reports any other failure */
-    for (size_t i = 0; device && !device->simulated && i < device->arch->instruction_count; i++)
-        testable |= device->arch->instructions[i]->evidence == SOFTMMA_MEASURED;
+/* NULL if the test can run, or has a failure to report. */
+static const char *reason_to_skip(void) {
+    softmma_context *gpu;
+    softmma_status status = softmma_context_create(&gpu, &strict_gpu);
+    if (status != SOFTMMA_OK) return status == SOFTMMA_NO_DEVICE ? softmma_last_error() : NULL;
+    softmma_device device = *softmma_context_device(gpu);
     softmma_context_destroy(gpu);
-    if (!testable) skip("the GPU is simulated, or none of its instructions is measured");
+    if (device.simulated) return "the GPU is a simulation";
+    return has_measured_instruction(device.arch) ? NULL : "nothing is measured for this GPU";
 }
 
 void add_tests(TCase *tests) {
-    skip_without_measured_gpu();
+    const char *reason = reason_to_skip();
+    if (reason) {
+        printf("skipped: %s\n", reason);
+        exit(SKIPPED);
+    }
     tcase_add_test(tests, the_gpu_agrees_with_what_is_measured);
 }

@@ -7,11 +7,9 @@
 #include "launch.h"
 #include "narrow.h"
 
-enum { MAX_INPUT_REGISTERS = 8, MAX_D_REGISTERS = 32 };
-
 /* A lane's share of A or of B, and of what goes with it. */
 typedef struct input {
-    uint32_t words[MAX_INPUT_REGISTERS];
+    uint32_t words[SMM_MAX_INPUT_REGISTERS];
     uint32_t index, scale;
 } input;
 
@@ -62,13 +60,13 @@ GPU_INLINE void chain(const smm_launch *l, step *execute, form f) {
     if (image >= l->batch * l->rows * l->cols) return;
     uint32_t row = image / l->cols, col = row / l->rows * l->cols + image % l->cols;
 
-    uint32_t d[MAX_D_REGISTERS];
+    uint32_t d[SMM_MAX_D_REGISTERS];
     load(d, f.d, l->d + lane_of(image, f.d), f.d);
     for (uint32_t k = l->first_step; k < l->end_step; k++) {
         uint32_t of_a = row * l->depth + k, of_b = col * l->depth + k;
         input a, b;
-        load(a.words, MAX_INPUT_REGISTERS, l->a + lane_of(of_a, f.a), f.a);
-        load(b.words, MAX_INPUT_REGISTERS, l->b + lane_of(of_b, f.b), f.b);
+        load(a.words, SMM_MAX_INPUT_REGISTERS, l->a + lane_of(of_a, f.a), f.a);
+        load(b.words, SMM_MAX_INPUT_REGISTERS, l->b + lane_of(of_b, f.b), f.b);
         a.index = f.sparse ? l->index[lane_of(of_a, 1)] : 0;
         a.scale = f.scaled ? l->scale_a[lane_of(of_a, 1)] : 0;
         b.scale = f.scaled ? l->scale_b[lane_of(of_b, 1)] : 0;

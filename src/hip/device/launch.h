@@ -17,6 +17,9 @@ enum {
     SMM_WAVE_TILE = 64   /* rows and columns of outputs that a wave of the tiled kernel holds */
 };
 
+/* Of a lane, in any instruction. */
+enum { SMM_MAX_INPUT_REGISTERS = 16, SMM_MAX_D_REGISTERS = 32 };
+
 /* The one argument of every kernel. Its numbers count images, of which there are under 2^31. */
 typedef struct smm_launch {
     const uint32_t *a, *b, *index, *scale_a, *scale_b;
