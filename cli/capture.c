@@ -5,11 +5,34 @@
 #include "validation/images.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { DEFAULT_CASES = 64, MAX_CASES = 10000 };
 
 /* Arithmetic that is already measured gets this many times fewer cases. */
 enum { MEASURED_SHARE = 8 };
+
+/* Inputs on which published models disagree, and for which we hold no GPU's result. */
+static const struct question {
+    const char *arch, *instruction, *text;
+    uint16_t a[8], b[8];
+    uint32_t c;
+} questions[] = {
+    {"gfx908",
+     "v_mfma_f32_16x16x8bf16",
+     "Does a sum just below overflow stay finite?",
+     {0x5980, 0xbf80},
+     {0x5900, 0x3f80},
+     0x7f7fffff},
+    {"gfx90a", "v_mfma_f32_16x16x16f16", "Is infinity times a subnormal NaN?", {0x7c00}, {0x0001}},
+    {"gfx90a",
+     "v_mfma_f32_16x16x8bf16",
+     "Does a flushed product keep its sign?",
+     {0x80c0, 0, 0x8080, 0x8080, 0x8080, 0x8080, 0x8080, 0x8080},
+     {0x3f80, 0, 0x3f00, 0x3f00, 0x3f00, 0x3f00, 0x3f00, 0x3f00},
+     0x00800000},
+    {0},
+};
 
 typedef struct capture {
     backends pair;
@@ -20,13 +43,17 @@ typedef struct capture {
     int64_t written, surprises; /* cases in all, and those that the model gets wrong */
 } capture;
 
+static void write_case(capture *c, const findings *file, const vector_case *one, bool surprising) {
+    vector_write_case(file->out.file, &file->header, one);
+    c->written++;
+    c->surprises += surprising;
+}
+
 static void write_output(capture *c, const findings *file, const image_batch *batch,
                          int64_t output) {
     vector_case one;
     image_output_case(batch, output, &one);
-    vector_write_case(file->out.file, &file->header, &one);
-    c->written++;
-    c->surprises += !image_output_agrees(batch, output);
+    write_case(c, file, &one, !image_output_agrees(batch, output));
 }
 
 /* Each image gives one output at random. The cases that teach most are those that the model gets
@@ -42,9 +69,26 @@ static void write_batch(capture *c, const findings *file, const image_batch *bat
     }
 }
 
+static exit_status ask(capture *c, const findings *file, const struct question *q) {
+    mismatch answer = {.op = file->header.op, .one.c = q->c};
+    for (size_t k = 0; k < sizeof q->a / sizeof *q->a; k++) {
+        answer.one.a[k] = q->a[k];
+        answer.one.b[k] = q->b[k];
+    }
+    bool surprising;
+    TRY(mismatch_rerun(&c->pair, &answer, &surprising));
+    vector_write_comment(file->out.file, "%s", q->text);
+    write_case(c, file, &answer.one, surprising);
+    return EXIT_OK;
+}
+
 static exit_status capture_op(capture *c, findings *file, trial t, rng *r) {
     fputc('\n', file->out.file);
     TRY(findings_begin(file, &t.op));
+    const softmma_instruction *x = t.op.instruction;
+    for (const struct question *q = questions; q->arch; q++)
+        if (strcmp(q->arch, x->arch->name) == 0 && strcmp(q->instruction, x->name) == 0)
+            TRY(ask(c, file, q));
     for (t.kind = 0; t.kind < INPUT_CLASSES; t.kind++) {
         t.seed = rng_bits(r);
         image_batch batch;

@@ -60,7 +60,9 @@ static double magnitude(rng *r, const softmma_format_info *info, input_class kin
     int wide = most < 31 ? most : 31;
     switch (kind) {
     case INPUT_WIDE: return between_exponents(r, -wide, wide);
-    case INPUT_CANCELLATION: return 1 + ldexp((double)rng_between(r, 0, 3), -fraction);
+    case INPUT_CANCELLATION:
+        if (one_in(r, 6)) return between_exponents(r, -12, -3);
+        return 1 + ldexp((double)rng_between(r, 0, 3), -fraction);
     case INPUT_TIES: return few_bits(r, info);
     case INPUT_SUBNORMAL:
         if (one_in(r, 3)) return one_in(r, 2) ? 0 : between_exponents(r, -1, 1);
@@ -71,7 +73,9 @@ static double magnitude(rng *r, const softmma_format_info *info, input_class kin
         return one_in(r, 4) ? between_exponents(r, most - 1, most + 1)
                             : between_exponents(r, most / 2 - 1, most / 2 + 1);
     case INPUT_ZEROS: return one_in(r, 10) ? rng_normal(r) : 0;
-    case INPUT_SPECIALS: return one_in(r, 8) ? 0 : rng_normal(r);
+    case INPUT_SPECIALS:
+        if (one_in(r, 16)) return between_exponents(r, least - fraction, least);
+        return one_in(r, 8) ? 0 : rng_normal(r);
     default: return rng_normal(r);
     }
 }

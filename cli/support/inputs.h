@@ -16,12 +16,13 @@ double rng_normal(rng *r);
 typedef enum input_class {
     INPUT_NORMAL,       /* N(0,1); for integers, any value */
     INPUT_WIDE,         /* exponents over the format's range, up to 2^+-31 */
-    INPUT_CANCELLATION, /* nearly equal magnitudes of both signs */
+    INPUT_CANCELLATION, /* nearly equal magnitudes of both signs, and small values to be left over
+                         */
     INPUT_TIES,         /* few set bits, far enough apart for sums to fall on ties */
     INPUT_SUBNORMAL,    /* subnormal values, and values whose products are */
     INPUT_OVERFLOW,     /* the largest values, and values whose products are */
     INPUT_ZEROS,        /* nine in ten are a zero of either sign */
-    INPUT_SPECIALS,     /* some infinities, NaNs and zeros among normal values */
+    INPUT_SPECIALS,     /* some infinities, NaNs, zeros and subnormals among normal values */
     INPUT_RANDOM_BITS,
     INPUT_CLASSES
 } input_class;

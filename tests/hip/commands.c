@@ -110,6 +110,15 @@ START_TEST(a_capture_replays) {
 }
 END_TEST
 
+START_TEST(a_capture_asks_the_open_questions) {
+    SUCCEEDS(AS_IF_REAL("gfx908") "softmma capture --cases 1 && " AS_IF_REAL(
+        "gfx90a") "softmma capture --cases 1");
+    expect_output(
+        shell("cat softmma-capture/* | grep -A1 '?$' | sed -n 's/.*| //p' | sed 's/.fc.*/nan/'"), 0,
+        "7f7fffff\nnan\n80000000\n");
+}
+END_TEST
+
 START_TEST(a_capture_seeks_what_the_model_gets_wrong) {
     const char *faulty = AS_IF_REAL("sm_90") "FAKE_HIP_FAULT=arithmetic";
     outcome ran = SUCCEEDS("%s softmma capture --cases 4 --instruction " HOPPER_F16, faulty);
@@ -128,5 +137,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_one_bit_error_is_caught_shrunk_and_replayed);
     tcase_add_test(tests, a_fault_outside_the_arithmetic_is_called_so);
     tcase_add_test(tests, a_capture_replays);
+    tcase_add_test(tests, a_capture_asks_the_open_questions);
     tcase_add_test(tests, a_capture_seeks_what_the_model_gets_wrong);
 }
