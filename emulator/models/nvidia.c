@@ -26,7 +26,7 @@ static uint64_t round_f32(const smm_step *s, smm_number sum) {
     if (sum.exponent >= 128) return smm_settle(s, smm_infinity(sum.negative), 0);
     int result_bits = s->arithmetic->model->result_bits;
     if (result_bits < 23) {
-        int unit = smm_max(sum.exponent, -126) - result_bits;
+        int unit = sum.exponent - result_bits;
         sum = smm_from_units(smm_align(s, "sum", SMM_NO_K, sum, unit, SMM_TOWARD_ZERO), unit);
     }
     return smm_round_unsigned_zero(s, sum, SMM_TOWARD_ZERO);

@@ -45,9 +45,8 @@ static uint64_t step(const smm_step *s) {
     if (smm_is_zero(c) && smm_is_zero(p[0]) && smm_is_zero(p[1]))
         return smm_rdna_round(s, smm_zero(false));
 
-    int grid = smm_largest_exponent(p, 2, 1) - SMM_RDNA_PRODUCT_BITS;
-    if (!smm_is_zero(c) || formats->d == SOFTMMA_F16)
-        grid = smm_max(grid, c.exponent - SMM_RDNA_C_BITS);
+    int grid = smm_max(smm_largest_exponent(p, 2, 1) - SMM_RDNA_PRODUCT_BITS,
+                       c.exponent - SMM_RDNA_C_BITS);
     int64_t total = along_c(s, "c", SMM_NO_K, c, grid);
     for (int k = 0; k < 2; k++)
         total += along_c(s, "product", k, p[k], grid);

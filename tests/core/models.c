@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { MAX_K = 128, LISTED = 17 };
+enum { MAX_K = 128, LISTED = 16 };
 
 #define GFX908_F16 "gfx908", "v_mfma_f32_16x16x16f16"
 #define GFX908_BF16 "gfx908", "v_mfma_f32_16x16x8bf16"
@@ -21,6 +21,9 @@ enum { MAX_K = 128, LISTED = 17 };
 #define GFX942_I8 "gfx942", "v_mfma_i32_16x16x32_i8"
 #define GFX1100_F16 "gfx1100", "v_wmma_f32_16x16x16_f16"
 #define GFX1201_F16 "gfx1201", "v_wmma_f32_16x16x16_f16"
+#define GFX1201_BF16 "gfx1201", "v_wmma_bf16_16x16x16_bf16"
+#define SM80_F16 "sm_80", "mma.m16n8k8.f16.f16.f16.f16"
+#define SM80_BF16 "sm_80", "mma.m16n8k8.f32.bf16.bf16.f32"
 #define DOT2(arch, types) arch, "v_dot2_" types
 
 /* Factors that are not listed are +0. */
@@ -41,11 +44,14 @@ static const by_value value_cases[] = {
     {"products have no limit of range", GFX908_BF16, {0x1p64, -0x1p64}, {0x1p64, 0x1p63}, 0, 0x1p127},
     {"an exactly zero sum is +0", "gfx908", "v_mfma_f32_4x4x2bf16", {-0.0, -0.0}, {1, 1}, -0.0, 0},
     {"the sum is rounded once", GFX908_BF16, {0x1p52, -1}, {0x1p51, 1}, 0x1.fffffep127, 0x1.fffffep127},
+    {"an underflow keeps its sign", "gfx908", "v_mfma_f32_4x4x2bf16", {-0x1p-100}, {0x1p-100}, 0, -0.0},
 
     {"a subnormal input is flushed", GFX90A_F16, {0x1p-15}, {1024}, 0, 0},
     {"a subnormal input is kept", GFX942_F16, {0x1p-15}, {1024}, 0, 0.03125},
     {"products overflow before they are added", GFX90A_BF16, {0x1p64, -0x1p64}, {0x1p64, 0x1p63}, 0, INFINITY},
     {"-0 is read as +0", "gfx90a", "v_mfma_f32_4x4x2bf16", {-0.0, -0.0}, {1, 1}, -0.0, 0},
+    {"a subnormal pair is flushed", GFX90A_OLD_BF16, {0x1.8p-63, -0x1p-63}, {0x1p-63, 0x1p-63}, 0x1p-126, 0x1p-126},
+    {"so is the sum of the pairs", GFX90A_BF16, {0x1.8p-63, 0, -0x1p-63}, {0x1p-63, 0, 0x1p-63}, 0x1p-126, 0x1p-126},
 
     {"products are cut toward zero", GFX942_F16, {1, 0x1.8p-12}, {1, 0x1p-12}, 0, 1},
     {"c is floored", GFX942_F16, {-1}, {1}, -0x1.8p-24, -0x1.000002p0},
@@ -53,7 +59,11 @@ static const by_value value_cases[] = {
     {"the sum has no sticky bit", GFX942_F16, {0x1p-11, 0x1.01p-11}, {0x1p-11, 0x1p-12}, 0x1.fffffcp0, 2},
     {"1.5 * 1.5 is not normalised", GFX942_F16, {1.5, 0x1p-11, 0x1p-12, 0x1p-12}, {1.5, 0x1p-12, 0x1p-12, 0x1p-12}, 0, 0x1.200002p1},
     {"2.25 * 1 is", GFX942_F16, {2.25, 0x1p-11, 0x1p-12, 0x1p-12}, {1, 0x1p-12, 0x1p-12, 0x1p-12}, 0, 2.25},
-    {"the floor of a tiny sum hides a broken tie", GFX942_BF16, {0x1p-75, 0x1p-80}, {0x1p-75, 0x1p-80}, 0, 0},
+    {"products that cancel still set the grid", GFX942_F16, {1024, -1024}, {1, 1}, 0x1.00001p0, 1},
+    {"the products' sum is floored", GFX942_BF16, {-0x1p-25, -0x1p-40}, {1, 1}, 1, 0x1.fffffep-1},
+    {"a subnormal total keeps 2^-157", GFX942_BF16, {0x1p-75, 0x1p-80}, {0x1p-75, 0x1p-77}, 0, 0x1p-149},
+    {"but not 2^-158", GFX942_BF16, {0x1p-75, 0x1p-80}, {0x1p-75, 0x1p-78}, 0, 0},
+    {"an underflow keeps its sign", "gfx942", "v_mfma_f32_4x4x4_16b_bf16", {-0x1p-75}, {0x1p-76}, 0, -0.0},
 
     {"FP16_OVFL saturates a sum", GFX942_BF16, {0x1p64}, {0x1p63}, 0x1p127, 0x1.fffffep127, SOFTMMA_FP16_OVFL},
     {"FP16_OVFL saturates a product", GFX942_BF16, {-0x1p100}, {0x1p100}, 0, -0x1.fffffep127, SOFTMMA_FP16_OVFL},
@@ -64,6 +74,7 @@ static const by_value value_cases[] = {
 
     {"an FMA rounds once", GFX942_F32, {0x1.001p0}, {0x1.001p0}, -0x1.002p0, 0x1p-24},
     {"FMAs go in rising k", GFX942_F32, {1, 0x1p-30, -1}, {1, 1, 1}, 0, 0},
+    {"a c far below the product breaks a tie", GFX942_F32, {0x1.001p0}, {0x1.001p0}, 0x1p-140, 0x1.002002p0},
     {"an FMA keeps -0", GFX942_F64, {-0.0, -0.0, -0.0, -0.0}, {1, 1, 1, 1}, -0.0, -0.0},
 
     {"small integers are inexact", GFX1100_F16, {3, 8}, {8, 4}, -1, 0x1.b80002p5},
@@ -72,10 +83,33 @@ static const by_value value_cases[] = {
     {"a -0 product opposes c", DOT2("gfx1100", "f32_f16"), {-1, 1}, {0, 1}, 0, 0x1.fffffep-1},
     {"the sign of a zero c counts", DOT2("gfx1100", "f32_f16"), {1, 1}, {0, 1}, -0.0, 0x1.000002p0},
     {"a step of zeros gives +0", DOT2("gfx1100", "f32_f16"), {0, 0}, {1, 1}, -0.0, 0},
+    {"a subnormal result is flushed", DOT2("gfx1100", "f32_bf16"), {0x1p-64}, {0x1p-64}, 0, 0},
+    {"unless it rounds up to 2^-126", DOT2("gfx1100", "f32_bf16"), {-0x1p-76}, {0x1p-76}, 0x1p-126, 0x1p-126},
+    {"which it does at 24 bits", DOT2("gfx1100", "f32_bf16"), {-0x1.8p-75}, {0x1p-76}, 0x1p-126, 0},
+    {"a zero f16 c allows a grid of 2^-40", DOT2("gfx1100", "f16_f16"), {0x1p-12, 0x1p-20}, {0x1p-13, 0x1p-20}, 0, 0x1p-24},
+    {"but no finer", DOT2("gfx1100", "f16_f16"), {0x1p-12, 0x1p-20}, {0x1p-13, 0x1p-21}, 0, 0},
+
     {"a zero's sign plays no part", DOT2("gfx1201", "f32_f16"), {-1, 1}, {0, 1}, 0, 1},
+    {"a zero c limits the grid", DOT2("gfx1201", "f16_f16"), {0x1p-12, 0x1p-20}, {0x1p-13, 0x1p-21}, 0, 0},
+    {"a c below a grid of 2^-14 is floored", DOT2("gfx1201", "f16_f16"), {1024, -1024}, {1, 1}, -0x1p-24, -0x1p-14},
+    {"a c below a grid of 2^-13 is zero", DOT2("gfx1201", "f16_f16"), {2048, -2048}, {1, 1}, -0x1p-24, 0},
+    {"a c that reaches the grid is floored", DOT2("gfx1201", "f16_f16"), {2048, -2048}, {1, 1}, -0x1.8p-13, -0x1p-12},
+    {"a c below a grid of 2^-126 is floored", DOT2("gfx1201", "f32_bf16"), {0x1p-102, -0x1p-102}, {1, 1}, -0x1p-149, -0x1p-126},
+    {"a c below a grid of 2^-125 is zero", DOT2("gfx1201", "f32_bf16"), {0x1p-101, -0x1p-101}, {1, 1}, -0x1p-149, 0},
+    {"f16 is rounded only once", DOT2("gfx1201", "f16_f16"), {0x1p-11, 0x1p-12}, {1, 0x1p-13}, 1, 0x1.004p0},
+    {"an underflow is +0", DOT2("gfx1201", "f16_f16"), {-0x1p-13}, {0x1p-13}, 0, 0},
+    {"bf16 is +0 where f32 underflows", GFX1201_BF16, {[15] = -0x1p-75}, {[15] = 0x1p-76}, 0, 0},
+    {"bf16 is -0 where only its cut does", GFX1201_BF16, {[15] = -0x1p-70}, {[15] = 0x1p-70}, 0, -0.0},
 
     {"FP16_OVFL saturates an f16", DOT2("gfx1201", "f16_f16"), {256}, {-256}, 0, -65504, SOFTMMA_FP16_OVFL},
     {"an f16 overflows", DOT2("gfx1201", "f16_f16"), {256}, {-256}, 0, -INFINITY},
+
+    {"an underflow is +0", "sm_90", "mma.m16n8k16.f32.bf16.bf16.f32", {-0x1p-75}, {0x1p-76}, 0, 0},
+    {"widening normalises an fp8 subnormal", "sm_90", "mma.m16n8k32.f32.e4m3.e5m2.f32", {0x1p-9, 0x1p-6}, {0x1p15, 0x1p-11}, 0, 0x1.000002p6},
+    {"the finest grid for f32 is 2^-156", SM80_BF16, {0x1p-75, -0x1p-78}, {0x1p-74, 0x1p-78}, 0, 0},
+    {"and not 2^-157", SM80_BF16, {0x1p-75, -0x1p-78}, {0x1p-74, 0x1p-79}, 0, 0x1p-149},
+    {"the finest grid for f16 is 2^-44", SM80_F16, {0x1p-12, 0x1p-22}, {0x1p-13, 0x1p-22}, 0, 0x1p-24},
+    {"and not 2^-45", SM80_F16, {0x1p-12, 0x1p-22}, {0x1p-13, 0x1p-23}, 0, 0},
 
     {"24 bits are kept, not the 13 once seen", "gfx950", "v_mfma_f32_16x16x128_f8f6f4", {128, -1.625}, {1, 0.3125}, 0, 127.4921875},
 };
