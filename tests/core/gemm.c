@@ -1,4 +1,5 @@
 /* GEMM's chains against the instruction level, and what its options choose. */
+#include "support/npy.h"
 #include "support/objects.h"
 #include "support/product.h"
 
@@ -138,6 +139,33 @@ START_TEST(k_is_padded_with_plus_zero_to_the_instruction_or_the_tile) {
 }
 END_TEST
 
+static void release_array(void *x) {
+    array_free(x);
+}
+
+static grid read_matrix(const char *path) {
+    array *x = test_defer(release_array, test_alloc(sizeof *x));
+    EXPECT(npy_read(x, path) == 0, "cannot read %s", path);
+    return (grid){array_view(x), x->rows, x->cols, 1};
+}
+
+START_TEST(the_product_that_cublas_gave_on_an_h200_is_reproduced) {
+    grid a = read_matrix(CUBLAS_PRODUCT "/a.npy"), b = read_matrix(CUBLAS_PRODUCT "/b.npy");
+    grid expected = read_matrix(CUBLAS_PRODUCT "/d.npy");
+    grid d = grid_new(SOFTMMA_F32, a.rows, b.cols, 1, GRID_BY_COLUMNS);
+    softmma_gemm_desc desc = SOFTMMA_GEMM_DESC_INIT;
+    desc.arch = "H200";
+    desc.m = a.rows;
+    desc.n = b.cols;
+    desc.k = a.cols;
+    desc.a = a.view;
+    desc.b = b.view;
+    desc.d = d.view;
+    OK(softmma_gemm(test_context(backends[_i], NULL, 0), &desc));
+    grid_expect(&d, &expected, "cuBLAS's product");
+}
+END_TEST
+
 typedef struct choice {
     const char *arch;
     softmma_format a, b;
@@ -236,6 +264,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, no_outputs_need_no_memory, 0, COUNT(backends));
     tcase_add_loop_test(tests, a_missing_scale_is_one, 0, 2);
     tcase_add_loop_test(tests, k_is_padded_with_plus_zero_to_the_instruction_or_the_tile, 0, 4);
+    tcase_add_loop_test(tests, the_product_that_cublas_gave_on_an_h200_is_reproduced, 0,
+                        COUNT(backends));
     tcase_add_loop_test(tests, the_default_instruction_is_the_deepest_of_16_rows, 0,
                         COUNT(choices));
     tcase_add_loop_test(tests, progress_rises_and_can_cancel, 0, 2 * COUNT(backends));

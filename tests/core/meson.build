@@ -1,4 +1,5 @@
 core_support_dep = declare_dependency(
+  compile_args: '-DCUBLAS_PRODUCT="@0@"'.format(meson.current_source_dir() / '../vectors/gemm'),
   link_with: static_library(
     'core_support',
     files('support/grid.c', 'support/legal.c', 'support/objects.c', 'support/product.c'),
