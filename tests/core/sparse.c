@@ -39,7 +39,7 @@ START_TEST(a_strip_keeps_the_first_best_pair) {
         {{0x1p30F, 1, 2, 0}, {0x1p30F, 1, 0, 0}}, /* equal sums, in f32 */
     };
     for (int i = 0; i < COUNT(cases); i++) {
-        float pruned[4];
+        float pruned[4] = {0};
         softmma_matrix from = floats(cases[i][0]), to = floats(pruned);
         OK(softmma_sparse_prune(&to, &from, 1, 4, SOFTMMA_PRUNE_STRIP));
         ck_assert_mem_eq(pruned, cases[i][1], sizeof pruned);
@@ -128,8 +128,8 @@ START_TEST(short_groups_are_stored_as_hipsparselt_stores_them) {
         {-0.0F, 0, -0.0F, 0}, {5, 0, 0, -0.0F}, {0, 0, 5, 0}, {0, 0, 0, 5}, {0, 5, 6, 0}};
     const float expected_values[] = {0, 0, 5, 0, 5, 0, 0, 5, 5, 6};
     const uint8_t expected_places[] = {2, 3, 0, 3, 2, 3, 2, 3, 1, 2};
-    float values[COUNT(expected_values)];
-    uint8_t places[COUNT(expected_places)];
+    float values[COUNT(expected_values)] = {0};
+    uint8_t places[COUNT(expected_places)] = {0};
     softmma_matrix from = floats(*x), to = {values, SOFTMMA_F32, 2, 1};
     OK(softmma_sparse_compress(&to, &(softmma_matrix){places, SOFTMMA_U8, 2, 1}, &from, 5, 4));
     ck_assert_mem_eq(values, expected_values, sizeof values);
