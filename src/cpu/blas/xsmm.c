@@ -149,8 +149,8 @@ static bool take(const smm_job *job, bool exact, softmma_status *status) {
 bool smm_xsmm_gemm(const smm_job *job, softmma_status *status) {
     const smm_model *model = job->arithmetic.model;
     return model->rule == SMM_RULE_FMA && !model->keeps_payloads && !job->permuted &&
-           !job->packed_b && !job->trace && job->accumulator == job->arithmetic.d &&
-           take(job, true, status);
+           !job->arithmetic.saturate && !job->packed_b && !job->trace &&
+           job->accumulator == job->arithmetic.d && take(job, true, status);
 }
 
 bool smm_xsmm_native_gemm(const smm_job *job, softmma_status *status) {
