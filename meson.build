@@ -39,6 +39,7 @@ if get_option('wheel')
   subdir_done()
 endif
 subdir('examples')
+subdir('bench')
 
 check = dependency('check', required: get_option('tests'))
 if check.found()

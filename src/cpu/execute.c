@@ -12,7 +12,7 @@
 enum {
     MAX_SIDE = 32,     /* an instruction's m or n */
     MAX_VALUES = 2048, /* of A or B, with padding */
-    PACKED_BYTES = 48 << 10,
+    PACKED_BYTES = 54 << 10,
     LANE_RUN = 16,
     SCALES_PER_ROW = SMM_MAX_DEPTH / SMM_SCALE_BLOCK
 };
@@ -233,7 +233,8 @@ static void execute_part(const part *p, const softmma_images *images) {
         for (int k = 0; k < lines; k += SMM_SLAB)
             kernel->pack_b(plan, b,
                            &(smm_raw){raw_b + (k * pitch + col) * words, NULL,
-                                      scales + k / SMM_SLAB * pitch + col, pitch},
+                                      scales + k / SMM_SLAB * pitch + col, pitch,
+                                      smm_min(SMM_SLAB, lines - k)},
                            k);
         kernel->multiply(plan, &(smm_tile_work){c + col * words, pitch, rows,
                                                 smm_min(kernel->cols, cols - col), a, b, depth, 0,

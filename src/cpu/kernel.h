@@ -20,6 +20,7 @@ typedef struct smm_raw {
     const uint32_t *index;  /* of a sparse A, laid out as its values are */
     const uint32_t *scales; /* A: a row's, SMM_MAX_DEPTH / 32 apart. B: the slab's */
     int pitch;
+    int lines; /* B: the slab's rows that count; they are padded to a multiple of 16 */
 } smm_raw;
 
 typedef struct smm_kernel smm_kernel;

@@ -115,7 +115,8 @@ void smm_pack_b(const smm_plan *plan, const smm_job *job, const smm_block *block
     uint32_t *scales = raw + SMM_SLAB * w.pitch * words;
     size_t panel_bytes = smm_panel_bytes(plan, block->depth);
 
-    for (int k = 0; k < block->depth << plan->sparse; k += SMM_SLAB) {
+    for (int k = 0, lines = block->depth << plan->sparse; k < lines; k += SMM_SLAB) {
+        w.rows = (int)smm_round_up(smm_min(SMM_SLAB, lines - k), 16);
         w.row = (block->first << plan->sparse) + k;
         read_values(plan, job, raw, w, true);
         if (plan->scaled)
@@ -125,6 +126,8 @@ void smm_pack_b(const smm_plan *plan, const smm_job *job, const smm_block *block
                                  w.pitch, SMM_SCALE_ONE});
         for (int col = 0; col < w.cols; col += width)
             plan->kernel->pack_b(plan, (char *)packed + col / width * panel_bytes,
-                                 &(smm_raw){raw + col * words, NULL, scales + col, w.pitch}, k);
+                                 &(smm_raw){raw + col * words, NULL, scales + col, w.pitch,
+                                            smm_min(SMM_SLAB, lines - k)},
+                                 k);
     }
 }

@@ -1,5 +1,6 @@
 /* The aligned kernel's steps in turn, each row by the way that it needs. */
 #include "aligned.h"
+#include "modes.h"
 
 #include <string.h>
 
@@ -7,35 +8,73 @@
 typedef struct row_marks {
     row_set general; /* the next step must be the general one */
     row_set special; /* holds NaNs or infinities, which a step of finite products leaves alone */
+    bool is_large;   /* a finite accumulator has been seen at 2^(kept bits - 1) or more */
 } row_marks;
 
-INLINE int vectors_of(const aligned_step *s) {
-    return s->cols > COLS / 2 ? VECTORS : VECTORS / 2;
+/* The extremes of some accumulators' magnitudes. Zero is not counted among the least. */
+typedef struct extremes {
+    words largest, least_less_one;
+} extremes;
+
+INLINE extremes extremes_of(const aligned_step *s, int first, int rows, bool skips_specials) {
+    extremes found = {{0}, ~(words){0}};
+    for (int row = first; row < first + rows; row++)
+        for (const floats *c = c_row(s, row), *end = c + vectors_of(s); c < end; c += 2)
+            UNROLLED (v, 2) {
+                words size = (words)magnitude(c[v]);
+                found.largest = max_words(found.largest,
+                                          skips_specials ? size & ~(words)is_special(c[v]) : size);
+                found.least_less_one = min_words(found.least_less_one, size - 1);
+            }
+    return found;
 }
 
-/* A NaN that has just come in still needs a general step, to take the model's form. */
-static void mark_rows(const aligned_step *s, row_marks *marks, row_set rows, bool fresh) {
+INLINE bool has_tiny(extremes x) {
+    return ANY(x.least_less_one < (words)splat_float(0x1p-97F) - 1);
+}
+INLINE bool has_special(extremes x) {
+    return ANY(is_special((floats)x.largest));
+}
+
+INLINE bool has_large(const aligned_step *s, extremes x) {
+    return ANY((floats)x.largest >= power_of_two(kept_bits(s->plan) - 1));
+}
+
+static void mark_rows(const aligned_step *s, row_marks *marks, row_set rows) {
     marks->general &= ~rows;
     marks->special &= ~rows;
     for (; rows; rows &= rows - 1) {
-        const floats *c = c_row(s, __builtin_ctzll(rows));
-        ints tiny = {0}, special = {0};
-        for (int v = 0; v < vectors_of(s); v++) {
-            tiny |= (words)magnitude(c[v]) - 1 < (words)splat_float(0x1p-97F) - 1;
-            special |= is_special(c[v]);
+        extremes x = extremes_of(s, __builtin_ctzll(rows), 1, false);
+        if (has_tiny(x)) marks->general |= rows & -rows;
+        if (has_special(x)) {
+            marks->special |= rows & -rows;
+            x = extremes_of(s, __builtin_ctzll(rows), 1, true);
         }
-        if (!ANY(tiny | special)) continue;
-        if (ANY(special)) marks->special |= rows & -rows;
-        if (ANY(tiny) || fresh) marks->general |= rows & -rows;
+        marks->is_large |= has_large(s, x);
     }
 }
 
+/* A NaN that has just come in needs one general step, to take the model's form. */
+INLINE row_marks mark_tile(const aligned_step *s, int rows) {
+    extremes x = extremes_of(s, 0, rows, false);
+    row_marks marks = {.is_large = has_large(s, x)};
+    if (has_tiny(x) || has_special(x)) mark_rows(s, &marks, smm_mask(rows));
+    marks.general |= marks.special;
+    return marks;
+}
+
+/* Whether the products of a call, 2^8 of them with significands below 4, total less than
+ * 2^(kept bits - 1). */
+INLINE bool products_are_modest(const smm_tile_work *work) {
+    _Static_assert(DEPTH <= 1 << 8, "the bound counts on it");
+    uint32_t coarsest =
+        ((const packed_a *)work->a)->least_code + ((const packed_b *)work->b)->least_code;
+    return coarsest >= 127 + 8 + 2 + 1;
+}
+
 static void step_runs(const aligned_step *s, fast_step *fast, row_set rows) {
-    while (rows) {
-        row_set after = rows & (rows + (rows & -rows));
-        fast(s, __builtin_ctzll(rows), __builtin_popcountll(rows ^ after));
-        rows = after;
-    }
+    for (; rows; rows = after_first_run(rows))
+        fast(s, __builtin_ctzll(rows), first_run_length(rows));
 }
 
 /* Sets the NaNs and infinities aside for the step, and skips rows that hold nothing else. */
@@ -71,39 +110,52 @@ INLINE row_set aim(aligned_step *s, const smm_tile_work *work, int first, int gr
     s->a = a->runs + first / RUN * work->rows;
     s->notes = notes_of(a, work->rows, work->depth) + first / RUN * work->rows;
     s->position = first % RUN;
-    s->b = b->lines + line;
+    const b_line *slab = slab_of(s->plan, b, line);
+    s->b = slab + line % SMM_SLAB;
+    s->integers = integers_of(slab, line);
     const b_notes *notes = s->b_notes = b->notes + line / SMM_SLAB;
 
-    if (uses_spans(s->plan)) {
-        int from = line % SMM_SLAB / RUN, to = from + s->plan->sparse;
-        s->b_span = __builtin_fmaxf(notes->largest[from], notes->largest[to]) /
-                    __builtin_fminf(notes->finest[from], notes->finest[to]);
-    }
     uint64_t general_lines = notes->general_lines;
     if (s->b_lines > SMM_SLAB) general_lines |= notes[1].general_lines;
     if (general_lines >> line % SMM_SLAB & smm_mask(s->b_lines)) return UINT64_MAX;
     return a->general_rows[first >> __builtin_ctz(group)];
 }
 
+/* Asks for the next step's lines of B, and for a share of the next tile's accumulators. */
+INLINE void look_ahead(const aligned_step *s, int first, int group) {
+    const char *next = (const char *)(s->b + s->b_lines);
+    for (size_t at = 0; at < s->b_lines * sizeof *s->b; at += 64)
+        __builtin_prefetch(next + at);
+    for (int row = first * TILE_ROWS / DEPTH; row < (first + group) * TILE_ROWS / DEPTH; row++)
+        for (size_t at = 0; at < COLS; at += 16)
+            __builtin_prefetch((const float *)c_row(s, row) + COLS + at, 1, 2);
+}
+
 static int take_steps(const smm_plan *plan, const smm_tile_work *work, fast_step *fast) {
     int group = group_of(plan), block = gather_block(plan), general_steps = 0;
     aligned_step s = {plan, work->c, work->pitch, work->cols, .b_lines = block << plan->sparse};
     row_set all = smm_mask(work->rows);
-    row_marks marks = {0};
-    mark_rows(&s, &marks, all, true);
+    row_marks marks = mark_tile(&s, work->rows);
+    bool truncates = plan->arithmetic.model->kept_bits && plan->arithmetic.d == SOFTMMA_F32;
+    if (truncates) set_mode(TOWARD_ZERO);
 
     for (int first = work->first; first < work->end; first += group) {
+        s.is_modest = !marks.is_large && products_are_modest(work);
         row_set general = (aim(&s, work, first, group, block) | marks.general) & all;
+        if (work->depth > RUN) look_ahead(&s, first, group);
         if (marks.special & ~general)
             step_around_specials(&s, fast, all & ~general, marks.special & ~general);
         else
             step_runs(&s, fast, all & ~general);
         if (general) {
+            if (truncates) set_mode(TO_NEAREST);
             aligned_general(&s, general);
-            mark_rows(&s, &marks, general, false);
+            if (truncates) set_mode(TOWARD_ZERO);
+            mark_rows(&s, &marks, general);
             general_steps += __builtin_popcountll(general);
         }
     }
+    if (truncates) set_mode(TO_NEAREST);
     return general_steps;
 }
 
@@ -138,7 +190,7 @@ static size_t a_bytes(const smm_plan *plan, int rows, int depth) {
 }
 
 static size_t b_bytes(const smm_plan *plan, int depth) {
-    return sizeof(packed_b) + sizeof(b_line) * whole_slabs(depth << plan->sparse);
+    return sizeof(packed_b) + slab_bytes(plan) * whole_slabs(depth << plan->sparse) / SMM_SLAB;
 }
 
 const smm_kernel *aligned_kernel(const smm_plan *plan) {

@@ -28,6 +28,13 @@ enum {
 
 typedef uint64_t row_set;
 
+INLINE row_set after_first_run(row_set rows) {
+    return rows & (rows + (rows & -rows));
+}
+INLINE int first_run_length(row_set rows) {
+    return __builtin_popcountll(rows ^ after_first_run(rows));
+}
+
 typedef struct a_run {
     float values[RUN];
     uint32_t codes[RUN]; /* in each of the four bytes */
@@ -35,12 +42,16 @@ typedef struct a_run {
 
 /* What only some arithmetics need, apart so that the others do not carry it through the cache. */
 typedef struct a_notes {
-    uint16_t offsets[RUN]; /* where products gather B: in bytes, from the gather block's first k */
-    float span;            /* see spans_fit() */
-    int32_t scale;         /* the block scale's exponent */
+    union {
+        uint16_t offsets[RUN]; /* if products gather B: bytes from the gather block's first line */
+        uint32_t pairs[RUN / 2]; /* see b_integers */
+    };
+    uint32_t base;
+    int32_t scale; /* the block scale's exponent */
 } a_notes;
 
 typedef struct packed_a {
+    uint32_t least_code;             /* of the ordinary inputs */
     row_set general_rows[DEPTH / 2]; /* for each step */
     _Alignas(64) a_run runs[];       /* [product / RUN][row], and then a_notes likewise */
 } packed_a;
@@ -51,15 +62,23 @@ typedef struct b_line {
     bytes codes;
 } b_line;
 
+/* For CDNA3's 8-bit shortcut, a run is also held as pairs of 16-bit integers. They count the last
+ * place of the run's finest input, whose code is the base; 255 says that they do not fit. A's
+ * base is less by the bits that the grid keeps below a product's last place. */
+typedef struct b_integers {
+    words pairs[RUN / 2][VECTORS];
+    bytes bases;
+} b_integers;
+
 typedef struct b_notes {
     uint32_t general_lines; /* a bit for each k */
-    float largest[SMM_SLAB / RUN], finest[SMM_SLAB / RUN];
     int8_t scales[COLS];
 } b_notes;
 
 typedef struct packed_b {
+    uint32_t least_code;
     b_notes notes[2 * DEPTH / SMM_SLAB]; /* for each slab */
-    _Alignas(64) b_line lines[];
+    _Alignas(64) char slabs[];           /* each has its lines, and then any b_integers */
 } packed_b;
 
 /* A step of some rows. */
@@ -73,7 +92,8 @@ typedef struct aligned_step {
     const b_line *b;      /* the first product's, or the gather block's first */
     int b_lines;          /* that the step may read */
     const b_notes *b_notes;
-    float b_span;
+    const b_integers *integers;
+    bool is_modest; /* no term or sum is large enough for its scale to fall below 1 */
 } aligned_step;
 
 INLINE bool is_widened(const smm_plan *plan) {
@@ -100,8 +120,22 @@ INLINE int kept_bits(const smm_plan *plan) {
     return plan->arithmetic.model->kept_bits ? plan->arithmetic.model->kept_bits : 24;
 }
 
-INLINE bool uses_spans(const smm_plan *plan) {
-    return plan->arithmetic.model->rule == SMM_RULE_CDNA3 && plan->arithmetic.model->eight_bit;
+INLINE bool has_integers(const smm_plan *plan) {
+    const smm_model *model = plan->arithmetic.model;
+    return model->rule == SMM_RULE_CDNA3 && model->eight_bit && !plan->sparse;
+}
+
+INLINE size_t slab_bytes(const smm_plan *plan) {
+    return SMM_SLAB * sizeof(b_line) +
+           (has_integers(plan) ? SMM_SLAB / RUN * sizeof(b_integers) : 0);
+}
+
+INLINE b_line *slab_of(const smm_plan *plan, const packed_b *b, int k) {
+    return (b_line *)(b->slabs + k / SMM_SLAB * slab_bytes(plan));
+}
+
+INLINE b_integers *integers_of(const b_line *slab, int k) {
+    return (b_integers *)(slab + SMM_SLAB) + k % SMM_SLAB / RUN;
 }
 
 /* The f32 exponent field below which an input's exponent does not go, before any scale. */
@@ -111,6 +145,10 @@ INLINE uint32_t least_field(const smm_plan *plan, softmma_format format) {
 
 INLINE a_notes *notes_of(const packed_a *a, int rows, int depth) {
     return (a_notes *)(a->runs + whole_slabs(depth) / RUN * rows);
+}
+
+INLINE int vectors_of(const aligned_step *s) {
+    return s->cols > COLS / 2 ? VECTORS : VECTORS / 2;
 }
 
 INLINE floats *c_row(const aligned_step *s, int row) {
@@ -125,7 +163,8 @@ INLINE floats *c_row(const aligned_step *s, int row) {
 void aligned_pack_a(const smm_plan *plan, void *packed, const smm_raw *raw, int rows, int depth);
 void aligned_pack_b(const smm_plan *plan, void *packed, const smm_raw *raw, int first);
 
-/* The fast step for `rows` rows from `row`; NULL if the arithmetic has none. */
+/* The fast step for `rows` rows from `row`; NULL if the arithmetic has none. For an f32 result
+ * on NVIDIA, the caller sets rounding toward zero. */
 typedef void fast_step(const aligned_step *step, int row, int rows);
 fast_step *aligned_fast(const smm_plan *plan);
 

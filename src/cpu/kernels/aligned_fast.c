@@ -21,11 +21,10 @@ typedef struct shape {
     int group;
     softmma_format d;
     bool gathers;
-    bool eight_bit; /* for NVIDIA, Ada's short result */
+    bool eight_bit;                    /* for NVIDIA, Ada's short result */
+    int vectors;                       /* all of a row's, or half for a narrow tile */
+    bool adds_exponents, cuts_nothing; /* shortcuts that a guard allows */
 } shape;
-
-/* Columns go two vectors at a time, so a narrow tile skips the rest. */
-enum { PAIR = 2 };
 
 #define FIELD(value) ((uint32_t)(value) << 23)
 
@@ -40,8 +39,7 @@ INLINE words scale_of(floats c, int bits) {
 
 /* One row's factors. */
 typedef struct factors {
-    const float *a;
-    const uint32_t *codes;
+    const float *a; /* with the codes RUN further on */
     const a_notes *notes;
     const uint16_t *offsets;
     const b_line *b;
@@ -51,61 +49,134 @@ INLINE const b_line *line_of(shape is, factors f, int k) {
     return is.gathers ? (const b_line *)((const char *)f.b + f.offsets[k]) : f.b + k;
 }
 
-/* The products first, first + stride, ... that are aligned together. */
-typedef struct subset {
-    int first, count, stride;
-} subset;
+/* Products are aligned in one subset or two: RDNA4's halves, or CDNA3's even and odd k. */
+INLINE int subsets_of(shape is) {
+    return is.rule == SMM_RULE_RDNA4 ||
+                   (is.rule == SMM_RULE_CDNA3 && is.eight_bit && !is.cuts_nothing)
+               ? 2
+               : 1;
+}
 
-/* The exponent field of a subset's scale, in each column. If all its products are zero that is
- * `finest`, and 254 makes the unit zero. */
-INLINE bytes find_grid(shape is, factors f, subset of, uint8_t finest) {
-    bytes grid = (bytes){0} + finest;
-    UNROLLED (i, of.count) {
-        int k = of.first + i * of.stride;
-        grid = min_bytes(grid, saturating_add((bytes)splat(f.codes[k]), line_of(is, f, k)->codes));
+INLINE int subset_size(shape is) {
+    return is.group / subsets_of(is);
+}
+
+INLINE int member_of(shape is, int subset, int i) {
+    return is.rule == SMM_RULE_RDNA4 ? subset * subset_size(is) + i : subset + i * subsets_of(is);
+}
+
+/* The exponent field of each subset's scale, in each column. */
+typedef struct grids {
+    bytes of[2];
+} grids;
+
+/* Where all products are zero the field is `finest`. */
+INLINE grids find_grids(shape is, factors f, uint8_t finest) {
+    grids found = {0};
+    UNROLLED (h, subsets_of(is)) {
+        bytes grid = (bytes){0} + finest;
+        UNROLLED (i, subset_size(is)) {
+            int k = member_of(is, h, i);
+            grid = min_bytes(
+                grid, saturating_add((bytes)splat_float(f.a[RUN + k]), line_of(is, f, k)->codes));
+        }
+        PIN(grid);
+        found.of[h] = grid;
     }
-    return grid;
+    return found;
 }
 
-INLINE words scale_in(bytes grid, int v) {
-    return (v < 3 ? (words)grid << (23 - 8 * v) : (words)grid >> 1) & F32_EXPONENT;
+INLINE void find_scales(shape is, words scales[VECTORS], bytes grid) {
+    UNROLLED (v, is.vectors)
+        scales[v] = (v < 3 ? (words)grid << (23 - 8 * v) : (words)grid >> 1) & F32_EXPONENT;
 }
 
-INLINE ints align_product(shape is, floats scaled) {
-    if (is.rule == SMM_RULE_RDNA4) return floor_to_int(scaled);
-    if (is.rule == SMM_RULE_RDNA3) return truncate_to_int(scaled) + ((ints)scaled >> 31);
-    return truncate_to_int(scaled);
+/* Adding to the exponent field spares the multipliers, which are the busiest units. It needs a
+ * scale from 1 to 2^126: then a product stays in range, and a zero becomes less than 1, so that
+ * it is still cut to zero. */
+INLINE floats scaled_by(shape is, floats product, words scale) {
+    if (is.adds_exponents) return (floats)((words)product + (scale - FIELD(127)));
+    return product * (floats)scale;
 }
 
-/* Adds a subset's aligned products to `sums`, in the vectors from `v`. */
-INLINE void add_products(shape is, factors f, subset of, int v, const words scales[PAIR],
-                         ints sums[PAIR]) {
-    UNROLLED (i, of.count) {
-        int k = of.first + i * of.stride;
-        const floats *b = line_of(is, f, k)->values + v;
-        UNROLLED (p, PAIR) {
-            sums[p] += align_product(is, f.a[k] * b[p] * (floats)scales[p]);
-            PIN(sums[p]);
+/* Like operations stand together, which the processor spreads best over its units. */
+INLINE void add_products(shape is, factors f, int subset, const words scales[VECTORS],
+                         ints sums[VECTORS]) {
+    UNROLLED (i, subset_size(is)) {
+        int k = member_of(is, subset, i);
+        floats terms[VECTORS];
+        ints units[VECTORS];
+        UNROLLED (v, is.vectors)
+            terms[v] = pinned(f.a[k] * line_of(is, f, k)->values[v]);
+        UNROLLED (v, is.vectors)
+            terms[v] = pinned(scaled_by(is, terms[v], scales[v]));
+        UNROLLED (v, is.vectors) {
+            units[v] =
+                is.rule == SMM_RULE_RDNA4 ? floor_to_int(terms[v]) : truncate_to_int(terms[v]);
+            if (is.rule == SMM_RULE_RDNA3) units[v] += (ints)terms[v] >> 31;
+            PIN(units[v]);
+        }
+        UNROLLED (v, is.vectors) {
+            sums[v] += units[v];
+            PIN(sums[v]);
         }
     }
 }
 
-INLINE ints regrid(ints sum, words from, words to) {
-    return shift_floor(sum, (from - to) >> 23);
+/* Sums each subset on its own grid, and floors it onto that of `scales`. */
+INLINE void add_subsets(shape is, factors f, grids grid, const words scales[VECTORS],
+                        ints totals[VECTORS]) {
+    UNROLLED (h, 2) {
+        words own[VECTORS];
+        ints sums[VECTORS] = {0};
+        find_scales(is, own, grid.of[h]);
+        add_products(is, f, h, own, sums);
+        UNROLLED (v, is.vectors) {
+            ints total = totals[v] + shift_floor(sums[v], (own[v] - scales[v]) >> 23);
+            PIN(total);
+            totals[v] = total;
+        }
+    }
 }
 
-/* Rounds total * unit to f16 at once. Beyond 2^20, the six lowest bits are far below f16's
- * last place and collapse into a seventh, which leaves few enough for f32 to hold.
+/* ---- f16 results ----
  *
- * An overflow is moved up to 2^80 or more, where later products cannot bring it back. It stands
+ * The step runs rounding toward zero, and sets the last bit of an inexact f32. Rounding that to
+ * f16 afterwards gives what rounding the sum itself would. */
+
+INLINE floats to_odd_float(ints total) {
+    floats x = to_float(total);
+    return (floats)((words)x | min_words((words)(total - truncate_to_int(x)), splat(1)));
+}
+
+/* An overflow is moved up to 2^80 or more, where later products cannot bring it back. It stands
  * for infinity until the general step or the end of the chain makes it one. */
-INLINE floats round_f16(const aligned_step *s, ints total, floats unit) {
-    ints low = ((ints)absolute(total) > 1 << 20) & 63;
-    floats x = round_to_f16(to_float((total | ((total & low) + low)) & ~low) * unit);
-    ints overflowed = magnitude(x) > F16_LARGEST;
-    if (__builtin_expect(s->plan->arithmetic.saturate, false))
-        return SELECT(overflowed, ((words)x & F32_SIGN) | (words)splat_float(F16_LARGEST), x);
-    return (floats)((words)x | ((words)overflowed & FIELD(64)));
+static void settle_overflows(const aligned_step *s, int first, int rows, int vectors) {
+    words kept = splat(s->plan->arithmetic.saturate ? F32_SIGN : UINT32_MAX);
+    words added = s->plan->arithmetic.saturate ? (words)splat_float(F16_LARGEST) : splat(FIELD(64));
+    for (int row = first; row < first + rows; row++)
+        for (floats *c = c_row(s, row), *end = c + vectors; c < end; c++)
+            *c = SELECT(magnitude(*c) > F16_LARGEST, ((words)*c & kept) | added, *c);
+}
+
+INLINE void round_rows_to_f16(shape is, const aligned_step *s, int first, int rows) {
+    words largest = {0};
+    for (int row = first; row < first + rows; row++)
+        UNROLLED (v, is.vectors) {
+            floats *c = c_row(s, row) + v;
+            largest = max_words(largest, (words)*c & F32_EXPONENT);
+            *c = round_to_f16(*c);
+        }
+    if (ANY((floats)largest >= 0x1p15F)) settle_overflows(s, first, rows, is.vectors);
+}
+
+INLINE floats to_result(shape is, ints total, words scale) {
+    if (is.d == SOFTMMA_F16) return to_odd_float(total) * unit_of(scale);
+    floats x = is.rule == SMM_RULE_RDNA3 ? add_exact(to_float(total), unit_of(scale), (floats){0})
+                                         : to_float(total) * unit_of(scale);
+    if (is.d == SOFTMMA_BF16) return (floats)((words)x & 0xffff0000);
+    bool is_short = is.rule == SMM_RULE_NVIDIA && is.eight_bit;
+    return is_short ? (floats)((words)x & ~(uint32_t)smm_mask(23 - 13)) : x;
 }
 
 /* ---- CDNA3 ---- */
@@ -121,183 +192,190 @@ INLINE floats cdna3_add(shape is, floats c, ints products, words products_scale)
     if (is.eight_bit) c_units &= magnitude(scaled) >= 0.5F;
     ints total = shift_floor(products, shift) + c_units;
     words lost = shift_right(shift_right((words)products << 3, shift) & 7, absolute(total) >> 29);
-    return to_float(total | (ints)min_words(lost, splat(1))) * unit_of(scale);
+    return to_result(is, total | (ints)min_words(lost, splat(1)), scale);
 }
 
-/* A span is the size of the largest sum of inputs over the finest last place among them: for A
- * of four values, for B of one. If the two multiply to at most 2^24, each sum of four products
- * is exact in f32, and every product lies on the grid, so that nothing is cut or floored. */
-INLINE bool spans_fit(const aligned_step *s, factors f) {
-    return f.notes->span * s->b_span <= 0x1p24F;
+/* The shortcut for 8-bit inputs. If the last places of A's and B's integers multiply to at least
+ * the grid's unit in every column, then no product is cut and no sum floored: the result is the
+ * exact sum of the integers' products, shifted onto the grid. */
+INLINE bytes integers_grid(const aligned_step *s, factors f) {
+    return saturating_add((bytes)splat(f.notes->base), s->integers->bases);
 }
 
-INLINE void add_exact_products(shape is, factors f, int v, const words scales[PAIR],
-                               ints sums[PAIR]) {
-    UNROLLED (first, 4) {
-        floats partial[PAIR];
-        UNROLLED (i, 4) {
-            int k = first + 4 * i;
-            const floats *b = line_of(is, f, k)->values + v;
-            UNROLLED (p, PAIR)
-                partial[p] = i ? add_exact(splat_float(f.a[k]), b[p], partial[p]) : f.a[k] * b[p];
+INLINE bool integers_fit(const aligned_step *s, factors f, grids grid) {
+    bytes own = integers_grid(s, f);
+    return !ANY((words)min_bytes(own, grid.of[0]) != (words)own);
+}
+
+INLINE void sum_integers(shape is, const aligned_step *s, factors f, grids grid,
+                         ints sums[VECTORS]) {
+    const b_integers *b = s->integers;
+    __asm__("" : "+r"(b));
+    UNROLLED (pair, RUN / 2)
+        UNROLLED (v, is.vectors) {
+            words sum =
+                add_pair_products((words)sums[v], splat(f.notes->pairs[pair]), b->pairs[pair][v]);
+            PIN(sum);
+            sums[v] = (ints)sum;
         }
-        UNROLLED (p, PAIR) {
-            sums[p] += truncate_to_int(partial[p] * (floats)scales[p]);
-            PIN(sums[p]);
-        }
-    }
+    words shifts = (words)(grid.of[0] - integers_grid(s, f));
+    UNROLLED (v, is.vectors)
+        sums[v] = (ints)((words)sums[v] << (shifts >> 8 * v & 31));
 }
 
-/* ---- Each step is three passes over the rows: grids, products, and the sum with c. Short
- * loops of independent rows keep the processor's pipes full. ---- */
-
-typedef struct row_state {
-    words scales[2][VECTORS]; /* for each subset */
-    ints sums[2][VECTORS];
-} row_state;
-
-INLINE int subsets_of(shape is) {
-    return is.rule == SMM_RULE_RDNA4 || (is.rule == SMM_RULE_CDNA3 && is.eight_bit) ? 2 : 1;
-}
-
-INLINE subset subset_of(shape is, int h) {
-    int count = is.group / subsets_of(is);
-    return is.rule == SMM_RULE_RDNA4 ? (subset){h * count, count, 1}
-                                     : (subset){h, count, subsets_of(is)};
-}
-
-INLINE void cdna3_pair(shape is, const aligned_step *s, factors f, const bytes grids[2], int v,
-                       floats *c) {
-    words scales[PAIR];
-    ints sums[PAIR] = {0};
-    UNROLLED (p, PAIR)
-        scales[p] = scale_in(is.eight_bit ? min_bytes(grids[0], grids[1]) : grids[0], v + p);
-    if (!is.eight_bit) {
-        add_products(is, f, subset_of(is, 0), v, scales, sums);
-    } else if (spans_fit(s, f)) {
-        add_exact_products(is, f, v, scales, sums);
-    } else {
-        UNROLLED (h, 2) {
-            words own[PAIR] = {scale_in(grids[h], v), scale_in(grids[h], v + 1)};
-            ints part[PAIR] = {0};
-            add_products(is, f, subset_of(is, h), v, own, part);
-            UNROLLED (p, PAIR)
-                sums[p] += regrid(part[p], own[p], scales[p]);
-        }
-    }
-    UNROLLED (p, PAIR)
-        c[p] = cdna3_add(is, c[p], sums[p], scales[p]);
+INLINE void cdna3_row(shape is, const aligned_step *s, factors f, grids grid, floats *c) {
+    words scales[VECTORS];
+    ints sums[VECTORS] = {0};
+    find_scales(is, scales, subsets_of(is) == 2 ? min_bytes(grid.of[0], grid.of[1]) : grid.of[0]);
+    if (is.cuts_nothing)
+        sum_integers(is, s, f, grid, sums);
+    else if (is.eight_bit)
+        add_subsets(is, f, grid, scales, sums);
+    else
+        add_products(is, f, 0, scales, sums);
+    UNROLLED (v, is.vectors)
+        c[v] = cdna3_add(is, c[v], sums[v], scales[v]);
 }
 
 /* ---- RDNA ---- */
 
-INLINE floats rdna_round(shape is, const aligned_step *s, ints total, floats unit) {
-    if (is.d == SOFTMMA_F16) return round_f16(s, total, unit);
-    floats x = add_exact(to_float(total), unit, (floats){0}); /* never -0 */
-    return is.d == SOFTMMA_BF16 ? (floats)((words)x & 0xffff0000) : x;
-}
-
 /* A zero f16 c still has the exponent -14. */
 enum { RDNA_C_BITS = 26, RDNA_F16_FINEST = 127 + 14 + RDNA_C_BITS };
 
-/* The scale carries c's sign, so a product that opposes c comes out negative. */
-INLINE void rdna3_pair(shape is, const aligned_step *s, factors f, bytes grid, int v, floats *c) {
-    words scales[PAIR];
-    ints sums[PAIR];
-    UNROLLED (p, PAIR) {
-        scales[p] = min_words(scale_in(grid, v + p), scale_of(c[p], RDNA_C_BITS)) |
-                    ((words)c[p] & F32_SIGN);
-        sums[p] = truncate_to_int(c[p] * (floats)scales[p]);
+/* The scale carries c's sign, so a product that opposes c comes out negative. to_result() adds
+ * +0, lest that sign reach a zero. */
+INLINE void rdna3_row(shape is, factors f, grids grid, floats *c) {
+    words scales[VECTORS];
+    ints sums[VECTORS];
+    find_scales(is, scales, grid.of[0]);
+    UNROLLED (v, is.vectors) {
+        scales[v] = min_words(scales[v], scale_of(c[v], RDNA_C_BITS)) | ((words)c[v] & F32_SIGN);
+        sums[v] = truncate_to_int(c[v] * (floats)scales[v]);
     }
-    add_products(is, f, subset_of(is, 0), v, scales, sums);
-    UNROLLED (p, PAIR)
-        c[p] = rdna_round(is, s, sums[p], unit_of(scales[p]));
+    add_products(is, f, 0, scales, sums);
+    UNROLLED (v, is.vectors)
+        c[v] = to_result(is, sums[v], scales[v]);
 }
 
-INLINE void rdna4_pair(shape is, const aligned_step *s, factors f, const bytes grids[2], int v,
-                       floats *c) {
-    words own[2][PAIR];
-    ints sums[2][PAIR] = {0};
-    UNROLLED (h, 2) {
-        UNROLLED (p, PAIR)
-            own[h][p] = scale_in(grids[h], v + p);
-        add_products(is, f, subset_of(is, h), v, own[h], sums[h]);
-    }
-    UNROLLED (p, PAIR) {
-        words scale = min_words(min_words(own[0][p], own[1][p]), scale_of(c[p], RDNA_C_BITS));
-        if (is.d == SOFTMMA_F16) scale = min_words(scale, splat(FIELD(RDNA_F16_FINEST)));
-        floats scaled = c[p] * (floats)scale;
+INLINE void rdna4_row(shape is, factors f, grids grid, floats *c) {
+    words scales[VECTORS];
+    ints totals[VECTORS];
+    bytes coarser = min_bytes(grid.of[0], grid.of[1]);
+    find_scales(is, scales,
+                is.d == SOFTMMA_F16 ? min_bytes(coarser, (bytes){0} + RDNA_F16_FINEST) : coarser);
+    UNROLLED (v, is.vectors) {
+        scales[v] = min_words(scales[v], scale_of(c[v], RDNA_C_BITS));
+        floats scaled = c[v] * (floats)scales[v];
         ints counts = magnitude(scaled) >= 1;
-        if (is.d == SOFTMMA_F16) counts |= (floats)scale >= 0x1p14F;
-        ints total = (floor_to_int(scaled) & counts) + regrid(sums[0][p], own[0][p], scale) +
-                     regrid(sums[1][p], own[1][p], scale);
-        c[p] = rdna_round(is, s, total, unit_of(scale));
+        if (is.d == SOFTMMA_F16) counts |= (floats)scales[v] >= 0x1p14F;
+        totals[v] = floor_to_int(scaled) & counts;
     }
+    add_subsets(is, f, grid, scales, totals);
+    UNROLLED (v, is.vectors)
+        c[v] = to_result(is, totals[v], scales[v]);
 }
 
-/* ---- NVIDIA. An f32 step runs rounding toward zero. ---- */
+/* ---- NVIDIA. The step runs rounding toward zero. ---- */
 
-INLINE void nvidia_pair(shape is, const aligned_step *s, factors f, bytes grid, int bits, int v,
-                        floats *c) {
-    words scales[PAIR];
-    ints sums[PAIR];
-    UNROLLED (p, PAIR) {
-        words of_c = scale_of(c[p], bits);
+INLINE void nvidia_row(shape is, factors f, grids grid, int bits, floats *c) {
+    words scales[VECTORS];
+    ints sums[VECTORS];
+    find_scales(is, scales, grid.of[0]);
+    UNROLLED (v, is.vectors) {
+        scales[v] = min_words(scales[v], scale_of(c[v], bits));
         if (is.d == SOFTMMA_F16) /* a subnormal has the exponent -14, and zero has none */
-            of_c = min_words(of_c, FIELD(127 + 14 + bits) | (words)(c[p] == 0));
-        scales[p] = min_words(scale_in(grid, v + p), of_c);
-        sums[p] = truncate_to_int(c[p] * (floats)scales[p]);
+            scales[v] = min_words(scales[v], FIELD(127 + 14 + bits) | (words)(c[v] == 0));
+        sums[v] = truncate_to_int(c[v] * (floats)scales[v]);
     }
-    add_products(is, f, subset_of(is, 0), v, scales, sums);
-    UNROLLED (p, PAIR) {
-        floats unit = unit_of(scales[p]);
-        c[p] = is.d == SOFTMMA_F16 ? round_f16(s, sums[p], unit) : to_float(sums[p]) * unit;
-        if (is.eight_bit) c[p] = (floats)((words)c[p] & ~(uint32_t)smm_mask(23 - 13));
-    }
+    add_products(is, f, 0, scales, sums);
+    UNROLLED (v, is.vectors)
+        c[v] = to_result(is, sums[v], scales[v]);
 }
 
+/* ---- The rows of a step ---- */
+
+/* On RDNA3 even zero terms add up to something, and 254 makes their unit zero. */
 INLINE uint8_t finest_grid(shape is, const smm_plan *plan) {
-    if (is.d != SOFTMMA_F16 || is.rule == SMM_RULE_RDNA4) return 254;
-    if (is.rule == SMM_RULE_RDNA3) return RDNA_F16_FINEST;
+    if (is.rule == SMM_RULE_RDNA3) return is.d == SOFTMMA_F16 ? RDNA_F16_FINEST : 254;
+    if (is.d != SOFTMMA_F16 || is.rule == SMM_RULE_RDNA4) return 253;
     return (uint8_t)(127 + kept_bits(plan) - plan->arithmetic.model->floor_f16);
 }
 
-INLINE factors factors_of(const aligned_step *s, int row) {
-    factors f = {s->a[row].values + s->position, s->a[row].codes + s->position, s->notes + row,
-                 s->notes[row].offsets + s->position, s->b};
-    __asm__("" : "+r"(f.b)); /* reload B for each row, rather than spill copies of it */
+/* The next row's. Past the last there are runs to read in vain, but no offsets to follow. */
+INLINE factors next_row(shape is, factors f, bool is_last) {
+    f.a += sizeof(a_run) / sizeof *f.a;
+    f.notes++;
+    if (!is.gathers || !is_last) f.offsets += sizeof(a_notes) / sizeof *f.offsets;
+    /* Keeps addresses simple, and has B read anew for each row rather than spilled. */
+    __asm__("" : "+r"(f.a), "+r"(f.b));
+    if (is.gathers) __asm__("" : "+r"(f.offsets));
     return f;
 }
 
-INLINE void take_step(shape is, const aligned_step *given, int first, int rows) {
+/* A row's grids are found while the row before is multiplied, which keeps the units busy.
+ * Returns the rows that were left out because their integers do not fit. */
+INLINE row_set take_rows(shape is, const aligned_step *given, int first, int rows) {
     aligned_step s = *given;
     uint8_t finest = finest_grid(is, s.plan);
     int bits = kept_bits(s.plan);
-    bool truncates = is.rule == SMM_RULE_NVIDIA && is.d == SOFTMMA_F32;
-    if (truncates) set_mode(TOWARD_ZERO);
+    if (is.d == SOFTMMA_F16) set_mode(TOWARD_ZERO);
 
-    _Alignas(64) bytes grids[TILE_ROWS][2];
-    for (int row = first; row < first + rows; row++)
-        UNROLLED (h, subsets_of(is))
-            grids[row][h] = find_grid(is, factors_of(&s, row), subset_of(is, h), finest);
-
-    UNROLLED (pair, VECTORS / PAIR) {
-        int v = pair * PAIR;
-        if (v * LANES >= s.cols) break;
-        for (int row = first; row < first + rows; row++) {
-            factors f = factors_of(&s, row);
-            floats *at = c_row(&s, row) + v, c[PAIR] = {at[0], at[1]};
-            switch (is.rule) {
-            case SMM_RULE_CDNA3: cdna3_pair(is, &s, f, grids[row], v, c); break;
-            case SMM_RULE_RDNA3: rdna3_pair(is, &s, f, grids[row][0], v, c); break;
-            case SMM_RULE_RDNA4: rdna4_pair(is, &s, f, grids[row], v, c); break;
-            default: nvidia_pair(is, &s, f, grids[row][0], bits, v, c); break;
-            }
-            UNROLLED (p, PAIR)
-                at[p] = c[p];
+    factors next = {s.a[first].values + s.position, s.notes + first,
+                    s.notes[first].offsets + s.position, s.b};
+    grids next_grid = find_grids(is, next, finest);
+    float *at = (float *)c_row(&s, first);
+    row_set misfits = 0;
+    for (int left = rows; left > 0; left--, at += s.pitch) {
+        factors f = next;
+        grids grid = next_grid;
+        next = next_row(is, f, left == 1);
+        next_grid = find_grids(is, next, finest);
+        if (is.cuts_nothing && __builtin_expect(!integers_fit(&s, f, grid), false)) {
+            misfits |= (row_set)1 << (first + rows - left);
+            continue;
         }
+
+        floats c[VECTORS];
+        UNROLLED (v, is.vectors)
+            c[v] = ((floats *)at)[v];
+        switch (is.rule) {
+        case SMM_RULE_CDNA3: cdna3_row(is, &s, f, grid, c); break;
+        case SMM_RULE_RDNA3: rdna3_row(is, f, grid, c); break;
+        case SMM_RULE_RDNA4: rdna4_row(is, f, grid, c); break;
+        default: nvidia_row(is, f, grid, bits, c); break;
+        }
+        UNROLLED (v, is.vectors)
+            ((floats *)at)[v] = c[v];
     }
-    if (truncates) set_mode(TO_NEAREST);
+    if (is.d == SOFTMMA_F16) {
+        set_mode(TO_NEAREST);
+        round_rows_to_f16(is, &s, first, rows);
+    }
+    return misfits;
+}
+
+INLINE void take_rows_by_best_way(shape is, const aligned_step *s, int first, int rows) {
+    shape shortcut = is;
+    shortcut.cuts_nothing = is.rule == SMM_RULE_CDNA3 && is.eight_bit && !is.gathers;
+    shortcut.adds_exponents = is.rule == SMM_RULE_NVIDIA && !is.eight_bit && is.vectors == VECTORS;
+    if (shortcut.cuts_nothing) {
+        for (row_set left = take_rows(shortcut, s, first, rows); left; left = after_first_run(left))
+            take_rows(is, s, __builtin_ctzll(left), first_run_length(left));
+    } else if (shortcut.adds_exponents && s->is_modest) {
+        take_rows(shortcut, s, first, rows);
+    } else {
+        take_rows(is, s, first, rows);
+    }
+}
+
+INLINE void take_step(shape is, const aligned_step *s, int first, int rows) {
+    shape wide = is, narrow = is;
+    wide.vectors = VECTORS;
+    narrow.vectors = VECTORS / 2;
+    if (vectors_of(s) == VECTORS)
+        take_rows_by_best_way(wide, s, first, rows);
+    else
+        take_rows_by_best_way(narrow, s, first, rows);
 }
 
 // clang-format off

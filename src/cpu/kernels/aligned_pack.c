@@ -42,31 +42,39 @@ INLINE inputs read_inputs(const reader *r, const uint32_t *raw, words scale) {
         general = is_special(x);
     }
     ints is_zero = (words)x << 1 == 0;
-    return (inputs){x, ((r->code_base - field) | (words)is_zero) & ZERO_CODE,
-                    general | (is_outside_window(field) & ~is_zero)};
+    general |= is_outside_window(field) & ~is_zero;
+    return (inputs){x, ((r->code_base - field) | (words)(is_zero | general)) & ZERO_CODE, general};
 }
 
-/* ---- Spans, for the shortcut of spans_fit() ---- */
+/* ---- Runs as 16-bit integers ---- */
 
-/* No less than |x|, nor than 2 to its exponent. */
-INLINE floats size_of(const reader *r, inputs x) {
-    words power = (r->code_base - x.codes) << 23 & (words)(x.codes != ZERO_CODE);
-    return (floats)max_words((words)magnitude(x.values), power);
+/* The least and the greatest code among nonzero inputs. The greatest is held plus one, modulo 256,
+ * so that zeros drop out of it. */
+typedef struct code_range {
+    words least, past_greatest;
+} code_range;
+
+#define EMPTY_RANGE ((code_range){splat(ZERO_CODE), splat(0)})
+
+INLINE code_range including(code_range range, words codes) {
+    return (code_range){min_words(range.least, codes),
+                        max_words(range.past_greatest, (codes + 1) & 255)};
 }
 
-/* The last place of x's format at x's exponent; huge for zero. */
-INLINE words last_place(const reader *r, inputs x) {
-    uint32_t fraction_bits = 23 - r->format.shift;
-    return SELECT(x.codes == ZERO_CODE, splat(254U << 23),
-                  (r->code_base - x.codes - fraction_bits) << 23);
+INLINE uint32_t fraction_bits(const reader *r) {
+    return 23 - r->format.shift;
 }
 
-/* Of positive floats, whose order is that of their bits. */
-INLINE float extreme_of(words x, bool largest) {
-    uint32_t extreme = x[0];
-    UNROLLED (lane, LANES)
-        extreme = (x[lane] > extreme) == largest ? x[lane] : extreme;
-    return ((floats)splat(extreme))[0];
+/* A run of zeros takes the coarsest code of the window, which suits any grid. */
+INLINE words base_of(const reader *r, code_range range) {
+    words base = max_words(range.past_greatest, splat(r->code_base - B_CODE_BASE + 1)) - 1;
+    ints too_wide = (ints)(base - range.least) > (int32_t)(14 - fraction_bits(r));
+    return base | ((words)too_wide & 255);
+}
+
+/* Multiplying by this gives the integers. */
+INLINE floats integer_scale(const reader *r, words base) {
+    return (floats)((254 + fraction_bits(r) + base - r->code_base) << 23);
 }
 
 /* ---- A ---- */
@@ -108,19 +116,20 @@ INLINE bool could_wrap(const a_run *run) {
     return total > 15U << 23;
 }
 
-INLINE float span_of(const reader *r, const inputs x[RUN / LANES]) {
-    _Alignas(64) float sizes[RUN];
-    words finest = splat(UINT32_MAX);
-    UNROLLED (v, RUN / LANES) {
-        ((floats *)sizes)[v] = size_of(r, x[v]);
-        finest = min_words(finest, last_place(r, x[v]));
-    }
-    float largest = 0;
-    UNROLLED (i, 4) {
-        float sum = (sizes[i] + sizes[i + 4]) + (sizes[i + 8] + sizes[i + 12]);
-        largest = sum > largest ? sum : largest;
-    }
-    return largest / extreme_of(finest, false);
+INLINE void pack_a_integers(const smm_plan *plan, const reader *r, a_notes *notes,
+                            const inputs x[RUN / LANES]) {
+    code_range range = EMPTY_RANGE;
+    UNROLLED (v, RUN / LANES)
+        range = including(range, x[v].codes);
+    words base = base_of(
+        r, (code_range){splat(least_lane(range.least)), splat(largest_lane(range.past_greatest))});
+
+    typedef int16_t halves VECTOR_OF(VECTOR_BYTES / 2);
+    UNROLLED (v, RUN / LANES)
+        ((halves *)notes->pairs)[v] =
+            __builtin_convertvector(truncate_to_int(x[v].values * integer_scale(r, base)), halves);
+    uint32_t spare = 24 - fraction_bits(r) - smm_formats[plan->arithmetic.b].info.fraction_bits;
+    notes->base = (base[0] == 255 ? 255 : base[0] - spare) * 0x01010101;
 }
 
 static void mark_general(const smm_plan *plan, packed_a *a, int row, int first,
@@ -133,11 +142,12 @@ static void mark_general(const smm_plan *plan, packed_a *a, int row, int first,
 void aligned_pack_a(const smm_plan *plan, void *packed, const smm_raw *raw, int rows, int depth) {
     reader r = reader_for(plan, plan->arithmetic.a, a_code_base(plan));
     bool may_wrap = kept_bits(plan) == 25 && group_of(plan) == RUN;
-    bool gathering = gathers(plan), spans = uses_spans(plan);
+    bool gathering = gathers(plan), integers = has_integers(plan);
     packed_a *a = packed;
     a_notes *all_notes = notes_of(a, rows, depth);
     memset(a->general_rows, 0, whole_slabs(depth) / group_of(plan) * sizeof(row_set));
 
+    words least_code = splat(ZERO_CODE);
     for (int row = 0; row < rows; row++) {
         const uint32_t *values = raw->values + row * raw->pitch;
         const uint32_t *index = plan->sparse ? raw->index + row * raw->pitch : NULL;
@@ -160,21 +170,24 @@ void aligned_pack_a(const smm_plan *plan, void *packed, const smm_raw *raw, int 
                 ((floats *)run->values)[v] = x[v].values;
                 ((words *)run->codes)[v] = x[v].codes * 0x01010101;
                 any |= general[v] = x[v].general;
+                least_code = min_words(least_code, x[v].codes);
             }
             if (ANY(any)) mark_general(plan, a, row, first, general);
             if (may_wrap && could_wrap(run)) a->general_rows[first / RUN] |= (row_set)1 << row;
-            if (spans) notes->span = span_of(&r, x);
+            if (integers) pack_a_integers(plan, &r, notes, x);
         }
     }
+    a->least_code = least_lane(least_code);
 }
 
 /* ---- B ---- */
 
-INLINE void pack_run(const reader *r, b_line *lines, b_notes *notes, const smm_raw *raw, int run,
-                     const words scales[VECTORS], bool spans) {
-    words largest = {0}, finest = splat(UINT32_MAX);
+/* Returns the least code in each column. */
+INLINE bytes pack_run(const reader *r, b_line *lines, b_notes *notes, const smm_raw *raw, int first,
+                      const words scales[VECTORS]) {
+    bytes least = ~(bytes){0};
     const uint32_t *values = raw->values;
-    for (int k = run * RUN, pitch = raw->pitch; k < (run + 1) * RUN; k++) {
+    for (int k = first, pitch = raw->pitch; k < first + RUN; k++) {
         words codes = {0};
         ints general = {0};
         UNROLLED (v, VECTORS) {
@@ -182,23 +195,35 @@ INLINE void pack_run(const reader *r, b_line *lines, b_notes *notes, const smm_r
             lines[k].values[v] = x.values;
             codes |= x.codes << 8 * v;
             general |= x.general;
-            if (spans) {
-                largest = max_words(largest, (words)size_of(r, x));
-                finest = min_words(finest, last_place(r, x));
-            }
         }
         lines[k].codes = (bytes)codes;
+        least = min_bytes(least, (bytes)codes);
         if (ANY(general)) notes->general_lines |= 1U << k;
     }
-    if (spans) {
-        notes->largest[run] = extreme_of(largest, true);
-        notes->finest[run] = extreme_of(finest, false);
+    return least;
+}
+
+static void pack_b_integers(const reader *r, b_integers *to, const b_line lines[RUN]) {
+    words bases = {0};
+    for (int v = 0; v < VECTORS; v++) {
+        code_range range = EMPTY_RANGE;
+        for (int k = 0; k < RUN; k++)
+            range = including(range, (words)lines[k].codes >> 8 * v & 255);
+        words base = base_of(r, range);
+        bases |= base << 8 * v;
+
+        floats scale = integer_scale(r, base);
+        for (int k = 0; k < RUN; k += 2)
+            to->pairs[k / 2][v] = ((words)truncate_to_int(lines[k].values[v] * scale) & 0xffff) |
+                                  (words)truncate_to_int(lines[k + 1].values[v] * scale) << 16;
     }
+    to->bases = (bytes)bases;
 }
 
 void aligned_pack_b(const smm_plan *plan, void *packed, const smm_raw *raw, int first) {
     reader r = reader_for(plan, plan->arithmetic.b, B_CODE_BASE);
     packed_b *b = packed;
+    b_line *slab = slab_of(plan, b, first);
     b_notes *notes = &b->notes[first / SMM_SLAB];
     notes->general_lines = 0;
 
@@ -208,9 +233,11 @@ void aligned_pack_b(const smm_plan *plan, void *packed, const smm_raw *raw, int 
         for (int j = 0; j < COLS; j++)
             notes->scales[j] = (int8_t)(raw->scales[j] - SMM_SCALE_ONE);
     }
-    for (int run = 0; run < SMM_SLAB / RUN; run++)
-        if (uses_spans(plan))
-            pack_run(&r, b->lines + first, notes, raw, run, scales, true);
-        else
-            pack_run(&r, b->lines + first, notes, raw, run, scales, false);
+    bytes least = (bytes){0} + (uint8_t)(first ? b->least_code : ZERO_CODE);
+    for (int k = 0; k < raw->lines; k += RUN) {
+        least = min_bytes(least, pack_run(&r, slab, notes, raw, k, scales));
+        if (has_integers(plan)) pack_b_integers(&r, integers_of(slab, k), slab + k);
+    }
+    least = min_bytes(least, (bytes)((words)least << 16));
+    b->least_code = least_lane((words)min_bytes(least, (bytes)((words)least << 8))) >> 24;
 }

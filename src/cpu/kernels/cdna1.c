@@ -15,7 +15,13 @@
 #include "kernels.h"
 #include "modes.h"
 
-enum { PAIR = REGISTER_VECTORS, COLS = PAIR * WIDE_LANES, TILE_ROWS = 16 * REGISTER_ROWS };
+/* Rounding needs registers too, so there are fewer rows than usual. */
+enum {
+    ROWS = VECTOR_BYTES == 64 ? 6 : 4,
+    PAIR = REGISTER_VECTORS,
+    COLS = PAIR * WIDE_LANES,
+    TILE_ROWS = 96
+};
 
 typedef struct packed_a {
     bool outside_window[TILE_ROWS];
@@ -61,17 +67,24 @@ static void pack_b(const smm_plan *plan, void *packed, const smm_raw *raw, int f
     decoder d = decoder_for(plan->arithmetic.b);
     packed_b *b = packed;
     ints outside = {0};
-    for (int k = 0; k < SMM_SLAB; k++)
+    for (int k = 0; k < raw->lines; k++)
         outside |= pack_vector(&d, b->values[first + k], raw->values + k * raw->pitch);
     b->outside_window = (first && b->outside_window) || ANY(outside);
 }
 
 enum { DROPPED_BITS = 52 - 23 };
 
+/* What rounds x to nearest even, if it is added before the dropped bits are cleared. */
+INLINE longs increment_for(doubles x) {
+    return smm_mask(DROPPED_BITS - 1) + ((longs)x >> DROPPED_BITS & 1);
+}
+
+INLINE doubles round_by(doubles x, longs increment) {
+    return (doubles)(((longs)x + increment) & ~smm_mask(DROPPED_BITS));
+}
+
 INLINE doubles round_to_24_bits(doubles x) {
-    longs bits = (longs)x;
-    uint64_t dropped = smm_mask(DROPPED_BITS);
-    return (doubles)((bits + dropped / 2 + (bits >> DROPPED_BITS & 1)) & ~dropped);
+    return round_by(x, increment_for(x));
 }
 
 INLINE doubles without_minus_zero(doubles x) {
@@ -96,21 +109,28 @@ INLINE bool try_exact(const smm_tile_work *work, int row, int rows, int group) {
     const packed_b *b = work->b;
     const double *a = a_row(work, row);
     ptrdiff_t pitch = row_pitch(work->depth);
-    doubles sums[REGISTER_ROWS][PAIR], results[REGISTER_ROWS][PAIR];
+    doubles sums[ROWS][PAIR], results[ROWS][PAIR];
     UNROLLED (i, rows) {
         __builtin_prefetch(c_at(work, row + rows + i, 0));
         UNROLLED (v, PAIR)
             sums[i][v] = widen_floats(c_at(work, row + i, v));
     }
-    for (ptrdiff_t first = work->first, end = work->end; first < end; first += group)
+    for (ptrdiff_t first = work->first, end = work->end; first < end; first += group) {
         UNROLLED (k, group)
             UNROLLED (i, rows)
                 UNROLLED (v, PAIR) {
-                    sums[i][v] = wide_add_exact(splat_double(a[i * pitch + first + k]),
-                                                b->values[first + k][v], sums[i][v]);
-                    if (k == group - 1) sums[i][v] = round_to_24_bits(sums[i][v]);
-                    PIN(sums[i][v]);
+                    doubles sum = wide_add_exact(splat_double(a[i * pitch + first + k]),
+                                                 b->values[first + k][v], sums[i][v]);
+                    PIN(sum);
+                    sums[i][v] = sum;
                 }
+        UNROLLED (i, rows)
+            UNROLLED (v, PAIR) {
+                doubles rounded = round_to_24_bits(sums[i][v]);
+                PIN(rounded);
+                sums[i][v] = rounded;
+            }
+    }
     UNROLLED (i, rows)
         UNROLLED (v, PAIR)
             results[i][v] = sums[i][v];
@@ -122,9 +142,9 @@ INLINE bool try_exact(const smm_tile_work *work, int row, int rows, int group) {
     return true;
 }
 
+/* The exact sum lies strictly between the bounds, unless they are equal. */
 typedef struct bracket {
-    doubles low, high, c;
-    longs doubtful, out_of_range;
+    doubles low, high;
 } bracket;
 
 static uint64_t f32_bits(double x) {
@@ -142,48 +162,62 @@ static double step_by_model(const smm_model *model, const double *a, const doubl
     return softmma_decode(SOFTMMA_F32, smm_dot(&one_step, &(smm_factors){x, y}, f32_bits(c), NULL));
 }
 
-/* Bounds that are neighbours hold no tie between them, so the odd one rounds as the sum does. */
-static __attribute__((noinline)) doubles resolve(const smm_model *model, const double *a,
-                                                 const doubles *b, const bracket *sum,
-                                                 doubles result) {
-    longs low = (longs)sum->low, high = (longs)sum->high;
-    longs neighbours = (longs)(high - low + 1 <= 2) & ~sum->out_of_range;
-    result = SELECT(neighbours & sum->doubtful,
-                    round_to_24_bits(SELECT(-(low & 1), sum->low, sum->high)), result);
-    longs left = (sum->doubtful & ~neighbours) | sum->out_of_range;
-    for (int lane = 0; ANY(left) && lane < WIDE_LANES; lane++)
-        if (left[lane]) result[lane] = step_by_model(model, a, b, lane, sum->c[lane]);
-    return result;
-}
-
 INLINE longs is_out_of_range(doubles x) {
     doubles size = wide_magnitude(x);
     return (longs)(((size < 0x1p-126) & (size > 0)) |
                    ((size >= 0x1p128) & (size < __builtin_inf())));
 }
 
-INLINE doubles bracket_step(const smm_model *model, const double *a, const doubles *b, doubles c,
-                            int group, bool checks_range) {
+/* Bounds that are neighbours hold no tie between them, so the odd one rounds as the sum does. */
+static __attribute__((noinline)) doubles resolve(const smm_model *model, const double *a,
+                                                 const doubles *b, doubles c, doubles low,
+                                                 doubles high) {
+    longs doubtful = (longs)(round_to_24_bits(low) < round_to_24_bits(high));
+    longs neighbours = (longs)((longs)high - (longs)low + 1 <= 2);
+    doubles result = round_to_24_bits(SELECT(neighbours & -((longs)high & 1), high, low));
+    longs left = (doubtful & ~neighbours) | is_out_of_range(result);
+    result = without_minus_zero(result);
+    for (int lane = 0; ANY(left) && lane < WIDE_LANES; lane++)
+        if (left[lane]) result[lane] = step_by_model(model, a, b, lane, c[lane]);
+    return result;
+}
+
+INLINE bracket bracket_sum(const double *a, const doubles *b, doubles c, int group) {
     doubles low = a[0] * b[0], negated_high = -low;
     UNROLLED (k, group - 1) {
         doubles x = splat_double(a[k + 1]), y = b[(k + 1) * PAIR];
         low = wide_add_exact(x, y, low);
-        negated_high = wide_add_exact(-x, y, negated_high);
+        negated_high = wide_subtract_exact(x, y, negated_high);
     }
-    low += c;
     negated_high -= c;
     PIN(negated_high); /* lest the compiler cancel the negations */
-    doubles high = -negated_high, result = round_to_24_bits(low);
+    return (bracket){low + c, -negated_high};
+}
 
-    longs doubtful = (longs)(result < round_to_24_bits(high)), out_of_range = {0};
-    if (checks_range) {
-        out_of_range =
-            is_out_of_range(result) | (doubtful & is_out_of_range(round_to_24_bits(high)));
-        result = without_minus_zero(result);
+/* The upper bound may borrow the lower's increment: that misjudges it only if it is a tie and
+ * differs from the lower, and then the sum is not that tie. */
+INLINE void bracket_step(const smm_model *model, const double *a, const doubles *b, doubles c[PAIR],
+                         int group, bool checks_range) {
+    doubles results[PAIR];
+    longs doubtful = {0};
+    UNROLLED (v, PAIR) {
+        bracket sum = bracket_sum(a, b + v, c[v], group);
+        longs increment = increment_for(sum.low);
+        results[v] = round_by(sum.low, increment);
+        doubtful |= (longs)(results[v] < round_by(sum.high, increment));
+        if (checks_range) {
+            doubtful |= is_out_of_range(results[v]);
+            results[v] = without_minus_zero(results[v]);
+        }
     }
-    if (__builtin_expect(ANY(doubtful | out_of_range), false))
-        return resolve(model, a, b, &(bracket){low, high, c, doubtful, out_of_range}, result);
-    return result;
+    bool settled = !ANY(doubtful);
+    UNROLLED (v, PAIR)
+        if (__builtin_expect(settled, true)) {
+            c[v] = results[v];
+        } else {
+            bracket sum = bracket_sum(a, b + v, c[v], group);
+            c[v] = resolve(model, a, b + v, c[v], sum.low, sum.high);
+        }
 }
 
 INLINE void bracket_row(const smm_model *model, const smm_tile_work *work, int row, int group,
@@ -193,9 +227,8 @@ INLINE void bracket_row(const smm_model *model, const smm_tile_work *work, int r
     doubles c[PAIR];
     UNROLLED (v, PAIR)
         c[v] = widen_floats(c_at(work, row, v));
-    for (int k = work->first, end = work->end; k < end; k += group)
-        UNROLLED (v, PAIR)
-            c[v] = bracket_step(model, a + k, &b->values[k][v], c[v], group, checks_range);
+    for (ptrdiff_t k = work->first, end = work->end; k < end; k += group)
+        bracket_step(model, a + k, b->values[k], c, group, checks_range);
     UNROLLED (v, PAIR)
         store(work, row, v, checks_range ? c[v] : without_minus_zero(c[v]));
 }
@@ -210,11 +243,11 @@ INLINE int multiply_by(const smm_model *model, const smm_tile_work *work, int gr
     int bracketed_rows = 0, misses_in_a_row = 0;
     set_mode(DOWNWARD);
     for (int row = 0, rows; row < work->rows; row += rows) {
-        rows = row + REGISTER_ROWS <= work->rows ? REGISTER_ROWS : 2;
+        rows = row + ROWS <= work->rows ? ROWS : 2;
         /* After two misses, the rest of the tile is not worth trying. */
         if (misses_in_a_row < 2 && !leaves_window(work, row, rows)) {
-            bool exact = rows == 2 ? try_exact(work, row, 2, group)
-                                   : try_exact(work, row, REGISTER_ROWS, group);
+            bool exact =
+                rows == 2 ? try_exact(work, row, 2, group) : try_exact(work, row, ROWS, group);
             misses_in_a_row = exact ? 0 : misses_in_a_row + 1;
             if (exact) continue;
         }

@@ -62,7 +62,7 @@ static void pack_b(const smm_plan *plan, void *packed, const smm_raw *given, int
     smm_raw raw = *given;
     packed_b *b = packed;
     ints outside = {0};
-    for (int k = 0; k < SMM_SLAB; k++)
+    for (int k = 0; k < raw.lines; k++)
         UNROLLED (v, PAIR)
             b->values[first + k][v] =
                 read_input(&d, raw.values + k * raw.pitch + v * LANES, &outside);
@@ -104,8 +104,13 @@ INLINE const float *a_at(const smm_tile_work *work, int k) {
 
 INLINE void run_fast(floats (*c)[PAIR], const smm_tile_work *work, int group) {
     const packed_b *b = work->b;
-    for (int k = work->first; k < work->end; k += 4)
+    for (int k = work->first; k < work->end; k += 4) {
+        /* The next lines of B, and a row of the next tile. */
+        UNROLLED (line, 4)
+            prefetch_pair(b->values + k + 8 + line);
+        prefetch_pair((const float *)work->c + k / 4 * work->pitch + COLS);
         take_steps(c, work->rows, a_at(work, k), b->values + k, group, 4, true, false);
+    }
 }
 
 INLINE void run_flushing(floats (*c)[PAIR], const smm_tile_work *work, int group, int products) {
@@ -124,7 +129,7 @@ static int multiply(const smm_plan *plan, const smm_tile_work *work) {
     for (int i = 0; i < work->rows; i++)
         UNROLLED (v, PAIR) {
             floats x = ((const floats *)((const float *)work->c + i * work->pitch))[v];
-            __builtin_prefetch((const float *)work->c + i * work->pitch + COLS + v * LANES);
+
             c[i][v] = (floats)((ints)x & (field_of(x) != 0));
         }
 

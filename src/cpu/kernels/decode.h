@@ -18,7 +18,7 @@ typedef struct decoder {
 } decoder;
 
 INLINE float power_of_two(int exponent) {
-    return ((floats)splat((uint32_t)(exponent + 127) << 23))[0];
+    return float_of((uint32_t)(exponent + 127) << 23);
 }
 
 INLINE decoder decoder_for(softmma_format format) {

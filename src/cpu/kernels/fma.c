@@ -32,75 +32,108 @@ static void pack_a(const smm_plan *plan, void *packed, const smm_raw *raw, int r
 static void pack_b(const smm_plan *plan, void *packed, const smm_raw *raw, int first) {
     doubles *last_nan = packed, *to = last_nan + (first + 1) * PAIR;
     size_t pitch = (size_t)raw->pitch * smm_bytes(plan->arithmetic.d);
-    for (int k = 0; k < SMM_SLAB; k++)
+    for (int k = 0; k < raw->lines; k++)
         memcpy(to + k * PAIR, (const char *)raw->values + k * pitch, PAIR * sizeof *to);
 
     if (!plan->arithmetic.model->keeps_payloads) return;
     if (first == 0) memset(last_nan, 0, PAIR * sizeof *last_nan);
-    for (int v = 0; v < SMM_SLAB * PAIR; v++)
+    for (int v = 0; v < raw->lines * PAIR; v++)
         last_nan[v % PAIR] = SELECT(wide_is_nan(to[v]), to[v], last_nan[v % PAIR]);
 }
 
-/* The two formats share their loops by passing vectors as words. */
-INLINE words step(bool wide, const void *a, int k, words b, words c) {
-    if (wide)
-        return (words)wide_fused(splat_double(((const double *)a)[k]), (doubles)b, (doubles)c);
-    return (words)fused(splat_float(((const float *)a)[k]), (floats)b, (floats)c);
-}
-
-INLINE words with_default_nan(bool wide, words x) {
-    if (wide) return SELECT(wide_is_nan((doubles)x), (longs){0} + F64_DEFAULT_NAN, x);
-    return SELECT(is_nan((floats)x), splat(F32_DEFAULT_NAN), x);
+INLINE doubles with_default_nan(doubles x) {
+    return SELECT(wide_is_nan(x), (longs){0} + F64_DEFAULT_NAN, x);
 }
 
 /* NVIDIA passes on b's NaN before c's, and c's before a's. So the result is the last NaN of b,
  * if there is one, and otherwise the first NaN that the chain met or made. */
-static __attribute__((noinline)) doubles nvidia_nans(const smm_tile_work *work, const double *a,
-                                                     int v, doubles c, doubles result) {
+static doubles nvidia_nans(const smm_tile_work *work, const double *a, int v, doubles c,
+                           doubles result) {
     const doubles *last_nan = (const doubles *)work->b + v, *b = last_nan + PAIR;
     c = SELECT(wide_is_nan(*last_nan), *last_nan, c);
     longs nans = wide_is_nan(result);
     for (int k = work->first; ANY(nans & ~wide_is_nan(c)); k++) {
-        words next = with_default_nan(true, step(true, a, k, (words)b[k * PAIR], (words)c));
-        if (__builtin_isnan(a[k])) next = (words)splat_double(a[k]);
-        c = SELECT(wide_is_nan(c), c, (doubles)next);
+        doubles x = splat_double(a[k]);
+        doubles next = __builtin_isnan(a[k]) ? x : with_default_nan(wide_fused(x, b[k * PAIR], c));
+        c = SELECT(wide_is_nan(c), c, next);
     }
     return SELECT(nans, (longs)c | F64_QUIET, result);
 }
 
-INLINE void multiply_rows(const smm_plan *plan, const smm_tile_work *work, int row, int rows,
-                          bool wide) {
-    size_t size = wide ? 8 : 4, a_pitch = row_pitch(work->depth) * size, pitch = work->pitch * size;
-    const char *a = (const char *)work->a + row * a_pitch;
-    char *c = (char *)work->c + row * pitch;
-    const words *b = (const words *)work->b + PAIR;
+static __attribute__((noinline)) void store_nans(const smm_plan *plan, const smm_tile_work *work,
+                                                 int row, int rows, doubles (*sums)[PAIR]) {
+    for (int i = 0; i < rows; i++) {
+        const double *a = (const double *)work->a + (row + i) * row_pitch(work->depth);
+        doubles *c = (doubles *)((double *)work->c + (row + i) * work->pitch);
+        for (int v = 0; v < PAIR; v++)
+            c[v] = plan->arithmetic.model->keeps_payloads
+                       ? nvidia_nans(work, a, v, c[v], sums[i][v])
+                       : with_default_nan(sums[i][v]);
+    }
+}
 
-    words sums[REGISTER_ROWS][PAIR];
+INLINE void f64_rows(const smm_plan *plan, const smm_tile_work *work, int row, int rows) {
+    ptrdiff_t a_pitch = row_pitch(work->depth), pitch = work->pitch;
+    const double *a = (const double *)work->a + row * a_pitch;
+    const doubles *b = (const doubles *)work->b + PAIR;
+    double *c = (double *)work->c + row * pitch;
+
+    doubles sums[REGISTER_ROWS][PAIR], results[REGISTER_ROWS][PAIR];
     UNROLLED (i, rows) {
-        __builtin_prefetch(c + (i + rows) * pitch);
+        prefetch_pair(c + (i + rows) * pitch);
         UNROLLED (v, PAIR)
-            sums[i][v] = ((const words *)(c + i * pitch))[v];
+            sums[i][v] = ((const doubles *)(c + i * pitch))[v];
     }
 #pragma GCC unroll 4
-    for (int k = work->first, end = work->end; k < end; k++)
+    for (ptrdiff_t k = work->first, end = work->end; k < end; k++)
         UNROLLED (i, rows)
             UNROLLED (v, PAIR)
-                sums[i][v] = step(wide, a + i * a_pitch, k, b[k * PAIR + v], sums[i][v]);
+                sums[i][v] =
+                    wide_fused(splat_double(a[i * a_pitch + k]), b[k * PAIR + v], sums[i][v]);
 
-    bool keeps_payloads = wide && plan->arithmetic.model->keeps_payloads;
-    words results[REGISTER_ROWS][PAIR];
+    doubles total = {0};
     UNROLLED (i, rows)
-        UNROLLED (v, PAIR) {
-            words *to = keeps_payloads ? results[i] : (words *)(c + i * pitch);
-            to[v] = with_default_nan(wide, sums[i][v]);
-        }
-    for (int i = 0; keeps_payloads && i < rows; i++)
-        for (int v = 0; v < PAIR; v++) {
-            doubles *to = (doubles *)(c + i * pitch) + v, result = (doubles)results[i][v];
-            if (ANY(wide_is_nan(result)))
-                result = nvidia_nans(work, (const double *)(a + i * a_pitch), v, *to, result);
-            *to = result;
-        }
+        UNROLLED (v, PAIR)
+            total += results[i][v] = sums[i][v];
+    if (ANY(wide_is_nan(total))) {
+        store_nans(plan, work, row, rows, results);
+        return;
+    }
+    UNROLLED (i, rows)
+        UNROLLED (v, PAIR)
+            ((doubles *)(c + i * pitch))[v] = results[i][v];
+}
+
+INLINE void f32_rows(const smm_tile_work *work, int row, int rows) {
+    ptrdiff_t a_pitch = row_pitch(work->depth), pitch = work->pitch;
+    const float *a = (const float *)work->a + row * a_pitch;
+    const floats *b = (const floats *)work->b + PAIR;
+    float *c = (float *)work->c + row * pitch;
+
+    floats sums[REGISTER_ROWS][PAIR];
+    UNROLLED (i, rows) {
+        prefetch_pair(c + (i + rows) * pitch);
+        UNROLLED (v, PAIR)
+            sums[i][v] = ((const floats *)(c + i * pitch))[v];
+    }
+#pragma GCC unroll 4
+    for (ptrdiff_t k = work->first, end = work->end; k < end; k++)
+        UNROLLED (i, rows)
+            UNROLLED (v, PAIR)
+                sums[i][v] = fused(splat_float(a[i * a_pitch + k]), b[k * PAIR + v], sums[i][v]);
+
+    UNROLLED (i, rows)
+        UNROLLED (v, PAIR)
+            ((floats *)(c + i * pitch))[v] =
+                SELECT(is_nan(sums[i][v]), splat(F32_DEFAULT_NAN), sums[i][v]);
+}
+
+INLINE void multiply_rows(const smm_plan *plan, const smm_tile_work *work, int row, int rows,
+                          bool wide) {
+    if (wide)
+        f64_rows(plan, work, row, rows);
+    else
+        f32_rows(work, row, rows);
 }
 
 INLINE int multiply(const smm_plan *plan, const smm_tile_work *work, bool wide) {

@@ -6,6 +6,14 @@ typedef uint32_t four_words VECTOR_OF(16);
 typedef uint16_t four_halves VECTOR_OF(8);
 typedef uint8_t four_bytes VECTOR_OF(4);
 
+/* Lines are too short for the processor to see them coming. */
+enum { LINES_AHEAD = 4, PREFETCH_BYTES = 512 };
+
+INLINE void prefetch_line(const char *start, int length) {
+    for (int at = 0; at < smm_min(length, PREFETCH_BYTES); at += 64)
+        __builtin_prefetch(start + at);
+}
+
 INLINE void copy_line(uint32_t *restrict raw, const char *restrict from, int64_t stride, int first,
                       int end, int size) {
     for (int i = first; i < end; i++)
@@ -45,6 +53,8 @@ INLINE void gather_sized(uint32_t *raw, int pitch, smm_lines from, int size) {
     for (int line = 0; line < from.lines; line++) {
         uint32_t *to = raw + line * pitch * (size == 8 ? 2 : 1);
         const char *start = from.data + line * from.line_stride;
+        if (from.stride == size && line + LINES_AHEAD < from.lines)
+            prefetch_line(start + LINES_AHEAD * from.line_stride, from.length * size);
         if (from.stride == size)
             copy_line(to, start, size, 0, from.length, size);
         else

@@ -84,12 +84,12 @@ static void pack_b(const smm_plan *plan, void *packed, const smm_raw *given, int
     smm_raw raw = *given;
     if (!plan->sparse) {
         words *to = (words *)packed + first / 2 * REGISTER_VECTORS;
-        for (int k = 0; k < SMM_SLAB; k += 2, to += REGISTER_VECTORS)
+        for (int k = 0; k < raw.lines; k += 2, to += REGISTER_VECTORS)
             pack_pair(to, w, &raw, k, k + 1, REGISTER_VECTORS);
         return;
     }
     words *to = (words *)packed + first / 4 * CHOICES * SPARSE_VECTORS;
-    for (int k = 0; k < SMM_SLAB; k += 4)
+    for (int k = 0; k < raw.lines; k += 4)
         UNROLLED (high, 4)
             UNROLLED (low, high) {
                 pack_pair(to, w, &raw, k + low, k + high, SPARSE_VECTORS);
@@ -106,7 +106,7 @@ INLINE void add_products(const smm_tile_work *work, int row, int rows, bool spar
 
     words sums[REGISTER_ROWS][SPARSE_VECTORS];
     UNROLLED (i, rows) {
-        __builtin_prefetch(c + (i + rows) * pitch);
+        prefetch_pair(c + (i + rows) * pitch);
         UNROLLED (v, vectors)
             sums[i][v] = ((const words *)(c + i * pitch))[v];
     }
@@ -117,8 +117,9 @@ INLINE void add_products(const smm_tile_work *work, int row, int rows, bool spar
             const words *y =
                 (const words *)(b + (sparse ? entry[1] : pair * vectors * VECTOR_BYTES));
             UNROLLED (v, vectors) {
-                sums[i][v] = add_pair_products(sums[i][v], splat(entry[0]), y[v]);
-                PIN(sums[i][v]);
+                words sum = add_pair_products(sums[i][v], splat(entry[0]), y[v]);
+                PIN(sum);
+                sums[i][v] = sum;
             }
         }
     UNROLLED (i, rows)

@@ -109,6 +109,25 @@ INLINE longs wide_is_nan(doubles x) {
 #define PIN(x) __asm__ volatile("" : "+w"(x))
 #endif
 
+INLINE floats pinned(floats x) {
+    PIN(x);
+    return x;
+}
+
+INLINE uint32_t largest_lane(words x) {
+    uint32_t largest = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        largest = x[lane] > largest ? x[lane] : largest;
+    return largest;
+}
+
+INLINE uint32_t least_lane(words x) {
+    return ~largest_lane(~x);
+}
+INLINE float float_of(uint32_t bits) {
+    return ((floats)splat(bits))[0];
+}
+
 /* ---- Every instruction set has these ---- */
 
 #ifdef __x86_64__
@@ -285,6 +304,15 @@ INLINE doubles wide_truncate(doubles x) {
 }
 #define NO_FUSED_INSTRUCTION
 #endif
+
+/* z - x * y */
+INLINE doubles wide_subtract_exact(doubles x, doubles y, doubles z) {
+#if defined __AVX2__
+    return X86(fnmadd_pd)(x, y, z);
+#else
+    return z - x * y;
+#endif
+}
 
 #ifdef NO_FUSED_INSTRUCTION
 INLINE floats add_exact(floats x, floats y, floats z) {

@@ -1,0 +1,15 @@
+sgemm = dependency('openblas', required: false)
+if sgemm.found()
+  bench = executable(
+    'bench',
+    'arithmetics.c',
+    'chart.c',
+    'fragments.c',
+    'main.c',
+    'results.c',
+    'shapes.c',
+    'timing.c',
+    'workload.c',
+    dependencies: [sgemm, support_dep],
+  )
+endif
