@@ -11,6 +11,22 @@ bool smm_k_order_applies(const smm_wave *w, softmma_k_order order) {
            !(instruction->modifiers & (SOFTMMA_HAS_INDEX | SOFTMMA_HAS_FORMATS));
 }
 
+int smm_k_order_padded(const softmma_instruction *instruction, softmma_k_order order, int tile_k) {
+    if (order != SOFTMMA_K_ROCWMMA_2) return tile_k;
+    int bits = smm_bits(instruction->a), per_register = bits < 32 ? 32 / bits : 1;
+    int least = per_register * instruction->arch->wave / instruction->m;
+    return (tile_k + least - 1) / least * least;
+}
+
+int smm_k_order_span(const softmma_instruction *instruction, softmma_k_order order, int tile_k) {
+    int padded = smm_k_order_padded(instruction, order, tile_k);
+    return padded < instruction->k ? instruction->k : padded;
+}
+
+int smm_k_order_interleave(softmma_k_order order, int tile_m) {
+    return order == SOFTMMA_K_ROCWMMA_2 && tile_m > 16 ? (tile_m + 15) / 16 : 1;
+}
+
 typedef struct dealing {
     int groups; /* of lanes, each with a share of k */
     int share;  /* values of a lane */
@@ -18,6 +34,7 @@ typedef struct dealing {
 } dealing;
 
 static int k_of_value(dealing d, int group, int value) {
+    if (value >= d.share) return d.groups * d.share;
     return value / d.run * d.groups * d.run + group * d.run + value % d.run;
 }
 
@@ -33,11 +50,12 @@ void smm_k_order_map(const smm_wave *w, softmma_k_order order, int tile_k, int c
     const smm_layout *a = &w->layouts[SOFTMMA_A];
     int m = w->desc.instruction->m, k = w->desc.instruction->k, bits = a->shape.bits;
     dealing d = {.groups = w->desc.wave / m};
-    d.run = d.share = tile_k / d.groups;
+    d.run = d.share = smm_k_order_padded(w->desc.instruction, order, tile_k) / d.groups;
     while (order != SOFTMMA_K_ROCWMMA_2 && d.run % 2 == 0 && d.run * bits > 128)
         d.run /= 2;
 
-    for (int position = 0; position < tile_k; position++) {
+    int span = smm_k_order_span(w->desc.instruction, order, tile_k);
+    for (int position = 0; position < span; position++) {
         if (order == SOFTMMA_K_RISING) {
             map[position] = (uint8_t)position;
         } else if (a->shape.copies > 1) {

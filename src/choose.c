@@ -39,6 +39,8 @@ static bool takes_formats(const softmma_instruction *instruction, const smm_wish
 }
 
 static bool divides(const softmma_instruction *instruction, const smm_wish *wish) {
+    if (wish->pads)
+        return smm_k_order_span(instruction, wish->k_order, wish->k) % instruction->k == 0;
     return wish->m % instruction->m == 0 && wish->n % instruction->n == 0 &&
            wish->k % instruction->k == 0;
 }
@@ -49,14 +51,19 @@ static bool has_features(const softmma_instruction *instruction, const smm_wish 
 }
 
 /* Higher is better. rocWMMA 2.x has no use for 32-row instructions, and 1.x always takes the
- * tile's own rows. */
+ * tile's own rows. Neither uses f8f6f4, nor an instruction longer than the tile if it can help it.
+ */
 static int merit(const softmma_instruction *instruction, const smm_wish *wish) {
     bool own_rows = instruction->m == wish->m && instruction->n == wish->n;
     bool own_shape = own_rows && instruction->k == wish->k;
     bool preferred = wish->k_order == SOFTMMA_K_RISING      ? own_shape
                      : wish->k_order == SOFTMMA_K_ROCWMMA_2 ? false
                                                             : own_rows;
-    return (2 * preferred + (instruction->m == 16)) * 2 * SMM_MAX_K + instruction->k;
+    if (wish->k_order && instruction->modifiers & SOFTMMA_HAS_FORMATS) return 1;
+    bool too_long =
+        wish->pads && instruction->k > smm_k_order_padded(instruction, wish->k_order, wish->k);
+    int length = SMM_MAX_K + (too_long ? -instruction->k : instruction->k);
+    return (2 * preferred + (instruction->m == 16)) * 4 * SMM_MAX_K + length;
 }
 
 static softmma_status fail_for_formats(const char *who, const smm_wish *wish) {

@@ -11,6 +11,7 @@ typedef struct smm_wish {
     int m, n, k;                /* of a tile; each may be 0 for any */
     bool sparse, scaled;        /* required; a named instruction may have them unasked */
     softmma_k_order k_order;
+    bool pads; /* the tile may be partial, as in rocWMMA 2.x */
     int wave;
     uint32_t flags;
 } smm_wish;

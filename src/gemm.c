@@ -35,6 +35,7 @@ static softmma_status choose(softmma_op_desc *op, const softmma_gemm_desc *desc)
                      .scaled = desc->a_scale.format || desc->a_scale.data || desc->b_scale.format ||
                                desc->b_scale.data,
                      .k_order = desc->k_order,
+                     .pads = desc->k_order == SOFTMMA_K_ROCWMMA_2 && desc->tile_k,
                      .flags = desc->flags & ~SOFTMMA_ACCUMULATE};
     return smm_choose(op, &wish);
 }
@@ -65,7 +66,8 @@ static softmma_status plan(smm_job *job, smm_wave *wave, const softmma_context *
                      .packed_b = desc->packed_b,
                      .progress = desc->progress,
                      .progress_user = desc->progress_user};
-    job->depth = smm_round_up(job->k, job->tile_k);
+    job->span = smm_k_order_span(op.instruction, desc->k_order, job->tile_k);
+    job->depth = smm_job_depth(job, job->k);
     if (job->permuted) smm_k_order_map(wave, desc->k_order, job->tile_k, 0, job->k_map);
     return smm_split_plan(job, desc);
 }
@@ -172,15 +174,26 @@ static int report_share(void *user, double done) {
     return s->whole->progress(s->whole->progress_user, (s->index + done) / s->count);
 }
 
-/* Under rocWMMA on gfx11 each half-wave has its own k order, so its rows are a job of their own. */
-static softmma_status run_by_half_waves(const smm_job *job, softmma_k_order order) {
-    for (share s = {job, 0, 2}; s.index < s.count && s.index < job->m; s.index++) {
+/* Under rocWMMA on gfx11 each half-wave has its own k order. The rows go to the two in runs. */
+static int half_wave_run(const softmma_gemm_desc *desc) {
+    return smm_k_order_interleave(desc->k_order, desc->tile_m);
+}
+
+static void map_k_for_row(smm_job *job, const softmma_gemm_desc *desc, int64_t row) {
+    int copy = smm_wave_copy(job->wave, (int)(row / half_wave_run(desc) % 2));
+    smm_k_order_map(job->wave, desc->k_order, job->tile_k, copy, job->k_map);
+}
+
+/* Each row of the repeating pattern, with its repeats, is a job of its own. */
+static softmma_status run_by_half_waves(const smm_job *job, const softmma_gemm_desc *desc) {
+    for (share s = {job, 0, 2 * half_wave_run(desc)}; s.index < s.count && s.index < job->m;
+         s.index++) {
         smm_job rows = *job;
         rows.m = smm_ceil_div(job->m - s.index, s.count);
         take_every(&rows.a, s.index, s.count);
         take_every(&rows.c, s.index, s.count);
         take_every(&rows.d, s.index, s.count);
-        smm_k_order_map(job->wave, order, job->tile_k, s.index, rows.k_map);
+        map_k_for_row(&rows, desc, s.index);
         if (job->progress) rows.progress = report_share;
         rows.progress_user = &s;
         SMM_TRY(smm_split_gemm(&rows));
@@ -215,7 +228,7 @@ static softmma_status run_exact(const softmma_context *context, const softmma_ge
     smm_job job;
     SMM_TRY(prepare(&job, &wave, context, desc, report));
     if (is_empty(&job)) return SOFTMMA_OK;
-    if (wave.desc.flags & SOFTMMA_OWN_COPY) return run_by_half_waves(&job, desc->k_order);
+    if (wave.desc.flags & SOFTMMA_OWN_COPY) return run_by_half_waves(&job, desc);
     return smm_split_gemm(&job);
 }
 
@@ -283,9 +296,7 @@ softmma_status softmma_gemm_trace(const softmma_gemm_desc *given, softmma_positi
     smm_job job;
     softmma_gemm_report report = {.size = sizeof report};
     SMM_TRY(prepare(&job, &wave, &reference, &desc, &report));
-    if (job.permuted)
-        smm_k_order_map(&wave, desc.k_order, job.tile_k, smm_wave_copy(&wave, at.row % 2),
-                        job.k_map);
+    if (job.permuted) map_k_for_row(&job, &desc, at.row);
     const smm_trace trace = {observer, user};
     if (observer) job.trace = &trace;
     SMM_TRY(smm_split_gemm(&job));

@@ -22,14 +22,15 @@ typedef struct smm_job {
     softmma_format accumulator; /* if not arithmetic.d, converted around each instruction */
 
     int64_t m, n, k, batch;
-    int64_t depth; /* k with its padding; a multiple of tile_k */
+    int64_t depth; /* k with its padding; a multiple of span */
     softmma_matrix a, b, c, d;
     softmma_matrix a_index, a_scale, b_scale; /* data is NULL where absent */
     const softmma_packed *packed_b;
 
-    /* The chain takes each tile_k of k in the order of k_map, if it is `permuted`. */
+    /* The chain takes each tile_k of k in the order of k_map, if it is `permuted`. A tile fills
+     * `span` positions, which is more than tile_k where rocWMMA pads it. */
     bool permuted;
-    int tile_k;
+    int tile_k, span;
     uint8_t k_map[SMM_MAX_TILE];
 
     bool accumulate;      /* the chain starts from C */
@@ -49,7 +50,12 @@ typedef struct smm_job {
 /* The k of memory at a position of the chain; from job->k up, it is padding. */
 static inline int64_t smm_job_k(const smm_job *job, int64_t position) {
     if (!job->permuted) return position;
-    return position - position % job->tile_k + job->k_map[position % job->tile_k];
+    int in_tile = job->k_map[position % job->span];
+    return in_tile < job->tile_k ? position / job->span * job->tile_k + in_tile : job->k;
+}
+
+static inline int64_t smm_job_depth(const smm_job *job, int64_t k) {
+    return smm_ceil_div(k, job->tile_k) * job->span;
 }
 
 /* The columns of A: for a sparse job, its stored values. */

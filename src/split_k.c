@@ -154,7 +154,7 @@ static softmma_status run_k(block *b, int64_t first, int64_t length, bool contin
     run.n = b->cols;
     run.k = length;
     run.batch = 1;
-    run.depth = smm_round_up(length, job->tile_k);
+    run.depth = smm_job_depth(job, length);
     run.first_k = first;
     run.a = part_of(job->a, b->batch, b->i, first);
     run.b = part_of(job->b, b->batch, first, b->j);

@@ -11,17 +11,24 @@ static bool runs_along_rows(softmma_operand operand) {
     return operand == SOFTMMA_B || operand == SOFTMMA_SCALE_B;
 }
 
+/* Where line `at` of the `image`th of `images` lies in the tile. rocWMMA 2.x interleaves them. */
+static uint16_t line_of(softmma_k_order order, int image, int images, int at, int lines) {
+    return order == SOFTMMA_K_ROCWMMA_2 ? at * images + image : image * lines + at;
+}
+
 /* The element of the tile that is `element` of the operand's image number `image`. */
 static smm_cell cell_of(const softmma_tile *tile, softmma_operand operand, const smm_layout *layout,
-                        int image, softmma_element element, const uint8_t *k_map) {
+                        int image, softmma_element element, softmma_k_order order,
+                        const uint8_t *k_map) {
     int minor = operand == SOFTMMA_D ? tile->cols : tile->depth;
     int outer = image / minor, inner = image % minor;
+    int rows = layout->shape.rows, cols = layout->shape.cols;
     if (runs_along_rows(operand))
-        return (smm_cell){k_map[inner * layout->shape.rows + element.row],
-                          (uint16_t)(outer * layout->shape.cols + element.col)};
-    int col = inner * layout->shape.cols + element.col;
-    return (smm_cell){(uint16_t)(outer * layout->shape.rows + element.row),
-                      operand == SOFTMMA_D ? (uint16_t)col : k_map[col]};
+        return (smm_cell){k_map[inner * rows + element.row],
+                          line_of(order, outer, tile->cols, element.col, cols)};
+    return (smm_cell){line_of(order, outer, tile->rows, element.row, rows),
+                      operand == SOFTMMA_D ? line_of(order, inner, tile->cols, element.col, cols)
+                                           : k_map[inner * cols + element.col]};
 }
 
 static void fill_tables(softmma_tile *tile, softmma_operand operand, const smm_layout *layout,
@@ -39,7 +46,8 @@ static void fill_tables(softmma_tile *tile, softmma_operand operand, const smm_l
             *cell = (smm_cell){SMM_NO_ELEMENT, SMM_NO_ELEMENT};
             if (!smm_element_at(layout, smm_place_at(lane, slot % x->image_slots), &element, &copy))
                 continue;
-            *cell = cell_of(tile, operand, layout, slot / x->image_slots, element, k_maps[copy]);
+            *cell = cell_of(tile, operand, layout, slot / x->image_slots, element, desc->k_order,
+                            k_maps[copy]);
             x->addresses[(copy * x->shape.rows + cell->row) * x->shape.cols + cell->col] =
                 smm_slot_address(x, lane, slot);
         }

@@ -59,7 +59,8 @@ typedef struct softmma_gemm_desc {
     uint32_t flags; /* SOFTMMA_ACCUMULATE, SOFTMMA_CLAMP, SOFTMMA_FP16_OVFL */
 
     /* Sum as a loop over tiles of this shape and k order does. tile_k alone also picks the
-     * instruction as that tile would, and pads k to a multiple of itself. */
+     * instruction as that tile would, and pads k to a multiple of itself. As in rocWMMA 2.x,
+     * that order also takes a tile that is smaller than any instruction. */
     softmma_k_order k_order;
     int32_t tile_m, tile_k;
 

@@ -67,6 +67,7 @@ static void expect_gemm(rng *r, product_plan plan, softmma_tile_desc shape) {
 
     grid expected = grid_new(p.desc.d.format, plan.m, plan.n, 1, 0);
     p.desc.d = expected.view;
+    p.desc.tile_m = shape.m;
     p.desc.tile_k = shape.k;
     p.desc.k_order = shape.k_order;
     OK(softmma_gemm(test_context(SOFTMMA_BACKEND_REFERENCE, NULL, 1), &p.desc));
@@ -120,7 +121,7 @@ START_TEST(in_the_k_orders_of_rocwmma) {
         for (int depth = 1; depth <= 4; depth *= 2) {
             const softmma_instruction *instruction = test_instruction(cases[i][0], cases[i][1]);
             softmma_tile_desc shape = {
-                .m = instruction->m, .n = instruction->n, .k = depth * instruction->k};
+                .m = depth * instruction->m, .n = instruction->n, .k = depth * instruction->k};
             shape.k_order = _i;
             expect_gemm(&r, (product_plan){draw_formats(&r, instruction)}, shape);
         }
