@@ -9,4 +9,5 @@ rocm_rpath = '$ORIGIN:$ORIGIN/../../..'
 subdir('hip')
 if meson.can_run_host_binaries()
   subdir('hipcc')
+  subdir('rocwmma')
 endif

@@ -16,8 +16,8 @@ enum {
     ALL_STACKS_BYTES = SMM_HIP_MAX_THREADS * (GUARD_BYTES + STACK_BYTES)
 };
 
-/* Stacks that all began at the same offset in a page would share a few cache sets. */
-enum { STAGGER_BYTES = 5 * 64, PAGE_BYTES = 4096 };
+/* Stacks that were evenly spaced would share a few sets of the cache and of the TLB. */
+enum { STAGGER_BYTES = 4096 + 5 * 64, MAX_STAGGER_BYTES = 64 * 1024 };
 
 SMM_THREAD_LOCAL smm_worker *smm_this_worker;
 
@@ -65,7 +65,7 @@ static void add_fiber(smm_worker *worker) {
         worker->guards++;
     }
     smm_fiber_init(&worker->lanes[number].fiber, guard + GUARD_BYTES,
-                   STACK_BYTES - number * STAGGER_BYTES % PAGE_BYTES, smm_lane_main);
+                   STACK_BYTES - number * STAGGER_BYTES % MAX_STAGGER_BYTES, smm_lane_main);
 }
 
 smm_worker *smm_worker_acquire(unsigned threads) {

@@ -26,7 +26,7 @@ ANY_COMPILER = [
 ]
 CLANG = [
     "-flax-vector-conversions=all",
-    "-fmax-type-align=1",  # a GPU loads a vector from any address
+    "-fmax-type-align=8",  # a GPU loads a vector from any address, where x86 would fault
     "-fsanitize-address-use-after-return=never",  # it would map a second stack for each lane
     "-Wno-unused-command-line-argument",
 ]
@@ -47,7 +47,7 @@ class Compiler:
         flags = ANY_COMPILER + (CLANG if self.is_clang else GCC)
         # Without F16C, each conversion of a half is a call into the compiler's library.
         if platform.machine() == "x86_64" and " f16c " in Path("/proc/cpuinfo").read_text():
-            flags.append("-mf16c")
+            flags += ["-mf16c"] if self.is_clang else ["-mf16c", "-Wa,-muse-unaligned-vector-move"]
         return flags
 
     def quiet_flags(self) -> list[str]:

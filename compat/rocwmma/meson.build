@@ -1,0 +1,1 @@
+install_subdir('include/rocwmma', install_dir: rocm_includedir)

@@ -1,0 +1,134 @@
+/* What lanes give each other. Expected values follow HIP's manual and AMD's ISA guides. */
+#include "check.hpp"
+
+constexpr uint64_t all_lanes = UINT64_MAX >> (64 - warpSize), even_lanes = all_lanes / 3;
+
+__global__ void shuffles() {
+    int lane = __lane_id(), row = lane / 16 * 16;
+    CHECK(lane == int(threadIdx.y * blockDim.x + threadIdx.x) % warpSize);
+    CHECK(__shfl(lane, 3) == 3 && __shfl(lane * 0.5, 19, 16) == (row + 3) * 0.5);
+    CHECK(__shfl_up(lane, 2, 16) == (lane - row < 2 ? lane : lane - 2));
+    CHECK(__shfl_down(lane, 5) == (lane + 5 < warpSize ? lane + 5 : lane));
+    CHECK(__shfl_xor(lane, 16, 16) == (lane & 16 ? lane - 16 : lane));
+    CHECK(__shfl_xor_sync(all_lanes, int64_t{lane} << 40, 1) == int64_t{lane ^ 1} << 40);
+    CHECK(__ballot(lane % 2 == 0) == even_lanes && __any(lane == 7) && !__all(lane));
+    CHECK(__match_any(lane % 2) == even_lanes << lane % 2);
+    CHECK(__reduce_add_sync(all_lanes, lane) == warpSize * (warpSize - 1) / 2);
+    CHECK(__builtin_amdgcn_mbcnt_hi(~0U, __builtin_amdgcn_mbcnt_lo(~0U, 0)) == unsigned(lane));
+}
+
+__device__ int dpp(int control, int row_mask = 15, int bank_mask = 15, bool bound = false) {
+    return __builtin_amdgcn_update_dpp(-1, int(__lane_id()), control, row_mask, bank_mask, bound);
+}
+
+__global__ void builtins() {
+    int lane = __lane_id(), at = lane % 16, row = lane - at;
+    CHECK(__builtin_amdgcn_readlane(lane, 9) == 9 && __builtin_amdgcn_readfirstlane(lane + 1) == 1);
+    CHECK(__builtin_amdgcn_ds_bpermute(4 * (lane ^ 5), lane) == (lane ^ 5));
+    CHECK(__builtin_amdgcn_ds_permute(4 * (lane & ~1), lane) == (lane % 2 ? 0 : lane + 1));
+    CHECK(__builtin_amdgcn_ds_swizzle(lane, 0x401f) == (lane ^ 16));
+    CHECK(__builtin_amdgcn_ds_swizzle(lane, 0x801b) == (lane ^ 3));
+    CHECK(__builtin_amdgcn_ds_swizzle(lane, 0xc020) == lane / 32 * 32 + (lane + 1) % 32);
+    int fft = __builtin_amdgcn_ds_swizzle(lane, 0xe000);
+    CHECK(lane > 3 || fft == lane % 2 * 16 + lane / 2 * 8);
+
+    CHECK(dpp(0xb1) == (lane ^ 1) && dpp(0x140) == row + 15 - at);
+    CHECK(dpp(0x102) == (at < 14 ? lane + 2 : -1) && dpp(0x121) == row + (at + 15) % 16);
+    CHECK(dpp(0x113, 15, 15, true) == (at < 3 ? 0 : lane - 3));
+    CHECK(dpp(0x153, 2, 1) == (lane >= 16 && lane < 20 ? 19 : -1));
+#ifdef __GFX9__
+    CHECK(dpp(0x142, 10) == (row & 16 ? row - 1 : -1) && dpp(0x143, 12) == (lane < 32 ? -1 : 31));
+    CHECK(dpp(0x138) == lane - 1 && dpp(0x134) == (lane + 1) % 64);
+#else
+    CHECK(int(__builtin_amdgcn_permlanex16(0, lane, 0x76543210, 0xfedcba98, 0, 0)) == (lane ^ 16));
+    CHECK(int(__builtin_amdgcn_permlane16(0, lane, 0x22222222, 0x55555555, 0, 0)) ==
+          row + (at < 8 ? 2 : 5));
+    CHECK(__builtin_amdgcn_mov_dpp8(lane, 001234567) == (lane ^ 7));
+#endif
+#ifdef __gfx950__
+    auto swapped = __builtin_amdgcn_permlane32_swap(lane, 100 + lane, 0, 0);
+    CHECK(int(swapped[0]) == (lane < 32 ? lane : 68 + lane));
+    CHECK(int(swapped[1]) == (lane < 32 ? 32 + lane : 100 + lane));
+#endif
+}
+
+/* ---- Lanes that part must come together where a GPU's do ---- */
+
+__device__ int active_count() {
+    return __popcll(__activemask());
+}
+
+__device__ int count_unless(bool leaves) {
+    if (leaves) return 0;
+    return active_count();
+}
+
+__global__ void divergence() {
+    int lane = __lane_id();
+    if (lane < 5)
+        CHECK(active_count() == 5);
+    else if (lane < 12)
+        CHECK(active_count() == 7);
+    else
+        CHECK(active_count() == warpSize - 12);
+    CHECK(active_count() == warpSize);
+    CHECK(count_unless(lane >= 3) == (lane < 3 ? 3 : 0) && active_count() == warpSize);
+
+#pragma unroll
+    for (int round = 0; round < 4; round++) {
+        CHECK(active_count() == warpSize);
+        if (lane % 4 != round) continue;
+        CHECK(active_count() == warpSize / 4);
+    }
+
+    int left = lane;
+    do
+        CHECK(active_count() == warpSize - (lane - left));
+    while (left--);
+
+    auto first = [&] { return __builtin_amdgcn_readfirstlane(lane); };
+    switch (lane / 8) {
+    case 1: CHECK(first() == 8); break;
+    default: break;
+    }
+    CHECK(first() == 0);
+    if (lane % 2) return;
+    CHECK(__activemask() == even_lanes && __shfl(lane + 1, 1) == 0);
+}
+
+__global__ void partial_wave() {
+    CHECK(active_count() == (threadIdx.x < warpSize ? warpSize : 5));
+    CHECK(__syncthreads_count(threadIdx.x % 2) == warpSize / 2 + 2);
+    CHECK(__syncthreads_or(threadIdx.x == 3) && !__syncthreads_and(threadIdx.x));
+    if (threadIdx.x >= 7) return;
+    CHECK(__syncthreads_count(1) == 7);
+}
+
+/* A wave needs no barrier of its own on a GPU, and older code says so with `volatile`. */
+__global__ void scan_in_step() {
+    __shared__ int storage[2 * warpSize];
+    volatile int *sums = storage + warpSize;
+    int lane = threadIdx.x;
+    sums[lane - warpSize] = 0;
+    sums[lane] = lane;
+    for (int distance = 1; distance < warpSize; distance *= 2)
+        sums[lane] = sums[lane] + sums[lane - distance];
+    CHECK(sums[warpSize - 1 - lane] == (warpSize - lane) * (warpSize - 1 - lane) / 2);
+}
+
+__global__ void wait_for_a_later_wave(int *flag) {
+    if (threadIdx.x >= warpSize) atomicExch(flag, 1);
+    while (!atomicAdd(flag, 0))
+        __builtin_amdgcn_s_sleep(1);
+}
+
+int main() {
+    shuffles<<<2, dim3(16, 8)>>>();
+    builtins<<<1, warpSize>>>();
+    divergence<<<2, 2 * warpSize>>>();
+    partial_wave<<<1, warpSize + 5>>>();
+    scan_in_step<<<1, warpSize>>>();
+    Buffer<int> flag(1);
+    wait_for_a_later_wave<<<1, 2 * warpSize>>>(flag);
+    HIP_OK(hipGetLastError());
+}
