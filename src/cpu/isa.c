@@ -9,6 +9,7 @@ extern const smm_isa smm_isa_avx512vnni, smm_isa_avx512, smm_isa_avx2, smm_isa_s
 static const smm_isa *isa_at(size_t index) {
     static const smm_isa *const isas[] = {&smm_isa_avx512vnni, &smm_isa_avx512, &smm_isa_avx2,
                                           &smm_isa_sse2};
+    /* Every processor with these two has F16C as well. */
     bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
     bool avx512 = avx2 && __builtin_cpu_supports("avx512bw") &&
                   __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");

@@ -8,9 +8,9 @@
 #include "emulator/model.h"
 
 enum {
-    SMM_SLAB = 32,     /* k is packed in multiples of this, padded with +0 */
-    SMM_MAX_COLS = 64, /* of any kernel's tile */
-    SMM_MAX_DEPTH = 512
+    SMM_SLAB = 32,      /* lines of B that are packed together */
+    SMM_MAX_COLS = 64,  /* of any kernel's tile */
+    SMM_ROW_SCALES = 16 /* more than a row of A has in any kernel's depth */
 };
 
 /* Bit patterns, one to a word (two for f64), in rows `pitch` elements apart. For A a row is a
@@ -18,9 +18,9 @@ enum {
 typedef struct smm_raw {
     const uint32_t *values;
     const uint32_t *index;  /* of a sparse A, laid out as its values are */
-    const uint32_t *scales; /* A: a row's, SMM_MAX_DEPTH / 32 apart. B: the slab's */
+    const uint32_t *scales; /* A: a row's, SMM_ROW_SCALES apart. B: the slab's */
     int pitch;
-    int lines; /* B: the slab's rows that count; they are padded to a multiple of 16 */
+    int lines, cols; /* B: those that count; padded to multiples of 16 and of col_step */
 } smm_raw;
 
 typedef struct smm_kernel smm_kernel;

@@ -1,7 +1,5 @@
 #include "operands.h"
 
-enum { SCALES_PER_ROW = SMM_MAX_DEPTH / SMM_SCALE_BLOCK };
-
 /* Rows are a cache line longer than they need be, to fall in different sets. */
 static int pitch_for(int length, int multiple) {
     return (int)smm_round_up(length, multiple) + 16;
@@ -13,7 +11,7 @@ static int words_per_value(const smm_plan *plan) {
 
 size_t smm_raw_bytes(const smm_plan *plan, int rows, int cols, int depth) {
     /* A has room for as much again: indices, or f64's second words. */
-    int of_a = rows * (2 * pitch_for(depth, SMM_SLAB) + SCALES_PER_ROW);
+    int of_a = rows * (2 * pitch_for(depth, SMM_SLAB) + SMM_ROW_SCALES);
     int of_b = (SMM_SLAB * words_per_value(plan) + 1) * pitch_for(cols, plan->kernel->cols);
     return smm_whole_lines(sizeof(uint32_t) * smm_max(of_a, of_b));
 }
@@ -96,7 +94,7 @@ void smm_pack_a(const smm_plan *plan, const smm_job *job, const smm_block *block
         read_window(plan, scales,
                     (window){&job->a_scale, w.matrix_rows, smm_ceil_div(job->k, SMM_SCALE_BLOCK),
                              w.batch, w.row, w.col / SMM_SCALE_BLOCK, rows,
-                             w.cols / SMM_SCALE_BLOCK, SCALES_PER_ROW, SMM_SCALE_ONE});
+                             w.cols / SMM_SCALE_BLOCK, SMM_ROW_SCALES, SMM_SCALE_ONE});
     plan->kernel->pack_a(plan, packed, &(smm_raw){raw, index, scales, w.pitch}, rows, block->depth);
 }
 
@@ -127,7 +125,7 @@ void smm_pack_b(const smm_plan *plan, const smm_job *job, const smm_block *block
         for (int col = 0; col < w.cols; col += width)
             plan->kernel->pack_b(plan, (char *)packed + col / width * panel_bytes,
                                  &(smm_raw){raw + col * words, NULL, scales + col, w.pitch,
-                                            smm_min(SMM_SLAB, lines - k)},
+                                            smm_min(SMM_SLAB, lines - k), block->count - col},
                                  k);
     }
 }

@@ -19,7 +19,7 @@ typedef struct extremes {
 INLINE extremes extremes_of(const aligned_step *s, int first, int rows, bool skips_specials) {
     extremes found = {{0}, ~(words){0}};
     for (int row = first; row < first + rows; row++)
-        for (const floats *c = c_row(s, row), *end = c + vectors_of(s); c < end; c += 2)
+        for (const floats *c = c_row(s, row), *end = c + vectors_for(s->cols); c < end; c += 2)
             UNROLLED (v, 2) {
                 words size = (words)magnitude(c[v]);
                 found.largest = max_words(found.largest,
@@ -85,7 +85,7 @@ static void step_around_specials(const aligned_step *s, fast_step *fast, row_set
         int row = __builtin_ctzll(left);
         words *c = (words *)c_row(s, row);
         ints finite = {0};
-        for (int v = 0; v < vectors_of(s); v++) {
+        for (int v = 0; v < vectors_for(s->cols); v++) {
             ints lanes = is_special((floats)c[v]);
             aside[row][v] = c[v] & (words)lanes;
             c[v] &= ~(words)lanes;
@@ -97,7 +97,7 @@ static void step_around_specials(const aligned_step *s, fast_step *fast, row_set
     for (row_set left = special; left; left &= left - 1) {
         int row = __builtin_ctzll(left);
         words *c = (words *)c_row(s, row);
-        for (int v = 0; v < vectors_of(s); v++)
+        for (int v = 0; v < vectors_for(s->cols); v++)
             c[v] = SELECT(aside[row][v] != 0, aside[row][v], c[v]);
     }
 }

@@ -147,8 +147,9 @@ INLINE a_notes *notes_of(const packed_a *a, int rows, int depth) {
     return (a_notes *)(a->runs + whole_slabs(depth) / RUN * rows);
 }
 
-INLINE int vectors_of(const aligned_step *s) {
-    return s->cols > COLS / 2 ? VECTORS : VECTORS / 2;
+/* A narrow tile uses half of its vectors. */
+INLINE int vectors_for(int cols) {
+    return cols > COLS / 2 ? VECTORS : VECTORS / 2;
 }
 
 INLINE floats *c_row(const aligned_step *s, int row) {

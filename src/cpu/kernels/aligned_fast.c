@@ -372,7 +372,7 @@ INLINE void take_step(shape is, const aligned_step *s, int first, int rows) {
     shape wide = is, narrow = is;
     wide.vectors = VECTORS;
     narrow.vectors = VECTORS / 2;
-    if (vectors_of(s) == VECTORS)
+    if (vectors_for(s->cols) == VECTORS)
         take_rows_by_best_way(wide, s, first, rows);
     else
         take_rows_by_best_way(narrow, s, first, rows);

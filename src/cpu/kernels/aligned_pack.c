@@ -159,7 +159,7 @@ void aligned_pack_a(const smm_plan *plan, void *packed, const smm_raw *raw, int 
                                        ? gather_run(plan, notes, values, index, first, reordered)
                                        : values + first;
             if (r.scaled) {
-                scale = raw->scales[(row * SMM_MAX_DEPTH + first) / SMM_SCALE_BLOCK];
+                scale = raw->scales[row * SMM_ROW_SCALES + first / SMM_SCALE_BLOCK];
                 notes->scale = (int32_t)scale - SMM_SCALE_ONE;
             }
 
@@ -184,13 +184,13 @@ void aligned_pack_a(const smm_plan *plan, void *packed, const smm_raw *raw, int 
 
 /* Returns the least code in each column. */
 INLINE bytes pack_run(const reader *r, b_line *lines, b_notes *notes, const smm_raw *raw, int first,
-                      const words scales[VECTORS]) {
+                      const words scales[VECTORS], int vectors) {
     bytes least = ~(bytes){0};
     const uint32_t *values = raw->values;
     for (int k = first, pitch = raw->pitch; k < first + RUN; k++) {
-        words codes = {0};
+        words codes = splat(vectors < VECTORS ? 0xffff0000 : 0);
         ints general = {0};
-        UNROLLED (v, VECTORS) {
+        UNROLLED (v, vectors) {
             inputs x = read_inputs(r, values + k * pitch + v * LANES, scales[v]);
             lines[k].values[v] = x.values;
             codes |= x.codes << 8 * v;
@@ -203,9 +203,9 @@ INLINE bytes pack_run(const reader *r, b_line *lines, b_notes *notes, const smm_
     return least;
 }
 
-static void pack_b_integers(const reader *r, b_integers *to, const b_line lines[RUN]) {
+static void pack_b_integers(const reader *r, b_integers *to, const b_line lines[RUN], int vectors) {
     words bases = {0};
-    for (int v = 0; v < VECTORS; v++) {
+    for (int v = 0; v < vectors; v++) {
         code_range range = EMPTY_RANGE;
         for (int k = 0; k < RUN; k++)
             range = including(range, (words)lines[k].codes >> 8 * v & 255);
@@ -233,10 +233,13 @@ void aligned_pack_b(const smm_plan *plan, void *packed, const smm_raw *raw, int 
         for (int j = 0; j < COLS; j++)
             notes->scales[j] = (int8_t)(raw->scales[j] - SMM_SCALE_ONE);
     }
+    int vectors = vectors_for(raw->cols);
     bytes least = (bytes){0} + (uint8_t)(first ? b->least_code : ZERO_CODE);
     for (int k = 0; k < raw->lines; k += RUN) {
-        least = min_bytes(least, pack_run(&r, slab, notes, raw, k, scales));
-        if (has_integers(plan)) pack_b_integers(&r, integers_of(slab, k), slab + k);
+        least = min_bytes(least, vectors == VECTORS
+                                     ? pack_run(&r, slab, notes, raw, k, scales, VECTORS)
+                                     : pack_run(&r, slab, notes, raw, k, scales, VECTORS / 2));
+        if (has_integers(plan)) pack_b_integers(&r, integers_of(slab, k), slab + k, vectors);
     }
     least = min_bytes(least, (bytes)((words)least << 16));
     b->least_code = least_lane((words)min_bytes(least, (bytes)((words)least << 8))) >> 24;

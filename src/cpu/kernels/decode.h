@@ -6,6 +6,7 @@
 #include "vector.h"
 
 typedef struct decoder {
+    bool is_f16;                   /* which most processors convert themselves */
     bool like_f32;                 /* it has f32's exponent, so a shift is all it takes */
     int shift;                     /* moves the exponent and fraction to where f32 has them */
     int sign_shift;                /* and the sign */
@@ -27,7 +28,8 @@ INLINE decoder decoder_for(softmma_format format) {
     int32_t all_ones = (int32_t)smm_mask(code_bits);
     int32_t specials =
         f->specials == SMM_IEEE_SPECIALS ? 1 << fraction : f->specials == SMM_NAN_ALL_ONES;
-    return (decoder){.like_f32 = f->info.exponent_bits == 8,
+    return (decoder){.is_f16 = format == SOFTMMA_F16,
+                     .like_f32 = f->info.exponent_bits == 8,
                      .shift = 23 - fraction - f->padding,
                      .sign_shift = 32 - f->info.bits,
                      .code_mask = (uint32_t)all_ones << f->padding,
@@ -41,6 +43,9 @@ INLINE decoder decoder_for(softmma_format format) {
 
 /* NaNs stay NaNs, but not their payloads: no model passes those on from a narrow input. */
 INLINE floats decode(const decoder *d, const uint32_t *raw) {
+#ifdef CONVERTS_F16
+    if (d->is_f16) return from_f16(*(const words *)raw);
+#endif
     words bits = *(const words *)raw, top = bits << d->sign_shift;
     ints code = (ints)(bits & d->code_mask);
     words value = (words)code << d->shift;

@@ -17,7 +17,7 @@ avx512 = ['-DSMM_ISA=avx512', '-mfma', '-mavx512bw', '-mavx512dq', '-mavx512vl']
 instruction_sets = {
   'x86_64': {
     'sse2': ['-DSMM_ISA=sse2', '-mno-sse3'],
-    'avx2': ['-DSMM_ISA=avx2', '-mfma', '-mavx2', '-mno-avx512f'],
+    'avx2': ['-DSMM_ISA=avx2', '-mfma', '-mf16c', '-mavx2', '-mno-avx512f'],
     'avx512': avx512 + '-mno-avx512vnni',
     'avx512vnni': avx512 + '-mavx512vnni',
   },

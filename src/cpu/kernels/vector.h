@@ -186,6 +186,26 @@ INLINE doubles widen_floats(const float *x) {
 #endif
 }
 
+/* The low half of each word, as f16. */
+#if defined __AVX512BW__
+#define CONVERTS_F16
+INLINE floats from_f16(words x) {
+    return _mm512_cvtph_ps(_mm512_cvtepi32_epi16((__m512i)x));
+}
+#elif defined __AVX2__
+#define CONVERTS_F16
+INLINE floats from_f16(words x) {
+    __m256i all = (__m256i)x;
+    return _mm256_cvtph_ps(
+        _mm_packus_epi32(_mm256_castsi256_si128(all), _mm256_extracti128_si256(all, 1)));
+}
+#elif defined __aarch64__
+#define CONVERTS_F16
+INLINE floats from_f16(words x) {
+    return vcvt_f32_f16(vreinterpret_f16_u16(vmovn_u32(x)));
+}
+#endif
+
 /* ---- SSE2 makes these from simpler ones ----
  *
  * Shifts take any count from 0 up. Floors are of values below 2^31, or for doubles 2^51.
