@@ -11,9 +11,13 @@
 #include <stdatomic.h>
 
 enum {
-    MAX_BLOCK = 1024,     /* rows or columns; packing is repeated for each block */
-    GOOD_BLOCK = 256,     /* worth halving, for balance, while larger than this */
-    FEW_ROWS_BLOCK = 256, /* columns, where so few rows use B that it should stay in cache */
+    MAX_BLOCK = 1024, /* rows or columns; packing is repeated for each block */
+    GOOD_BLOCK = 256, /* worth halving, for balance, while larger than this */
+    /* Where few rows use B, packing it is the work. A piece that stays in the cache is cut so that
+     * it is read in long lines: narrow if B is stored by columns, and shallow if by rows. */
+    FEW_ROWS = 32,
+    NARROW_BLOCK = 128,
+    SHALLOW_DEPTH = 128,
     TASKS_PER_THREAD = 4
 };
 
@@ -156,11 +160,16 @@ static int block_size(int64_t extent, int64_t count, int step) {
     return (int)smm_round_up(smm_ceil_div(extent, count), step);
 }
 
+static bool is_mostly_packing(const smm_job *job) {
+    return job->m <= FEW_ROWS && !job->packed_b;
+}
+
 static void divide_output(product *p, int threads) {
     const smm_job *job = &p->job;
     const smm_kernel *kernel = p->plan.kernel;
     int64_t down = smm_ceil_div(job->m, MAX_BLOCK);
-    int64_t across = smm_ceil_div(job->n, job->m <= kernel->rows ? FEW_ROWS_BLOCK : MAX_BLOCK);
+    int64_t across = smm_ceil_div(
+        job->n, is_mostly_packing(job) && job->b.row_stride == 1 ? NARROW_BLOCK : MAX_BLOCK);
     for (;;) {
         p->block_rows = block_size(job->m, down, kernel->row_step);
         p->block_cols = block_size(job->n, across, kernel->cols);
@@ -183,6 +192,8 @@ static void lay_out_scratch(product *p) {
     int64_t length = smm_chain_length(&p->job);
     int strip_rows = smm_min(p->block_rows, plan->kernel->rows);
     p->depth = (int)smm_min64(plan->kernel->depth, length);
+    if (is_mostly_packing(&p->job) && p->job.b.row_stride != 1)
+        p->depth = smm_min(p->depth, SHALLOW_DEPTH);
     p->pitch = p->block_cols + 16;
     p->a_at = smm_raw_bytes(plan, strip_rows, p->block_cols, p->depth);
     p->b_at = p->a_at + smm_whole_lines(plan->kernel->a_bytes(plan, strip_rows, p->depth));

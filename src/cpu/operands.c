@@ -76,7 +76,7 @@ void smm_pack_a(const smm_plan *plan, const smm_job *job, const smm_block *block
                 block->start,
                 block->first,
                 rows,
-                (int)smm_round_up(block->depth, SMM_SLAB),
+                (int)smm_round_up(block->depth, 16),
                 pitch_for(block->depth, SMM_SLAB)};
     uint32_t *index = raw + rows * w.pitch, *scales = index + rows * w.pitch;
     read_values(plan, job, raw, w, false);
@@ -108,7 +108,7 @@ void smm_pack_b(const smm_plan *plan, const smm_job *job, const smm_block *block
                 0,
                 block->start,
                 SMM_SLAB,
-                (int)smm_round_up(block->count, width),
+                (int)smm_round_up(block->count, plan->kernel->col_step),
                 pitch_for(block->count, width)};
     uint32_t *scales = raw + SMM_SLAB * w.pitch * words;
     size_t panel_bytes = smm_panel_bytes(plan, block->depth);
@@ -120,8 +120,8 @@ void smm_pack_b(const smm_plan *plan, const smm_job *job, const smm_block *block
         if (plan->scaled)
             read_window(plan, scales,
                         (window){&job->b_scale, smm_ceil_div(job->k, SMM_SCALE_BLOCK),
-                                 w.matrix_cols, w.batch, w.row / SMM_SCALE_BLOCK, w.col, 1, w.cols,
-                                 w.pitch, SMM_SCALE_ONE});
+                                 w.matrix_cols, w.batch, w.row / SMM_SCALE_BLOCK, w.col, 1,
+                                 (int)smm_round_up(w.cols, width), w.pitch, SMM_SCALE_ONE});
         for (int col = 0; col < w.cols; col += width)
             plan->kernel->pack_b(plan, (char *)packed + col / width * panel_bytes,
                                  &(smm_raw){raw + col * words, NULL, scales + col, w.pitch,

@@ -6,18 +6,30 @@ typedef uint32_t four_words VECTOR_OF(16);
 typedef uint16_t four_halves VECTOR_OF(8);
 typedef uint8_t four_bytes VECTOR_OF(4);
 
-/* Lines are too short for the processor to see them coming. */
-enum { LINES_AHEAD = 4, PREFETCH_BYTES = 512 };
+/* Lines are too short for the processor to see them coming, so they are asked for ahead, even
+ * beyond the last: the next call usually goes on from there. */
+enum { LINES_AHEAD = 3, CACHE_LINE = 64 };
 
-INLINE void prefetch_line(const char *start, int length) {
-    for (int at = 0; at < smm_min(length, PREFETCH_BYTES); at += 64)
-        __builtin_prefetch(start + at);
+INLINE void prefetch(const char *base, int64_t offset) {
+    __builtin_prefetch(
+        (const void *)((uintptr_t)base + offset)); // NOLINT(performance-no-int-to-ptr)
 }
 
-INLINE void copy_line(uint32_t *restrict raw, const char *restrict from, int64_t stride, int first,
-                      int end, int size) {
+INLINE void copy_singly(uint32_t *raw, const char *from, int64_t stride, int first, int end,
+                        int size) {
     for (int i = first; i < end; i++)
         smm_store(raw, i, size == 8 ? 8 : 4, smm_load(from + i * stride, 0, size));
+}
+
+INLINE void copy_adjacent(uint32_t *raw, const char *from, int length, int size, int64_t ahead) {
+    int count = size == 8 ? WIDE_LANES : LANES, i = 0;
+    for (words *to = (words *)raw; i + count <= length; i += count, to++) {
+        prefetch(from + i * size, ahead);
+        *to = size == 1   ? widen_bytes(from + i)
+              : size == 2 ? widen_halves(from + 2 * i)
+                          : *(const words *)(from + i * size);
+    }
+    copy_singly(raw, from, size, i, length, size);
 }
 
 INLINE four_words load_four(const char *from, int size) {
@@ -45,21 +57,23 @@ INLINE void transpose_block(uint32_t *raw, int pitch, const char *from, int64_t 
 INLINE void gather_sized(uint32_t *raw, int pitch, smm_lines from, int size) {
     bool transposes = from.line_stride == size && from.stride != size && size < 8;
     int block_lines = transposes ? from.lines & ~3 : 0, block_length = from.length & ~3;
-    for (int i = 0; block_lines && i < block_length; i += 4)
+    for (int i = 0; block_lines && i < block_length; i += 4) {
+        const char *columns = from.data + i * from.stride;
+        UNROLLED (j, 4)
+            prefetch(columns, j * from.stride + from.lines * size + CACHE_LINE);
         for (int line = 0; line < block_lines; line += 4)
-            transpose_block(raw + line * pitch + i, pitch,
-                            from.data + i * from.stride + line * size, from.stride, size);
+            transpose_block(raw + line * pitch + i, pitch, columns + line * size, from.stride,
+                            size);
+    }
 
-    for (int line = 0; line < from.lines; line++) {
+    for (int line = block_length == from.length ? block_lines : 0; line < from.lines; line++) {
         uint32_t *to = raw + line * pitch * (size == 8 ? 2 : 1);
         const char *start = from.data + line * from.line_stride;
-        if (from.stride == size && line + LINES_AHEAD < from.lines)
-            prefetch_line(start + LINES_AHEAD * from.line_stride, from.length * size);
         if (from.stride == size)
-            copy_line(to, start, size, 0, from.length, size);
+            copy_adjacent(to, start, from.length, size, LINES_AHEAD * from.line_stride);
         else
-            copy_line(to, start, from.stride, line < block_lines ? block_length : 0, from.length,
-                      size);
+            copy_singly(to, start, from.stride, line < block_lines ? block_length : 0, from.length,
+                        size);
     }
 }
 

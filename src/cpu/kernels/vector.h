@@ -186,6 +186,32 @@ INLINE doubles widen_floats(const float *x) {
 #endif
 }
 
+/* LANES unsigned bytes or halves, each into a word. */
+#if defined __AVX512BW__
+INLINE words widen_bytes(const void *x) {
+    return (words)_mm512_cvtepu8_epi32(_mm_loadu_si128(x));
+}
+INLINE words widen_halves(const void *x) {
+    return (words)_mm512_cvtepu16_epi32(_mm256_loadu_si256(x));
+}
+#elif defined __AVX2__
+INLINE words widen_bytes(const void *x) {
+    return (words)_mm256_cvtepu8_epi32(_mm_loadu_si64(x));
+}
+INLINE words widen_halves(const void *x) {
+    return (words)_mm256_cvtepu16_epi32(_mm_loadu_si128(x));
+}
+#else
+typedef uint8_t quarter_bytes VECTOR_OF(LANES);
+typedef uint16_t half_halves VECTOR_OF(2 * LANES);
+INLINE words widen_bytes(const void *x) {
+    return __builtin_convertvector(*(const quarter_bytes *)x, words);
+}
+INLINE words widen_halves(const void *x) {
+    return __builtin_convertvector(*(const half_halves *)x, words);
+}
+#endif
+
 /* The low half of each word, as f16. */
 #if defined __AVX512BW__
 #define CONVERTS_F16
