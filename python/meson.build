@@ -18,6 +18,7 @@ binding_sources = files(
   'binding/catalogue.c',
   'binding/dlpack.c',
   'binding/gemm.c',
+  'binding/graph.c',
   'binding/module.c',
 )
 shared_module(

@@ -29,6 +29,7 @@ library_parts = []
 private_include = [public_include, include_directories('..')]
 
 subdir('cpu')
+subdir('graph')
 subdir('hip')
 
 version_script = meson.current_source_dir() / 'softmma.map'

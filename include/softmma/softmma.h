@@ -15,6 +15,7 @@
 #include <softmma/format.h>
 #include <softmma/fragment.h>
 #include <softmma/gemm.h>
+#include <softmma/graph.h>
 #include <softmma/instruction.h>
 #include <softmma/matrix.h>
 #include <softmma/op.h>

@@ -27,9 +27,6 @@ int array_to_write(PyObject *argument, void *x);
 /* A stride in elements. */
 int64_t array_stride(const array *x, int axis);
 
-/* The last two axes, of an array that has them or is None. */
-softmma_matrix array_matrix(const array *x);
-
 /* Raises ValueError unless the array is None or in C order with no gaps. */
 bool array_is_dense(const array *x, const char *name);
 
@@ -77,5 +74,14 @@ PyObject *core_read_dlpack(PyObject *module, PyObject *capsule);
 /* ---- gemm.c ---- */
 
 PyObject *core_gemm(PyObject *module, PyObject *arguments);
+
+/* ---- graph.c ---- */
+
+PyObject *core_graph(PyObject *module, PyObject *arguments);
+PyObject *core_graph_edges(PyObject *module, PyObject *arguments);
+PyObject *core_gspmm(PyObject *module, PyObject *arguments);
+PyObject *core_gsddmm(PyObject *module, PyObject *arguments);
+PyObject *core_edge_softmax(PyObject *module, PyObject *arguments);
+PyObject *core_relation_mm(PyObject *module, PyObject *arguments);
 
 #endif

@@ -5,12 +5,18 @@ static PyMethodDef functions[] = {
     {"context", core_context, METH_VARARGS},
     {"convert", core_convert, METH_VARARGS},
     {"default_instruction", core_default_instruction, METH_VARARGS},
+    {"edge_softmax", core_edge_softmax, METH_VARARGS},
     {"find_arch", core_find_arch, METH_VARARGS},
     {"find_format", core_find_format, METH_VARARGS},
     {"find_instruction", core_find_instruction, METH_VARARGS},
     {"gemm", core_gemm, METH_VARARGS},
+    {"graph", core_graph, METH_VARARGS},
+    {"graph_edges", core_graph_edges, METH_VARARGS},
+    {"gsddmm", core_gsddmm, METH_VARARGS},
+    {"gspmm", core_gspmm, METH_VARARGS},
     {"layout", core_layout, METH_VARARGS},
     {"read_dlpack", core_read_dlpack, METH_O},
+    {"relation_mm", core_relation_mm, METH_VARARGS},
     {NULL},
 };
 

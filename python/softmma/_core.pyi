@@ -5,6 +5,7 @@ from typing import Any, NewType, TypeAlias
 from numpy.typing import NDArray
 
 _Context = NewType("_Context", object)
+_Graph = NewType("_Graph", object)
 _Operand: TypeAlias = tuple[NDArray[Any], int] | None  # with its format
 _Instruction: TypeAlias = tuple[str, str, int, int, int, int, str, str, str, str, str, bool, bool]
 _Arch: TypeAlias = tuple[str, str, str, int, list[_Instruction]]
@@ -44,3 +45,49 @@ def gemm(
     /,
 ) -> str | None:
     """Returns the instruction's name if its evidence is `assumed`."""
+
+def graph(
+    sources: int,
+    destinations: int,
+    id_bits: int,
+    offsets: _Operand,
+    source_ids: _Operand,
+    edge_ids: _Operand,
+    destination_ids: _Operand,
+    /,
+) -> _Graph: ...
+def graph_edges(graph: _Graph, source_ids: _Operand, destination_ids: _Operand, /) -> None: ...
+def gspmm(
+    context: _Context,
+    graph: _Graph,
+    op: int,
+    reducer: int,
+    lhs: _Operand,
+    rhs: _Operand,
+    out: _Operand,
+    arg_source: _Operand,
+    arg_edge: _Operand,
+    /,
+) -> None: ...
+def gsddmm(
+    context: _Context,
+    graph: _Graph,
+    op: int,
+    lhs_target: int,
+    rhs_target: int,
+    lhs: _Operand,
+    rhs: _Operand,
+    out: _Operand,
+    /,
+) -> None: ...
+def edge_softmax(context: _Context, graph: _Graph, logits: _Operand, out: _Operand, /) -> None: ...
+def relation_mm(
+    context: _Context,
+    arch: str,
+    a: _Operand,
+    b: _Operand,
+    d: _Operand,
+    ids: _Operand,
+    gathers: bool,
+    /,
+) -> None: ...

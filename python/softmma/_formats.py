@@ -65,6 +65,13 @@ def find_format(format: FormatLike, arch: str | None = None) -> Format:
     return _BY_DTYPE_NAME.get(format) or FORMATS[_core.find_format(format, arch)[0]]
 
 
+def accumulator_for(inputs: Format) -> Format:
+    """The default one."""
+    if inputs.name in ("i8", "u8", "i4", "u4"):
+        return FORMATS["i32"]
+    return FORMATS["f64" if inputs.name == "f64" else "f32"]
+
+
 def operand(array: Array) -> tuple[Array, int]:
     """An array as the binding takes it."""
     return array, format_of(array.dtype).number

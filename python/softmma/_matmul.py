@@ -6,7 +6,16 @@ import numpy as np
 
 from . import _catalogue, _core
 from ._arrays import Array, ArrayLike, readable, view
-from ._formats import FORMATS, Format, FormatLike, find_format, format_of, operand, rounded
+from ._formats import (
+    FORMATS,
+    Format,
+    FormatLike,
+    accumulator_for,
+    find_format,
+    format_of,
+    operand,
+    rounded,
+)
 from ._options import choice, context
 
 _K_ORDERS = ("rising", "rocwmma-2", "rocwmma-1.7", "rocwmma-1.6")
@@ -153,9 +162,7 @@ def _as_xf32(format: Format) -> Format:
 def _accumulator_format(arch: str, instruction: str | None, inputs: Format) -> Format:
     if instruction is not None:
         return FORMATS[_catalogue.instruction(arch, instruction).d]
-    if inputs.name in ("i8", "u8", "i4", "u4"):
-        return FORMATS["i32"]
-    return FORMATS["f64" if inputs.name == "f64" else "f32"]
+    return accumulator_for(inputs)
 
 
 def _destination(out: ArrayLike, shape: tuple[int, ...], format: Format | None) -> Array:

@@ -1,0 +1,144 @@
+"""Graphs, from ids, SciPy matrices and DGL graphs."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._arrays import Array, ArrayLike, readable
+
+
+def read_ids(name: str, values: ArrayLike) -> Array:
+    """A vector of int32 if it is that already, and otherwise of int64."""
+    ids = readable(values)
+    if ids.dtype.kind not in "iu" and ids.size:
+        raise TypeError(f"{name} must be integers, not {ids.dtype}")
+    if ids.ndim != 1:
+        raise ValueError(f"{name} must be a vector, not of the shape {ids.shape}")
+    return np.ascontiguousarray(ids, np.int32 if ids.dtype == np.int32 else np.int64)
+
+
+def id_operand(ids: Array | None, dtype: np.dtype[Any] | None = None) -> tuple[Array, int] | None:
+    """Ids as the binding takes them: with no format."""
+    return None if ids is None else (np.asarray(ids, dtype), 0)
+
+
+class Graph:
+    """Directed edges from sources to destinations, checked and copied once.
+
+    Make one with `from_edges`, `from_csr` or `as_graph`.
+    """
+
+    def __init__(
+        self,
+        num_sources: int,
+        num_destinations: int,
+        source_ids: Array,
+        *,
+        offsets: Array | None = None,
+        edge_ids: Array | None = None,
+        destination_ids: Array | None = None,
+    ) -> None:
+        arrays = offsets, source_ids, edge_ids, destination_ids
+        self.num_sources = num_sources
+        self.num_destinations = num_destinations
+        self.num_edges = len(source_ids)
+        self.id_type = np.result_type(*(ids for ids in arrays if ids is not None))
+        operands = (id_operand(ids, self.id_type) for ids in arrays)
+        id_bits = 8 * self.id_type.itemsize
+        self._handle = _core.graph(num_sources, num_destinations, id_bits, *operands)
+
+    @staticmethod
+    def from_edges(
+        source_ids: ArrayLike,
+        destination_ids: ArrayLike,
+        num_nodes: int | tuple[int, int] | None = None,
+    ) -> "Graph":
+        """Edge e goes from `source_ids[e]` to `destination_ids[e]`.
+
+        `num_nodes` is by default one more than the largest id. A pair counts the sources and the
+        destinations separately.
+        """
+        sources = read_ids("source_ids", source_ids)
+        destinations = read_ids("destination_ids", destination_ids)
+        if num_nodes is None:
+            num_nodes = int(max(sources.max(initial=-1), destinations.max(initial=-1))) + 1
+        counts = num_nodes if isinstance(num_nodes, tuple) else (num_nodes, num_nodes)
+        return Graph(*counts, sources, destination_ids=destinations)
+
+    @staticmethod
+    def from_csr(
+        offsets: ArrayLike,
+        source_ids: ArrayLike,
+        edge_ids: ArrayLike | None = None,
+        *,
+        num_sources: int | None = None,
+    ) -> "Graph":
+        """Destination v has the edges from `source_ids[offsets[v]:offsets[v + 1]]`.
+
+        By default the edges are numbered in that order, and there are as many sources as
+        destinations.
+        """
+        starts = read_ids("offsets", offsets)
+        if not len(starts):
+            raise ValueError("offsets is empty, but must begin with 0")
+        return Graph(
+            len(starts) - 1 if num_sources is None else num_sources,
+            len(starts) - 1,
+            read_ids("source_ids", source_ids),
+            offsets=starts,
+            edge_ids=None if edge_ids is None else read_ids("edge_ids", edge_ids),
+        )
+
+    def edges(self) -> tuple[Array, Array]:
+        """The source and the destination of each edge, by its id."""
+        sources, destinations = np.empty((2, self.num_edges), self.id_type)
+        _core.graph_edges(self._handle, id_operand(sources), id_operand(destinations))
+        return sources, destinations
+
+    @cached_property
+    def reversed(self) -> "Graph":
+        """The same edges with the same ids, each turned around."""
+        sources, destinations = self.edges()
+        return Graph.from_edges(destinations, sources, (self.num_destinations, self.num_sources))
+
+    def __repr__(self) -> str:
+        return (
+            f"<Graph of {self.num_edges} edges from {self.num_sources} sources "
+            f"to {self.num_destinations} destinations>"
+        )
+
+
+def as_graph(graph: object) -> Graph:
+    """Takes a `Graph`, a DGL graph or block with one edge type, or a SciPy sparse matrix.
+
+    A matrix has an edge from j to i for each stored element (i, j), numbered as in its `data`, so
+    that `gspmm(matrix, "mul", "sum", x, matrix.data)` is `matrix @ x`.
+    """
+    if isinstance(graph, Graph):
+        return graph
+    if hasattr(graph, "canonical_etypes"):
+        return _from_dgl(graph)
+    if hasattr(graph, "tocoo"):
+        return _from_scipy(graph)
+    raise TypeError(f"expected a Graph, a DGL graph or a SciPy matrix, not {type(graph).__name__}")
+
+
+def _from_dgl(graph: Any) -> Graph:
+    if len(graph.canonical_etypes) != 1:
+        raise ValueError("the DGL graph has several edge types; pass one, as graph[edge_type]")
+    source_type, _, destination_type = graph.canonical_etypes[0]
+    counts = graph.num_src_nodes(source_type), graph.num_dst_nodes(destination_type)
+    sources, destinations = graph.edges(order="eid")
+    return Graph.from_edges(sources, destinations, counts)
+
+
+def _from_scipy(matrix: Any) -> Graph:
+    rows, columns = matrix.shape
+    if matrix.format == "csr":
+        return Graph.from_csr(matrix.indptr, matrix.indices, num_sources=columns)
+    if matrix.format == "csc":
+        return Graph.from_csr(matrix.indptr, matrix.indices, num_sources=rows).reversed
+    elements = matrix.tocoo()
+    return Graph.from_edges(elements.col, elements.row, (columns, rows))
