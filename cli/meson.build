@@ -22,7 +22,8 @@ softmma_cli = executable(
   cli_sources,
   c_args: cli_args,
   dependencies: cli_dependencies,
-  build_rpath: meson.project_build_root() / 'src', # $ORIGIN fails in a chroot with no /proc
+  # $ORIGIN fails in a chroot with no /proc.
+  build_rpath: get_option('wheel') ? '' : meson.project_build_root() / 'src',
   install: true,
   install_rpath: get_option('wheel') ? '' : '$ORIGIN' / '..' / get_option('libdir'),
 )

@@ -1,0 +1,38 @@
+"""What ran where."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from .._catalogue import Instruction
+
+
+@dataclass
+class Report:
+    """Calls of PyTorch's operators inside `emulate`, by their names."""
+
+    arch: str
+    emulated: Counter[str] = field(default_factory=Counter)
+    """Matrix products that the emulator computed."""
+
+    not_emulated: Counter[str] = field(default_factory=Counter)
+    """Operators that hold products, but that PyTorch's own code computed."""
+
+    other: Counter[str] = field(default_factory=Counter)
+    """Everything else, which is always PyTorch's own code."""
+
+    instructions: set[Instruction] = field(default_factory=set)
+    """Those that the emulated products chained."""
+
+    def __str__(self) -> str:
+        instructions = sorted(f"{each.name} ({each.evidence})" for each in self.instructions)
+        return (
+            f"{self.arch}: {', '.join(instructions) or 'no instructions'}\n"
+            f"  products emulated:        {_itemised(self.emulated)}\n"
+            f"  products left to PyTorch: {_itemised(self.not_emulated)}\n"
+            f"  other operators:          {self.other.total()}"
+        )
+
+
+def _itemised(counts: Counter[str]) -> str:
+    items = ", ".join(f"{count} {name}" for name, count in counts.most_common())
+    return f"{counts.total()} ({items})" if counts else "0"
