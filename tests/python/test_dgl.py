@@ -47,8 +47,19 @@ def test_sum_and_mean(rng, graph, dtype, reducer):
     for op, shapes in itertools.product(OPS, SHAPES):
         x, w = tensor(rng, SOURCES, shapes[0], dtype), tensor(rng, EDGES, shapes[1], dtype)
         used = [None if op == "copy_rhs" else x, None if op == "copy_lhs" else w]
-        theirs = dgl.ops.gspmm(graph, op, reducer, *(z if z is None else widened(z)[0] for z in used))
+        theirs = dgl.ops.gspmm(
+            graph, op, reducer, *(z if z is None else widened(z)[0] for z in used)
+        )
         assert_close(to_tensor(softmma.graph.gspmm(graph, op, reducer, x, w)), theirs, dtype)
+
+
+def plain_winners(graph, *arguments):
+    """DGL's libxsmm kernel breaks ties differently from its plain one."""
+    dgl.use_libxsmm(False)
+    try:
+        return dgl._sparse_ops._gspmm(graph._graph, *arguments)[1]
+    finally:
+        dgl.use_libxsmm(True)
 
 
 @each_type
@@ -63,7 +74,7 @@ def test_max_and_min_are_equal(rng, graph, dtype, reducer):
         if op in ("add", "mul"):  # DGL's arg-max is private, and lies below its other rewriting.
             x, w = dgl.ops.spmm.reshape_lhs_rhs(x, w)
         if op not in ("sub", "div"):
-            _, theirs = dgl._sparse_ops._gspmm(graph._graph, op, reducer, x, w)
+            theirs = plain_winners(graph, op, reducer, x, w)
             for our_ids, their_ids in zip(ours[1:], theirs, strict=True):
                 assert their_ids is None or torch.equal(to_tensor(our_ids), their_ids), op
 

@@ -1,0 +1,1 @@
+test('graph', executable('graph', 'graph.c', dependencies: harness_dep), suite: 'graph')
