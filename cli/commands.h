@@ -8,6 +8,7 @@ typedef exit_status command_function(int argc, char **argv);
 
 command_function capture_command;
 command_function demo_command;
+command_function exec_command;
 command_function gemm_command;
 command_function layout_command;
 command_function list_command;

@@ -15,6 +15,7 @@ static const struct command {
     {"gemm", gemm_command, "multiply .npy matrices as a GPU does"},
     {"layout", layout_command, "show which lane and register hold each element"},
     {"replay", replay_command, "check the cases of vector files"},
+    {"exec", exec_command, "run a rocBLAS or hipSPARSELt program on the CPU"},
     {"validate", validate_command, "test a GPU against the model, or any backend against another"},
     {"capture", capture_command, "record a GPU's results as vector files"},
 };

@@ -4,6 +4,7 @@ subdir('validation')
 cli_sources = files(
   'capture.c',
   'demo.c',
+  'exec.c',
   'gemm.c',
   'layout.c',
   'layout_map.c',
@@ -15,7 +16,7 @@ cli_sources = files(
   'validate.c',
 )
 cli_args = []
-cli_dependencies = [support_dep, validation_dep]
+cli_dependencies = [support_dep, dl, validation_dep]
 
 softmma_cli = executable(
   'softmma',

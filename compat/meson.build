@@ -11,3 +11,8 @@ if meson.can_run_host_binaries()
   subdir('hipcc')
   subdir('rocwmma')
 endif
+
+compat_arch = files('arch.c')
+subdir('rocblas')
+subdir('hipsparselt')
+subdir('packages')

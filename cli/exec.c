@@ -1,0 +1,94 @@
+/* softmma exec: runs a program on the drop-in ROCm libraries. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dladdr and asprintf */
+#include "commands.h"
+#include "support/options.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+/* Puts `folder` and `rest` at the front of a variable, which is a list if `is_list`. */
+static exit_status put(const char *variable, const char *folder, const char *rest, bool is_list) {
+    const char *old = is_list ? getenv(variable) : NULL;
+    bool keeps_old = old && *old;
+    char *value;
+    if (asprintf(&value, "%s%s%s%s", folder, rest, keeps_old ? ":" : "", keeps_old ? old : "") < 0)
+        return NO_MEMORY("the environment");
+    int failed = setenv(variable, value, 1);
+    free(value);
+    return failed ? NO_MEMORY("the environment") : EXIT_OK;
+}
+
+static bool holds(const char *folder, const char *rest) {
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s%s", folder, rest);
+    return access(path, F_OK) == 0;
+}
+
+static exit_status use_installed(const char *libdir) {
+    TRY(put("LD_LIBRARY_PATH", libdir, "/softmma/rocm/lib", true));
+    TRY(put("PKG_CONFIG_PATH", libdir, "/softmma/rocm/lib/pkgconfig", true));
+    TRY(put("CMAKE_PREFIX_PATH", libdir, "/softmma/rocm", true));
+    TRY(put("ROCM_PATH", libdir, "/softmma/rocm", false));
+    return put("HIP_PATH", libdir, "/softmma/rocm", false);
+}
+
+static exit_status use_build_tree(const char *libdir) {
+    TRY(put("LD_LIBRARY_PATH", libdir, "/../compat/hip", true));
+    TRY(put("LD_LIBRARY_PATH", libdir, "/../compat/hipsparselt", true));
+    return put("LD_LIBRARY_PATH", libdir, "/../compat/rocblas", true);
+}
+
+/* The drop-in libraries are those that came with the libsoftmma that this process has loaded. */
+static exit_status use_libraries(void) {
+    Dl_info loaded;
+    char path[PATH_MAX];
+    if (dladdr(softmma_version(), &loaded) && realpath(loaded.dli_fname, path)) {
+        const char *libdir = dirname(path);
+        if (strpbrk(libdir, ":;"))
+            return UNSUPPORTED("a library path cannot hold '%s', which has a ':' or a ';'", libdir);
+        if (holds(libdir, "/softmma/rocm/lib/librocblas.so.4")) return use_installed(libdir);
+        if (holds(libdir, "/../compat/rocblas/librocblas.so.4")) return use_build_tree(libdir);
+    }
+    return UNSUPPORTED(
+        "this copy of softmma has no drop-in libraries; build and install it with Meson");
+}
+
+/* Without --arch the variable stands, and a bad one is refused now, not by the program later. */
+static exit_status use_arch(const char *name) {
+    if (!name) name = getenv("SOFTMMA_ARCH");
+    if (!name || !*name) return EXIT_OK;
+    if (strcasecmp(name, "native") == 0) return put("SOFTMMA_ARCH", "native", "", false);
+    const softmma_arch *arch;
+    TRY(checked(softmma_arch_find(name, &arch)));
+    return put("SOFTMMA_ARCH", arch->name, "", false);
+}
+
+exit_status exec_command(int argc, char **argv) {
+    const char *arch = NULL;
+    const cli_option options[] = {
+        TEXT_OPTION("--arch", "A", "an architecture, a product or native; gfx942 by default",
+                    &arch),
+        {0}};
+    const command_syntax syntax = {
+        "[--arch A] -- PROGRAM [ARGUMENTS]",
+        "Runs a program on softmma's rocBLAS, hipSPARSELt and HIP libraries, and exits\n"
+        "with its status. Once softmma is installed, this also points make, CMake and\n"
+        "pkg-config at them.",
+        options,
+        1,
+        INT_MAX,
+        .options_first = true};
+    arguments program;
+    TRY(parse_arguments(&syntax, argc, argv, &program));
+    TRY(use_arch(arch));
+    TRY(use_libraries());
+    execvp(program.values[0], program.values);
+    return BAD_INPUT("cannot run '%s': %s", program.values[0], strerror(errno));
+}

@@ -1,0 +1,16 @@
+/* The arithmetic that the drop-in libraries use. */
+#ifndef SMM_COMPAT_ARCH_H
+#define SMM_COMPAT_ARCH_H
+
+#include <stdbool.h>
+
+/* The architecture that SOFTMMA_ARCH names, or "native", in static storage. For a bad value,
+ * prints the cause on behalf of `library` and returns NULL. */
+const char *smm_compat_arch(const char *library);
+
+bool smm_is_native(const char *arch);
+
+/* Prints softmma_last_error(), which no status code of the library could convey. */
+void smm_compat_complain(const char *library);
+
+#endif

@@ -1,0 +1,232 @@
+/* The routines that OpenBLAS computes. Fortran's BLAS takes rocBLAS's arguments in the same order,
+ * all by reference, so one loop over a routine's parameters passes any of them on. */
+#include "call.h"
+#include "src/cpu/blas/openblas.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_ARGUMENTS = 14 };
+
+typedef struct arguments {
+    const void *list[MAX_ARGUMENTS];
+    int integers[MAX_ARGUMENTS];
+    int count;
+    bool overflowed;
+} arguments;
+
+/* Passes a whole list, since the caller pops the stack and a routine ignores what it lacks. */
+typedef const void *argument;
+#define CALL_FORTRAN(result, function, x)                                                          \
+    ((result (*)(argument, argument, argument, argument, argument, argument, argument, argument,   \
+                 argument, argument, argument, argument, argument, argument))(function))(          \
+        (x)[0], (x)[1], (x)[2], (x)[3], (x)[4], (x)[5], (x)[6], (x)[7], (x)[8], (x)[9], (x)[10],   \
+        (x)[11], (x)[12], (x)[13])
+
+static void add(arguments *args, const void *pointer) {
+    args->list[args->count++] = pointer;
+}
+
+static void add_integer(arguments *args, int64_t value) {
+    args->overflowed |= value != (int)value;
+    args->integers[args->count] = (int)value;
+    add(args, &args->integers[args->count]);
+}
+
+static const char *letter(int mode) {
+    switch (mode) {
+    case rocblas_operation_transpose: return "T";
+    case rocblas_operation_conjugate_transpose: return "C";
+    case rocblas_fill_upper:
+    case rocblas_diagonal_unit: return "U";
+    case rocblas_fill_lower:
+    case rocblas_side_left: return "L";
+    case rocblas_side_right: return "R";
+    default: return "N";
+    }
+}
+
+static void add_parameter(arguments *args, const smm_call *call, const smm_parameter *p,
+                          int64_t item) {
+    static const rocblas_double_complex zero;
+    const void *field = smm_field(call, p);
+    if (p->kind < SMM_SIZE) {
+        add(args, letter(*(const int *)field));
+    } else if (p->kind == SMM_SIZE) {
+        add_integer(args, *(const int64_t *)field);
+    } else if (p->kind == SMM_SCALAR) {
+        const smm_scalar *scalar = field;
+        add(args, scalar->value ? scalar->value : &zero);
+    } else {
+        const smm_array *array = field;
+        add(args, smm_item(call, array, item));
+        if (p->kind == SMM_VECTOR) add_integer(args, array->ld);
+        if (p->kind == SMM_MATRIX) add_integer(args, array->ld ? array->ld : 1);
+    }
+}
+
+static void list_arguments(arguments *args, const smm_call *call, int64_t item) {
+    *args = (arguments){0};
+    for (const smm_parameter *p = call->routine->parameters; p->kind; p++)
+        add_parameter(args, call, p, item);
+    /* After the arguments, Fortran expects the length of each string among them. */
+    while (args->count < MAX_ARGUMENTS)
+        add(args, (const void *)1);
+}
+
+/* Fails before anything is written. */
+static rocblas_status prepare(const smm_call *call) {
+    smm_routine *routine = call->routine;
+    if (!routine->fortran_function)
+        routine->fortran_function = smm_openblas_symbol(routine->fortran_name);
+    if (!routine->fortran_function) {
+        fprintf(stderr,
+                SMM_ROCBLAS " (softmma): this routine needs OpenBLAS's %s, which is missing\n",
+                routine->fortran_name);
+        return rocblas_status_excluded_from_build;
+    }
+    arguments args;
+    list_arguments(&args, call, 0);
+    return args.overflowed ? rocblas_status_invalid_size : rocblas_status_continue;
+}
+
+static void keep_result(const smm_call *call, const arguments *args, void *result) {
+    void *function = call->routine->fortran_function;
+    bool is_double = smm_datatype_format(call->x.type) == SOFTMMA_F64;
+    bool is_complex = smm_datatype_is_complex(call->y.type);
+    if (call->result.is_index && call->result.bytes == sizeof(int64_t))
+        *(int64_t *)result = CALL_FORTRAN(int, function, args->list);
+    else if (call->result.is_index)
+        *(int *)result = CALL_FORTRAN(int, function, args->list);
+    else if (is_complex && is_double)
+        *(double _Complex *)result = CALL_FORTRAN(double _Complex, function, args->list);
+    else if (is_complex)
+        *(float _Complex *)result = CALL_FORTRAN(float _Complex, function, args->list);
+    else if (is_double)
+        *(double *)result = CALL_FORTRAN(double, function, args->list);
+    else
+        *(float *)result = CALL_FORTRAN(float, function, args->list);
+}
+
+static void forward_item(const smm_call *call, int64_t item) {
+    arguments args;
+    list_arguments(&args, call, item);
+    if (call->result.values)
+        keep_result(call, &args, (char *)call->result.values + item * call->result.bytes);
+    else
+        CALL_FORTRAN(void, call->routine->fortran_function, args.list);
+}
+
+static rocblas_status forward_batch(const smm_call *call) {
+    SMM_CONTINUE(prepare(call));
+    for (int64_t item = 0; item < call->batch_count; item++)
+        forward_item(call, item);
+    return rocblas_status_success;
+}
+
+/* For routines whose Fortran form works in place: each m x n item of `from` is first copied to
+ * `to`, unless `from` is NULL. */
+static rocblas_status copy_and_forward(const smm_call *call, const smm_array *from,
+                                       const smm_array *to) {
+    SMM_CONTINUE(prepare(call));
+    for (int64_t item = 0; item < call->batch_count; item++) {
+        void *source = from ? smm_item(call, from, item) : NULL, *target = smm_item(call, to, item);
+        if (source && source != target)
+            rocblas_set_matrix_64(call->m, call->n, smm_datatype_bytes(to->type), source, from->ld,
+                                  target, to->ld);
+        forward_item(call, item);
+    }
+    return rocblas_status_success;
+}
+
+static bool lacks_pointer(const smm_call *call, const smm_parameter *p, bool reads_inputs) {
+    if (p->kind == SMM_SCALAR)
+        return reads_inputs && !((const smm_scalar *)smm_field(call, p))->value;
+    if (p->kind < SMM_VECTOR) return false;
+    return (reads_inputs || p->is_written) && !((const smm_array *)smm_field(call, p))->data;
+}
+
+static rocblas_status require_pointers(const smm_call *call, bool reads_inputs) {
+    for (const smm_parameter *p = call->routine->parameters; p->kind; p++)
+        if (lacks_pointer(call, p, reads_inputs)) return rocblas_status_invalid_pointer;
+    return rocblas_status_continue;
+}
+
+/* With alpha = 0, or a product over k = 0, the inputs are not read and may be NULL. */
+static rocblas_status check_pointers(const smm_call *call) {
+    bool has_alpha = smm_routine_has(call, &call->alpha),
+         has_beta = smm_routine_has(call, &call->beta);
+    bool has_no_terms = call->routine->level == 3 && !call->k && smm_routine_has(call, &call->k);
+    if ((has_alpha && !has_no_terms && !call->alpha.value) || (has_beta && !call->beta.value))
+        return rocblas_status_invalid_pointer;
+
+    bool reads_inputs = !has_alpha || !(has_no_terms || smm_scalar_is(call->alpha, 0));
+    bool only_adds = has_beta ? smm_scalar_is(call->beta, 1) : call->routine->level < 3;
+    if (!reads_inputs && only_adds) return rocblas_status_success;
+    return require_pointers(call, reads_inputs);
+}
+
+/* At level 1 a negative size is no error, only nothing to do. */
+rocblas_status smm_run_forward(smm_call *call) {
+    if (call->batch_count <= 0 || (call->n <= 0 && smm_routine_has(call, &call->n)))
+        return rocblas_status_success;
+    SMM_CONTINUE(check_pointers(call));
+    return forward_batch(call);
+}
+
+rocblas_status smm_run_scal(smm_call *call) {
+    if (call->batch_count <= 0 || call->n <= 0 || call->x.ld <= 0) return rocblas_status_success;
+    if (call->alpha.value && smm_scalar_is(call->alpha, 1)) return rocblas_status_success;
+    SMM_CONTINUE(require_pointers(call, true));
+    return forward_batch(call);
+}
+
+static rocblas_status run_with_results(const smm_call *call, bool is_empty) {
+    if (!call->result.values) return rocblas_status_invalid_pointer;
+    if (call->batch_count <= 0) return rocblas_status_success;
+    if (is_empty) {
+        memset(call->result.values, 0, call->batch_count * call->result.bytes);
+        return rocblas_status_success;
+    }
+    SMM_CONTINUE(require_pointers(call, true));
+    return forward_batch(call);
+}
+
+rocblas_status smm_run_dot(smm_call *call) {
+    return call->batch_count <= 0 ? rocblas_status_success : run_with_results(call, call->n <= 0);
+}
+
+rocblas_status smm_run_reduce(smm_call *call) {
+    return run_with_results(call, call->n <= 0 || call->x.ld <= 0);
+}
+
+/* rocBLAS's trmm writes a separate C. Fortran's gets that as its B. */
+rocblas_status smm_run_trmm(smm_call *call) {
+    SMM_CONTINUE(check_pointers(call));
+    if (call->b.data == call->c.data && call->b.ld != call->c.ld)
+        return rocblas_status_invalid_value;
+    smm_array b = call->b;
+    call->b = call->c;
+    return copy_and_forward(call, smm_scalar_is(call->alpha, 0) ? NULL : &b, &call->c);
+}
+
+#define PARAMETER(kind, field) {kind, offsetof(smm_call, field)}
+#define GEMM_PARAMETERS                                                                            \
+    {PARAMETER(SMM_OPERATION, trans_a),                                                            \
+     PARAMETER(SMM_OPERATION, trans_b),                                                            \
+     PARAMETER(SMM_SIZE, m),                                                                       \
+     PARAMETER(SMM_SIZE, n),                                                                       \
+     PARAMETER(SMM_SIZE, k),                                                                       \
+     PARAMETER(SMM_SCALAR, alpha),                                                                 \
+     PARAMETER(SMM_MATRIX, a),                                                                     \
+     PARAMETER(SMM_MATRIX, b),                                                                     \
+     PARAMETER(SMM_SCALAR, beta),                                                                  \
+     PARAMETER(SMM_MATRIX, d)}
+
+rocblas_status smm_complex_gemm(const smm_call *given) {
+    static smm_routine cgemm = {"cgemm_", .parameters = GEMM_PARAMETERS};
+    static smm_routine zgemm = {"zgemm_", .parameters = GEMM_PARAMETERS};
+    smm_call call = *given;
+    call.routine = call.compute_type == rocblas_datatype_f32_c ? &cgemm : &zgemm;
+    return copy_and_forward(&call, smm_scalar_is(call.beta, 0) ? NULL : &call.c, &call.d);
+}
