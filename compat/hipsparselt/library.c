@@ -53,7 +53,9 @@ hipsparseStatus_t hipsparseLtInit(hipsparseLtHandle_t *handle) {
 }
 
 hipsparseStatus_t hipsparseLtDestroy(const hipsparseLtHandle_t *handle) {
-    if (handle) lt_erase(handle);
+    if (!handle) return HIPSPARSE_STATUS_SUCCESS;
+    LT_REQUIRE(lt_is_handle(handle));
+    lt_erase(handle);
     return HIPSPARSE_STATUS_SUCCESS;
 }
 
