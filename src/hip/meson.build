@@ -1,8 +1,14 @@
 # The kernels are plain C, which clang compiles for every GPU with no ROCm or CUDA installed.
 hip_option = get_option('hip')
 device_cc = find_program('clang-22', 'clang', version: '>=22', required: hip_option)
-device_ld = find_program('ld.lld-22', 'ld.lld', required: hip_option)
+device_ld = find_program('ld.lld-22', 'ld.lld', version: '>=22', required: hip_option)
 has_hip = device_cc.found() and device_ld.found()
+if has_hip
+  # A vendor's clang may know its own GPUs only.
+  known = run_command(device_cc, '--print-targets', check: true).stdout()
+  has_hip = known.contains('amdgcn') and known.contains('nvptx64')
+  hip_option.require(has_hip, error_message: 'clang lacks the amdgcn or the nvptx64 target')
+endif
 has_hip = has_hip and add_languages('c', native: true, required: hip_option)
 if not has_hip
   library_sources += files('absent.c')
