@@ -63,7 +63,6 @@ embed = executable('embed', 'embed.c', native: true)
 
 # By names such as 'gfx1100-w32'.
 device_sources = {}
-amd_code_objects = {}
 
 embedded = []
 foreach row : device_targets
@@ -92,7 +91,6 @@ foreach row : device_targets
         output: name + '.co',
         command: [device_ld, '-shared', '--no-undefined', '@INPUT@', '-o', '@OUTPUT@'],
       )
-      amd_code_objects += {name: [module, row[2][0], wave]}
     endif
     embedded += [module, wave, ','.join(row[2])]
   endforeach
