@@ -135,14 +135,15 @@ static void print_row(const validation *v, const result *r) {
     putchar('\n');
 }
 
-static void print_text(const validation *v) {
+/* Of the instructions that are done. */
+static void print_table(const validation *v) {
     char device[DEVICE_TEXT_BYTES];
     printf("%s%s%s against %s, seed %" PRId64 "\n", backend_names[v->backends[TESTED]],
            v->device ? " on " : "", v->device ? device_describe(device, v->device) : "",
            backend_names[v->backends[TRUSTED]], v->seed);
     bool starred = false;
     int skipped = 0;
-    for (const result *r = v->results; r < v->results + v->count; r++) {
+    for (const result *r = v->results; r < v->results + v->done; r++) {
         if (r == v->results || r->instruction->arch != r[-1].instruction->arch)
             print_heading(r->instruction->arch);
         print_row(v, r);
@@ -153,6 +154,10 @@ static void print_text(const validation *v) {
     if (starred) puts("* Its NaN bits are not known, so any NaN was taken to match any other.");
     if (skipped)
         printf("Skipped %d combinations of modifiers that a backend cannot run.\n", skipped);
+}
+
+static void print_text(const validation *v) {
+    print_table(v);
     if (v->mismatches) printf("The shrunk cases are in %s, for `softmma replay`.\n", v->folder);
     printf("%" PRId64 " outputs, %" PRId64 " mismatches%s\n", v->outputs, v->mismatches,
            v->device && v->device->simulated ? ", in a simulation" : "");
@@ -200,6 +205,17 @@ static void print_json(const validation *v) {
 
 /* ---- The command ---- */
 
+/* What was found before a failure is still worth having. No total is given, lest it read as a pass.
+ */
+static exit_status stop(const validation *v, exit_status status, bool as_json) {
+    if (!v->done) return status;
+    if (!as_json) print_table(v);
+    const softmma_instruction *failed = v->results[v->done].instruction;
+    report("stopped at %s of %s, after %d of %d instructions", failed->name, failed->arch->name,
+           v->done, v->count);
+    return status;
+}
+
 static exit_status validate(validation *v, bool as_json) {
     v->device = softmma_context_device(v->plan.pair.contexts[TESTED]);
     if (!v->arch && v->device) v->arch = v->device->arch;
@@ -214,8 +230,10 @@ static exit_status validate(validation *v, bool as_json) {
     v->plan.progress = show_progress;
     v->plan.progress_user = v;
     progress_start("validating");
-    for (; v->done < v->count; v->done++)
-        TRY(validate_instruction(v, &v->results[v->done]));
+    for (; v->done < v->count; v->done++) {
+        exit_status status = validate_instruction(v, &v->results[v->done]);
+        if (status != EXIT_OK) return stop(v, status, as_json);
+    }
     progress_clear();
     (as_json ? print_json : print_text)(v);
     return v->mismatches ? EXIT_DIFFERENT : EXIT_OK;

@@ -95,6 +95,15 @@ START_TEST(a_fault_outside_the_arithmetic_is_called_so) {
 }
 END_TEST
 
+START_TEST(a_failure_keeps_the_rows_before_it) {
+    const char *faulty = AS_IF_REAL("sm_90") "FAKE_HIP_FAULT=" HOPPER_F16;
+    outcome ran = expect_exit(shell("%s softmma validate --quick --cases 1", faulty), 3,
+                              "stopped at " HOPPER_F16 " of sm_90, after 1 of");
+    expect_in(ran.out, "mma.m16n8k8.f32.f16.f16.f32");
+    ck_assert_ptr_null(strstr(ran.out, "mismatches"));
+}
+END_TEST
+
 START_TEST(a_capture_replays) {
     outcome ran = SUCCEEDS(AS_IF_REAL("gfx1201") "softmma capture --cases 2");
     ck_assert(strstr(ran.out, "published") < strstr(ran.out, "measured"));
@@ -136,6 +145,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_simulation_is_never_taken_for_a_gpu);
     tcase_add_test(tests, a_one_bit_error_is_caught_shrunk_and_replayed);
     tcase_add_test(tests, a_fault_outside_the_arithmetic_is_called_so);
+    tcase_add_test(tests, a_failure_keeps_the_rows_before_it);
     tcase_add_test(tests, a_capture_replays);
     tcase_add_test(tests, a_capture_asks_the_open_questions);
     tcase_add_test(tests, a_capture_seeks_what_the_model_gets_wrong);

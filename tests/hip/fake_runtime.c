@@ -214,6 +214,7 @@ static int run_kernel(const char *kernel, size_t blocks, int lanes, const smm_la
         return SUCCESS;
     }
 
+    if (has_fault(x->name)) return FAILURE;
     smm_wave wave;
     softmma_op_desc desc = desc_of(x, lanes, l);
     if (smm_wave_init(&wave, &desc)) return INVALID_VALUE;

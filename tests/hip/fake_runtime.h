@@ -3,7 +3,8 @@
  *
  * FAKE_HIP_ARCH names the architecture of its two GPUs; if that is unset, it has none.
  * FAKE_HIP_FAULT gives them a fault: `arithmetic` drops one of the bits that NVIDIA's adder keeps,
- * `lanes` makes them ignore BLGP, and `tiles` spoils one output of the tiled kernel.
+ * `lanes` makes them ignore BLGP, and `tiles` spoils one output of the tiled kernel. An
+ * instruction's name makes its launches fail.
  *
  * It is built twice: as a HIP 6 that says it is simulated, and as a HIP 5 that does not. */
 #ifndef SOFTMMA_FAKE_RUNTIME_H
