@@ -60,8 +60,9 @@ static softmma_status identify(smm_card *card) {
     const char *arch = properties.bytes + runtime->arch_offset;
     card->device = (softmma_device){card->name, card->driver, .simulated = runtime->simulated};
     if (softmma_arch_find(arch, &card->device.arch) != SOFTMMA_OK)
-        return SMM_FAIL(SOFTMMA_NO_DEVICE, "GPU %d (%s) is %.40s, of which softmma has no model",
-                        card->ordinal, card->name, arch);
+        return SMM_FAIL(SOFTMMA_NO_DEVICE, "GPU %d (%s) is %.40s, of which softmma has no model%s",
+                        card->ordinal, card->name, arch,
+                        runtime->devices > 1 ? "; try another device number" : "");
     return name_driver(card);
 }
 

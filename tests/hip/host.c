@@ -46,6 +46,7 @@ START_TEST(no_device_is_refused_with_the_cause) {
     softmma_context *gpu;
     use_fake("gfx1030");
     FAILS(open_gpu(&gpu, 0), SOFTMMA_NO_DEVICE, "GPU 0 (Fake 0) is gfx1030");
+    FAILS(open_gpu(&gpu, 1), SOFTMMA_NO_DEVICE, "try another device");
     FAILS(open_gpu(&gpu, 2), SOFTMMA_NO_DEVICE, "there is no GPU 2");
     FAILS(open_gpu(&gpu, -1), SOFTMMA_INVALID, "numbered from 0");
     unsetenv("FAKE_HIP_ARCH");
