@@ -134,6 +134,13 @@ static void check_module(const softmma_arch *arch, int lanes) {
     check_metadata(notes, ".kernarg_segment_size:", sizeof(smm_launch));
     check_metadata(notes, ".private_segment_fixed_size:", 0);
 
+    /* The models keep subnormals wherever the mode allows, and round to nearest. */
+    const char *descriptors = inspect(image, "OBJDUMP", "-D -j .rodata");
+    check_metadata(descriptors, ".amdhsa_float_denorm_mode_32", 3);
+    check_metadata(descriptors, ".amdhsa_float_denorm_mode_16_64", 3);
+    check_metadata(descriptors, ".amdhsa_float_round_mode_32", 0);
+    check_metadata(descriptors, ".amdhsa_float_round_mode_16_64", 0);
+
     char generic[32];
     (void)snprintf(generic, sizeof generic, "--%.5s-generic", arch->name);
     EXPECT(strstr(notes, arch->name) || strstr(notes, generic), "%s has another's", arch->name);
