@@ -7,9 +7,12 @@
 typedef exit_status command_function(int argc, char **argv);
 
 command_function capture_command;
+command_function compare_command;
 command_function demo_command;
 command_function exec_command;
+command_function explain_command;
 command_function gemm_command;
+command_function identify_command;
 command_function layout_command;
 command_function list_command;
 command_function replay_command;

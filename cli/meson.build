@@ -1,11 +1,16 @@
 subdir('support')
+subdir('analysis')
 subdir('validation')
 
 cli_sources = files(
+  'analysed.c',
   'capture.c',
+  'compare.c',
   'demo.c',
   'exec.c',
+  'explain.c',
   'gemm.c',
+  'identify.c',
   'layout.c',
   'layout_map.c',
   'layout_svg.c',
@@ -16,7 +21,7 @@ cli_sources = files(
   'validate.c',
 )
 cli_args = []
-cli_dependencies = [support_dep, dl, validation_dep]
+cli_dependencies = [analysis_dep, support_dep, dl, validation_dep]
 
 softmma_cli = executable(
   'softmma',

@@ -32,6 +32,10 @@ static exit_status apply_options(product *p, const product_options *o, bool has_
     desc->k_order = (softmma_k_order)o->k_order;
     desc->tile_m = (int32_t)o->tile_m;
     desc->tile_k = (int32_t)o->tile_k;
+    desc->split_k = o->split_k;
+    desc->slice_k = o->slice_k;
+    desc->reduction = (softmma_reduction)o->reduction;
+    desc->remainder_first = (int32_t)o->remainder_first;
     desc->flags = (o->clamp ? SOFTMMA_CLAMP : 0) | (o->fp16_ovfl ? SOFTMMA_FP16_OVFL : 0);
     if (o->alpha.given || o->beta.given) {
         desc->alpha = o->alpha.given ? o->alpha.value : 1;

@@ -16,8 +16,8 @@ typedef struct product_options {
     bool clamp, fp16_ovfl, sparse;
     int prune; /* a softmma_prune_mode, or NO_PRUNING */
     const char *scale_a, *scale_b;
-    int k_order;
-    int64_t tile_m, tile_k;
+    int k_order, reduction;
+    int64_t tile_m, tile_k, split_k, slice_k, remainder_first;
 } product_options;
 
 #define PRODUCT_OPTIONS_INIT {.prune = NO_PRUNING}
@@ -40,7 +40,15 @@ typedef struct product_options {
     CHOICE_OPTION("--k-order", "rising|rocwmma-2|rocwmma-1.7|rocwmma-1.6",                         \
                   "the order in which k is summed", &(o)->k_order),                                \
     INTEGER_OPTION("--tile-m", "N", "sum as a loop over tiles of N rows", &(o)->tile_m, 1, 256),   \
-    INTEGER_OPTION("--tile-k", "N", "sum as a loop over tiles N deep", &(o)->tile_k, 1, 256)
+    INTEGER_OPTION("--tile-k", "N", "sum as a loop over tiles N deep", &(o)->tile_k, 1, 256),    \
+    INTEGER_OPTION("--split-k", "N", "cut K into N chains, and add them up",                       \
+                   &(o)->split_k, 1, INT32_MAX),                                                   \
+    INTEGER_OPTION("--slice-k", "N", "cut K every N; --split-k deals the slices in turn",          \
+                   &(o)->slice_k, 1, INT32_MAX),                                                   \
+    CHOICE_OPTION("--reduction", "in-order|tree|rounded|in-place",                                 \
+                  "how the chains are added", &(o)->reduction),                                    \
+    INTEGER_OPTION("--remainder-first", "N", "start with what does not fill a tile of N k",        \
+                   &(o)->remainder_first, 1, INT32_MAX)
 // clang-format on
 
 typedef struct product {

@@ -73,6 +73,7 @@ exit_status array_reinterpret(array *x, softmma_format format) {
         if (bits_at(x, i) >> info->bits)
             return BAD_INPUT("%s has bytes of more than %d bits, so they are not %s, one to a byte",
                              x->name, info->bits, info->name);
+    x->from_bits = true;
     set_format(x, format);
     return EXIT_OK;
 }

@@ -1,0 +1,80 @@
+#include "analysed.h"
+
+#include "support/npy.h"
+#include "support/progress.h"
+
+#include <inttypes.h>
+
+exit_status analysed_open(analysed *x, const char *label, const context_options *where) {
+    TRY(context_open(&x->context, where));
+    x->session = (session){x->context, (int)where->threads, progress_show, .operands = x->words};
+    progress_start(label);
+    return EXIT_OK;
+}
+
+exit_status refuse_batches(const array *x) {
+    if (!x->batched || x->batch == 1) return EXIT_OK;
+    return BAD_INPUT("%s holds %" PRId64 " matrices, but this command takes one", x->name,
+                     x->batch);
+}
+
+exit_status read_outputs(array *x, const char *path, softmma_format format, bool bits) {
+    TRY(npy_read(x, path));
+    TRY(refuse_batches(x));
+    if (x->kind == 'f') return EXIT_OK;
+    if (format) return operand_convert(x, format, &(operand_options){.bits = bits});
+    return BAD_INPUT("%s holds %s, but the product is floating; if they are bit patterns, say of "
+                     "what with --bits and --output-type",
+                     path, x->kind == 'V' ? "raw bytes" : "integers");
+}
+
+static void name_operands(analysed *x, const operand_options *options) {
+    const char *paths[] = {x->a.name, x->b.name, x->c.name}, **word = x->words;
+    if (options->bits) *word++ = "--bits";
+    if (options->saturate) *word++ = "--saturate";
+    if (*paths[0] == '-' || *paths[1] == '-' || (paths[2] && *paths[2] == '-')) *word++ = "--";
+    for (int i = 0; i < 3; i++)
+        *word++ = paths[i];
+    if (x->a.from_bits) x->session.fixed_format = x->a.format;
+}
+
+exit_status analysed_read(analysed *x, const operand_options *options, const char *arch,
+                          const char *a, const char *b, const char *c) {
+    int64_t batch;
+    TRY(operand_read(&x->a, a, SOFTMMA_A, options, arch, NULL));
+    TRY(operand_read(&x->b, b, SOFTMMA_B, options, arch, NULL));
+    TRY(refuse_batches(&x->a));
+    TRY(refuse_batches(&x->b));
+    TRY(operands_check_shapes(&x->a, &x->b, &batch));
+
+    softmma_gemm_desc *p = &x->product;
+    *p = (softmma_gemm_desc)SOFTMMA_GEMM_DESC_INIT;
+    p->m = x->a.rows;
+    p->n = x->b.cols;
+    p->k = x->a.cols;
+    p->a = array_view(&x->a);
+    p->b = array_view(&x->b);
+    if (c) {
+        TRY(read_outputs(&x->c, c, x->a.kind == 'f' ? SOFTMMA_F32 : SOFTMMA_I32, options->bits));
+        TRY(operand_check_shape(&x->c, "C", batch, p->m, p->n));
+        p->c = array_view(&x->c);
+        p->flags = SOFTMMA_ACCUMULATE;
+    }
+    name_operands(x, options);
+    return EXIT_OK;
+}
+
+exit_status analysed_status(const analysed *x, softmma_status status) {
+    progress_clear();
+    if (status == SOFTMMA_OK || !x->session.error[0]) return checked(status);
+    report("%s", x->session.error);
+    return status == SOFTMMA_INVALID ? EXIT_BAD_INPUT : EXIT_UNSUPPORTED;
+}
+
+void analysed_close(analysed *x) {
+    array *arrays[] = {&x->a, &x->b, &x->c, &x->d};
+    for (size_t i = 0; i < sizeof arrays / sizeof arrays[0]; i++)
+        array_free(arrays[i]);
+    session_end(&x->session);
+    softmma_context_destroy(x->context);
+}

@@ -1,0 +1,34 @@
+/* What the commands explain, compare and identify have in common. */
+#ifndef SOFTMMA_ANALYSED_H
+#define SOFTMMA_ANALYSED_H
+
+#include "analysis/session.h"
+#include "support/operands.h"
+
+/* The files that are analysed, and the session that does it. Start from all zero, and leave it in
+ * place. */
+typedef struct analysed {
+    softmma_context *context;
+    session session;
+    array a, b, c, d;
+    softmma_gemm_desc product;
+    const char *words[8];
+} analysed;
+
+exit_status analysed_open(analysed *x, const char *label, const context_options *where);
+
+/* Reads A, B and C, whose path may be NULL. `arch` says what fp8 and bf8 mean. */
+exit_status analysed_read(analysed *x, const operand_options *options, const char *arch,
+                          const char *a, const char *b, const char *c);
+
+/* Reads a C or a D. One that holds integers or raw bytes is taken as `format`, if that is one. */
+exit_status read_outputs(array *x, const char *path, softmma_format format, bool bits);
+
+exit_status refuse_batches(const array *x);
+
+/* Ends the progress line, and is the exit status for the session's call. */
+exit_status analysed_status(const analysed *x, softmma_status status);
+
+void analysed_close(analysed *x);
+
+#endif

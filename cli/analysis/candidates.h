@@ -1,0 +1,57 @@
+/* The ways in which a GPU may have computed a product. */
+#ifndef SOFTMMA_CANDIDATES_H
+#define SOFTMMA_CANDIDATES_H
+
+#include "sample.h"
+
+/* One instruction of one architecture, with the tile that orders its k. */
+typedef struct kernel {
+    const softmma_instruction *instruction;
+    softmma_k_order k_order;
+    int tile_m, tile_k;
+    struct kernel *next;
+} kernel;
+
+/* Kernels that take the same steps over the same k, and so cannot be told apart. */
+typedef struct arithmetic {
+    softmma_gemm_desc product; /* runs the kernel with the best evidence, on converted operands */
+    const softmma_instruction *instruction; /* that kernel's */
+    kernel *kernels;
+    uint64_t signature;
+    struct arithmetic *next;
+} arithmetic;
+
+/* Adds to `list` every arithmetic for the formats of the product's A and B. `only` may be NULL. */
+softmma_status add_arithmetics(session *s, arithmetic **list, const softmma_gemm_desc *product,
+                               const softmma_arch *only);
+
+/* Fields of softmma_gemm_desc. All zero is one plain chain. */
+typedef struct split {
+    int64_t split_k, slice_k;
+    int remainder_first;
+} split;
+
+typedef struct split_list {
+    split *at;
+    int count;
+} split_list;
+
+/* The plain chain, then the splits of k that libraries use, the simpler first. */
+softmma_status list_splits(session *s, split_list *list, int64_t k);
+
+int64_t chains_of(const split *how, int64_t k);
+
+/* Whether the split is worth trying on an arithmetic: false if a simpler one is the same. */
+bool split_suits(const split *how, const arithmetic *x);
+
+typedef struct candidate {
+    const arithmetic *arithmetic;
+    split split;
+    softmma_reduction reduction;
+    softmma_format output;
+} candidate;
+
+/* The product that runs a candidate. Its D has only a format. */
+softmma_gemm_desc candidate_product(const candidate *c);
+
+#endif

@@ -1,0 +1,98 @@
+/* A comparison as text and as JSON. */
+#include "compare.h"
+#include "support/json.h"
+
+#include <inttypes.h>
+
+static void print_errors(FILE *file, const comparison *c) {
+    fprintf(file, "%-19s %9s %31s %17s\n", "", "correctly", "error in ULPs", "flushed");
+    fprintf(file, "%-8s %-10s %9s %7s %7s %8s %6s %8s %8s %9s\n", "arch", "evidence", "rounded",
+            "median", "99%", "worst", "bias", "inputs", "outputs", "overflows");
+    for (const arch_result *r = c->archs; r < c->archs + c->count; r++)
+        fprintf(file,
+                "%-8s %-10s %8.1f%% %7.3g %7.3g %8.3g %+6.2f %8" PRId64 " %8" PRId64 " %9" PRId64
+                "\n",
+                r->instruction->arch->name, softmma_evidence_name(r->instruction->evidence),
+                comparison_share(c, r->correctly_rounded), r->median_error, r->p99_error,
+                fabs(r->worst_error), r->bias, r->flushed_inputs, r->flushed_outputs, r->overflows);
+    for (const arch_result *r = c->archs; r < c->archs + c->count; r++)
+        if (r->recoded_inputs)
+            fprintf(file, "%s has the other fp8 encoding, which changes %" PRId64 " inputs.\n",
+                    r->instruction->arch->name, r->recoded_inputs);
+}
+
+static void print_equal_bits(FILE *file, const comparison *c) {
+    fputs("\nequal bits", file);
+    for (int j = 0; j < c->count - 1; j++)
+        fprintf(file, " %8s", c->archs[j].instruction->arch->name);
+    for (int i = 1; i < c->count; i++) {
+        fprintf(file, "\n%-10s", c->archs[i].instruction->arch->name);
+        for (int j = 0; j < i; j++)
+            fprintf(file, " %7.1f%%", comparison_share(c, c->archs[i].equal[j]));
+    }
+    fputc('\n', file);
+}
+
+void comparison_print(FILE *file, const comparison *c) {
+    const softmma_gemm_desc *p = &c->product;
+    fprintf(file,
+            "%" PRId64 " x %" PRId64 " x %" PRId64
+            ", %s by %s into %s, against the exact product\n\n",
+            p->m, p->n, p->k, name_of(p->a.format), name_of(p->b.format), name_of(p->d.format));
+    print_errors(file, c);
+    if (c->count > 1) print_equal_bits(file, c);
+    const arch_result *r = comparison_worst(c);
+    fprintf(file, "\nThe worst element is D[%" PRId64 ",%" PRId64 "] on %s.\n", r->worst.row,
+            r->worst.col, r->instruction->arch->name);
+    if (r->worst_command) fprintf(file, "  %s\n", r->worst_command);
+}
+
+static void write_worst(json *out, const arch_result *r) {
+    json_begin_object(out, "worst");
+    json_string(out, "arch", r->instruction->arch->name);
+    json_integer(out, "row", r->worst.row);
+    json_integer(out, "col", r->worst.col);
+    json_number(out, "error_ulps", r->worst_error);
+    json_string(out, "command", r->worst_command);
+    json_end_object(out);
+}
+
+static void write_arch(json *out, const comparison *c, const arch_result *r) {
+    double outputs = (double)(c->product.m * c->product.n);
+    json_begin_object(out, NULL);
+    json_string(out, "arch", r->instruction->arch->name);
+    json_string(out, "instruction", r->instruction->name);
+    json_string(out, "evidence", softmma_evidence_name(r->instruction->evidence));
+    json_number(out, "correctly_rounded", (double)r->correctly_rounded / outputs);
+    json_number(out, "median_ulps", r->median_error);
+    json_number(out, "p99_ulps", r->p99_error);
+    json_number(out, "max_ulps", fabs(r->worst_error));
+    json_number(out, "bias_ulps", r->bias);
+    json_integer(out, "flushed_inputs", r->flushed_inputs);
+    json_integer(out, "flushed_outputs", r->flushed_outputs);
+    json_integer(out, "overflows", r->overflows);
+    json_integer(out, "recoded_inputs", r->recoded_inputs);
+    json_begin_object(out, "equal_bits");
+    for (int j = 0; j < c->count; j++)
+        json_number(out, c->archs[j].instruction->arch->name, (double)r->equal[j] / outputs);
+    json_end_object(out);
+    write_worst(out, r);
+    json_end_object(out);
+}
+
+void comparison_write_json(FILE *file, const comparison *c) {
+    json out = {file};
+    json_begin_object(&out, NULL);
+    json_integer(&out, "m", c->product.m);
+    json_integer(&out, "n", c->product.n);
+    json_integer(&out, "k", c->product.k);
+    json_string(&out, "a", name_of(c->product.a.format));
+    json_string(&out, "b", name_of(c->product.b.format));
+    json_string(&out, "d", name_of(c->product.d.format));
+    json_begin_array(&out, "archs");
+    for (int i = 0; i < c->count; i++)
+        write_arch(&out, c, &c->archs[i]);
+    json_end_array(&out);
+    write_worst(&out, comparison_worst(c));
+    json_end_object(&out);
+}

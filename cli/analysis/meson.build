@@ -1,0 +1,24 @@
+# explain, compare and identify, for the command line and for Python.
+analysis_sources = files(
+  'candidates.c',
+  'compare.c',
+  'compare_html.c',
+  'compare_print.c',
+  'diagnose.c',
+  'exact.c',
+  'exact_product.c',
+  'explain.c',
+  'explain_print.c',
+  'identify.c',
+  'identify_print.c',
+  'recipe.c',
+  'sample.c',
+  'search.c',
+  'session.c',
+  'values.c',
+)
+
+analysis_dep = declare_dependency(
+  link_with: static_library('analysis', analysis_sources, dependencies: [support_dep, threads]),
+  dependencies: [support_dep, threads],
+)

@@ -1,0 +1,125 @@
+#include "recipe.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Its value is `text`, or else `number`. With neither it has its default, and is left out. */
+typedef struct option {
+    const char *flag, *keyword, *text;
+    int64_t number;
+} option;
+
+enum { OPTIONS = 14 };
+
+typedef struct option_list {
+    option at[OPTIONS];
+} option_list;
+
+const char *k_order_name(softmma_k_order order) {
+    static const char *const names[] = {"rising", "rocwmma-2", "rocwmma-1.7", "rocwmma-1.6"};
+    return names[order];
+}
+
+static option_list options_of(const softmma_gemm_desc *p) {
+    static const char *const reductions[] = {NULL, "tree", "rounded", "in-place"};
+    const softmma_instruction *instruction = NULL;
+    softmma_gemm_instruction(p, &instruction);
+    bool mixed = p->a.format != p->b.format;
+    bool converts = instruction && p->d.format != accumulator_of(p, instruction);
+    return (option_list){{
+        {"--arch", "arch", p->arch},
+        {"--instruction", "instruction", p->instruction},
+        {"--type", "input_format", mixed ? NULL : name_of(p->a.format)},
+        {"--type-a", NULL, mixed ? name_of(p->a.format) : NULL},
+        {"--type-b", NULL, mixed ? name_of(p->b.format) : NULL},
+        {"--accumulator", "accumulator", p->accumulator ? name_of(p->accumulator) : NULL},
+        {"--output-type", "output_format", converts ? name_of(p->d.format) : NULL},
+        {"--k-order", "k_order", p->k_order ? k_order_name(p->k_order) : NULL},
+        {"--tile-m", "tile_m", NULL, p->tile_m},
+        {"--tile-k", "tile_k", NULL, p->tile_k},
+        {"--split-k", "split_k", NULL, p->split_k},
+        {"--slice-k", "slice_k", NULL, p->slice_k},
+        {"--remainder-first", "remainder_first", NULL, p->remainder_first},
+        {"--reduction", "reduction", reductions[p->reduction]},
+    }};
+}
+
+/* As one word of a POSIX shell. */
+static void write_word(FILE *file, const char *word) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,-./_";
+    if (*word && !word[strspn(word, plain)]) {
+        fprintf(file, " %s", word);
+        return;
+    }
+    fputs(" '", file);
+    for (; *word; word++)
+        if (*word == '\'')
+            fputs("'\\''", file);
+        else
+            fputc(*word, file);
+    fputc('\'', file);
+}
+
+static void write_shell(FILE *file, const session *s, const softmma_gemm_desc *product,
+                        const softmma_position *element) {
+    fputs(element ? "softmma explain" : "softmma gemm", file);
+    option_list options = options_of(product);
+    for (const option *o = options.at; o < options.at + OPTIONS; o++)
+        if (o->text)
+            fprintf(file, " %s %s", o->flag, o->text);
+        else if (o->number)
+            fprintf(file, " %s %" PRId64, o->flag, o->number);
+    if (element)
+        fprintf(file, " --element %" PRId64 ",%" PRId64, element->row, element->col);
+    else
+        fputs(" -o again.npy", file);
+    for (const char *const *word = s->operands; *word; word++)
+        write_word(file, *word);
+}
+
+static void write_python(FILE *file, const softmma_gemm_desc *product,
+                         const softmma_position *element) {
+    fputs(element ? "softmma.explain(a, b" : "softmma.matmul(a, b", file);
+    if (product->c.data) fputs(", c=c", file);
+    option_list options = options_of(product);
+    for (const option *o = options.at; o < options.at + OPTIONS; o++)
+        if (o->keyword && o->text)
+            fprintf(file, ", %s=\"%s\"", o->keyword, o->text);
+        else if (o->keyword && o->number)
+            fprintf(file, ", %s=%" PRId64, o->keyword, o->number);
+    if (element) fprintf(file, ", element=(%" PRId64 ", %" PRId64 ")", element->row, element->col);
+    fputc(')', file);
+}
+
+softmma_status recipe_command(session *s, const char **command, const softmma_gemm_desc *product,
+                              const softmma_position *element) {
+    *command = NULL;
+    if (s->fixed_format && s->fixed_format != product->a.format) return SOFTMMA_OK;
+
+    /* Quoting makes a word at most four times as long. */
+    size_t bytes = 512;
+    for (const char *const *word = s->operands; word && *word; word++)
+        bytes += 4 * strlen(*word) + 3;
+    char *text;
+    ALLOCATE(s, text, bytes + 1);
+    FILE *file = fmemopen(text, bytes, "w");
+    if (!file) return REFUSE(s, SOFTMMA_NO_MEMORY, "out of memory for a command");
+    if (s->operands)
+        write_shell(file, s, product, element);
+    else
+        write_python(file, product, element);
+    fclose(file);
+    *command = text;
+    return SOFTMMA_OK;
+}
+
+void recipe_write_json(json *out, const softmma_gemm_desc *product) {
+    option_list options = options_of(product);
+    for (const option *o = options.at; o < options.at + OPTIONS; o++)
+        if (o->keyword && o->text)
+            json_string(out, o->keyword, o->text);
+        else if (o->keyword && o->number)
+            json_integer(out, o->keyword, o->number);
+}

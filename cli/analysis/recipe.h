@@ -1,0 +1,18 @@
+/* How a product is computed, written out for people and programs to run it again. */
+#ifndef SOFTMMA_RECIPE_H
+#define SOFTMMA_RECIPE_H
+
+#include "support/json.h"
+#include "values.h"
+
+/* The command or Python call that computes `product`, or explains its output at `element` if
+ * that is not NULL. It is NULL if the session's files cannot be read in the product's format. */
+softmma_status recipe_command(session *s, const char **command, const softmma_gemm_desc *product,
+                              const softmma_position *element);
+
+/* The options, as members of the open object. They have the names of softmma.matmul's. */
+void recipe_write_json(json *out, const softmma_gemm_desc *product);
+
+const char *k_order_name(softmma_k_order order);
+
+#endif

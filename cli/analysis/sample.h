@@ -1,0 +1,55 @@
+/* A few outputs of a product that someone else computed, and how far they are from true. */
+#ifndef SOFTMMA_SAMPLE_H
+#define SOFTMMA_SAMPLE_H
+
+#include "values.h"
+
+/* Throughout identify, a descriptor's D is the output to account for, and is only read. */
+
+enum { SAMPLE_TELLING = 8, SAMPLE_SIZE = 32 };
+
+/* The first `telling` outputs are the smallest in magnitude. Cancellation has left them the
+ * finest last place, so even in 16 bits they show how the sum was rounded. The rest are random. */
+typedef struct sample {
+    int count, telling;
+    softmma_position at[SAMPLE_SIZE];
+} sample;
+
+sample sample_of(const softmma_gemm_desc *product);
+
+/* An output in f64, and the size of its partial sums, which sets the size of rounding errors. */
+typedef struct estimate {
+    double value, scale;
+} estimate;
+
+/* With the operands rounded to `format` first, if it is one. */
+estimate estimate_at(const softmma_gemm_desc *product, softmma_position at, softmma_format format);
+
+/* |d - e| over e's scale. With a `stored` format, less what rounding to it accounts for. */
+double deviation(double d, estimate e, softmma_format stored);
+
+/* No rounding is taken to deviate by more. */
+#define GROSS_DEVIATION 0.25
+
+/* Medians of the deviations of a sample. */
+typedef struct misfit {
+    double telling; /* of its telling outputs */
+    double typical; /* of its random ones, less the rounding to `stored` */
+} misfit;
+
+misfit misfit_of(const softmma_gemm_desc *product, const sample *outputs, softmma_format format,
+                 softmma_format stored);
+
+/* The formats that D may have been computed in: its own, then any narrower that hold its values. */
+typedef struct output_formats {
+    int count;
+    softmma_format at[4];
+} output_formats;
+
+output_formats output_formats_of(const softmma_gemm_desc *product);
+
+static inline softmma_format narrowest(const output_formats *formats) {
+    return formats->at[formats->count - 1];
+}
+
+#endif

@@ -1,0 +1,47 @@
+/* Finds the candidates that reproduce a product's D. */
+#ifndef SOFTMMA_SEARCH_H
+#define SOFTMMA_SEARCH_H
+
+#include "candidates.h"
+
+enum { MAX_MATCHES = 64, MAX_WITNESSES = 256, MAX_RUNNERS_UP = 8 };
+
+typedef struct search {
+    softmma_gemm_desc product;
+    output_formats formats;
+    sample sample;
+    misfit misfit; /* with the likeliest input format */
+    arithmetic *arithmetics;
+    split_list splits;
+
+    candidate matches[MAX_MATCHES];
+    int match_count;
+    int64_t tried;
+    bool cut_short;    /* after a match, because more would take long */
+    bool skipped_some; /* of the splits of an arithmetic that had matched several times */
+
+    /* Outputs that a candidate must get right before it is run on all. */
+    softmma_position witnesses[MAX_WITNESSES];
+    int witness_count;
+
+    /* Of the candidates that failed, those that passed the most witnesses. */
+    struct {
+        candidate candidate;
+        int passed;
+    } runners_up[MAX_RUNNERS_UP];
+
+    double surplus; /* the work since the first match, in nanoseconds of a typical core */
+    double done;
+    softmma_matrix scratch; /* room for all of D */
+} search;
+
+/* `only` may be NULL. */
+softmma_status search_begin(session *s, search *x, const softmma_gemm_desc *product,
+                            const softmma_arch *only);
+softmma_status search_plain_chains(session *s, search *x);
+softmma_status search_splits(session *s, search *x);
+
+/* After a search with no match: the best candidate on the sample, and all its outputs. */
+softmma_status search_nearest(session *s, search *x, candidate *nearest, softmma_matrix *outputs);
+
+#endif

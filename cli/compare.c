@@ -1,0 +1,88 @@
+/* softmma compare: one product on several architectures. */
+#include "analysis/compare.h"
+
+#include "analysed.h"
+#include "commands.h"
+#include "support/output.h"
+
+#include <string.h>
+
+typedef struct request {
+    const softmma_arch *archs[COMPARE_MAX_ARCHS];
+    int arch_count;
+    operand_options operands;
+    const char *accumulator, *output_type, *html;
+    context_options where;
+    bool as_json;
+} request;
+
+static exit_status read_archs(const cli_option *option, const char *text) {
+    request *wanted = option->target;
+    do {
+        char name[64];
+        size_t length = strcspn(text, ",");
+        snprintf(name, sizeof name, "%.*s", (int)length, text);
+        text += length;
+        if (wanted->arch_count == COMPARE_MAX_ARCHS)
+            return BAD_INPUT("compare takes at most %d architectures", COMPARE_MAX_ARCHS);
+        TRY(checked(softmma_arch_find(name, &wanted->archs[wanted->arch_count++])));
+    } while (*text++);
+    return EXIT_OK;
+}
+
+static exit_status find_format(const char *name, softmma_format *format) {
+    return name ? checked(softmma_format_find(name, NULL, format)) : EXIT_OK;
+}
+
+static exit_status compare(analysed *x, comparison *c, const request *wanted, char **paths) {
+    /* fp8 and bf8 are the first architecture's, or else OCP's, as on Hopper. */
+    const char *arch = wanted->arch_count ? wanted->archs[0]->name : "sm_90";
+    TRY(analysed_open(x, "compare", &wanted->where));
+    TRY(analysed_read(x, &wanted->operands, arch, paths[0], paths[1], paths[2]));
+    TRY(find_format(wanted->accumulator, &x->product.accumulator));
+    TRY(find_format(wanted->output_type, &x->product.d.format));
+    TRY(analysed_status(
+        x, compare_archs(&x->session, c, &x->product, wanted->archs, wanted->arch_count)));
+    for (int i = 0; i < c->count; i++)
+        warn_if_assumed(c->archs[i].instruction);
+    return EXIT_OK;
+}
+
+static exit_status run_request(analysed *x, const request *wanted, char **paths) {
+    output page; /* opened first, so that a bad path does not cost the whole comparison */
+    if (wanted->html) TRY(output_open(&page, wanted->html));
+    comparison c;
+    exit_status status = compare(x, &c, wanted, paths);
+    if (wanted->html && status == EXIT_OK) comparison_write_html(page.file, &c);
+    TRY(wanted->html ? output_close(&page, status) : status);
+    if (wanted->html && strcmp(wanted->html, "-") == 0) return EXIT_OK;
+    (wanted->as_json ? comparison_write_json : comparison_print)(stdout, &c);
+    return EXIT_OK;
+}
+
+exit_status compare_command(int argc, char **argv) {
+    request wanted = {0};
+    const cli_option options[] = {
+        {"--arch", "A,B,...", "these, instead of one for each arithmetic", read_archs, &wanted},
+        OPERAND_OPTIONS(&wanted.operands),
+        TEXT_OPTION("--accumulator", "T", "f16 or bf16, instead of f32", &wanted.accumulator),
+        TEXT_OPTION("--output-type", "T", "round D to this type at the end", &wanted.output_type),
+        TEXT_OPTION("--html", "FILE", "also write a page with histograms and error maps",
+                    &wanted.html),
+        JSON_OPTION(&wanted.as_json),
+        THREADS_OPTION(&wanted.where.threads),
+        STRICT_OPTION(&wanted.where.strict),
+        {0}};
+    const command_syntax syntax = {
+        "[OPTIONS] A.npy B.npy [C.npy]",
+        "Computes A B, starting from C if there is one, on several architectures. Shows\n"
+        "their errors in ULPs of the exact product, and how often their bits agree.",
+        options, 2, 3};
+    arguments paths;
+    TRY(parse_arguments(&syntax, argc, argv, &paths));
+
+    analysed x = {0};
+    exit_status status = run_request(&x, &wanted, paths.values);
+    analysed_close(&x);
+    return status;
+}

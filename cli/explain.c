@@ -1,0 +1,127 @@
+/* softmma explain: one output of a product, or one case of a vector file, step by step. */
+#include "analysis/explain.h"
+
+#include "analysed.h"
+#include "commands.h"
+#include "product.h"
+#include "support/vectors.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct request {
+    product_options product;
+    context_options where;
+    softmma_position element;
+    int64_t steps;
+    bool has_element, as_json;
+} request;
+
+static exit_status read_element(const cli_option *option, const char *text) {
+    request *wanted = option->target;
+    char row[32];
+    size_t length = strcspn(text, ",");
+    snprintf(row, sizeof row, "%.*s", (int)length, text);
+    wanted->has_element = text[length] && parse_integer(row, &wanted->element.row) &&
+                          parse_integer(text + length + 1, &wanted->element.col);
+    if (wanted->has_element) return EXIT_OK;
+    return BAD_INPUT("%s takes a row and a column from 0, such as 3,5, not '%s'", option->name,
+                     text);
+}
+
+static exit_status show(analysed *x, const explanation *e, const request *wanted) {
+    warn_if_assumed(e->instruction);
+    if (!wanted->as_json)
+        return analysed_status(x, explanation_print(&x->session, stdout, e, wanted->steps));
+    explanation_write_json(stdout, e);
+    return EXIT_OK;
+}
+
+static exit_status explain_product(analysed *x, product *p, const request *wanted, char **paths) {
+    TRY(product_read(p, &wanted->product, paths[0], paths[1], paths[2]));
+    TRY(refuse_batches(&p->a));
+    TRY(refuse_batches(&p->b));
+    if (wanted->where.strict && p->instruction && p->instruction->evidence == SOFTMMA_ASSUMED)
+        return UNSUPPORTED("the evidence for %s is only `assumed`", p->instruction->name);
+    explanation e;
+    softmma_position at = wanted->element;
+    TRY(analysed_status(x, explain_output(&x->session, &e, &p->desc, at.row, at.col)));
+    return show(x, &e, wanted);
+}
+
+typedef struct chosen_case {
+    int64_t line; /* 0 takes the first */
+    bool found;
+    vector_header header;
+    vector_case one;
+} chosen_case;
+
+static exit_status choose_case(void *user, const vector_header *header, bool new_header,
+                               const vector_case *one, int64_t line) {
+    (void)new_header;
+    chosen_case *chosen = user;
+    if (!chosen->found && (!chosen->line || chosen->line == line))
+        *chosen = (chosen_case){line, true, *header, *one};
+    return EXIT_OK;
+}
+
+/* Cuts :LINE from the path, as replay prints it, unless a file has the whole name. */
+static int64_t take_line(char *path) {
+    char *colon = strrchr(path, ':');
+    int64_t line;
+    if (!colon || access(path, F_OK) == 0 || !parse_integer(colon + 1, &line) || line < 1) return 0;
+    *colon = '\0';
+    return line;
+}
+
+static exit_status explain_vector(analysed *x, const request *wanted, char *path) {
+    if (wanted->product.arch || wanted->has_element)
+        return BAD_INPUT(
+            "a product needs both A.npy and B.npy; a vector file takes no --arch or --element");
+    chosen_case chosen = {take_line(path)};
+    TRY(vectors_read(path, choose_case, &chosen));
+    if (!chosen.found && chosen.line)
+        return BAD_INPUT("%s:%" PRId64 ": this line is not a case", path, chosen.line);
+    if (!chosen.found) return BAD_INPUT("%s holds no case", path);
+
+    explanation e;
+    softmma_dots dots = vector_case_dots(&chosen.one, NULL);
+    TRY(analysed_status(x, explain_case(&x->session, &e, &chosen.header.op, &dots)));
+    bool accepted = vector_case_accepts(&chosen.one, &chosen.header, e.result);
+    if (chosen.one.any_nan) chosen.one.d = accepted ? e.result : softmma_encode(e.format, NAN, 0);
+    e.expected = &chosen.one.d;
+    TRY(show(x, &e, wanted));
+    return accepted ? EXIT_OK : EXIT_DIFFERENT;
+}
+
+exit_status explain_command(int argc, char **argv) {
+    request wanted = {.product = PRODUCT_OPTIONS_INIT, .steps = EXPLAIN_DEFAULT_STEPS};
+    const cli_option options[] = {
+        {"--element", "I,J", "the output's row and column; by default 0,0", read_element, &wanted},
+        INTEGER_OPTION("--steps", "N", "show the N steps that err most (8); 0 shows all",
+                       &wanted.steps, 0, INT32_MAX),
+        JSON_OPTION(&wanted.as_json),
+        PRODUCT_OPTIONS(&wanted.product),
+        STRICT_OPTION(&wanted.where.strict),
+        {0}};
+    const command_syntax syntax = {
+        "--arch A [--element I,J] [OPTIONS] A.npy B.npy [C.npy]\n"
+        "       softmma explain [--json] VECTORS[:LINE]",
+        "Shows how the hardware computes one output of `softmma gemm`, or one case of a\n"
+        "vector file: the products, their alignment, the bits lost, each rounding, and\n"
+        "the exact value beside the result.",
+        options, 1, 3};
+    arguments paths;
+    TRY(parse_arguments(&syntax, argc, argv, &paths));
+
+    analysed x = {0};
+    product p = {0};
+    exit_status status = analysed_open(&x, "explain", &wanted.where);
+    if (status == EXIT_OK)
+        status = paths.count == 1 ? explain_vector(&x, &wanted, paths.values[0])
+                                  : explain_product(&x, &p, &wanted, paths.values);
+    product_free(&p);
+    analysed_close(&x);
+    return status;
+}

@@ -1,0 +1,61 @@
+/* softmma identify: what reproduces a GPU's output. */
+#include "analysis/identify.h"
+
+#include "analysed.h"
+#include "commands.h"
+
+typedef struct request {
+    const softmma_arch *arch;
+    operand_options operands;
+    const char *c, *output_type;
+    context_options where;
+    bool as_json;
+} request;
+
+static exit_status read_d(analysed *x, const request *wanted, const char *path) {
+    softmma_format format = x->a.kind == 'f' ? SOFTMMA_NO_FORMAT : SOFTMMA_I32;
+    if (wanted->output_type) TRY(checked(softmma_format_find(wanted->output_type, NULL, &format)));
+    TRY(read_outputs(&x->d, path, format, wanted->operands.bits));
+    if (format) TRY(array_convert_exactly(&x->d, format, "so that is not its type"));
+    x->product.d = array_view(&x->d);
+    return EXIT_OK;
+}
+
+static exit_status run_request(analysed *x, const request *wanted, char **paths) {
+    TRY(analysed_open(x, "identify", &wanted->where));
+    TRY(analysed_read(x, &wanted->operands, wanted->arch ? wanted->arch->name : NULL, paths[0],
+                      paths[1], wanted->c));
+    TRY(read_d(x, wanted, paths[2]));
+
+    identification found;
+    TRY(analysed_status(
+        x, identify_output(&x->session, &found, &x->product, x->d.rows, x->d.cols, wanted->arch)));
+    (wanted->as_json ? identification_write_json : identification_print)(stdout, &found);
+    return found.diagnosis.verdict == VERDICT_MATCH ? EXIT_OK : EXIT_DIFFERENT;
+}
+
+exit_status identify_command(int argc, char **argv) {
+    request wanted = {0};
+    const cli_option options[] = {
+        {"--arch", "A", "search only this architecture", read_arch, &wanted.arch},
+        OPERAND_OPTIONS(&wanted.operands),
+        TEXT_OPTION("--output-type", "T", "D's type, if its file does not say",
+                    &wanted.output_type),
+        TEXT_OPTION("--c", "C.npy", "the chain started from this", &wanted.c),
+        JSON_OPTION(&wanted.as_json),
+        THREADS_OPTION(&wanted.where.threads),
+        {0}};
+    const command_syntax syntax = {
+        "[OPTIONS] A.npy B.npy D.npy",
+        "Finds the architecture, instruction, k order, split of K and types that give a\n"
+        "GPU's D = A B bit for bit. If none does, shows the nearest, and says whether the\n"
+        "difference is rounding or looks like a bug. Exits with 0 only for a match.",
+        options, 3, 3};
+    arguments paths;
+    TRY(parse_arguments(&syntax, argc, argv, &paths));
+
+    analysed x = {0};
+    exit_status status = run_request(&x, &wanted, paths.values);
+    analysed_close(&x);
+    return status;
+}
