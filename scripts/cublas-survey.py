@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Runs cuBLAS on random shapes and counts the products that `softmma identify` reproduces.
+"""Counts the cuBLAS products that `softmma identify` reproduces on every output.
 
-It needs an NVIDIA GPU, PyTorch 2.8 or later, and softmma on the PATH.
+`capture` needs an NVIDIA GPU and PyTorch 2.8 or later. It saves the outputs and the seeds of the
+inputs. `check` needs only NumPy, and softmma on the PATH.
 """
 
 import argparse
@@ -10,18 +11,42 @@ import math
 import os
 import random
 import subprocess
+import sys
 import tempfile
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
+from numpy.typing import NDArray
 
-TYPES = {"f16": torch.float16, "bf16": torch.bfloat16, "f32": torch.float32}
+Matrix = NDArray[np.floating[Any]]
+Shape = tuple[int, int, int]
 
 
-def draw_shape(rng: random.Random) -> tuple[int, int, int]:
+class Case(NamedTuple):
+    shape: Shape
+    inputs: str
+    output: str
+    orders: str  # of A and B in memory: C for rows, F for columns
+    seed: int
+
+    def __str__(self) -> str:
+        return f"{'x'.join(map(str, self.shape))} {self.orders} {self.inputs} into {self.output}"
+
+    def operands(self) -> tuple[Matrix, Matrix]:
+        """N(0, 1), from the one generator whose sequence NumPy promises never to change."""
+        m, n, k = self.shape
+        rng = np.random.RandomState(self.seed)
+        a, b = (rng.standard_normal(shape).astype(np.float32) for shape in ((m, k), (k, n)))
+        if self.inputs == "f16":
+            return a.astype(np.float16), b.astype(np.float16)
+        for x in (a, b):
+            x.view(np.uint32)[:] &= np.uint32(0xFFFF0000)
+        return a, b
+
+
+def draw_shape(rng: random.Random) -> Shape:
     """Half the shapes are powers of two, a quarter multiples of 8, and a quarter ragged."""
     style = rng.choice(["powers", "powers", "eights", "ragged"])
 
@@ -33,56 +58,82 @@ def draw_shape(rng: random.Random) -> tuple[int, int, int]:
 
     while True:
         m, n, k = size(0, 10), size(3, 10), size(5, 16)
-        if m * n * k <= 2**30 and m * n <= 2**17 and max(m, n) * k <= 2**24:
+        if m * n * k <= 2**30 and m * n <= 2**17 and max(m, n) * k <= 2**23:
             return m, n, k
 
 
-def operand(rng: random.Random, rows: int, cols: int, type_name: str) -> torch.Tensor:
-    """N(0, 1), in either memory order."""
-    x = torch.randn(rows, cols, device="cuda").to(TYPES[type_name])
-    return x.t().contiguous().t() if rng.random() < 0.5 else x
-
-
-def capture(rng: random.Random, folder: Path) -> str:
-    """Saves one product's A, B and D, and returns its description."""
-    m, n, k = draw_shape(rng)
+def draw_case(rng: random.Random) -> Case:
     inputs = rng.choice(["f16", "bf16"])
-    output = rng.choice([inputs, "f32"])
-    a, b = operand(rng, m, k, inputs), operand(rng, k, n, inputs)
-    d = torch.mm(a, b) if output == inputs else torch.mm(a, b, out_dtype=TYPES[output])
-    folder.mkdir()
-    for name, x in (("A", a), ("B", b), ("D", d)):
-        np.save(folder / name, (x.float() if x.dtype == torch.bfloat16 else x).cpu().numpy())
-    return f"{m}x{n}x{k} {inputs} into {output}"
+    orders = rng.choice(["CC", "CF", "FC", "FF"])
+    return Case(draw_shape(rng), inputs, rng.choice([inputs, "f32"]), orders, rng.getrandbits(32))
 
 
-def identify(folder: Path, arch: str) -> tuple[str, str]:
-    """The verdict, and the options of the first match or of the nearest candidate."""
-    command = ["softmma", "identify", "--json", "--threads", "1", "--arch", arch]
-    ran = subprocess.run([*command, "A.npy", "B.npy", "D.npy"], cwd=folder, stdout=subprocess.PIPE)
-    found = json.loads(ran.stdout)
-    return found["verdict"], json.dumps((found["matches"] or [found["nearest"]])[0]["options"])
+def run_cublas(case: Case) -> Matrix:
+    import torch
+
+    types = {"f16": torch.float16, "bf16": torch.bfloat16}
+    a, b = (torch.from_numpy(x).cuda().to(types[case.inputs]) for x in case.operands())
+    a = a.t().contiguous().t() if case.orders[0] == "F" else a
+    b = b.t().contiguous().t() if case.orders[1] == "F" else b
+    d = torch.mm(a, b, out_dtype=torch.float32) if case.output == "f32" else torch.mm(a, b)
+    return np.asarray((d.float() if case.output == "bf16" else d).cpu())
+
+
+def capture(path: Path, cases: list[Case]) -> None:
+    import torch
+
+    about = {
+        "device": torch.cuda.get_device_name(),
+        "software": f"PyTorch {torch.__version__}",
+        "arch": "sm_{}{}".format(*torch.cuda.get_device_capability()),
+        "cases": cases,
+    }
+    np.savez_compressed(path, *map(run_cublas, cases), about=json.dumps(about))
+
+
+def identify(case: Case, d: Matrix, arch: str) -> tuple[bool, str]:
+    """Whether a candidate for `arch` matches, and a line about it or about the nearest."""
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, f"{name}.npy") for name in "ABD"]
+        for path, x in zip(paths, (*case.operands(), d), strict=True):
+            np.save(path, x)
+        command = ["softmma", "identify", "--json", "--threads", "1", "--arch", arch]
+        found = json.loads(subprocess.run([*command, *paths], stdout=subprocess.PIPE).stdout)
+    options = (found["matches"] or [found["nearest"]])[0]["options"]
+    return found["match"], f"{case}: {found['verdict']} {json.dumps(options)}"
+
+
+def check(path: Path) -> float:
+    """Returns the share that is reproduced."""
+    saved = np.load(path)
+    about = json.loads(str(saved["about"]))
+    print(about["device"], "with", about["software"])
+    matches = 0
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        jobs = [
+            pool.submit(identify, Case(*case), saved[f"arr_{i}"], about["arch"])
+            for i, case in enumerate(about["cases"])
+        ]
+        for job in jobs:
+            match, line = job.result()
+            matches += match
+            print(line, flush=True)
+    print(f"{matches} of {len(jobs)} reproduced on every output")
+    return matches / len(jobs)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--shapes", type=int, default=300)
-    parser.add_argument("--seed", type=int, default=3)
+    parser.add_argument("action", choices=["capture", "check"])
+    parser.add_argument("file", type=Path, help="an .npz file")
+    parser.add_argument("--shapes", type=int, default=100, help="to capture")
+    parser.add_argument("--seed", type=int, default=1, help="of the shapes and inputs")
+    parser.add_argument("--at-least", type=float, default=90, help="percent, for check to pass")
     arguments = parser.parse_args()
+    if arguments.action == "check":
+        sys.exit(check(arguments.file) < arguments.at_least / 100)
     rng = random.Random(arguments.seed)
-    torch.manual_seed(arguments.seed)
-    arch = "sm_{}{}".format(*torch.cuda.get_device_capability())
-    print(torch.cuda.get_device_name(), "with PyTorch", torch.__version__)
-
-    verdicts: Counter[str] = Counter()
-    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
-        folders = [Path(scratch, str(i)) for i in range(arguments.shapes)]
-        jobs = [(capture(rng, folder), pool.submit(identify, folder, arch)) for folder in folders]
-        for description, job in jobs:
-            verdict, options = job.result()
-            verdicts[verdict] += 1
-            print(description, verdict, options, flush=True)
-    print(f"{verdicts['match']} of {arguments.shapes} reproduced on every output;", dict(verdicts))
+    capture(arguments.file, [draw_case(rng) for _ in range(arguments.shapes)])
 
 
 if __name__ == "__main__":
