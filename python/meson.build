@@ -13,6 +13,7 @@ endif
 
 # Any build compiles the binding, so that it is checked with the rest. Only a wheel installs it.
 binding_sources = files(
+  'binding/analyses.c',
   'binding/arrays.c',
   'binding/calls.c',
   'binding/catalogue.c',
@@ -27,7 +28,7 @@ shared_module(
   name_prefix: '',
   name_suffix: 'abi3.so',
   c_args: '-DPy_LIMITED_API=0x030b0000',
-  dependencies: [python_dep.as_system(), softmma_dep],
+  dependencies: [python_dep.as_system(), analysis_dep, softmma_dep],
   gnu_symbol_visibility: 'hidden',
   link_args: '-Wl,--exclude-libs,ALL',
   install: get_option('wheel'),

@@ -36,6 +36,12 @@ int64_t array_stride(const array *x, int axis) {
     return x->view.strides[axis] / x->view.itemsize;
 }
 
+softmma_matrix array_matrix(const array *x) {
+    int last = x->view.ndim - 1;
+    return (softmma_matrix){x->view.buf, x->format, array_stride(x, last - 1),
+                            array_stride(x, last), last == 2 ? array_stride(x, 0) : 0};
+}
+
 bool array_is_dense(const array *x, const char *name) {
     if (!x->view.obj || PyBuffer_IsContiguous(&x->view, 'C')) return true;
     PyErr_Format(PyExc_ValueError, "%s is not contiguous", name);

@@ -8,6 +8,12 @@
 #include <softmma/softmma.h>
 #include <stdbool.h>
 
+/* ---- analyses.c ---- */
+
+PyObject *core_explain(PyObject *module, PyObject *arguments);
+PyObject *core_compare(PyObject *module, PyObject *arguments);
+PyObject *core_identify(PyObject *module, PyObject *arguments);
+
 /* ---- arrays.c ---- */
 
 /* An array's memory, borrowed until the variable goes out of scope. `view.obj` is NULL if the
@@ -27,6 +33,9 @@ int array_to_write(PyObject *argument, void *x);
 /* A stride in elements. */
 int64_t array_stride(const array *x, int axis);
 
+/* Of an array of two dimensions, or of three for a batch. */
+softmma_matrix array_matrix(const array *x);
+
 /* Raises ValueError unless the array is None or in C order with no gaps. */
 bool array_is_dense(const array *x, const char *name);
 
@@ -35,6 +44,8 @@ PyObject *core_convert(PyObject *module, PyObject *arguments);
 /* ---- calls.c ---- */
 
 extern PyObject *unsupported_error;
+
+PyObject *exception_for(softmma_status status);
 
 /* Raises the exception for a failure. */
 bool succeeded(softmma_status status);

@@ -5,7 +5,7 @@
 
 PyObject *unsupported_error;
 
-static PyObject *exception_for(softmma_status status) {
+PyObject *exception_for(softmma_status status) {
     switch (status) {
     case SOFTMMA_INVALID: return PyExc_ValueError;
     case SOFTMMA_UNSUPPORTED: return unsupported_error;

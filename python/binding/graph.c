@@ -146,12 +146,6 @@ PyObject *core_edge_softmax(PyObject *Py_UNUSED(module), PyObject *arguments) {
 
 /* ---- Products by relation ---- */
 
-static softmma_matrix matrix_of(const array *x) {
-    int last = x->view.ndim - 1;
-    return (softmma_matrix){x->view.buf, x->format, array_stride(x, last - 1),
-                            array_stride(x, last), last == 2 ? array_stride(x, 0) : 0};
-}
-
 static bool set_matrices(softmma_relation_mm_desc *desc, const array *a, const array *b,
                          const array *d) {
     const Py_ssize_t *mk = a->view.shape, *rkn = b->view.shape, *mn = d->view.shape;
@@ -164,9 +158,9 @@ static bool set_matrices(softmma_relation_mm_desc *desc, const array *a, const a
     desc->k = mk[1];
     desc->n = mn[1];
     desc->relations = rkn[0];
-    desc->a = matrix_of(a);
-    desc->b = matrix_of(b);
-    desc->d = matrix_of(d);
+    desc->a = array_matrix(a);
+    desc->b = array_matrix(b);
+    desc->d = array_matrix(d);
     return true;
 }
 

@@ -2,10 +2,12 @@
 
 static PyMethodDef functions[] = {
     {"architectures", core_architectures, METH_NOARGS},
+    {"compare", core_compare, METH_VARARGS},
     {"context", core_context, METH_VARARGS},
     {"convert", core_convert, METH_VARARGS},
     {"default_instruction", core_default_instruction, METH_VARARGS},
     {"edge_softmax", core_edge_softmax, METH_VARARGS},
+    {"explain", core_explain, METH_VARARGS},
     {"find_arch", core_find_arch, METH_VARARGS},
     {"find_format", core_find_format, METH_VARARGS},
     {"find_instruction", core_find_instruction, METH_VARARGS},
@@ -14,6 +16,7 @@ static PyMethodDef functions[] = {
     {"graph_edges", core_graph_edges, METH_VARARGS},
     {"gsddmm", core_gsddmm, METH_VARARGS},
     {"gspmm", core_gspmm, METH_VARARGS},
+    {"identify", core_identify, METH_VARARGS},
     {"layout", core_layout, METH_VARARGS},
     {"read_dlpack", core_read_dlpack, METH_O},
     {"relation_mm", core_relation_mm, METH_VARARGS},

@@ -22,18 +22,25 @@ from ._core import UnsupportedError
 from ._core import version as __version__
 from ._formats import convert
 from ._matmul import AssumedWarning, matmul
+from ._mismatches import Comparison, Identification, Report, compare, explain, identify
 
 __all__ = [
     "Architecture",
     "AssumedWarning",
+    "Comparison",
+    "Identification",
     "Instruction",
     "Layout",
+    "Report",
     "UnsupportedError",
     "__version__",
     "architecture",
     "architectures",
+    "compare",
     "convert",
     "default_instruction",
+    "explain",
+    "identify",
     "instruction",
     "instructions",
     "layout",

@@ -91,3 +91,29 @@ def relation_mm(
     gathers: bool,
     /,
 ) -> None: ...
+
+_Operands: TypeAlias = tuple[_Operand, _Operand, _Operand]  # A, B and C
+_Report: TypeAlias = tuple[str, str, str]  # as JSON, text and HTML
+
+def explain(
+    operands: _Operands,
+    accumulator_and_output: tuple[int, int],
+    arch: str,
+    instruction: str | None,
+    k_order_and_tile: tuple[int, int, int],
+    split: tuple[int, int, int, int],
+    element: tuple[int, int],
+    steps: int,
+    /,
+) -> _Report: ...
+def compare(
+    context: _Context,
+    threads: int,
+    operands: _Operands,
+    accumulator_and_output: tuple[int, int],
+    archs: tuple[str, ...],
+    /,
+) -> _Report: ...
+def identify(
+    context: _Context, threads: int, operands: _Operands, d: _Operand, arch: str | None, /
+) -> _Report: ...

@@ -1,0 +1,152 @@
+/* explain, compare and identify. Each returns its report as JSON and as text. */
+#include "binding.h"
+
+#include "analysis/compare.h"
+#include "analysis/explain.h"
+#include "analysis/identify.h"
+
+#include <stdlib.h>
+
+enum { JSON, TEXT, HTML, FORMS };
+
+/* One analysis, run without the GIL, and the streams that take its report. */
+typedef struct analysis {
+    session session;
+    long_call call;
+    softmma_gemm_desc product;
+    FILE *streams[FORMS];
+    char *texts[FORMS];
+    size_t lengths[FORMS];
+} analysis;
+
+static bool is_matrix(const array *x, const char *name) {
+    if (x->view.obj && x->view.ndim == 2 && softmma_format_describe(x->format)) return true;
+    PyErr_Format(PyExc_ValueError, "%s must have two dimensions", name);
+    return false;
+}
+
+static bool set_operands(softmma_gemm_desc *product, const array *a, const array *b,
+                         const array *c) {
+    if (!is_matrix(a, "a") || !is_matrix(b, "b") || (c->view.obj && !is_matrix(c, "c")))
+        return false;
+    product->m = a->view.shape[0];
+    product->k = a->view.shape[1];
+    product->n = b->view.shape[1];
+    product->a = array_matrix(a);
+    product->b = array_matrix(b);
+    if (c->view.obj) {
+        product->c = array_matrix(c);
+        product->flags |= SOFTMMA_ACCUMULATE;
+    }
+    if (b->view.shape[0] != product->k)
+        PyErr_Format(PyExc_ValueError, "a has %zd columns, but b has %zd rows", a->view.shape[1],
+                     b->view.shape[0]);
+    else if (c->view.obj && (c->view.shape[0] != product->m || c->view.shape[1] != product->n))
+        PyErr_SetString(PyExc_ValueError, "c does not have the product's shape");
+    return !PyErr_Occurred();
+}
+
+static softmma_status begin(analysis *x) {
+    x->session.progress = long_call_poll;
+    x->session.progress_user = &x->call;
+    long_call_begin(&x->call);
+    for (int i = 0; i < FORMS; i++)
+        if (!(x->streams[i] = open_memstream(&x->texts[i], &x->lengths[i])))
+            return REFUSE(&x->session, SOFTMMA_NO_MEMORY, "out of memory for the report");
+    return SOFTMMA_OK;
+}
+
+static PyObject *end(analysis *x, softmma_status status) {
+    for (int i = 0; i < FORMS; i++)
+        if (x->streams[i] && fclose(x->streams[i]) != 0 && status == SOFTMMA_OK)
+            status = REFUSE(&x->session, SOFTMMA_NO_MEMORY, "out of memory for the report");
+    session_end(&x->session);
+    PyObject *report = NULL;
+    if (long_call_end(&x->call, SOFTMMA_OK))
+        report = status == SOFTMMA_OK
+                     ? Py_BuildValue("sss", x->texts[JSON], x->texts[TEXT], x->texts[HTML])
+                     : PyErr_Format(exception_for(status), "%s", session_error(&x->session));
+    for (int i = 0; i < FORMS; i++)
+        free(x->texts[i]);
+    return report;
+}
+
+static softmma_status run_explain(analysis *x, softmma_position at, int64_t steps) {
+    explanation e;
+    ATTEMPT(begin(x));
+    ATTEMPT(explain_output(&x->session, &e, &x->product, at.row, at.col));
+    explanation_write_json(x->streams[JSON], &e);
+    return explanation_print(&x->session, x->streams[TEXT], &e, steps);
+}
+
+PyObject *core_explain(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    analysis x = {.product = SOFTMMA_GEMM_DESC_INIT};
+    softmma_gemm_desc *p = &x.product;
+    ARRAY a = {0}, b = {0}, c = {0};
+    softmma_position at = {0};
+    long long steps;
+    if (!PyArg_ParseTuple(arguments, "(O&O&O&)(ii)sz(iii)(LLii)(LL)L", array_to_read, &a,
+                          array_to_read, &b, array_to_read, &c, &p->accumulator, &p->d.format,
+                          &p->arch, &p->instruction, &p->k_order, &p->tile_m, &p->tile_k,
+                          &p->split_k, &p->slice_k, &p->reduction, &p->remainder_first, &at.row,
+                          &at.col, &steps) ||
+        !set_operands(p, &a, &b, &c))
+        return NULL;
+    return end(&x, run_explain(&x, at, steps));
+}
+
+static softmma_status run_compare(analysis *x, const softmma_arch *const *archs, int count) {
+    comparison c;
+    ATTEMPT(begin(x));
+    ATTEMPT(compare_archs(&x->session, &c, &x->product, archs, count));
+    comparison_write_json(x->streams[JSON], &c);
+    comparison_print(x->streams[TEXT], &c);
+    comparison_write_html(x->streams[HTML], &c);
+    return SOFTMMA_OK;
+}
+
+PyObject *core_compare(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    analysis x = {.product = SOFTMMA_GEMM_DESC_INIT};
+    ARRAY a = {0}, b = {0}, c = {0};
+    PyObject *names;
+    if (!PyArg_ParseTuple(arguments, "O&i(O&O&O&)(ii)O!", to_context, &x.session.context,
+                          &x.session.threads, array_to_read, &a, array_to_read, &b, array_to_read,
+                          &c, &x.product.accumulator, &x.product.d.format, &PyTuple_Type, &names) ||
+        !set_operands(&x.product, &a, &b, &c))
+        return NULL;
+
+    const softmma_arch *archs[COMPARE_MAX_ARCHS];
+    int count = (int)least(PyTuple_Size(names), COMPARE_MAX_ARCHS + 1);
+    for (int i = 0; i < least(count, COMPARE_MAX_ARCHS); i++) {
+        const char *name;
+        if (!PyArg_Parse(PyTuple_GetItem(names, i), "s", &name) ||
+            !succeeded(softmma_arch_find(name, &archs[i])))
+            return NULL;
+    }
+    return end(&x, run_compare(&x, archs, count));
+}
+
+static softmma_status run_identify(analysis *x, const array *d, const softmma_arch *only) {
+    identification found;
+    ATTEMPT(begin(x));
+    x->product.d = array_matrix(d);
+    ATTEMPT(identify_output(&x->session, &found, &x->product, d->view.shape[0], d->view.shape[1],
+                            only));
+    identification_write_json(x->streams[JSON], &found);
+    identification_print(x->streams[TEXT], &found);
+    return SOFTMMA_OK;
+}
+
+PyObject *core_identify(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    analysis x = {.product = SOFTMMA_GEMM_DESC_INIT};
+    ARRAY a = {0}, b = {0}, c = {0}, d = {0};
+    const char *name;
+    const softmma_arch *only = NULL;
+    if (!PyArg_ParseTuple(arguments, "O&i(O&O&O&)O&z", to_context, &x.session.context,
+                          &x.session.threads, array_to_read, &a, array_to_read, &b, array_to_read,
+                          &c, array_to_read, &d, &name) ||
+        !set_operands(&x.product, &a, &b, &c) || !is_matrix(&d, "d") ||
+        (name && !succeeded(softmma_arch_find(name, &only))))
+        return NULL;
+    return end(&x, run_identify(&x, &d, only));
+}

@@ -1,0 +1,148 @@
+"""Telling a GPU's rounding from a bug."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from . import _core
+from ._arrays import Array, ArrayLike, readable
+from ._formats import FormatLike, find_format, operand, rounded
+from ._matmul import _K_ORDERS, _REDUCTIONS
+from ._options import choice, context
+
+_Operand = tuple[Array, int]
+
+
+class Report(dict[str, Any]):
+    """What the command prints with `--json`. Printed, it is the command's text."""
+
+    def __init__(self, forms: tuple[str, str, str]) -> None:
+        fields, self._text, self._html = forms
+        super().__init__(json.loads(fields))
+
+    def __repr__(self) -> str:
+        return self._text.rstrip()
+
+
+class Comparison(Report):
+    @property
+    def html(self) -> str:
+        """A whole page, with a histogram and an error map for each architecture."""
+        return self._html
+
+
+class Identification(Report):
+    def __bool__(self) -> bool:
+        """Whether something reproduces every output."""
+        return bool(self["match"])
+
+
+def explain(
+    a: ArrayLike,
+    b: ArrayLike,
+    arch: str,
+    *,
+    element: tuple[int, int] = (0, 0),
+    steps: int = 8,
+    c: ArrayLike | None = None,
+    input_format: FormatLike | None = None,
+    output_format: FormatLike | None = None,
+    instruction: str | None = None,
+    accumulator: FormatLike | None = None,
+    k_order: str = "rising",
+    tile_m: int = 0,
+    tile_k: int = 0,
+    split_k: int = 0,
+    slice_k: int = 0,
+    reduction: str = "in-order",
+    remainder_first: int = 0,
+) -> Report:
+    """Shows how the hardware computes one output of `matmul`, whose other arguments these are.
+
+    Args:
+        element: The output's row and column.
+        steps: The text shows this many steps, those that err most; 0 shows all.
+    """
+    return Report(
+        _core.explain(
+            _operands(a, b, c, input_format, arch),
+            (_number(accumulator), _number(output_format)),
+            arch,
+            instruction,
+            (choice("k order", k_order, _K_ORDERS), tile_m, tile_k),
+            (split_k, slice_k, choice("reduction", reduction, _REDUCTIONS), remainder_first),
+            element,
+            steps,
+        )
+    )
+
+
+def compare(
+    a: ArrayLike,
+    b: ArrayLike,
+    archs: str | Iterable[str] = (),
+    *,
+    c: ArrayLike | None = None,
+    input_format: FormatLike | None = None,
+    output_format: FormatLike | None = None,
+    accumulator: FormatLike | None = None,
+    threads: int = 0,
+) -> Comparison:
+    """Measures `a @ b` on several architectures against the exact product, and each other.
+
+    Args:
+        archs: By default, one for each arithmetic. "fp8" and "bf8" are the first one's, or OCP's.
+    """
+    names = (archs,) if isinstance(archs, str) else tuple(archs)
+    return Comparison(
+        _core.compare(
+            context("cpu", threads, False),
+            threads,
+            _operands(a, b, c, input_format, names[0] if names else "sm_90"),
+            (_number(accumulator), _number(output_format)),
+            names,
+        )
+    )
+
+
+def identify(
+    a: ArrayLike,
+    b: ArrayLike,
+    d: ArrayLike,
+    arch: str | None = None,
+    *,
+    c: ArrayLike | None = None,
+    input_format: FormatLike | None = None,
+    threads: int = 0,
+) -> Identification:
+    """Finds what gives a GPU's `d = a @ b` bit for bit, or says why nothing does.
+
+    `matmul(a, b, **match["options"])` runs any of the report's "matches" again.
+
+    Args:
+        arch: Searches only this architecture.
+        c: The chains started from it.
+    """
+    return Identification(
+        _core.identify(
+            context("cpu", threads, False),
+            threads,
+            _operands(a, b, c, input_format, arch),
+            operand(readable(d)),
+            arch,
+        )
+    )
+
+
+def _number(format: FormatLike | None) -> int:
+    return 0 if format is None else find_format(format).number
+
+
+def _operands(
+    a: ArrayLike, b: ArrayLike, c: ArrayLike | None, format: FormatLike | None, arch: str | None
+) -> tuple[_Operand, _Operand, _Operand | None]:
+    start = None if c is None else operand(readable(c))
+    if format is None:
+        return operand(readable(a)), operand(readable(b)), start
+    to = find_format(format, arch)
+    return (rounded(readable(a), to), to.number), (rounded(readable(b), to), to.number), start

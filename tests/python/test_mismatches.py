@@ -1,0 +1,168 @@
+import math
+from fractions import Fraction
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+import softmma
+
+FAMILIES = ["gfx908", "gfx90a", "gfx942", "gfx1100", "gfx1201", "sm_80", "sm_90"]
+
+
+def operands(rng, m=24, n=40, k=200, dtype=np.float16):
+    return rng.standard_normal((m, k)).astype(dtype), rng.standard_normal((k, n)).astype(dtype)
+
+
+def exact(a, b, i, j):
+    return sum(Fraction(float(x)) * Fraction(float(y)) for x, y in zip(a[i], b[:, j], strict=True))
+
+
+def wide(a, b):
+    return a.astype(np.float64) @ b.astype(np.float64)
+
+
+@pytest.mark.parametrize("arch", FAMILIES)
+@pytest.mark.parametrize("options", [{}, {"split_k": 3, "output_format": "f16"}])
+def test_the_errors_of_the_steps_lead_from_the_exact_value_to_the_result(rng, arch, options):
+    a, b = operands(rng)
+    a[3, 7] = 2.0**-20  # gfx90a flushes it.
+    report = softmma.explain(a, b, arch, element=(3, 5), **options)
+    assert report["result"] == softmma.matmul(a, b, arch, **options)[3, 5]
+    assert report["exact"] == float(exact(a, b, 3, 5))
+    error = float(Fraction(report["result"]) - exact(a, b, 3, 5))
+    assert math.fsum(step["error"] for step in report["steps"]) == pytest.approx(error, rel=1e-9)
+    assert "kept|lost" in str(report)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, ml_dtypes.bfloat16, np.float64])
+def test_compare_agrees_with_fractions(rng, dtype):
+    a, b = operands(rng, 5, 7, 48, np.float64)
+    a, b = (a * 2.0 ** rng.integers(-9, 9, a.shape)).astype(dtype), b.astype(dtype)
+    report = softmma.compare(a, b, ["mi300x", "sm_90"])
+    results = [softmma.matmul(a, b, arch) for arch in ("gfx942", "sm_90")]
+    for row, d in zip(report["archs"], results, strict=True):
+        errors = []
+        for i, j in np.ndindex(d.shape):
+            truth = exact(a, b, i, j)
+            ulp = Fraction(2) ** (math.frexp(truth)[1] - 1 - np.finfo(d.dtype).nmant)
+            errors.append(float(abs(Fraction(float(d[i, j])) - truth) / ulp))
+        assert row["max_ulps"] == pytest.approx(max(errors), abs=0.01)
+        assert row["median_ulps"] == pytest.approx(np.median(errors), abs=0.01)
+        assert row["correctly_rounded"] == np.mean(np.array(errors) <= 0.5)
+        assert row["equal_bits"]["sm_90"] == np.mean(d == results[1])
+    worst = eval(report["worst"]["command"], {"softmma": softmma, "a": a, "b": b})
+    assert abs(worst["error_ulps"]) == pytest.approx(abs(report["worst"]["error_ulps"]), abs=0.01)
+    assert report.html.count("<svg") == 4
+
+
+def test_compare_counts_flushes_and_overflows():
+    a = np.array([[2.0**-130, 0], [2.0**100, 0]], ml_dtypes.bfloat16)
+    b = np.array([[1, 2.0**100], [0, 0]], ml_dtypes.bfloat16)
+    rows = softmma.compare(a, b, ["gfx90a", "gfx942"])["archs"]
+    counts = [(r["flushed_inputs"], r["flushed_outputs"], r["overflows"]) for r in rows]
+    assert counts == [(1, 1, 1), (0, 0, 1)]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        *({"arch": arch} for arch in FAMILIES),
+        {"arch": "gfx942", "input_format": "bf16", "split_k": 4},
+        {"arch": "gfx942", "input_format": "xf32"},
+        {"arch": "gfx942", "input_format": "fp8"},
+        {"arch": "sm_89", "input_format": "fp8"},
+        {"arch": "gfx90a", "input_format": "f32"},
+        {"arch": "gfx90a", "split_k": 2, "slice_k": 32},
+        {"arch": "gfx90a", "accumulator": "f16"},
+        {"arch": "gfx1100", "accumulator": "f16"},
+        {"arch": "gfx1100", "k_order": "rocwmma-1.6", "tile_k": 32},
+        {"arch": "gfx942", "k_order": "rocwmma-2", "tile_k": 64},
+        {"arch": "sm_90", "split_k": 4, "reduction": "tree"},
+        {"arch": "sm_90", "split_k": 3, "reduction": "in-place", "output_format": "f16"},
+        {"arch": "sm_90", "instruction": "mma.m16n8k8.f32.f16.f16.f32", "slice_k": 72},
+    ],
+    ids=str,
+)
+def test_identify_finds_what_was_planted(rng, options):
+    a, b = operands(rng, dtype=np.float32)
+    d = softmma.matmul(a, b, **{"input_format": "f16", **options})
+    report = softmma.identify(a, b, d)
+    assert report
+    assert options["arch"] in {k["arch"] for m in report["matches"] for k in m["kernels"]}
+    for match in report["matches"]:
+        assert softmma.matmul(a, b, **match["options"]).tobytes() == d.tobytes()
+    if d.dtype == np.float32 and "input_format" not in options:
+        assert len({match["family"] for match in report["matches"]}) == 1
+
+
+def test_identify_takes_c_and_integers(rng):
+    a, b = operands(rng)
+    c = rng.standard_normal((24, 40)).astype(np.float32)
+    assert softmma.identify(a, b, softmma.matmul(a, b, "gfx942", c=c), c=c)
+    a, b = (10 * a).astype(np.int8), (10 * b).astype(np.int8)
+    assert softmma.identify(a, b, wide(a, b).astype(np.int32))
+
+
+def test_data_that_rounds_nowhere_fits_every_architecture(rng):
+    # No term is negative, since gfx1100 errs on those even if they are small integers.
+    a, b = (np.round(np.abs(x)) for x in operands(rng))
+    report = softmma.identify(a, b, wide(a, b).astype(np.float32))
+    assert {match["arch"] for match in report["matches"]} >= set(FAMILIES)
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_a_float64_product_is_rounding_but_no_match(rng, dtype):
+    a, b = operands(rng, dtype=dtype)
+    report = softmma.identify(a, b, wide(a, b).astype(np.float32))
+    assert not report
+    assert (report["verdict"], report["bug"], report["matches"]) == ("rounding", False, [])
+
+
+@pytest.mark.parametrize("output", ["f32", "bf16"])
+def test_identify_names_each_bug(rng, output):
+    a, b = operands(rng, 48, 48, 100)
+
+    def run(x, y):
+        return softmma.matmul(x, y, "gfx942", output_format=output)
+
+    tile = run(a, b)
+    tile[16:32, 32:48] = 0
+    bugs = [
+        (run(a, b).T, "transposed", {"transposed": ["D"]}),
+        (run(a, b.reshape(48, 100).T), "transposed", {"transposed": ["B"]}),
+        (run(a[:, :96], b[:96]), "missing-k-tail", {"k_summed": 96}),
+        (run(a[:, :99], b[:99]), "missing-k-tail", {"k_summed": 99}),
+        (tile, "bad-tile", {"wrong_outputs": 256, "rows": [16, 31], "cols": [32, 47]}),
+        (run(2 * a, b), "scaled", {"factor": 2}),
+    ]
+    for d, verdict, details in bugs:
+        report = softmma.identify(a, b, d)
+        assert (report["verdict"], report["details"], report["bug"]) == (verdict, details, True)
+        assert report["equal_outputs"] >= 48 * 48 - 256
+    assert softmma.identify(a, b, run(a[::-1], b))["verdict"] == "unexplained"
+
+
+def test_a_d_of_the_transposed_shape_is_a_bug_and_no_error(rng):
+    a, b = operands(rng)
+    assert softmma.identify(a, b, softmma.matmul(a, b, "sm_90").T)["verdict"] == "transposed"
+
+
+@pytest.mark.parametrize("saved_as", [ml_dtypes.float8_e4m3fnuz, np.float32])
+def test_fnuz_read_as_ocp(rng, saved_as):
+    a, b = operands(rng, dtype=ml_dtypes.float8_e4m3fnuz)
+    d = softmma.matmul(a.view(ml_dtypes.float8_e4m3fn), b.view(ml_dtypes.float8_e4m3fn), "gfx1201")
+    report = softmma.identify(a.astype(saved_as), b.astype(saved_as), d)
+    assert (report["verdict"], report["equal_outputs"]) == ("fnuz-read-as-ocp", d.size)
+
+
+def test_bad_input_is_refused(rng):
+    a, b = operands(rng)
+    with pytest.raises(ValueError, match="no element 24,0"):
+        softmma.explain(a, b, "gfx942", element=(24, 0))
+    with pytest.raises(ValueError, match="200 columns"):
+        softmma.compare(a, a)
+    with pytest.raises(ValueError, match="shapes do not fit"):
+        softmma.identify(a, b, a)
+    with pytest.raises(ValueError, match="two dimensions"):
+        softmma.identify(a, b, a[0])
