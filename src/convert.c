@@ -1,5 +1,6 @@
 #include "convert.h"
 
+#include "recoder.h"
 #include "status.h"
 
 smm_number smm_from_double(double value) {
@@ -74,31 +75,50 @@ convert_by(shortcut *convert, void *restrict to, softmma_format to_format,
     }
 }
 
-void smm_convert(void *to, softmma_format to_format, const void *from, softmma_format from_format,
-                 int64_t count, uint32_t flags) {
-    bool narrows = from_format == SOFTMMA_F32 && !flags,
-         widens = to_format == SOFTMMA_F32 && !flags;
-    if (narrows && to_format == SOFTMMA_F16) {
-        convert_by(f32_to_f16, to, SOFTMMA_F16, from, SOFTMMA_F32, count);
-    } else if (narrows && to_format == SOFTMMA_BF16) {
-        convert_by(f32_to_bf16, to, SOFTMMA_BF16, from, SOFTMMA_F32, count);
-    } else if (widens && from_format == SOFTMMA_F16) {
-        convert_by(f16_to_f32, to, SOFTMMA_F32, from, SOFTMMA_F16, count);
-    } else if (widens && from_format == SOFTMMA_BF16) {
-        convert_by(bf16_to_f32, to, SOFTMMA_F32, from, SOFTMMA_BF16, count);
-    } else {
-        int to_bytes = smm_bytes(to_format), from_bytes = smm_bytes(from_format);
-        for (int64_t i = 0; i < count; i++)
-            smm_store(to, i, to_bytes,
-                      smm_recode(to_format, from_format, smm_load(from, i, from_bytes), flags));
-    }
-}
-
 static bool same_value(smm_number x, smm_number y) {
     if (x.kind != y.kind || !smm_is_finite(x))
         return x.kind == y.kind && (x.kind == SOFTMMA_NAN || x.negative == y.negative);
     y.negative = !y.negative;
     return smm_is_zero(smm_add(x, y));
+}
+
+/* Returns the number of values that changed. */
+static int64_t convert_any(void *to, softmma_format to_format, const void *from,
+                           softmma_format from_format, int64_t count, uint32_t flags) {
+    enum { WORTH_A_RECODER = 4 };
+    smm_recoder recoder = {0};
+    bool quick =
+        count >= WORTH_A_RECODER && smm_recoder_init(&recoder, to_format, from_format, flags);
+    int to_bytes = smm_bytes(to_format), from_bytes = smm_bytes(from_format);
+    int64_t changed = 0;
+    for (int64_t i = 0; i < count; i++) {
+        uint64_t bits = smm_load(from, i, from_bytes), result;
+        bool inexact;
+        if (!quick || !smm_recode_ordinary(&recoder, bits, &result, &inexact)) {
+            smm_number x = smm_decode(from_format, bits);
+            result = smm_encode(to_format, x, flags);
+            inexact = !same_value(x, smm_decode(to_format, result));
+        }
+        smm_store(to, i, to_bytes, result);
+        changed += inexact;
+    }
+    return changed;
+}
+
+void smm_convert(void *to, softmma_format to_format, const void *from, softmma_format from_format,
+                 int64_t count, uint32_t flags) {
+    bool narrows = from_format == SOFTMMA_F32 && !flags,
+         widens = to_format == SOFTMMA_F32 && !flags;
+    if (narrows && to_format == SOFTMMA_F16)
+        convert_by(f32_to_f16, to, SOFTMMA_F16, from, SOFTMMA_F32, count);
+    else if (narrows && to_format == SOFTMMA_BF16)
+        convert_by(f32_to_bf16, to, SOFTMMA_BF16, from, SOFTMMA_F32, count);
+    else if (widens && from_format == SOFTMMA_F16)
+        convert_by(f16_to_f32, to, SOFTMMA_F32, from, SOFTMMA_F16, count);
+    else if (widens && from_format == SOFTMMA_BF16)
+        convert_by(bf16_to_f32, to, SOFTMMA_F32, from, SOFTMMA_BF16, count);
+    else
+        convert_any(to, to_format, from, from_format, count, flags);
 }
 
 /* Compares bits, since widening the results again is exact and has a shortcut. A NaN stays one. */
@@ -119,18 +139,10 @@ static int64_t count_narrowed(const void *narrow, softmma_format format, const v
 
 static int64_t convert_counting(void *to, softmma_format to_format, const void *from,
                                 softmma_format from_format, int64_t count, uint32_t flags) {
-    if (from_format == SOFTMMA_F32 && smm_is_16_bit(to_format)) {
-        smm_convert(to, to_format, from, from_format, count, flags);
-        return count_narrowed(to, to_format, from, count);
-    }
-    int64_t changed = 0;
-    for (int64_t i = 0; i < count; i++) {
-        smm_number x = smm_decode(from_format, smm_load(from, i, smm_bytes(from_format)));
-        uint64_t bits = smm_encode(to_format, x, flags);
-        smm_store(to, i, smm_bytes(to_format), bits);
-        changed += !same_value(x, smm_decode(to_format, bits));
-    }
-    return changed;
+    if (from_format != SOFTMMA_F32 || !smm_is_16_bit(to_format) || flags)
+        return convert_any(to, to_format, from, from_format, count, flags);
+    smm_convert(to, to_format, from, from_format, count, 0);
+    return count_narrowed(to, to_format, from, count);
 }
 
 softmma_status smm_check_convert_flags(uint32_t flags) {

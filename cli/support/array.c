@@ -96,11 +96,17 @@ typedef struct losses {
     int64_t changed, overflowed; /* the second are among the first */
 } losses;
 
+/* Decodes only the patterns that can be infinite or NaN: those past the largest, and FNUZ's. */
 static int64_t count_overflows(const array *to, const array *from) {
+    uint64_t sign = UINT64_C(1) << (8 * to->bytes - 1);
+    uint64_t largest = softmma_encode(to->format, INFINITY, SOFTMMA_SATURATE);
     int64_t count = 0;
-    for (int64_t i = 0; i < array_count(to); i++)
-        count += !isfinite(softmma_decode(to->format, bits_at(to, i))) &&
+    for (int64_t i = 0; i < array_count(to); i++) {
+        uint64_t bits = bits_at(to, i);
+        if ((bits | sign) <= (largest | sign) && bits != sign) continue;
+        count += !isfinite(softmma_decode(to->format, bits)) &&
                  isfinite(softmma_decode(from->format, bits_at(from, i)));
+    }
     return count;
 }
 
