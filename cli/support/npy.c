@@ -170,16 +170,28 @@ static exit_status set_shape(array *x, const header *h) {
     return EXIT_OK;
 }
 
+/* A pipe does not tell its size, so memory grows as the data comes, whatever the header claims. */
+static exit_status read_stream(array *x, FILE *file, size_t bytes) {
+    for (size_t held = 0, room = BUFSIZ;; held = room, room *= 2) {
+        if (room > bytes) room = bytes;
+        char *grown = realloc(x->data, room ? room : 1);
+        if (!grown) return NO_MEMORY(x->name);
+        x->data = grown;
+        TRY(read_bytes(grown + held, room - held, file, x->name, "data"));
+        if (room == bytes) return EXIT_OK;
+    }
+}
+
 static exit_status read_elements(array *x, FILE *file) {
     int64_t bytes = array_count(x) * x->bytes;
     struct stat about;
-    if (fstat(fileno(file), &about) == 0 && S_ISREG(about.st_mode)) {
-        int64_t held = about.st_size - ftello(file);
-        if (held < bytes)
-            return BAD_INPUT("%s is truncated: its shape needs %" PRId64
-                             " bytes of data, and it has %" PRId64,
-                             x->name, bytes, held);
-    }
+    if (fstat(fileno(file), &about) != 0 || !S_ISREG(about.st_mode))
+        return read_stream(x, file, bytes);
+    int64_t held = about.st_size - ftello(file);
+    if (held < bytes)
+        return BAD_INPUT("%s is truncated: its shape needs %" PRId64
+                         " bytes of data, and it has %" PRId64,
+                         x->name, bytes, held);
     x->data = malloc(bytes ? bytes : 1);
     if (!x->data) return NO_MEMORY(x->name);
     return read_bytes(x->data, bytes, file, x->name, "data");
