@@ -5,6 +5,7 @@
 #include "split_k.h"
 #include "status.h"
 
+#include <stdlib.h>
 #include <strings.h>
 
 static bool is_native(const softmma_gemm_desc *desc) {
@@ -174,7 +175,12 @@ static int report_share(void *user, double done) {
     return s->whole->progress(s->whole->progress_user, (s->index + done) / s->count);
 }
 
-/* Under rocWMMA on gfx11 each half-wave has its own k order. The rows go to the two in runs. */
+/* Under rocWMMA on gfx11 each half-wave has its own k order. */
+static bool has_half_waves(const smm_job *job) {
+    return job->wave->desc.flags & SOFTMMA_OWN_COPY;
+}
+
+/* The rows go to the two in runs. */
 static int half_wave_run(const softmma_gemm_desc *desc) {
     return smm_k_order_interleave(desc->k_order, desc->tile_m);
 }
@@ -199,6 +205,24 @@ static softmma_status run_by_half_waves(const smm_job *job, const softmma_gemm_d
         SMM_TRY(smm_split_gemm(&rows));
     }
     return SOFTMMA_OK;
+}
+
+/* The backend gets such a job in parts, and a late one may fail. So D is written only at the end.
+ */
+static softmma_status run_in_parts(const smm_job *job, const softmma_gemm_desc *desc) {
+    int bytes = smm_bytes(job->d.format);
+    smm_job aside = *job;
+    aside.d = (softmma_matrix){malloc(job->batch * job->m * job->n * bytes), job->d.format, job->n,
+                               1, job->m * job->n};
+    if (!aside.d.data) return SMM_NO_MEMORY("a copy of D");
+    softmma_status status =
+        has_half_waves(job) ? run_by_half_waves(&aside, desc) : smm_split_gemm(&aside);
+    for (int64_t batch = 0; status == SOFTMMA_OK && batch < job->batch; batch++)
+        for (int64_t i = 0; i < job->m; i++)
+            smm_copy(smm_address(&job->d, batch, i, 0), job->d.col_stride,
+                     smm_address(&aside.d, batch, i, 0), 1, bytes, job->n);
+    free(aside.d.data);
+    return status;
 }
 
 static bool is_empty(const smm_job *job) {
@@ -228,8 +252,8 @@ static softmma_status run_exact(const softmma_context *context, const softmma_ge
     smm_job job;
     SMM_TRY(prepare(&job, &wave, context, desc, report));
     if (is_empty(&job)) return SOFTMMA_OK;
-    if (wave.desc.flags & SOFTMMA_OWN_COPY) return run_by_half_waves(&job, desc);
-    return smm_split_gemm(&job);
+    if (has_half_waves(&job) || job.split.chains) return run_in_parts(&job, desc);
+    return context->backend->gemm(&job);
 }
 
 static softmma_status run_native(const softmma_context *context, const softmma_gemm_desc *desc,
@@ -271,8 +295,10 @@ static softmma_status narrow_to_output(softmma_gemm_desc *desc, softmma_position
                   {&desc->b, 0, at.col}, {&desc->b_scale, 0, at.col}, {&desc->c, at.row, at.col}};
     for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++) {
         softmma_matrix *x = inputs[i].view;
-        if (x->data && smm_format_exists(x->format))
-            x->data = smm_address(x, at.batch, inputs[i].row, inputs[i].col);
+        if (!x->data || !smm_format_exists(x->format)) continue;
+        int64_t row = inputs[i].row, col = inputs[i].col;
+        SMM_TRY(smm_check_input(&(smm_region){"an input", x, row + 1, col + 1, at.batch + 1}));
+        x->data = smm_address(x, at.batch, row, col);
     }
     desc->m = desc->n = desc->batch = 1;
     desc->d = (softmma_matrix){result, desc->d.format, 1, 1};
