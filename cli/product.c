@@ -6,8 +6,6 @@
 #include <softmma/sparse.h>
 #include <strings.h>
 
-enum { SCALE_BLOCK = 32 };
-
 /* The name for softmma_format_find, which knows no architecture "native". */
 static const char *gpu_name(const product_options *o) {
     return strcasecmp(o->arch, "native") == 0 ? NULL : o->arch;
@@ -74,7 +72,7 @@ static exit_status read_scale(array *x, const char *path, const char *role, int6
 
 static exit_status read_scales(product *p, const product_options *o) {
     softmma_gemm_desc *desc = &p->desc;
-    int64_t blocks = (desc->k + SCALE_BLOCK - 1) / SCALE_BLOCK;
+    int64_t blocks = (desc->k + SOFTMMA_SCALE_BLOCK - 1) / SOFTMMA_SCALE_BLOCK;
     if (o->scale_a) {
         TRY(read_scale(&p->a_scale, o->scale_a, "A's scales", p->batch, desc->m, blocks));
         desc->a_scale = array_view(&p->a_scale);
@@ -88,42 +86,33 @@ static exit_status read_scales(product *p, const product_options *o) {
 
 /* ---- 2:4 sparsity ---- */
 
-static softmma_matrix matrix_of(const array *x, int64_t batch) {
-    softmma_matrix view = array_view(x);
-    view.data = (char *)view.data + batch * view.batch_stride * x->bytes;
-    return view;
-}
-
-static exit_status compress_matrix(const product *p, const array *values, int64_t batch,
-                                   int prune) {
-    const array *a = &p->a;
-    softmma_matrix dense = matrix_of(a, batch);
+static exit_status make_sparse(const array *a, int prune) {
+    softmma_matrix dense = array_view(a);
     if (prune != NO_PRUNING)
-        TRY(checked(softmma_sparse_prune(&dense, &dense, a->rows, a->cols, prune)));
+        return checked(softmma_sparse_prune(&dense, &dense, a->rows, a->cols, a->batch, prune));
     int64_t violations;
-    TRY(checked(softmma_sparse_check(&dense, a->rows, a->cols, &violations)));
-    if (violations)
-        return BAD_INPUT("%s is not 2:4 sparse: %" PRId64 " groups of four hold more than two "
-                         "nonzero values; --prune would zero the smallest",
-                         a->name, violations);
-    softmma_matrix kept = matrix_of(values, batch), index = matrix_of(&p->a_index, batch);
-    return checked(softmma_sparse_compress(&kept, &index, &dense, a->rows, a->cols));
+    TRY(checked(softmma_sparse_check(&dense, a->rows, a->cols, a->batch, &violations)));
+    if (!violations) return EXIT_OK;
+    return BAD_INPUT("%s is not 2:4 sparse: %" PRId64 " groups of four hold more than two "
+                     "nonzero values; --prune would zero the smallest",
+                     a->name, violations);
 }
 
 /* Replaces A by its stored values and their indices. */
 static exit_status compress(product *p, int prune) {
     array *a = &p->a, values;
+    TRY(make_sparse(a, prune));
     int64_t cols = (a->cols + 3) / 4 * 2;
     TRY(array_create(&p->a_index, "A's indices", SOFTMMA_U8, a->batch, a->rows, cols));
     TRY(array_create(&values, a->name, a->format, a->batch, a->rows, cols));
-    exit_status status = EXIT_OK;
-    for (int64_t batch = 0; status == EXIT_OK && array_count(a) && batch < a->batch; batch++)
-        status = compress_matrix(p, &values, batch, prune);
+    softmma_matrix dense = array_view(a);
+    p->desc.a = array_view(&values);
+    p->desc.a_index = array_view(&p->a_index);
+    softmma_status status =
+        softmma_sparse_compress(&p->desc.a, &p->desc.a_index, &dense, a->rows, a->cols, a->batch);
     array_free(a);
     *a = values;
-    p->desc.a = array_view(a);
-    p->desc.a_index = array_view(&p->a_index);
-    return status;
+    return checked(status);
 }
 
 /* ---- The accumulator, C and D ---- */

@@ -11,7 +11,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-enum { BATCH = 1024, MAX_SCALES = VECTOR_MAX_K / VECTOR_SCALE_BLOCK };
+enum { BATCH = 1024, MAX_SCALES = VECTOR_MAX_K / SOFTMMA_SCALE_BLOCK };
 
 /* Cases of one header, all with indices or all without, laid out for softmma_op_dots. */
 typedef struct batch {
@@ -45,17 +45,6 @@ static softmma_dots dots_of(batch *cases) {
                           .scale_b = cases->scale_b};
 }
 
-/* The library refuses a batch as a whole, so its cases are tried alone to find the line. */
-static exit_status report_refused_case(replay *r, const softmma_dots *dots) {
-    for (int i = 0; i < dots->count; i++) {
-        vector_case one;
-        vector_case_from_dots(&one, &r->header, dots, i);
-        softmma_dots alone = vector_case_dots(&one, &one.d);
-        TRY(checked_at(r->path, r->waiting.lines[i], softmma_op_dots(r->op, &alone)));
-    }
-    return EXIT_OK;
-}
-
 static void judge(replay *r, int i) {
     const batch *cases = &r->waiting;
     softmma_format format = r->header.d;
@@ -78,9 +67,10 @@ static void judge(replay *r, int i) {
 static exit_status run_waiting(replay *r) {
     if (r->waiting.count == 0) return EXIT_OK;
     softmma_dots dots = dots_of(&r->waiting);
+    int64_t refused = 0;
+    dots.refused = &refused;
     softmma_status status = softmma_op_dots(r->op, &dots);
-    if (status == SOFTMMA_INVALID) TRY(report_refused_case(r, &dots));
-    TRY(checked_at(r->path, r->waiting.lines[0], status));
+    TRY(checked_at(r->path, r->waiting.lines[refused], status));
     for (int i = 0; i < r->waiting.count; i++)
         judge(r, i);
     r->waiting.count = 0;
@@ -114,8 +104,8 @@ static exit_status add_case(void *user, const vector_header *header, bool new_he
     put(cases->a, i, one->a, k);
     put(cases->b, i, one->b, k);
     put(cases->index, i, one->index, k / 2);
-    put(cases->scale_a, i, one->scale_a, k / VECTOR_SCALE_BLOCK);
-    put(cases->scale_b, i, one->scale_b, k / VECTOR_SCALE_BLOCK);
+    put(cases->scale_a, i, one->scale_a, k / SOFTMMA_SCALE_BLOCK);
+    put(cases->scale_b, i, one->scale_b, k / SOFTMMA_SCALE_BLOCK);
     cases->has_index = one->has_index;
     cases->c[i] = one->c;
     cases->expected[i] = one->d;

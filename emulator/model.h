@@ -6,10 +6,10 @@
 #include "format.h"
 
 enum {
-    SMM_MAX_K = 128,      /* of an instruction */
-    SMM_MAX_GROUP = 32,   /* products in a floating step */
-    SMM_SCALE_BLOCK = 32, /* k that share an E8M0 scale */
-    SMM_SCALE_ONE = 127
+    SMM_MAX_K = 128,    /* of an instruction */
+    SMM_MAX_GROUP = 32, /* products in a floating step */
+    SMM_SCALE_BLOCK = SOFTMMA_SCALE_BLOCK,
+    SMM_SCALE_ONE = SOFTMMA_SCALE_ONE
 };
 
 /* One for each step function in models/. The vector kernels dispatch on it too. */

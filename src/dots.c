@@ -106,8 +106,11 @@ static softmma_status put_case(const workspace *w, const softmma_dots *dots, int
 
 static softmma_status compute(const softmma_op *op, const workspace *w, const softmma_dots *dots,
                               const smm_trace *trace) {
-    for (int64_t i = 0; i < dots->count; i++)
-        SMM_TRY(put_case(w, dots, i));
+    for (int64_t i = 0; i < dots->count; i++) {
+        if (put_case(w, dots, i) == SOFTMMA_OK) continue;
+        if (dots->refused) *dots->refused = i;
+        return SOFTMMA_INVALID;
+    }
     if (!trace) SMM_TRY(op->context->backend->execute(op, &w->images));
 
     const smm_layout *d = &op->wave.layouts[SOFTMMA_D];

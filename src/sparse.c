@@ -8,20 +8,33 @@
 #include <math.h>
 #include <softmma/sparse.h>
 
-typedef struct dense {
-    const softmma_matrix *view;
-    int64_t rows, cols;
-} dense;
+/* The first element of a group of four columns, or of a 4 x 4 tile. */
+typedef softmma_position corner;
 
-static uint64_t value_at(const dense *x, int64_t i, int64_t j) {
-    return i < x->rows && j < x->cols ? smm_get(x->view, 0, i, j) : 0;
+static bool is_inside(const smm_region *x, corner at) {
+    return at.batch < x->batch && at.row < x->rows && at.col < x->cols;
 }
 
-/* Bit p is set if column j + p is not zero. */
-static unsigned occupied_places(const dense *x, int64_t i, int64_t j) {
+/* The corner that follows, where groups are `rows` high. */
+static corner next_corner(const smm_region *x, corner at, int rows) {
+    if (at.col + 4 < x->cols) return (corner){at.batch, at.row, at.col + 4};
+    if (at.row + rows < x->rows) return (corner){at.batch, at.row + rows, 0};
+    return (corner){at.batch + 1, 0, 0};
+}
+
+static uint64_t value_at(const smm_region *x, corner at, int i, int j) {
+    at.row += i;
+    at.col += j;
+    return is_inside(x, at) ? smm_get(x->view, at.batch, at.row, at.col) : 0;
+}
+
+/* Bit p is set if the group's column p is not zero. */
+static unsigned occupied_places(const smm_region *x, corner at) {
     unsigned occupied = 0;
-    for (int p = 0; p < 4 && j + p < x->cols; p++)
-        occupied |= (unsigned)!smm_is_zero(smm_decode(x->view->format, value_at(x, i, j + p))) << p;
+    for (int p = 0; p < 4; p++) {
+        uint64_t bits = value_at(x, at, 0, p);
+        occupied |= (unsigned)(bits && !smm_is_zero(smm_decode(x->view->format, bits))) << p;
+    }
     return occupied;
 }
 
@@ -35,14 +48,10 @@ bool smm_sparse_places(unsigned occupied, int places[2]) {
 }
 
 /* Counts the groups that are not 2:4, and finds the first. */
-static int64_t count_violations(const dense *x, int64_t *first_row, int64_t *first_col) {
+static int64_t count_violations(const smm_region *x, corner *first) {
     int64_t count = 0;
-    for (int64_t i = 0; x->cols && i < x->rows; i++)
-        for (int64_t j = 0; j < x->cols; j += 4)
-            if (__builtin_popcount(occupied_places(x, i, j)) > 2 && count++ == 0) {
-                *first_row = i;
-                *first_col = j;
-            }
+    for (corner at = {0}; is_inside(x, at); at = next_corner(x, at, 1))
+        if (__builtin_popcount(occupied_places(x, at)) > 2 && count++ == 0) *first = at;
     return count;
 }
 
@@ -62,45 +71,43 @@ static softmma_status check_result(const smm_region *x, softmma_format format) {
 }
 
 softmma_status softmma_sparse_check(const softmma_matrix *matrix, int64_t rows, int64_t cols,
-                                    int64_t *violations) {
-    SMM_TRY(check_dense(&(smm_region){"the dense matrix", matrix, rows, cols, 1}));
+                                    int64_t batch, int64_t *violations) {
+    smm_region x = {"the dense matrix", matrix, rows, cols, batch};
+    SMM_TRY(check_dense(&x));
     SMM_REQUIRE(violations);
-    int64_t row, col;
-    *violations = count_violations(&(dense){matrix, rows, cols}, &row, &col);
+    *violations = count_violations(&x, &(corner){0});
     return SOFTMMA_OK;
 }
 
 softmma_status softmma_sparse_compress(const softmma_matrix *values, const softmma_matrix *index,
-                                       const softmma_matrix *matrix, int64_t rows, int64_t cols) {
-    smm_region from = {"the dense matrix", matrix, rows, cols, 1};
+                                       const softmma_matrix *matrix, int64_t rows, int64_t cols,
+                                       int64_t batch) {
+    smm_region from = {"the dense matrix", matrix, rows, cols, batch};
     SMM_TRY(check_dense(&from));
-    smm_region to_values = {"values", values, rows, 2 * smm_ceil_div(cols, 4), 1};
-    smm_region to_index = {"index", index, rows, to_values.cols, 1};
+    smm_region to_values = {"values", values, rows, 2 * smm_ceil_div(cols, 4), batch};
+    smm_region to_index = {"index", index, rows, to_values.cols, batch};
     SMM_TRY(check_result(&to_values, matrix->format));
     SMM_TRY(check_result(&to_index, SOFTMMA_U8));
     SMM_TRY(smm_check_apart(&to_values, &from));
     SMM_TRY(smm_check_apart(&to_index, &from));
     SMM_TRY(smm_check_apart(&to_index, &to_values));
 
-    dense x = {matrix, rows, cols};
-    int64_t row = 0, col = 0;
-    if (count_violations(&x, &row, &col))
-        return SMM_INVALID(
-            "the matrix is not 2:4 sparse: row %lld has more than two nonzero values "
-            "in the four columns from %lld; prune it first",
-            (long long)row, (long long)col);
+    corner first = {0};
+    if (count_violations(&from, &first))
+        return SMM_INVALID("matrix %lld is not 2:4 sparse: row %lld has more than two nonzero "
+                           "values in the four columns from %lld; prune it first",
+                           (long long)first.batch, (long long)first.row, (long long)first.col);
 
-    for (int64_t i = 0; cols && i < rows; i++)
-        for (int64_t j = 0; j < cols; j += 4) {
-            int places[2] = {0};
-            unsigned occupied = occupied_places(&x, i, j);
-            smm_sparse_places(occupied, places);
-            for (int s = 0; s < 2; s++) {
-                bool is_zero = !(occupied >> places[s] & 1);
-                smm_set(values, 0, i, j / 2 + s, is_zero ? 0 : value_at(&x, i, j + places[s]));
-                smm_set(index, 0, i, j / 2 + s, places[s]);
-            }
+    for (corner at = {0}; is_inside(&from, at); at = next_corner(&from, at, 1)) {
+        int places[2] = {0};
+        unsigned occupied = occupied_places(&from, at);
+        smm_sparse_places(occupied, places);
+        for (int s = 0; s < 2; s++) {
+            uint64_t bits = occupied >> places[s] & 1 ? value_at(&from, at, 0, places[s]) : 0;
+            smm_set(values, at.batch, at.row, at.col / 2 + s, bits);
+            smm_set(index, at.batch, at.row, at.col / 2 + s, places[s]);
         }
+    }
     return SOFTMMA_OK;
 }
 
@@ -179,24 +186,24 @@ static tile_mask best_tile(const tile *t, const tile_mask masks[TILE_MASKS]) {
 }
 
 /* `masks` is NULL for strips. */
-static void prune_tile(const softmma_matrix *pruned, const dense *x, int64_t row, int64_t col,
+static void prune_tile(const softmma_matrix *pruned, const smm_region *x, corner at,
                        const tile_mask *masks) {
     tile t = {.sums_in_f32 = x->view->format != SOFTMMA_F64};
     for (int i = 0; i < 4; i++)
         for (int j = 0; j < 4; j++)
-            t.magnitudes[4 * j + i] =
-                fabs(softmma_decode(x->view->format, value_at(x, row + i, col + j)));
+            t.magnitudes[4 * j + i] = fabs(softmma_decode(x->view->format, value_at(x, at, i, j)));
     tile_mask keep = masks ? best_tile(&t, masks) : best_strips(&t);
-    for (int i = 0; i < 4 && row + i < x->rows; i++)
-        for (int j = 0; j < 4 && col + j < x->cols; j++)
-            smm_set(pruned, 0, row + i, col + j,
-                    keep >> (4 * j + i) & 1 ? value_at(x, row + i, col + j) : 0);
+    for (int i = 0; i < 4 && at.row + i < x->rows; i++)
+        for (int j = 0; j < 4 && at.col + j < x->cols; j++)
+            smm_set(pruned, at.batch, at.row + i, at.col + j,
+                    keep >> (4 * j + i) & 1 ? value_at(x, at, i, j) : 0);
 }
 
 softmma_status softmma_sparse_prune(const softmma_matrix *pruned, const softmma_matrix *matrix,
-                                    int64_t rows, int64_t cols, softmma_prune_mode mode) {
-    smm_region from = {"the dense matrix", matrix, rows, cols, 1};
-    smm_region to = {"the pruned matrix", pruned, rows, cols, 1};
+                                    int64_t rows, int64_t cols, int64_t batch,
+                                    softmma_prune_mode mode) {
+    smm_region from = {"the dense matrix", matrix, rows, cols, batch};
+    smm_region to = {"the pruned matrix", pruned, rows, cols, batch};
     SMM_TRY(check_dense(&from));
     SMM_TRY(check_result(&to, matrix->format));
     SMM_TRY(smm_check_apart_or_same(&to, &from));
@@ -204,12 +211,10 @@ softmma_status softmma_sparse_prune(const softmma_matrix *pruned, const softmma_
         return SMM_INVALID("there is no prune mode %d", mode);
 
     tile_mask masks[TILE_MASKS];
-    list_tile_masks(masks);
+    if (mode == SOFTMMA_PRUNE_TILE) list_tile_masks(masks);
     smm_fpenv saved = smm_fpenv_enter();
-    for (int64_t i = 0; cols && i < rows; i += 4)
-        for (int64_t j = 0; j < cols; j += 4)
-            prune_tile(pruned, &(dense){matrix, rows, cols}, i, j,
-                       mode == SOFTMMA_PRUNE_TILE ? masks : NULL);
+    for (corner at = {0}; is_inside(&from, at); at = next_corner(&from, at, 4))
+        prune_tile(pruned, &from, at, mode == SOFTMMA_PRUNE_TILE ? masks : NULL);
     smm_fpenv_leave(saved);
     return SOFTMMA_OK;
 }

@@ -35,7 +35,7 @@ softmma_dots vector_case_dots(const vector_case *one, uint64_t *result) {
 void vector_case_from_dots(vector_case *one, const vector_header *header, const softmma_dots *dots,
                            int64_t i) {
     const softmma_instruction *instruction = header->op.instruction;
-    int k = instruction->k, scales = k / VECTOR_SCALE_BLOCK;
+    int k = instruction->k, scales = k / SOFTMMA_SCALE_BLOCK;
     *one = (vector_case){.c = dots->c[i], .d = dots->d[i]};
     memcpy(one->a, dots->a + i * k, k * sizeof *one->a);
     memcpy(one->b, dots->b + i * k, k * sizeof *one->b);
@@ -43,8 +43,8 @@ void vector_case_from_dots(vector_case *one, const vector_header *header, const 
     one->has_index = dots->index && instruction->modifiers & SOFTMMA_HAS_INDEX;
     if (one->has_index) memcpy(one->index, dots->index + i * k / 2, k / 2 * sizeof *one->index);
     for (int s = 0; instruction->modifiers & SOFTMMA_HAS_SCALES && s < scales; s++) {
-        one->scale_a[s] = dots->scale_a ? dots->scale_a[i * scales + s] : VECTOR_SCALE_ONE;
-        one->scale_b[s] = dots->scale_b ? dots->scale_b[i * scales + s] : VECTOR_SCALE_ONE;
+        one->scale_a[s] = dots->scale_a ? dots->scale_a[i * scales + s] : SOFTMMA_SCALE_ONE;
+        one->scale_b[s] = dots->scale_b ? dots->scale_b[i * scales + s] : SOFTMMA_SCALE_ONE;
     }
 }
 
@@ -96,8 +96,8 @@ void vector_write_case(FILE *file, const vector_header *header, const vector_cas
 
     if (one->has_index) write_field(file, " | index ", one->index, k / 2, 1);
     if (header->op.instruction->modifiers & SOFTMMA_HAS_SCALES) {
-        write_field(file, " | scale_a ", one->scale_a, k / VECTOR_SCALE_BLOCK, 2);
-        write_field(file, " | scale_b ", one->scale_b, k / VECTOR_SCALE_BLOCK, 2);
+        write_field(file, " | scale_a ", one->scale_a, k / SOFTMMA_SCALE_BLOCK, 2);
+        write_field(file, " | scale_b ", one->scale_b, k / SOFTMMA_SCALE_BLOCK, 2);
     }
     fputc('\n', file);
 }

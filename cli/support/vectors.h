@@ -9,8 +9,6 @@
 
 enum {
     VECTOR_MAX_K = 128,
-    VECTOR_SCALE_BLOCK = 32,
-    VECTOR_SCALE_ONE = 0x7f,
     VECTOR_MAX_LINE = 65536 /* bytes */
 };
 
@@ -34,7 +32,8 @@ typedef struct vector_case {
     bool has_index; /* only a sparse instruction's case may */
     uint64_t index[VECTOR_MAX_K / 2];
     /* Only for a scaled instruction. They are read as 1.0 where the file has none. */
-    uint64_t scale_a[VECTOR_MAX_K / VECTOR_SCALE_BLOCK], scale_b[VECTOR_MAX_K / VECTOR_SCALE_BLOCK];
+    uint64_t scale_a[VECTOR_MAX_K / SOFTMMA_SCALE_BLOCK],
+        scale_b[VECTOR_MAX_K / SOFTMMA_SCALE_BLOCK];
 } vector_case;
 
 /* The case as an argument of softmma_op_dots or softmma_op_trace, which then writes `result`. */

@@ -89,7 +89,7 @@ static exit_status draw_input(problem *p, softmma_operand operand, softmma_forma
 static exit_status draw_matrices(problem *p) {
     uint32_t has = p->trial->op.instruction->modifiers;
     int64_t stored = has & SOFTMMA_HAS_INDEX ? (p->k + 3) / 4 * 2 : p->k;
-    int64_t scales = (p->k + VECTOR_SCALE_BLOCK - 1) / VECTOR_SCALE_BLOCK;
+    int64_t scales = (p->k + SOFTMMA_SCALE_BLOCK - 1) / SOFTMMA_SCALE_BLOCK;
     TRY(draw_input(p, SOFTMMA_A, p->tile.a, p->m, stored));
     TRY(draw_input(p, SOFTMMA_B, p->tile.b, p->k, p->n));
     TRY(draw_input(p, SOFTMMA_D, p->tile.accumulator, p->m, p->n));
@@ -224,11 +224,11 @@ static uint64_t read_link(const void *source, softmma_operand operand, int k) {
     bool is_scale = operand == SOFTMMA_SCALE_A || operand == SOFTMMA_SCALE_B;
     bool of_b = operand == SOFTMMA_B || operand == SOFTMMA_SCALE_B;
     bool halved = !of_b && at->problem->inputs[SOFTMMA_INDEX].memory;
-    int64_t position = at->first_k / (is_scale ? VECTOR_SCALE_BLOCK : 1 + halved) + k;
+    int64_t position = at->first_k / (is_scale ? SOFTMMA_SCALE_BLOCK : 1 + halved) + k;
     if (position < (of_b ? x->rows : x->cols))
         return of_b ? get(x, at->batch, position, at->j) : get(x, at->batch, at->i, position);
     if (operand == SOFTMMA_INDEX) return k % 2;
-    return is_scale ? VECTOR_SCALE_ONE : 0;
+    return is_scale ? SOFTMMA_SCALE_ONE : 0;
 }
 
 /* Walks the chain in rising k, to the first instruction on which the backends differ. */

@@ -74,9 +74,9 @@ static exit_status drop_products(shrinker *s) {
 static exit_status drop_scales(shrinker *s) {
     const softmma_instruction *instruction = s->next.op.instruction;
     if (!(instruction->modifiers & SOFTMMA_HAS_SCALES)) return EXIT_OK;
-    for (int i = 0; i < instruction->k / VECTOR_SCALE_BLOCK; i++) {
-        TRY(try_value(s, &s->next.one.scale_a[i], VECTOR_SCALE_ONE));
-        TRY(try_value(s, &s->next.one.scale_b[i], VECTOR_SCALE_ONE));
+    for (int i = 0; i < instruction->k / SOFTMMA_SCALE_BLOCK; i++) {
+        TRY(try_value(s, &s->next.one.scale_a[i], SOFTMMA_SCALE_ONE));
+        TRY(try_value(s, &s->next.one.scale_b[i], SOFTMMA_SCALE_ONE));
     }
     return EXIT_OK;
 }

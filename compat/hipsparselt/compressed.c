@@ -62,7 +62,7 @@ static hipsparseStatus_t compress(const lt_factor *x, const void *dense, void *c
         softmma_matrix from = lt_factor_view(x, dense, batch);
         lt_compressed to = lt_compressed_at(x, compressed, batch);
         keep_first_two(kept, &from, x);
-        status = softmma_sparse_compress(&to.values, &places_view, &kept_view, x->rows, x->k);
+        status = softmma_sparse_compress(&to.values, &places_view, &kept_view, x->rows, x->k, 1);
         if (status == SOFTMMA_OK) pack_places(&to, places);
     }
     free(kept);
@@ -89,7 +89,7 @@ static hipsparseStatus_t prune(const lt_factor *x, const void *in, void *out,
         algorithm == HIPSPARSELT_PRUNE_SPMMA_TILE ? SOFTMMA_PRUNE_TILE : SOFTMMA_PRUNE_STRIP;
     for (int batch = 0; batch < lt_stored_batches(&x->matrix); batch++) {
         softmma_matrix from = lt_factor_view(x, in, batch), to = lt_factor_view(x, out, batch);
-        LT_TRY(lt_translate(softmma_sparse_prune(&to, &from, x->rows, x->k, mode)));
+        LT_TRY(lt_translate(softmma_sparse_prune(&to, &from, x->rows, x->k, 1, mode)));
     }
     return HIPSPARSE_STATUS_SUCCESS;
 }
@@ -100,7 +100,7 @@ static hipsparseStatus_t check(const lt_factor *x, const void *in, int *invalid)
     int64_t violations = 0;
     for (int batch = 0; batch < lt_stored_batches(&x->matrix) && !violations; batch++) {
         softmma_matrix view = lt_factor_view(x, in, batch);
-        LT_TRY(lt_translate(softmma_sparse_check(&view, x->rows, x->k, &violations)));
+        LT_TRY(lt_translate(softmma_sparse_check(&view, x->rows, x->k, 1, &violations)));
     }
     *invalid = violations > 0;
     return HIPSPARSE_STATUS_SUCCESS;

@@ -14,7 +14,7 @@ typedef enum softmma_backend {
 } softmma_backend;
 
 enum softmma_context_flags {
-    SOFTMMA_STRICT = 1 /* refuse instructions whose evidence is `assumed` */
+    SOFTMMA_STRICT = 16 /* refuse instructions whose evidence is `assumed` */
 };
 
 /* Zero in a field means its default. */
@@ -29,7 +29,9 @@ typedef struct softmma_context_desc {
 
 typedef struct softmma_context softmma_context;
 
-/* The context must outlive everything made from it. Destroying NULL does nothing. */
+/* The context must outlive everything made from it. Fails with SOFTMMA_UNSUPPORTED for a kernel
+ * that this CPU lacks, SOFTMMA_NO_DEVICE if hip finds no GPU, SOFTMMA_DEVICE_FAILED or
+ * SOFTMMA_NO_MEMORY. */
 SOFTMMA_API softmma_status softmma_context_create(softmma_context **context,
                                                   const softmma_context_desc *desc);
 SOFTMMA_API void softmma_context_destroy(softmma_context *context);
@@ -42,13 +44,13 @@ typedef struct softmma_device {
     int32_t simulated; /* SOFTMMA_HIP_RUNTIME named a stand-in: the results come from the CPU */
 } softmma_device;
 
-/* NULL for the other backends. */
+/* Lasts as long as the context. NULL for the other backends. */
 SOFTMMA_API const softmma_device *softmma_context_device(const softmma_context *context);
 
-/* The names of the kernels that this CPU can run, best first, then NULL. */
+/* The names of the kernels that this CPU can run, best first, then NULL. They are static. */
 SOFTMMA_API const char *softmma_cpu_kernel(size_t index);
 
-/* Finds "cpu", "reference" or "hip". */
+/* Finds "cpu", "reference" or "hip", in any letter case, whether or not this build has it. */
 SOFTMMA_API softmma_status softmma_backend_find(const char *name, softmma_backend *backend);
 
 #endif

@@ -31,6 +31,9 @@ typedef enum softmma_format {
     SOFTMMA_U4 = 18
 } softmma_format;
 
+/* A block scale covers this many k, and this is its code for 1.0. */
+enum { SOFTMMA_SCALE_BLOCK = 32, SOFTMMA_SCALE_ONE = 127 };
+
 typedef enum softmma_format_kind {
     SOFTMMA_FLOATING = 1,
     SOFTMMA_SIGNED = 2,
@@ -50,7 +53,8 @@ typedef struct softmma_format_info {
 SOFTMMA_API const softmma_format_info *softmma_format_describe(softmma_format format);
 
 /* Finds a format by name, in any letter case. Also knows tf32, fp6, bf6, fp4, s8 and s32, and
- * fp8 and bf8, which mean the encodings of `arch`. `arch` may be NULL for the other names. */
+ * fp8 and bf8, which mean the encodings of `arch`. `arch` may be NULL for the other names.
+ * Fails with SOFTMMA_UNSUPPORTED if `arch` has no 8-bit floats. */
 SOFTMMA_API softmma_status softmma_format_find(const char *name, const char *arch,
                                                softmma_format *format);
 
@@ -60,8 +64,8 @@ SOFTMMA_API softmma_status softmma_format_find(const char *name, const char *arc
  * the target has no NaN it becomes 0. E8M0 gives NaN for negative values and its least value
  * for zero. */
 enum softmma_convert_flags {
-    SOFTMMA_SATURATE = 1,   /* too large or infinite gives the largest finite value */
-    SOFTMMA_TOWARD_ZERO = 2 /* truncate instead of rounding; finite values stay finite */
+    SOFTMMA_SATURATE = 1,    /* too large or infinite gives the largest finite value */
+    SOFTMMA_TOWARD_ZERO = 32 /* truncate instead of rounding; finite values stay finite */
 };
 
 /* One value to and from its bit pattern. An unknown format gives 0 and NaN. */
@@ -70,7 +74,7 @@ SOFTMMA_API double softmma_decode(softmma_format format, uint64_t bits);
 
 /* Converts `count` adjacent elements. The arrays must not overlap, unless they are the same
  * and so are the element sizes. If `changed` is not NULL it receives the number of values
- * that the target could not hold exactly. */
+ * that the target could not hold exactly. It runs on the calling thread, and allocates nothing. */
 SOFTMMA_API softmma_status softmma_convert(void *to, softmma_format to_format, const void *from,
                                            softmma_format from_format, int64_t count,
                                            uint32_t flags, int64_t *changed);

@@ -1,7 +1,8 @@
 /* The fragment level, in the manner of rocWMMA: name an architecture, a shape and types.
  *
  * A tile is a grid of one instruction. A fragment is one operand of a tile, held as the
- * instructions' register images. Only the create functions allocate. */
+ * instructions' register images. On a CPU only the create functions allocate. Threads may share
+ * a tile, and any fragment that none of them writes. */
 #ifndef SOFTMMA_FRAGMENT_H
 #define SOFTMMA_FRAGMENT_H
 
@@ -15,7 +16,10 @@ typedef struct softmma_tile softmma_tile;
 /* m, n and k are at most 256. The instruction is the one of that very shape if there is one;
  * otherwise, of those whose shape divides the tile's, a 16-row one with the largest k.
  * On CDNA an f16 or bf16 accumulator is widened before each instruction and rounded to
- * nearest even after it, as in rocWMMA. */
+ * nearest even after it, as in rocWMMA.
+ *
+ * The tile keeps `context`. Fails with SOFTMMA_UNSUPPORTED if no instruction fits, or as
+ * softmma_op_create does. */
 SOFTMMA_API softmma_status softmma_tile_create(softmma_tile **tile, const softmma_context *context,
                                                const char *arch, int32_t m, int32_t n, int32_t k,
                                                softmma_format a, softmma_format b,
@@ -33,14 +37,15 @@ typedef struct softmma_tile_desc {
     softmma_k_order k_order;
 } softmma_tile_desc;
 
+/* The same with options. A named instruction that does not fit is SOFTMMA_INVALID. */
 SOFTMMA_API softmma_status softmma_tile_create_from(softmma_tile **tile,
                                                     const softmma_context *context,
                                                     const softmma_tile_desc *desc);
 
-/* The tile must outlive its fragments. Destroying NULL does nothing. */
+/* The tile must outlive its fragments. */
 SOFTMMA_API void softmma_tile_destroy(softmma_tile *tile);
 
-/* NULL if `tile` is. */
+/* An entry of the catalogue; NULL if `tile` is. */
 SOFTMMA_API const softmma_instruction *softmma_tile_instruction(const softmma_tile *tile);
 
 /* The shape of a whole fragment, owned by the tile; NULL if it has no such operand. */
@@ -51,15 +56,16 @@ SOFTMMA_API const softmma_layout *softmma_tile_layout(const softmma_tile *tile,
 
 typedef struct softmma_fragment softmma_fragment;
 
-/* Makes a fragment of zero bits on the heap. Destroying NULL does nothing. */
+/* Makes a fragment of zero bits on the heap, which keeps `tile`. An operand that the tile lacks
+ * is SOFTMMA_INVALID. Also fails with SOFTMMA_NO_MEMORY. */
 SOFTMMA_API softmma_status softmma_fragment_create(softmma_fragment **fragment,
                                                    const softmma_tile *tile,
                                                    softmma_operand operand);
 SOFTMMA_API void softmma_fragment_destroy(softmma_fragment *fragment);
 
 /* Makes one in the caller's storage instead: softmma_fragment_size() bytes or more, aligned as
- * a pointer is. It needs no destroying, and may be moved with memcpy. The size is 0 if the tile
- * has no such operand. */
+ * a pointer is. It lasts as long as they do, must not be destroyed, and may be moved with memcpy.
+ * The size is 0 if the tile has no such operand. */
 SOFTMMA_API size_t softmma_fragment_size(const softmma_tile *tile, softmma_operand operand);
 SOFTMMA_API softmma_status softmma_fragment_init(softmma_fragment **fragment,
                                                  const softmma_tile *tile, softmma_operand operand,
@@ -68,7 +74,8 @@ SOFTMMA_API softmma_status softmma_fragment_init(softmma_fragment **fragment,
 /* Sets every element to `value`, rounded to the fragment's format. */
 SOFTMMA_API softmma_status softmma_fragment_fill(softmma_fragment *fragment, double value);
 
-/* Memory holds elements of the fragment's format, rows (or columns) `ld` elements apart.
+/* Memory holds elements of the fragment's format, rows (or columns) `ld` elements apart. It
+ * needs no alignment, and must not be the fragment's own registers.
  * A load takes any `ld` from 0 up; a store refuses one that makes its rows overlap. */
 SOFTMMA_API softmma_status softmma_fragment_load(softmma_fragment *fragment, const void *data,
                                                  int64_t ld, softmma_order order);
@@ -96,7 +103,8 @@ SOFTMMA_API softmma_status softmma_fragment_store_coop(void *data, const softmma
                                                        int64_t ld, softmma_order order,
                                                        int32_t index, int32_t count);
 
-/* Bit patterns by row and column. Setting an element sets all of its copies. */
+/* Bit patterns by row and column. Setting an element sets all of its copies. Here and below, a
+ * pattern too wide for an element is SOFTMMA_INVALID. */
 SOFTMMA_API softmma_status softmma_fragment_get(const softmma_fragment *fragment, int32_t row,
                                                 int32_t col, uint64_t *bits);
 SOFTMMA_API softmma_status softmma_fragment_set(softmma_fragment *fragment, int32_t row,
@@ -122,7 +130,8 @@ SOFTMMA_API softmma_status softmma_fragment_convert(softmma_fragment *to,
 SOFTMMA_API softmma_status softmma_fragment_transpose(softmma_fragment *to,
                                                       const softmma_fragment *from);
 
-/* d = a b + c, on fragments of one tile. d may be c. */
+/* d = a b + c, on fragments of one tile. d may be c. A tile takes the one of these three that
+ * suits its instruction. They fail as softmma_op_execute does. */
 SOFTMMA_API softmma_status softmma_mma(softmma_fragment *d, const softmma_fragment *a,
                                        const softmma_fragment *b, const softmma_fragment *c);
 SOFTMMA_API softmma_status softmma_mma_sparse(softmma_fragment *d, const softmma_fragment *a,

@@ -16,7 +16,8 @@
 #include <softmma/op.h>
 
 /* Called now and then on the calling thread, with the fraction done. Returning nonzero stops
- * the product with SOFTMMA_CANCELLED and leaves D partly written. */
+ * the product with SOFTMMA_CANCELLED and may leave D partly written. It may call the library, but
+ * must not throw or longjmp. */
 typedef int softmma_progress(void *user, double done);
 
 /* What ran. The strings are static. */
@@ -103,18 +104,24 @@ typedef struct softmma_gemm_desc {
 #define SOFTMMA_GEMM_DESC_INIT {.size = sizeof(softmma_gemm_desc), .alpha = 1, .batch = 1}
 #endif
 
+/* Uses up to the context's threads, and shares them with other calls under way. Fails with
+ * SOFTMMA_UNSUPPORTED if the architecture, the backend or a strict context has no such product, and
+ * with SOFTMMA_NO_MEMORY; on hip, also with SOFTMMA_NO_DEVICE. Only SOFTMMA_CANCELLED and failures
+ * on hip may leave D partly written. */
 SOFTMMA_API softmma_status softmma_gemm(const softmma_context *context,
                                         const softmma_gemm_desc *desc);
 
 /* The instruction that softmma_gemm would chain, or NULL for "native". Looks at formats and
- * options, never at sizes or data; a format in a_index or a scale asks for that feature. */
+ * options, never at sizes or data; a format in a_index or a scale asks for that feature.
+ * Fails with SOFTMMA_UNSUPPORTED if there is none. */
 SOFTMMA_API softmma_status softmma_gemm_instruction(const softmma_gemm_desc *desc,
                                                     const softmma_instruction **instruction);
 
 /* Copies one B into the kernel's own layout, for many products with the same weights. Reads
  * `desc` as softmma_gemm_instruction does, and also n, k, b and b_scale. Products that use it
  * need the same n, k, arithmetic options and kernel, on the cpu backend; every batch gets this
- * B. Destroying NULL does nothing. */
+ * B. It keeps neither B nor `context`. Fails with SOFTMMA_UNSUPPORTED where no vector kernel would
+ * run, and with SOFTMMA_NO_MEMORY. */
 SOFTMMA_API softmma_status softmma_packed_create(softmma_packed **packed,
                                                  const softmma_context *context,
                                                  const softmma_gemm_desc *desc);

@@ -55,13 +55,16 @@ struct softmma_instruction {
 /* The architectures in turn, then NULL. */
 SOFTMMA_API const softmma_arch *softmma_arch_at(size_t index);
 
-/* Takes a name ("gfx942"), a product ("MI300X") or a target ("gfx90a:xnack-"), in any case. */
+/* Takes a name ("gfx942"), a product ("MI300X") or a target ("gfx90a:xnack-"), in any case.
+ * Fails with SOFTMMA_UNSUPPORTED for a real architecture whose arithmetic is not known; so does
+ * every call that takes such a name. */
 SOFTMMA_API softmma_status softmma_arch_find(const char *name, const softmma_arch **arch);
 
+/* Takes a mnemonic in any letter case. One that `arch` lacks is SOFTMMA_INVALID. */
 SOFTMMA_API softmma_status softmma_instruction_find(const char *arch, const char *name,
                                                     const softmma_instruction **instruction);
 
-/* "measured", "published" or "assumed"; NULL for another value. */
+/* "measured", "published" or "assumed", in static storage; NULL for another value. */
 SOFTMMA_API const char *softmma_evidence_name(softmma_evidence evidence);
 
 #endif

@@ -15,7 +15,8 @@ typedef struct softmma_matrix {
     int64_t row_stride, col_stride, batch_stride;
 } softmma_matrix;
 
-/* A view with leading dimension `ld` and batch stride 0. */
+/* A view with leading dimension `ld` and batch stride 0. It borrows `data`, and is checked only
+ * where it is used. */
 SOFTMMA_API softmma_matrix softmma_matrix_view(const void *data, softmma_format format, int64_t ld,
                                                softmma_order order);
 

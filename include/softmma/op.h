@@ -54,7 +54,9 @@ SOFTMMA_API int softmma_op_desc_next(softmma_op_desc *desc);
 
 typedef struct softmma_op softmma_op;
 
-/* An illegal modifier is SOFTMMA_INVALID. Destroying NULL does nothing. */
+/* The op keeps `context`. An illegal modifier is SOFTMMA_INVALID, and what a strict context refuses
+ * is SOFTMMA_UNSUPPORTED. Also fails with SOFTMMA_NO_MEMORY, and on hip with SOFTMMA_NO_DEVICE if
+ * the GPU is another architecture. */
 SOFTMMA_API softmma_status softmma_op_create(softmma_op **op, const softmma_context *context,
                                              const softmma_op_desc *desc);
 SOFTMMA_API void softmma_op_destroy(softmma_op *op);
@@ -76,7 +78,9 @@ typedef struct softmma_images {
 } softmma_images;
 
 /* Runs the instruction on each set of images. Sparse indices must rise within each pair, and
- * on gfx11 the lanes' copies must agree unless the op has SOFTMMA_OWN_COPY. */
+ * on gfx11 the lanes' copies must agree unless the op has SOFTMMA_OWN_COPY; otherwise, or if an
+ * image is misaligned, it is SOFTMMA_INVALID. On hip it may fail with SOFTMMA_DEVICE_FAILED or
+ * SOFTMMA_NO_MEMORY. */
 SOFTMMA_API softmma_status softmma_op_execute(const softmma_op *op, const softmma_images *images);
 
 /* Single outputs, as bit patterns: up to 2^24 rows of A and columns of B, k values each in the
@@ -88,10 +92,13 @@ typedef struct softmma_dots {
     uint64_t *d;
     const uint64_t *index;             /* k/2 each; NULL picks as softmma_sparse_compress does */
     const uint64_t *scale_a, *scale_b; /* k/32 each; NULL means 1.0 */
+    int64_t *refused; /* unless NULL, receives the number of a case that is SOFTMMA_INVALID */
 } softmma_dots;
 
-/* Puts the cases into register images and executes them. Refuses an op whose CBSZ or BLGP
- * broadcasts lanes, since its outputs are not independent. */
+/* Puts the cases into register images and executes them; d may be c. A pattern too wide for its
+ * format and a row that is not 2:4 are SOFTMMA_INVALID. An op whose CBSZ or BLGP broadcasts lanes
+ * is SOFTMMA_UNSUPPORTED, since its outputs are not independent. Also fails with SOFTMMA_NO_MEMORY,
+ * or as softmma_op_execute does. */
 SOFTMMA_API softmma_status softmma_op_dots(const softmma_op *op, const softmma_dots *dots);
 
 /* ---- Layouts ---- */
@@ -116,7 +123,8 @@ typedef struct softmma_location {
     int32_t lane, slot, reg, bit;
 } softmma_location;
 
-/* NULL if the instruction has no such operand. */
+/* Lasts as long as the op. NULL if the instruction has no such operand; to the calls below, that
+ * is SOFTMMA_INVALID. */
 SOFTMMA_API const softmma_layout *softmma_op_layout(const softmma_op *op, softmma_operand operand);
 
 /* Where a copy of an element is stored. */
@@ -134,7 +142,8 @@ SOFTMMA_API softmma_status softmma_op_element_at(const softmma_op *op, softmma_o
                                                  softmma_element *element);
 
 /* Between one image and its bit patterns, values[blocks][rows][cols]. Packing writes every
- * copy and zeroes unused bits; unpacking reads the first copy. */
+ * copy and zeroes unused bits; unpacking reads the first copy. A pattern too wide for an element
+ * is SOFTMMA_INVALID. */
 SOFTMMA_API softmma_status softmma_op_pack(const softmma_op *op, softmma_operand operand,
                                            uint32_t *image, const uint64_t *values);
 SOFTMMA_API softmma_status softmma_op_unpack(const softmma_op *op, softmma_operand operand,

@@ -1,13 +1,20 @@
 /* softmma computes on any CPU the bits that a GPU's matrix cores compute.
  *
- * Rules that hold for every call:
- *  - It checks its arguments before it writes, never prints or aborts, and reports failure
- *    as a status. softmma_last_error() then names the cause.
- *  - It keeps no pointer to the caller's memory unless its declaration says so.
- *  - It may run on several threads at once, provided that no thread writes what another
- *    uses. Contexts, ops, tiles and packed matrices do not change once made.
- *  - Its result does not depend on the caller's rounding or flush modes, which it preserves.
- *  - A structure that begins with `size` may grow. Set that field to its sizeof. */
+ * These rules hold for every call, unless its declaration says otherwise.
+ *
+ * Ownership  A call keeps no pointer to the caller's memory. What a create function makes is the
+ *            caller's, until the matching destroy, which takes NULL too. Any other pointer that a
+ *            call returns is the library's.
+ * Aliasing   Inputs may overlap each other. An output must not overlap anything else.
+ * Threads    Calls may run at once, provided that no thread writes what another uses. Contexts,
+ *            ops, tiles and packed matrices do not change once made, so threads may share them.
+ *            After a fork the child may use them too, on one thread and not with the hip backend.
+ * Failures   A call never prints or aborts. It returns a status, softmma_last_error() names the
+ *            cause, and its outputs are as they were. Any call gives SOFTMMA_INVALID for a NULL
+ *            that it needs or a value out of range; each declaration lists its other failures.
+ * Modes      No result depends on the caller's rounding or flush modes, which are preserved.
+ * Growth     A structure that begins with `size` may grow. Set that field to its sizeof. Setting a
+ *            field that this version lacks is SOFTMMA_UNSUPPORTED. */
 #ifndef SOFTMMA_H
 #define SOFTMMA_H
 

@@ -1,4 +1,5 @@
-/* Statuses, error messages and the library's version. */
+/* Statuses, error messages and the library's version. softmma.h states the rules of ownership,
+ * aliasing, threads and failure that hold for every call. */
 #ifndef SOFTMMA_STATUS_H
 #define SOFTMMA_STATUS_H
 

@@ -42,7 +42,7 @@ typedef struct softmma_event {
 typedef void softmma_observer(void *user, const softmma_event *event);
 
 /* As softmma_op_dots, but on the reference model whatever the op's backend, and calling
- * `observer` on this thread for each thing that the model does. */
+ * `observer` on this thread for each thing that the model does. It fails as that call does. */
 SOFTMMA_API softmma_status softmma_op_trace(const softmma_op *op, const softmma_dots *dots,
                                             softmma_observer *observer, void *user);
 
@@ -52,7 +52,8 @@ typedef struct softmma_position {
 
 /* The same for one output of softmma_gemm, whose bit pattern goes to `result`. Of D it reads only
  * the format. An event's k is the k of memory, or -1 for padding, so k must be below 2^31.
- * `observer` may be NULL. */
+ * `observer` may be NULL. "native" and a packed B are SOFTMMA_UNSUPPORTED; otherwise it fails as
+ * softmma_gemm does. */
 SOFTMMA_API softmma_status softmma_gemm_trace(const softmma_gemm_desc *desc, softmma_position at,
                                               uint64_t *result, softmma_observer *observer,
                                               void *user);

@@ -2,7 +2,6 @@
 #include "binding.h"
 
 enum { A, B, C, D, A_SCALE, B_SCALE, OPERANDS };
-enum { SCALE_BLOCK = 32 };
 
 static const char *const names[OPERANDS] = {"a", "b", "c", "out", "a_scale", "b_scale"};
 
@@ -67,7 +66,8 @@ static bool make_plan(plan *p, softmma_gemm_desc *desc, const array *const x[OPE
     for (int i = 0; i < p->rank; i++)
         p->axes[i] = (axis){.count = extent(x[D], i)};
     int64_t m = desc->m = extent(x[D], ROWS), n = desc->n = extent(x[D], COLUMNS);
-    int64_t k = desc->k = extent(x[A], COLUMNS), scales = (k + SCALE_BLOCK - 1) / SCALE_BLOCK;
+    int64_t k = desc->k = extent(x[A], COLUMNS),
+            scales = (k + SOFTMMA_SCALE_BLOCK - 1) / SOFTMMA_SCALE_BLOCK;
 
     const int64_t rows[OPERANDS] = {m, k, m, m, m, scales};
     const int64_t cols[OPERANDS] = {k, n, n, n, scales, n};

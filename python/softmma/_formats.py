@@ -34,7 +34,7 @@ _DTYPES: dict[str, npt.DTypeLike] = {
     "u4": ml_dtypes.uint4,
 }
 
-_SATURATE, _TOWARD_ZERO = 1, 2
+_SATURATE, _TOWARD_ZERO = 1, 32
 
 
 class Format(NamedTuple):

@@ -54,8 +54,8 @@ static vector_case draw_case(rng *r, const vector_header *header) {
     }
     for (int s = 0; s < COUNT(one.scale_a); s++) {
         bool used = instruction->modifiers & SOFTMMA_HAS_SCALES && 32 * s < instruction->k;
-        one.scale_a[s] = used ? rng_between(r, 0, 255) : VECTOR_SCALE_ONE;
-        one.scale_b[s] = used ? rng_between(r, 0, 255) : VECTOR_SCALE_ONE;
+        one.scale_a[s] = used ? rng_between(r, 0, 255) : SOFTMMA_SCALE_ONE;
+        one.scale_b[s] = used ? rng_between(r, 0, 255) : SOFTMMA_SCALE_ONE;
     }
     return one;
 }

@@ -84,7 +84,7 @@ static grid round_in_every_way(const product *p) {
     OK(softmma_fragment_store(result.view.data, d, 16, SOFTMMA_ROW_MAJOR));
 
     softmma_matrix pruned = {grid_address(&result, 0, 16, 0), SOFTMMA_F32, 16, 1};
-    OK(softmma_sparse_prune(&pruned, &p->c.view, 16, 16, SOFTMMA_PRUNE_TILE));
+    OK(softmma_sparse_prune(&pruned, &p->c.view, 16, 16, 1, SOFTMMA_PRUNE_TILE));
     OK(softmma_convert(grid_address(&result, 0, 32, 0), SOFTMMA_BF16, p->c.view.data, SOFTMMA_F32,
                        32, 0, NULL));
     return result;

@@ -7,6 +7,9 @@
 
 enum { FORMAT_END = SOFTMMA_U4 + 1, FLAG_SETS = 4, SAMPLES = 4000 };
 
+static const uint32_t flag_sets[FLAG_SETS] = {0, SOFTMMA_SATURATE, SOFTMMA_TOWARD_ZERO,
+                                              SOFTMMA_SATURATE | SOFTMMA_TOWARD_ZERO};
+
 static const softmma_format_info *info(softmma_format format) {
     return softmma_format_describe(format);
 }
@@ -43,20 +46,34 @@ static void expect_rounding(softmma_format format, double x, uint64_t bits, uint
            expected);
 }
 
-/* As a double, and as the float nearest to it. */
-static void expect_roundings(softmma_format format, double x, uint32_t flags) {
-    expect_rounding(format, x, softmma_encode(format, x, flags), flags);
-    float narrow = (float)x;
+static uint64_t load(const void *array, softmma_format format, int64_t index) {
     uint64_t bits = 0;
-    OK(softmma_convert(&bits, format, &narrow, SOFTMMA_F32, 1, flags, NULL));
-    expect_rounding(format, narrow, bits, flags);
+    memcpy(&bits, (const char *)array + index * info(format)->bytes, info(format)->bytes);
+    return bits;
+}
+
+enum { MOST_VALUES = 5 };
+
+/* Singly, and in arrays of doubles and of the floats nearest to them, which take other paths. */
+static void expect_roundings(softmma_format format, const double *x, int count, uint32_t flags) {
+    float narrow[MOST_VALUES];
+    uint64_t of_doubles[MOST_VALUES], of_floats[MOST_VALUES];
+    for (int i = 0; i < count; i++)
+        narrow[i] = (float)x[i];
+    OK(softmma_convert(of_doubles, format, x, SOFTMMA_F64, count, flags, NULL));
+    OK(softmma_convert(of_floats, format, narrow, SOFTMMA_F32, count, flags, NULL));
+    for (int i = 0; i < count; i++) {
+        uint64_t bits = softmma_encode(format, x[i], flags);
+        expect_rounding(format, x[i], bits, flags);
+        EXPECT(load(of_doubles, format, i) == bits, "%a rounds otherwise in an array", x[i]);
+        expect_rounding(format, narrow[i], load(of_floats, format, i), flags);
+    }
 }
 
 static void expect_around(softmma_format format, double x, uint32_t flags) {
     double near[] = {x, nextafter(x, 0), nextafter(x, 2 * x), nextafterf((float)x, 0),
                      nextafterf((float)x, 2 * (float)x)};
-    for (int i = 0; i < COUNT(near); i++)
-        expect_roundings(format, near[i], flags);
+    expect_roundings(format, near, COUNT(near), flags);
 }
 
 /* Half a step further from zero than x, whether or not the format goes on. */
@@ -72,9 +89,10 @@ START_TEST(every_tie_and_its_neighbours_round_as_mpfr_does) {
     rng r = {_i};
     for (int64_t i = 0; i < pattern_count(_i); i++) {
         double value = exact_value(_i, pattern(&r, _i, i));
-        uint32_t drawn = rng_between(&r, 1, FLAG_SETS - 1);
-        for (uint32_t flags = 0; isfinite(value) && flags < FLAG_SETS; flags++) {
-            if (info(_i)->bits == 16 && flags && flags != drawn) continue;
+        int drawn = (int)rng_between(&r, 1, FLAG_SETS - 1);
+        for (int set = 0; isfinite(value) && set < FLAG_SETS; set++) {
+            if (info(_i)->bits == 16 && set && set != drawn) continue;
+            uint32_t flags = flag_sets[set];
             expect_around(_i, flags & SOFTMMA_TOWARD_ZERO ? value : tie_beyond(_i, value), flags);
         }
     }
@@ -84,22 +102,17 @@ END_TEST
 START_TEST(any_value_rounds_as_mpfr_does) {
     static const double specials[] = {0, INFINITY, NAN, 0x1p-1074, 0x1.fffffffffffffp1023};
     rng r = {_i};
-    for (uint32_t flags = 0; flags < FLAG_SETS; flags++) {
-        for (int i = 0; i < 2 * COUNT(specials); i++)
-            expect_roundings(_i, i % 2 ? -specials[i / 2] : specials[i / 2], flags);
+    for (int set = 0; set < FLAG_SETS; set++) {
+        uint32_t flags = flag_sets[set];
+        for (int i = 0; i < COUNT(specials); i++)
+            expect_roundings(_i, (double[]){specials[i], -specials[i], 1, -1}, 4, flags);
         for (int i = 0; i < SAMPLES; i++) {
             softmma_format from = i % 2 ? SOFTMMA_F32 : SOFTMMA_F64;
-            expect_roundings(_i, exact_value(from, pattern(&r, from, i)), flags);
+            expect_roundings(_i, &(double){exact_value(from, pattern(&r, from, i))}, 1, flags);
         }
     }
 }
 END_TEST
-
-static uint64_t load(const void *array, softmma_format format, int64_t index) {
-    uint64_t bits = 0;
-    memcpy(&bits, (const char *)array + index * info(format)->bytes, info(format)->bytes);
-    return bits;
-}
 
 /* With and without counting, which take different paths, and at an odd address. */
 static void expect_bulk(softmma_format to, softmma_format from, const void *values, int64_t count,
@@ -125,11 +138,21 @@ START_TEST(arrays_convert_between_any_two_formats) {
     rng r = {_i};
     uint64_t values[LENGTH];
     for (int to = SOFTMMA_F64; to < FORMAT_END; to++)
-        for (uint32_t flags = 0; flags < FLAG_SETS; flags++)
+        for (int set = 0; set < FLAG_SETS; set++)
             for (int round = 0; round < 3; round++) {
                 input_fill(&r, values, LENGTH, _i, rng_between(&r, 0, INPUT_CLASSES - 1));
-                expect_bulk(to, _i, values, LENGTH, flags);
+                expect_bulk(to, _i, values, LENGTH, flag_sets[set]);
             }
+}
+END_TEST
+
+START_TEST(every_small_pattern_converts_to_every_format) {
+    uint8_t patterns[256];
+    for (int i = 0; i < COUNT(patterns); i++)
+        patterns[i] = (uint8_t)(i % pattern_count(_i));
+    for (int to = SOFTMMA_F64; info(_i)->bytes == 1 && to < FORMAT_END; to++)
+        for (int set = 0; set < FLAG_SETS; set++)
+            expect_bulk(to, _i, patterns, COUNT(patterns), flag_sets[set]);
 }
 END_TEST
 
@@ -232,6 +255,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, every_tie_and_its_neighbours_round_as_mpfr_does, 1, FORMAT_END);
     tcase_add_loop_test(tests, any_value_rounds_as_mpfr_does, 1, FORMAT_END);
     tcase_add_loop_test(tests, arrays_convert_between_any_two_formats, 1, FORMAT_END);
+    tcase_add_loop_test(tests, every_small_pattern_converts_to_every_format, SOFTMMA_E4M3,
+                        FORMAT_END);
     tcase_add_loop_test(tests, the_shortcuts_for_16_bit_formats_are_exact, SOFTMMA_F16,
                         SOFTMMA_BF16 + 1);
     tcase_add_test(tests, a_nan_is_quieted_and_keeps_its_sign_and_leading_payload);

@@ -223,7 +223,8 @@ START_TEST(an_accumulator_converts_into_the_next_input) {
     grid wide = grid_new(SOFTMMA_F32, 16, 16, 1, 0), narrow = grid_new(SOFTMMA_E4M3, 16, 16, 1, 0);
     grid_fill(&wide, &(rng){1}, INPUT_WIDE);
     load(from, &wide);
-    for (uint32_t flags = 0; flags < 4; flags++) {
+    for (int set = 0; set < 4; set++) {
+        uint32_t flags = (set & 1 ? SOFTMMA_SATURATE : 0) | (set & 2 ? SOFTMMA_TOWARD_ZERO : 0);
         OK(softmma_convert(narrow.view.data, SOFTMMA_E4M3, wide.view.data, SOFTMMA_F32, 256, flags,
                            NULL));
         OK(softmma_fragment_convert(to, from, flags));

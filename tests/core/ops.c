@@ -165,6 +165,12 @@ START_TEST(bad_single_outputs_are_refused) {
     FAILS(softmma_op_dots(op, &dots), SOFTMMA_INVALID, "does not fit the 16 bits");
     dots.index = index;
     FAILS(softmma_op_dots(op, &dots), SOFTMMA_INVALID, "must rise");
+
+    int64_t refused = -1;
+    uint64_t zeros[3 * 32] = {0}, three_c[] = {0, 0, UINT64_MAX}, three_d[] = {7, 7, 7};
+    softmma_dots three = {sizeof three, 3, zeros, zeros, three_c, three_d, .refused = &refused};
+    FAILS(softmma_op_dots(op, &three), SOFTMMA_INVALID, "does not fit the 32 bits");
+    ck_assert(refused == 2 && three_d[0] == 7);
     dots.count = (1 << 24) + 1;
     FAILS(softmma_op_dots(op, &dots), SOFTMMA_INVALID, "2^24");
 

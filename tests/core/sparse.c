@@ -12,7 +12,7 @@ static softmma_matrix floats(const float *data) {
 
 static int64_t violations(const softmma_matrix *x, int64_t rows, int64_t cols) {
     int64_t count;
-    OK(softmma_sparse_check(x, rows, cols, &count));
+    OK(softmma_sparse_check(x, rows, cols, 1, &count));
     return count;
 }
 
@@ -41,7 +41,7 @@ START_TEST(a_strip_keeps_the_first_best_pair) {
     for (int i = 0; i < COUNT(cases); i++) {
         float pruned[4] = {0};
         softmma_matrix from = floats(cases[i][0]), to = floats(pruned);
-        OK(softmma_sparse_prune(&to, &from, 1, 4, SOFTMMA_PRUNE_STRIP));
+        OK(softmma_sparse_prune(&to, &from, 1, 4, 1, SOFTMMA_PRUNE_STRIP));
         ck_assert_mem_eq(pruned, cases[i][1], sizeof pruned);
     }
 }
@@ -60,7 +60,7 @@ START_TEST(a_tile_breaks_ties_as_hipsparselt_does) {
         for (int e = 0; e < 16; e++)
             x[e] = (float)(cases[i][0][e] - '0');
         softmma_matrix view = floats(x);
-        OK(softmma_sparse_prune(&view, &view, 4, 4, SOFTMMA_PRUNE_TILE));
+        OK(softmma_sparse_prune(&view, &view, 4, 4, 1, SOFTMMA_PRUNE_TILE));
         for (int e = 0; e < 16; e++)
             EXPECT((x[e] != 0) == (cases[i][1][e] == 'x'), "case %d differs at %d", i, e);
     }
@@ -105,7 +105,7 @@ START_TEST(pruning_keeps_the_most_that_the_pattern_allows) {
     softmma_prune_mode mode = _i % 2;
     grid x = draw_small_values(&r, formats[_i / 2], rng_between(&r, 5, 8), rng_between(&r, 5, 12));
     grid pruned = draw_small_values(&r, x.view.format, x.rows, x.cols);
-    OK(softmma_sparse_prune(&pruned.view, &x.view, x.rows, x.cols, mode));
+    OK(softmma_sparse_prune(&pruned.view, &x.view, x.rows, x.cols, 1, mode));
 
     softmma_matrix v = pruned.view, transposed = {v.data, v.format, v.col_stride, v.row_stride};
     ck_assert_int_eq(violations(&v, x.rows, x.cols), 0);
@@ -118,7 +118,7 @@ START_TEST(pruning_keeps_the_most_that_the_pattern_allows) {
                 ck_assert_double_eq(kept(&pruned, i, j, 0xffff), best_possible(&x, i, j, mode));
         }
 
-    OK(softmma_sparse_prune(&x.view, &x.view, x.rows, x.cols, mode));
+    OK(softmma_sparse_prune(&x.view, &x.view, x.rows, x.cols, 1, mode));
     grid_expect(&pruned, &x, "pruning in place");
 }
 END_TEST
@@ -131,7 +131,7 @@ START_TEST(short_groups_are_stored_as_hipsparselt_stores_them) {
     float values[COUNT(expected_values)] = {0};
     uint8_t places[COUNT(expected_places)] = {0};
     softmma_matrix from = floats(*x), to = {values, SOFTMMA_F32, 2, 1};
-    OK(softmma_sparse_compress(&to, &(softmma_matrix){places, SOFTMMA_U8, 2, 1}, &from, 5, 4));
+    OK(softmma_sparse_compress(&to, &(softmma_matrix){places, SOFTMMA_U8, 2, 1}, &from, 5, 4, 1));
     ck_assert_mem_eq(values, expected_values, sizeof values);
     ck_assert_mem_eq(places, expected_places, sizeof places);
 }
@@ -148,8 +148,8 @@ START_TEST(the_sparse_product_of_a_compressed_matrix_is_the_dense_one) {
     product p = product_plain(cases[_i][0], cases[_i][1], m, n, k);
     grid a = draw_small_values(&r, p.a.view.format, m, k);
     p.desc.b = draw_small_values(&r, p.b.view.format, k, n).view;
-    OK(softmma_sparse_prune(&a.view, &a.view, m, k, SOFTMMA_PRUNE_TILE));
-    OK(softmma_sparse_compress(&p.a.view, &p.index.view, &a.view, m, k));
+    OK(softmma_sparse_prune(&a.view, &a.view, m, k, 1, SOFTMMA_PRUNE_TILE));
+    OK(softmma_sparse_compress(&p.a.view, &p.index.view, &a.view, m, k, 1));
     grid_expect(&p.a, &p.a, "the values");
     grid_expect(&p.index, &p.index, "the places");
     p.desc.instruction = NULL;
@@ -163,20 +163,61 @@ START_TEST(the_sparse_product_of_a_compressed_matrix_is_the_dense_one) {
 }
 END_TEST
 
+static softmma_matrix one_of(const grid *x, int64_t batch) {
+    softmma_matrix view = x->view;
+    view.data = grid_address(x, batch, 0, 0);
+    return view;
+}
+
+START_TEST(a_batch_is_its_matrices_one_by_one) {
+    enum { ROWS = 6, COLS = 11, STORED = 6, BATCH = 3 };
+    rng r = {_i};
+    grid x = grid_new(SOFTMMA_F16, ROWS, COLS, BATCH, (int)rng_between(&r, 0, GRID_STYLES - 1));
+    grid_fill(&x, &r, INPUT_NORMAL);
+    grid pruned[2], values[2], index[2];
+    for (int i = 0; i < 2; i++) {
+        pruned[i] = grid_new(SOFTMMA_F16, ROWS, COLS, BATCH, x.style);
+        values[i] = grid_new(SOFTMMA_F16, ROWS, STORED, BATCH, GRID_PADDED);
+        index[i] = grid_new(SOFTMMA_U8, ROWS, STORED, BATCH, GRID_BATCH_REVERSED);
+    }
+    int64_t total;
+    OK(softmma_sparse_check(&x.view, ROWS, COLS, BATCH, &total));
+    OK(softmma_sparse_prune(&pruned->view, &x.view, ROWS, COLS, BATCH, _i % 2));
+    OK(softmma_sparse_compress(&values->view, &index->view, &pruned->view, ROWS, COLS, BATCH));
+    for (int b = 0; b < BATCH; b++) {
+        softmma_matrix from = one_of(&x, b), p = one_of(&pruned[1], b);
+        softmma_matrix v = one_of(&values[1], b), i = one_of(&index[1], b);
+        total -= violations(&from, ROWS, COLS);
+        OK(softmma_sparse_prune(&p, &from, ROWS, COLS, 1, _i % 2));
+        OK(softmma_sparse_compress(&v, &i, &p, ROWS, COLS, 1));
+    }
+    ck_assert_int_eq(total, 0);
+    grid_expect(&pruned[0], &pruned[1], "the pruned batch");
+    grid_expect(&values[0], &values[1], "the values");
+    grid_expect(&index[0], &index[1], "the places");
+
+    for (int j = 4; j < 8; j++)
+        grid_set(&pruned[0], 2, 5, j, 0x3c00);
+    FAILS(softmma_sparse_compress(&values->view, &index->view, &pruned->view, ROWS, COLS, BATCH),
+          SOFTMMA_INVALID, "matrix 2 is not 2:4 sparse: row 5");
+}
+END_TEST
+
 START_TEST(bad_arguments_write_nothing) {
     const float x[] = {1, 0, 0, 0, 1, 2, 3, 0};
     softmma_matrix from = floats(x), scales = {(void *)x, SOFTMMA_E8M0, 4, 1};
     grid values = grid_new(SOFTMMA_F32, 2, 4, 1, 0), index = grid_new(SOFTMMA_U8, 2, 2, 1, 0);
     const softmma_matrix *v = &values.view, *i = &index.view;
-    FAILS(softmma_sparse_compress(v, i, &from, 2, 4), SOFTMMA_INVALID, "row 1 has more than two");
-    FAILS(softmma_sparse_compress(v, v, &from, 1, 4), SOFTMMA_INVALID, "index must be u8");
-    FAILS(softmma_sparse_compress(v, i, v, 1, 4), SOFTMMA_INVALID, "overlaps");
-    FAILS(softmma_sparse_compress(v, NULL, &from, 1, 4), SOFTMMA_INVALID, "index is NULL");
-    FAILS(softmma_sparse_prune(i, &from, 1, 2, 0), SOFTMMA_INVALID, "must be f32");
-    FAILS(softmma_sparse_prune(v, &from, 2, 4, 2), SOFTMMA_INVALID, "no prune mode 2");
-    FAILS(softmma_sparse_prune(v, &from, -2, 4, 0), SOFTMMA_INVALID, "2^40");
-    FAILS(softmma_sparse_prune(v, &scales, 2, 4, 0), SOFTMMA_INVALID, "no zero");
-    FAILS(softmma_sparse_check(&from, 2, 4, NULL), SOFTMMA_INVALID, "violations is NULL");
+    FAILS(softmma_sparse_compress(v, i, &from, 2, 4, 1), SOFTMMA_INVALID,
+          "row 1 has more than two");
+    FAILS(softmma_sparse_compress(v, v, &from, 1, 4, 1), SOFTMMA_INVALID, "index must be u8");
+    FAILS(softmma_sparse_compress(v, i, v, 1, 4, 1), SOFTMMA_INVALID, "overlaps");
+    FAILS(softmma_sparse_compress(v, NULL, &from, 1, 4, 1), SOFTMMA_INVALID, "index is NULL");
+    FAILS(softmma_sparse_prune(i, &from, 1, 2, 1, 0), SOFTMMA_INVALID, "must be f32");
+    FAILS(softmma_sparse_prune(v, &from, 2, 4, 1, 2), SOFTMMA_INVALID, "no prune mode 2");
+    FAILS(softmma_sparse_prune(v, &from, -2, 4, 1, 0), SOFTMMA_INVALID, "2^40");
+    FAILS(softmma_sparse_prune(v, &scales, 2, 4, 1, 0), SOFTMMA_INVALID, "no zero");
+    FAILS(softmma_sparse_check(&from, 2, 4, 1, NULL), SOFTMMA_INVALID, "violations is NULL");
     grid_expect_untouched(&values);
     grid_expect_untouched(&index);
 }
@@ -190,5 +231,6 @@ void add_tests(TCase *tests) {
                         2 * COUNT(formats));
     tcase_add_test(tests, short_groups_are_stored_as_hipsparselt_stores_them);
     tcase_add_loop_test(tests, the_sparse_product_of_a_compressed_matrix_is_the_dense_one, 0, 4);
+    tcase_add_loop_test(tests, a_batch_is_its_matrices_one_by_one, 0, 4);
     tcase_add_test(tests, bad_arguments_write_nothing);
 }
