@@ -6,6 +6,11 @@
 #include <hip/hip_vector_types.h>
 #include <hip/library_types.h>
 
+/* Programs count on getting these from here, whatever their compiler. */
+#include <assert.h>
+#include <stdio.h>
+#include <stdlib.h>
+
 #if defined(__SOFTMMA_HIPCC__) && defined(__cplusplus)
 #include <hip/softmma/amdgcn.hpp>
 #include <hip/softmma/atomics.hpp>

@@ -4,6 +4,7 @@
 #define SOFTMMA_HIP_RUNTIME_API_H
 
 #include <hip/softmma/api_types.h>
+#include <string.h> /* programs count on getting it from here */
 
 /* ---- Not in HIP ---- */
 
