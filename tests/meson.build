@@ -7,6 +7,7 @@ harness_dep = declare_dependency(
 subdir('analysis')
 subdir('cli')
 subdir('core')
+subdir('drop_in')
 subdir('graph')
 subdir('hip')
 subdir('hipcc')

@@ -50,6 +50,13 @@ static int64_t outer_extent(const lt_matrix *matrix) {
     return matrix->order == HIPSPARSE_ORDER_ROW ? matrix->rows : matrix->cols;
 }
 
+/* So that no offset or size overflows, a batch spans at most 2^60 elements. */
+static bool has_sound_batches(const lt_matrix *x) {
+    const int64_t most = (INT64_C(1) << 60) / x->batches;
+    return x->ld <= most / outer_extent(x) && x->batch_stride <= most &&
+           (x->batch_stride == 0 || x->batch_stride >= outer_extent(x) * x->ld);
+}
+
 static hipsparseStatus_t describe(const hipsparseLtHandle_t *handle,
                                   hipsparseLtMatDescriptor_t *opaque, lt_matrix x) {
     LT_REQUIRE(lt_is_handle(handle) && opaque && x.rows && x.cols);
@@ -58,8 +65,9 @@ static hipsparseStatus_t describe(const hipsparseLtHandle_t *handle,
     LT_SUPPORTED(x.rows > 0 && x.cols > 0 && x.rows % multiple == 0 && x.cols % multiple == 0);
     LT_REQUIRE(x.ld >= (x.order == HIPSPARSE_ORDER_ROW ? x.cols : x.rows));
     LT_SUPPORTED(x.format && x.format != SOFTMMA_F32);
-    LT_REQUIRE(!__builtin_mul_overflow(outer_extent(&x), x.ld, &x.batch_stride));
     x.batches = 1;
+    LT_REQUIRE(has_sound_batches(&x));
+    x.batch_stride = outer_extent(&x) * x.ld;
     LT_STORE(opaque, x);
     return HIPSPARSE_STATUS_SUCCESS;
 }
@@ -103,8 +111,7 @@ hipsparseStatus_t hipsparseLtMatDescSetAttribute(const hipsparseLtHandle_t *hand
         LT_TRY(lt_set(&x.batches, sizeof x.batches, data, size));
     else
         LT_TRY(lt_set(&x.batch_stride, sizeof x.batch_stride, data, size));
-    LT_REQUIRE(x.batches >= 1 &&
-               (x.batch_stride == 0 || x.batch_stride >= outer_extent(&x) * x.ld));
+    LT_REQUIRE(x.batches >= 1 && has_sound_batches(&x));
     LT_STORE(matrix, x);
     return HIPSPARSE_STATUS_SUCCESS;
 }

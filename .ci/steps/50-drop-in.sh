@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# The drop-in libraries: every routine against NumPy, and then as a user meets them once installed.
+source .ci/common.sh
+
+need_packages cmake
+need_python_packages numpy pytest
+
+OPENBLAS_NUM_THREADS=1 BUILD=build pytest -q tests/drop_in
+
+# Installing somewhere other than the configured prefix also shows that the packages can be moved.
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+meson install -C build --quiet --destdir "$scratch/root"
+PATH=$(dirname "$(find "$scratch/root" -path '*/bin/softmma')"):$PATH
+example=examples/drop_in
+
+# shellcheck disable=SC2046 # pkg-config prints several words
+cc $example/subnormal.c $(softmma exec pkg-config --cflags --libs rocblas) -o "$scratch/linked"
+[[ $(softmma exec "$scratch/linked") == 0x1p-20 ]]
+[[ $(softmma exec --arch mi250x "$scratch/linked") == 0x0p+0 ]]
+
+softmma exec cmake -S $example -B "$scratch/cmake" --log-level=WARNING
+cmake --build "$scratch/cmake"
+[[ $("$scratch/cmake/subnormal") == 0x1p-20 ]]
+
+# Each library's header stands alone in C and C++, and only its interface is exported.
+rocm=$(softmma exec printenv ROCM_PATH)
+for name in rocblas hipsparselt; do
+    for compiler in 'gcc -x c -std=c11' 'g++ -x c++ -std=c++14'; do
+        # shellcheck disable=SC2046
+        echo "#include <$name/$name.h>" |
+            $compiler -Wall -Wextra -Werror -fsyntax-only $(softmma exec pkg-config --cflags $name) -
+    done
+done
+[[ $(nm -D --defined-only "$rocm/lib/libhipsparselt.so" | grep -c ' hipsparseLt') == 31 ]]
+if nm -D --defined-only -j "$rocm"/lib/lib{rocblas,hipsparselt}.so | grep -Ev '^(rocblas_|hipsparseLt|/|$)'; then
+    exit 1
+fi
+
+# The hip backend never takes the stand-in runtime for a GPU.
+status=0
+message=$(softmma exec softmma validate 2>&1) || status=$?
+[[ -e /dev/kfd || ($status == 3 && $message == *stand-in*) ]]

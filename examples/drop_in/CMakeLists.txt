@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.16)
+project(subnormal LANGUAGES C)
+
+find_package(rocblas REQUIRED)
+
+add_executable(subnormal subnormal.c)
+target_link_libraries(subnormal PRIVATE roc::rocblas hip::host)

@@ -1,0 +1,36 @@
+/* softmma exec. $PROGRAM is the example, linked with no path to its libraries. */
+#include "shell.h"
+
+#define EXEC "env -u SOFTMMA_ARCH -u LD_LIBRARY_PATH \"$SOFTMMA\" exec "
+
+START_TEST(a_program_finds_the_libraries_and_the_arithmetic) {
+    expect_output(shell(EXEC "-- \"$PROGRAM\""), 0, "0x1p-20\n");
+    expect_output(shell(EXEC "--arch native \"$PROGRAM\""), 0, "0x1p-20\n");
+    expect_output(shell(EXEC "--arch MI250X -- \"$PROGRAM\""), 0, "0x0p+0\n");
+    expect_output(shell("SOFTMMA_ARCH=gfx90a \"$SOFTMMA\" exec \"$PROGRAM\""), 0, "0x0p+0\n");
+}
+END_TEST
+
+START_TEST(arguments_status_and_other_libraries_pass_through) {
+    expect_output(shell(EXEC "printf '%%s|' --arch 'a b' --help"), 0, "--arch|a b|--help|");
+    expect_exit(shell(EXEC "sh -c 'exit 7'"), 7, "");
+    SUCCEEDS(
+        "LD_LIBRARY_PATH=/mine \"$SOFTMMA\" exec printenv LD_LIBRARY_PATH | grep -q ':/mine$'");
+}
+END_TEST
+
+START_TEST(mistakes_are_named) {
+    expect_exit(shell(EXEC "--arch gfx9000 true"), 2, "gfx9000");
+    expect_exit(shell("SOFTMMA_ARCH=gfx9000 \"$SOFTMMA\" exec true"), 2, "gfx9000");
+    expect_exit(shell(EXEC "./absent"), 2, "cannot run './absent'");
+    expect_exit(shell(EXEC), 2, "PROGRAM");
+    expect_exit(shell(EXEC "env SOFTMMA_ARCH=gfx9000 \"$PROGRAM\""), 1, "SOFTMMA_ARCH");
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    use_scratch_folder(tests);
+    tcase_add_test(tests, a_program_finds_the_libraries_and_the_arithmetic);
+    tcase_add_test(tests, arguments_status_and_other_libraries_pass_through);
+    tcase_add_test(tests, mistakes_are_named);
+}

@@ -1,0 +1,248 @@
+/* hipSPARSELt's product: against plain loops in double, and its bits against the reference. */
+#include "sparse_product.h"
+
+#include <fenv.h>
+#include <math.h>
+#include <stdlib.h>
+
+static const softmma_format types[][2] = {{SOFTMMA_F16, SOFTMMA_F16},
+                                          {SOFTMMA_BF16, SOFTMMA_BF16},
+                                          {SOFTMMA_I8, SOFTMMA_I8},
+                                          {SOFTMMA_I8, SOFTMMA_F16},
+                                          {SOFTMMA_I8, SOFTMMA_BF16}};
+
+static const char *const archs[] = {"native", "gfx942", "gfx950", "gfx1201", "sm_90"};
+
+enum { NO_ACTIVATION = -1 };
+
+typedef struct problem {
+    sparse_product *p;
+    array a, b, c, d;
+    array alpha, bias; /* alpha has one value, or one for each row */
+    int64_t bias_stride;
+    float beta;
+    int activation;
+} problem;
+
+static bool coin(rng *r) {
+    return rng_bits(r) % 2;
+}
+
+static array draw_values(rng *r, const sparse_product *p, const sparse_operand *x, bool whole) {
+    int64_t last = place_in(x, p->batches - 1, x->rows - 1, x->cols - 1);
+    return array_drawn(r, x->format, last + 1, whole);
+}
+
+/* Any layout, with a pruned factor. */
+static problem draw_problem(rng *r, sparse_product *p, bool whole) {
+    p->batches = (int)rng_between(r, 1, 2);
+    p->b_is_sparse = coin(r);
+    p->a.transposed = coin(r), p->a.by_rows = coin(r), p->a.shared = coin(r);
+    p->b.transposed = coin(r), p->b.by_rows = coin(r), p->b.shared = coin(r);
+    p->c.by_rows = p->d.by_rows = coin(r), p->c.shared = coin(r);
+    p->a.padding = coin(r), p->b.padding = coin(r), p->c.padding = coin(r), p->d.padding = coin(r);
+    describe_product(p);
+
+    problem x = {p, .alpha = ARRAY(SOFTMMA_F32, coin(r) ? 1 : 0.5), .activation = NO_ACTIVATION};
+    x.beta = (float)rng_between(r, 0, 2);
+    x.a = draw_values(r, p, &p->a, whole), x.b = draw_values(r, p, &p->b, whole);
+    x.c = draw_values(r, p, &p->c, whole), x.d = draw_values(r, p, &p->d, whole);
+    void *sparse = (p->b_is_sparse ? x.b : x.a).data;
+    WORKS(hipsparseLtSpMMAPrune(&p->handle, &p->matmul, sparse, sparse,
+                                HIPSPARSELT_PRUNE_SPMMA_STRIP, NULL));
+    return x;
+}
+
+static sparse_product *draw_sizes(rng *r, const softmma_format formats[2]) {
+    int64_t unit = formats[0] == SOFTMMA_I8 ? 16 : 8;
+    int64_t m = rng_between(r, 1, 2), n = rng_between(r, 1, 2), k = rng_between(r, 1, 5);
+    return new_product(formats[0], formats[1], unit * m, unit * n, unit * k);
+}
+
+static void add_vectors(rng *r, problem *x) {
+    sparse_product *p = x->p;
+    if (coin(r)) {
+        x->alpha = array_drawn(r, SOFTMMA_F32, p->m, true);
+        WORKS(SET_ATTRIBUTE(p, HIPSPARSELT_MATMUL_ALPHA_VECTOR_SCALING, int, 1));
+    }
+    if (coin(r)) return;
+    bool is_default = coin(r);
+    softmma_format format = is_default && p->a.format != SOFTMMA_I8 ? p->a.format : SOFTMMA_F32;
+    x->bias_stride = coin(r) ? p->m + 1 : 0;
+    x->bias = array_drawn(r, format, (p->batches - 1) * x->bias_stride + p->m, true);
+    WORKS(SET_ATTRIBUTE(p, HIPSPARSELT_MATMUL_BIAS_POINTER, void *, x->bias.data));
+    WORKS(SET_ATTRIBUTE(p, HIPSPARSELT_MATMUL_BIAS_STRIDE, int64_t, x->bias_stride));
+    if (!is_default) WORKS(SET_ATTRIBUTE(p, HIPSPARSELT_MATMUL_BIAS_TYPE, hipDataType, HIP_R_32F));
+}
+
+static void multiply(const problem *x) {
+    sparse_product *p = x->p;
+    plan_product(p);
+    array a = p->b_is_sparse ? x->a : compress(p, x->a),
+          b = p->b_is_sparse ? compress(p, x->b) : x->b;
+    WORKS(hipsparseLtMatmul(&p->handle, &p->plan, x->alpha.data, a.data, b.data, &x->beta,
+                            x->c.data, x->d.data, NULL, NULL, 0));
+}
+
+/* With the parameters that every_activation sets. */
+static double activate(int activation, double x) {
+    switch (activation) {
+    case HIPSPARSELT_MATMUL_ACTIVATION_RELU: return x > 1 ? fmin(x, 6) : 0;
+    case HIPSPARSELT_MATMUL_ACTIVATION_GELU:
+        return 3 * x / 2 * (1 + tanh(sqrt(2 / acos(-1)) * (x + 0.044715 * x * x * x)));
+    case HIPSPARSELT_MATMUL_ACTIVATION_ABS: return fabs(x);
+    case HIPSPARSELT_MATMUL_ACTIVATION_LEAKYRELU: return x > 0 ? x : x / 4;
+    case HIPSPARSELT_MATMUL_ACTIVATION_SIGMOID: return 1 / (1 + exp(-x));
+    case HIPSPARSELT_MATMUL_ACTIVATION_TANH: return 5 * tanh(x / 8);
+    default: return x;
+    }
+}
+
+static double output(const problem *x, int batch, int64_t i, int64_t j) {
+    const sparse_product *p = x->p;
+    double sum = 0;
+    for (int64_t k = 0; k < p->k; k++)
+        sum += array_get(x->a, place_in(&p->a, batch, i, k)) *
+               array_get(x->b, place_in(&p->b, batch, k, j));
+    sum *= array_get(x->alpha, x->alpha.count > 1 ? i : 0);
+    sum += x->beta * array_get(x->c, place_in(&p->c, batch, i, j));
+    if (x->bias.data) sum += array_get(x->bias, batch * x->bias_stride + i);
+    sum = activate(x->activation, sum);
+    return p->d.format == SOFTMMA_I8 ? fmax(-128, fmin(127, nearbyint(sum))) : sum;
+}
+
+static array by_plain_loops(const problem *x) {
+    array d = array_copy(x->d);
+    for (int batch = 0; batch < x->p->batches; batch++)
+        for (int64_t i = 0; i < x->p->m; i++)
+            for (int64_t j = 0; j < x->p->n; j++)
+                array_set(d, place_in(&x->p->d, batch, i, j), output(x, batch, i, j));
+    return d;
+}
+
+static void expect_near(array actual, array expected, double slack) {
+    for (int64_t i = 0; i < actual.count; i++) {
+        double x = array_get(actual, i), y = array_get(expected, i);
+        EXPECT(fabs(x - y) <= slack * fmax(fabs(y), 0.01), "element %lld is %g, not %g",
+               (long long)i, x, y);
+    }
+}
+
+START_TEST(every_type_layout_bias_and_alpha) {
+    rng r = {_i};
+    setenv("SOFTMMA_ARCH", archs[_i], 1);
+    for (int round = 0; round < 12 * COUNT(types); round++) {
+        problem x = draw_problem(&r, draw_sizes(&r, types[round % COUNT(types)]), true);
+        add_vectors(&r, &x);
+        array expected = by_plain_loops(&x);
+        multiply(&x);
+        expect_near(x.d, expected, 0);
+    }
+}
+END_TEST
+
+/* Large enough to be shared among threads, and with lines longer than the epilogue's runs. */
+START_TEST(a_large_product_ignores_the_callers_rounding) {
+    rng r = {_i};
+    problem x = draw_problem(&r, new_product(SOFTMMA_I8, types[2 + _i % 2][1], 304, 272, 16), true);
+    add_vectors(&r, &x);
+    array expected = by_plain_loops(&x);
+    fesetround(FE_UPWARD);
+    multiply(&x);
+    int rounding = fegetround();
+    fesetround(FE_TONEAREST);
+    ck_assert_int_eq(rounding, FE_UPWARD);
+    expect_near(x.d, expected, 0);
+}
+END_TEST
+
+static const int activations[] = {
+    HIPSPARSELT_MATMUL_ACTIVATION_RELU,    HIPSPARSELT_MATMUL_ACTIVATION_GELU,
+    HIPSPARSELT_MATMUL_ACTIVATION_ABS,     HIPSPARSELT_MATMUL_ACTIVATION_LEAKYRELU,
+    HIPSPARSELT_MATMUL_ACTIVATION_SIGMOID, HIPSPARSELT_MATMUL_ACTIVATION_TANH};
+
+START_TEST(every_activation) {
+    rng r = {_i};
+    problem x = draw_problem(&r, draw_sizes(&r, types[0]), true);
+    add_vectors(&r, &x);
+    WORKS(SET_ATTRIBUTE(x.p, HIPSPARSELT_MATMUL_ACTIVATION_RELU_THRESHOLD, float, 1));
+    WORKS(SET_ATTRIBUTE(x.p, HIPSPARSELT_MATMUL_ACTIVATION_RELU_UPPERBOUND, float, 6));
+    WORKS(SET_ATTRIBUTE(x.p, HIPSPARSELT_MATMUL_ACTIVATION_GELU_SCALING, float, 3));
+    WORKS(SET_ATTRIBUTE(x.p, HIPSPARSELT_MATMUL_ACTIVATION_LEAKYRELU_ALPHA, float, 0.25F));
+    WORKS(SET_ATTRIBUTE(x.p, HIPSPARSELT_MATMUL_ACTIVATION_TANH_ALPHA, float, 0.125F));
+    WORKS(SET_ATTRIBUTE(x.p, HIPSPARSELT_MATMUL_ACTIVATION_TANH_BETA, float, 5));
+    WORKS(SET_ATTRIBUTE(x.p, x.activation = activations[_i], int, 1));
+    array expected = by_plain_loops(&x);
+    multiply(&x);
+    expect_near(x.d, expected, 0x1p-10);
+}
+END_TEST
+
+static softmma_matrix view_of(const sparse_operand *x, array values, bool transposed) {
+    int64_t down = place_in(x, 0, 1, 0), across = place_in(x, 0, 0, 1);
+    return (softmma_matrix){values.data, values.format, transposed ? across : down,
+                            transposed ? down : across};
+}
+
+/* The first of the batch. Where B is the sparse factor, the instruction computes the transpose. */
+static array by_reference(const problem *x, const char *arch) {
+    const sparse_product *p = x->p;
+    bool swaps = p->b_is_sparse;
+    array d = array_copy(x->d);
+    softmma_gemm_desc g = SOFTMMA_GEMM_DESC_INIT;
+    g.arch = arch, g.m = swaps ? p->n : p->m, g.n = swaps ? p->m : p->n, g.k = p->k;
+    g.alpha = array_get(x->alpha, 0), g.beta = x->beta;
+    softmma_matrix a = view_of(&p->a, x->a, swaps), b = view_of(&p->b, x->b, swaps);
+    g.a = softmma_matrix_view(test_alloc(g.m * g.k), a.format, g.k / 2, SOFTMMA_ROW_MAJOR);
+    g.a_index = softmma_matrix_view(test_alloc(g.m * g.k), SOFTMMA_U8, g.k / 2, SOFTMMA_ROW_MAJOR);
+    OK(softmma_sparse_compress(&g.a, &g.a_index, swaps ? &b : &a, g.m, g.k));
+    g.b = swaps ? a : b;
+    g.c = view_of(&p->c, x->c, swaps), g.d = view_of(&p->d, d, swaps);
+    OK(softmma_gemm(test_context(SOFTMMA_BACKEND_REFERENCE, NULL, 1), &g));
+    return d;
+}
+
+/* A bias of zeros takes the product through this library's own epilogue. */
+START_TEST(the_bits_are_the_sparse_instructions) {
+    rng r = {_i};
+    setenv("SOFTMMA_ARCH", archs[_i], 1);
+    for (int round = 0; round < 16; round++) {
+        problem x = draw_problem(&r, draw_sizes(&r, types[round % 2]), false);
+        array_set(x.alpha, 0, rng_normal(&r));
+        x.beta *= 0.3F;
+        if (round % 4 < 2)
+            WORKS(SET_ATTRIBUTE(x.p, HIPSPARSELT_MATMUL_BIAS_POINTER, void *, test_alloc(64)));
+        array expected = by_reference(&x, archs[_i]);
+        multiply(&x);
+        expected.count = x.d.count = place_in(&x.p->d, 0, x.p->m - 1, x.p->n - 1) + 1;
+        expect_same_arrays(x.d, expected);
+    }
+}
+END_TEST
+
+START_TEST(beta_zero_ignores_nans_and_c_may_be_d) {
+    rng r = {_i};
+    problem x = draw_problem(&r, draw_sizes(&r, types[_i % 2 ? 3 : 0]), true);
+    x.p->c = x.p->d;
+    describe_product(x.p);
+    x.c = x.d;
+    x.beta = _i < 2 ? 0 : 2;
+    array expected = by_plain_loops(&x);
+    if (x.beta == 0) array_set(x.c, 0, NAN);
+    multiply(&x);
+    expect_near(x.d, expected, 0);
+}
+END_TEST
+
+static void use_default_arch(void) {
+    unsetenv("SOFTMMA_ARCH");
+}
+
+void add_tests(TCase *tests) {
+    tcase_add_checked_fixture(tests, use_default_arch, NULL);
+    tcase_add_loop_test(tests, every_type_layout_bias_and_alpha, 0, 3);
+    tcase_add_loop_test(tests, a_large_product_ignores_the_callers_rounding, 0, 4);
+    tcase_add_loop_test(tests, every_activation, 0, COUNT(activations));
+    tcase_add_loop_test(tests, the_bits_are_the_sparse_instructions, 1, COUNT(archs));
+    tcase_add_loop_test(tests, beta_zero_ignores_nans_and_c_may_be_d, 0, 4);
+}

@@ -1,0 +1,35 @@
+# routines.py needs NumPy, so CI runs it in a step of its own.
+drop_in_dep = declare_dependency(
+  compile_args: '-DHAS_OPENBLAS=@0@'.format(openblas.found().to_int()),
+  link_with: static_library(
+    'drop_in',
+    'arrays.c',
+    'sparse_product.c',
+    dependencies: [harness_dep, hipsparselt_dep],
+  ),
+  dependencies: [harness_dep, hipsparselt_dep, math, rocblas_dep, threads],
+)
+
+foreach name : ['hipsparselt_matmul', 'hipsparselt_prune', 'rocblas_gemm', 'rocblas_handles', 'threads']
+  test(name, executable(name, name + '.c', dependencies: drop_in_dep), suite: 'drop_in', timeout: 120)
+endforeach
+
+# With no path to the libraries, like a program that was built for a real ROCm.
+unlinked_example = executable(
+  'unlinked_example',
+  drop_in_example,
+  dependencies: [
+    hip_dep.partial_dependency(includes: true),
+    rocblas_dep.partial_dependency(includes: true),
+  ],
+  sources: rocblas_functions,
+  link_args: [libamdhip64.full_path(), librocblas.full_path()],
+  link_depends: [libamdhip64, librocblas],
+)
+test(
+  'exec',
+  executable('exec', 'exec.c', dependencies: shell_dep),
+  depends: unlinked_example,
+  env: {'SOFTMMA': softmma_cli.full_path(), 'PROGRAM': unlinked_example.full_path()},
+  suite: 'drop_in',
+)
