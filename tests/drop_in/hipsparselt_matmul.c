@@ -195,7 +195,7 @@ static array by_reference(const problem *x, const char *arch) {
     softmma_matrix a = view_of(&p->a, x->a, swaps), b = view_of(&p->b, x->b, swaps);
     g.a = softmma_matrix_view(test_alloc(g.m * g.k), a.format, g.k / 2, SOFTMMA_ROW_MAJOR);
     g.a_index = softmma_matrix_view(test_alloc(g.m * g.k), SOFTMMA_U8, g.k / 2, SOFTMMA_ROW_MAJOR);
-    OK(softmma_sparse_compress(&g.a, &g.a_index, swaps ? &b : &a, g.m, g.k));
+    OK(softmma_sparse_compress(&g.a, &g.a_index, swaps ? &b : &a, g.m, g.k, 1));
     g.b = swaps ? a : b;
     g.c = view_of(&p->c, x->c, swaps), g.d = view_of(&p->d, d, swaps);
     OK(softmma_gemm(test_context(SOFTMMA_BACKEND_REFERENCE, NULL, 1), &g));
