@@ -241,6 +241,5 @@ void aligned_pack_b(const smm_plan *plan, void *packed, const smm_raw *raw, int 
                                      : pack_run(&r, slab, notes, raw, k, scales, VECTORS / 2));
         if (has_integers(plan)) pack_b_integers(&r, integers_of(slab, k), slab + k, vectors);
     }
-    least = min_bytes(least, (bytes)((words)least << 16));
-    b->least_code = least_lane((words)min_bytes(least, (bytes)((words)least << 8))) >> 24;
+    b->least_code = least_byte(least);
 }

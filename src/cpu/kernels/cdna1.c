@@ -1,11 +1,13 @@
 /* CDNA1's exact sums, in f64, where every product is exact and nothing overflows. NaNs and
- * infinities take care of themselves. All of it runs rounding downward.
+ * infinities take care of themselves.
  *
- * Fast path. Sum in f64, and round to 24 bits with integer operations. The guard is the
- * processor's inexact flag: if it stays clear, every sum was exact.
+ * Fast path. Its guard finds a unit of which every c and product of an output is a multiple, and
+ * checks that no sum can reach 2^52 units. Then f64 sums them exactly, and it remains to round
+ * to 24 bits, which keeps them multiples of the unit.
  *
- * Otherwise bracket each sum, from below and (by summing its negation) from above. Rounding is
- * monotonic, so if both bounds round alike, the sum does too. The few lanes left go to the model.
+ * Otherwise round downward, and bracket each sum from below and (by summing its negation) from
+ * above. Rounding is monotonic, so if both bounds round alike, the sum does too. The few lanes
+ * left go to the model.
  *
  * Rounding to 24 bits is rounding to f32 only in f32's normal range. While the inputs are inside
  * the window, a sum of products is a multiple of 2^-92 below 2^76, which can neither bring c
@@ -15,27 +17,43 @@
 #include "kernels.h"
 #include "modes.h"
 
-/* Rounding needs registers too, so there are fewer rows than usual. */
+/* B's values for four k stay in registers while the rows go by; c stays in the cache. */
 enum {
-    ROWS = VECTOR_BYTES == 64 ? 6 : 4,
     PAIR = REGISTER_VECTORS,
     COLS = PAIR * WIDE_LANES,
-    TILE_ROWS = 96
+    TILE_ROWS = 64,
+    DEPTH = 256,
+    RUN = 16,
+    PASS = 4,
+    NO_PLACE = 255
 };
 
-typedef struct packed_a {
-    bool outside_window[TILE_ROWS];
-    _Alignas(VECTOR_BYTES) double values[]; /* [row][k] */
-} packed_a;
+/* What the guard needs of a row of A, or of a panel of B. */
+typedef struct summary {
+    /* For each k, the last place of the finest input, counted up from the window's finest. Zeros,
+     * NaNs and infinities have none. */
+    _Alignas(VECTOR_BYTES) uint8_t places[DEPTH];
+    float size; /* of the finite inputs: the sum of A's magnitudes, or the largest of B's */
+    bool outside_window;
+} summary;
+
+/* Packed A is its values, [k / RUN][row][k % RUN], and then a summary of each row. */
+INLINE double *a_at(const void *packed, int rows, int k) {
+    return (double *)packed + k / RUN * RUN * rows + k % RUN;
+}
+
+INLINE summary *a_summaries(const void *packed, int rows, int depth) {
+    return (summary *)a_at(packed, rows, whole_slabs(depth));
+}
 
 typedef struct packed_b {
-    bool outside_window;
-    _Alignas(VECTOR_BYTES) doubles values[][PAIR];
+    summary summary;
+    doubles values[][PAIR];
 } packed_b;
 
 static size_t a_bytes(const smm_plan *plan, int rows, int depth) {
     (void)plan;
-    return sizeof(packed_a) + sizeof(double) * rows * row_pitch(depth);
+    return (sizeof(double) * whole_slabs(depth) + sizeof(summary)) * rows;
 }
 
 static size_t b_bytes(const smm_plan *plan, int depth) {
@@ -43,36 +61,121 @@ static size_t b_bytes(const smm_plan *plan, int depth) {
     return sizeof(packed_b) + sizeof(doubles[PAIR]) * whole_slabs(depth);
 }
 
-/* One vector of raw values fills two of doubles. */
-INLINE ints pack_vector(const decoder *d, doubles *to, const uint32_t *raw) {
+INLINE floats finite_magnitude(floats x) {
+    return (floats)((ints)magnitude(x) & ~is_special(x));
+}
+
+INLINE words places_of(const decoder *d, floats size) {
+    words place = max_words(field_of(size), splat(d->least_field)) - (127 - WINDOW);
+    return (place | (words)(size == 0)) & NO_PLACE;
+}
+
+/* One vector of raw values fills two of doubles. Returns their finite magnitudes. */
+INLINE floats pack_vector(const decoder *d, doubles *to, const uint32_t *raw, ints *outside) {
     floats x = decode(d, raw);
     UNROLLED (v, 2)
         to[v] = widen_floats((const float *)&x + v * WIDE_LANES);
-    return is_finite_outside_window(x);
+    *outside |= is_finite_outside_window(x);
+    return finite_magnitude(x);
 }
 
 static void pack_a(const smm_plan *plan, void *packed, const smm_raw *raw, int rows, int depth) {
+    typedef uint8_t lane_bytes VECTOR_OF(LANES);
     decoder d = decoder_for(plan->arithmetic.a);
-    packed_a *a = packed;
     for (int i = 0; i < rows; i++) {
+        summary *a = a_summaries(packed, rows, depth) + i;
+        memset(a->places, NO_PLACE, DEPTH);
         ints outside = {0};
-        for (int k = 0; k < depth; k += LANES)
-            outside |= pack_vector(&d, (doubles *)(a->values + i * row_pitch(depth) + k),
-                                   raw->values + i * raw->pitch + k);
-        a->outside_window[i] = ANY(outside);
+        floats total = {0};
+        for (int k = 0; k < depth; k += LANES) {
+            floats size = pack_vector(&d, (doubles *)(a_at(packed, rows, k) + i * RUN),
+                                      raw->values + i * raw->pitch + k, &outside);
+            *(lane_bytes *)(a->places + k) =
+                __builtin_convertvector(places_of(&d, size), lane_bytes);
+            total += size;
+        }
+        a->size = 0;
+        UNROLLED (lane, LANES)
+            a->size += total[lane];
+        a->outside_window = ANY(outside);
     }
 }
 
 static void pack_b(const smm_plan *plan, void *packed, const smm_raw *raw, int first) {
     decoder d = decoder_for(plan->arithmetic.b);
     packed_b *b = packed;
+    if (first == 0) b->summary = (summary){0};
     ints outside = {0};
-    for (int k = 0; k < raw->lines; k++)
-        outside |= pack_vector(&d, b->values[first + k], raw->values + k * raw->pitch);
-    b->outside_window = (first && b->outside_window) || ANY(outside);
+    words largest = (words)splat_float(b->summary.size);
+    for (int k = 0; k < raw->lines; k++) {
+        floats size = pack_vector(&d, b->values[first + k], raw->values + k * raw->pitch, &outside);
+        b->summary.places[first + k] = (uint8_t)least_lane(places_of(&d, size));
+        largest = max_words(largest, (words)size);
+    }
+    b->summary.size = float_of(largest_lane(largest));
+    b->summary.outside_window |= ANY(outside);
 }
 
+/* The rows of a tile that go the same way. */
+typedef struct row_list {
+    _Alignas(64) doubles c[TILE_ROWS][PAIR];
+    int offsets[TILE_ROWS]; /* in a run of A */
+    int count;
+} row_list;
+
 enum { DROPPED_BITS = 52 - 23 };
+
+/* ---- The fast path ---- */
+
+INLINE bool sums_are_exact(const smm_plan *plan, const smm_tile_work *work, const summary *a,
+                           const summary *b, floats c) {
+    bytes places = ~(bytes){0};
+    for (int k = work->first & -VECTOR_BYTES; k < work->end; k += VECTOR_BYTES)
+        places = min_bytes(places, saturating_add(*(const bytes *)(a->places + k),
+                                                  *(const bytes *)(b->places + k)));
+    /* These are f32 exponent fields. The largest may be one short, for all that was rounded. */
+    int fractions = 2 * smm_formats[plan->arithmetic.a].info.fraction_bits;
+    floats size = finite_magnitude(c);
+    ints products_unit = (ints){0} + (least_byte(places) + 127 - 2 * WINDOW - fractions);
+    ints c_unit = (ints)(((words)size - 1) >> 23) - 23;
+    ints needed = (ints)field_of(size + a->size * b->size) + 2 - 52;
+    return !ANY((products_unit < needed) | (c_unit < needed));
+}
+
+/* For x of at most 52 bits, in the default mode. x * 2^29 ends where 24 bits of x do, and in a
+ * tie its last bit is even. Zero becomes +0; it and infinities have a harmless shifter. */
+INLINE doubles round_exact_sum(doubles x) {
+    doubles shifter = (doubles)((longs)x + ((uint64_t)DROPPED_BITS << 52));
+    return (x + shifter) - shifter;
+}
+
+INLINE void add_exactly(row_list *rows, const smm_tile_work *work, int group) {
+    const packed_b *b = work->b;
+    for (int first = work->first, count = rows->count; first < work->end; first += PASS) {
+        const double *run = a_at(work->a, work->rows, first);
+        doubles y[PASS][PAIR];
+        UNROLLED (k, PASS) {
+            prefetch_pair(b->values + first + 2 * PASS + k);
+            UNROLLED (v, PAIR)
+                y[k][v] = b->values[first + k][v];
+        }
+        __builtin_prefetch((const float *)work->c + first / PASS * work->pitch + COLS);
+#pragma GCC unroll 2
+        for (int i = 0; i < count; i++) {
+            const double *a = run + rows->offsets[i];
+            doubles sums[PAIR] = {rows->c[i][0], rows->c[i][1]};
+            UNROLLED (k, PASS)
+                UNROLLED (v, PAIR) {
+                    sums[v] = wide_add_exact(splat_double(a[k]), y[k][v], sums[v]);
+                    if (k % group == group - 1) sums[v] = round_exact_sum(sums[v]);
+                }
+            UNROLLED (v, PAIR)
+                rows->c[i][v] = sums[v];
+        }
+    }
+}
+
+/* ---- Brackets, in the downward mode ---- */
 
 /* What rounds x to nearest even, if it is added before the dropped bits are cleared. */
 INLINE longs increment_for(doubles x) {
@@ -91,61 +194,22 @@ INLINE doubles without_minus_zero(doubles x) {
     return (doubles)((longs)x & (longs)(x != 0));
 }
 
-INLINE const double *a_row(const smm_tile_work *work, int row) {
-    return ((const packed_a *)work->a)->values + row * row_pitch(work->depth);
-}
-
-INLINE float *c_at(const smm_tile_work *work, int row, int v) {
-    return (float *)work->c + row * work->pitch + v * WIDE_LANES;
-}
-
-INLINE void store(const smm_tile_work *work, int row, int v, doubles x) {
-    x = SELECT(wide_is_nan(x), splat_double(-__builtin_nan("")), x);
-    *(half_floats *)c_at(work, row, v) = narrow_doubles(x);
-}
-
-/* Writes nothing, and returns false, if a sum was inexact. */
-INLINE bool try_exact(const smm_tile_work *work, int row, int rows, int group) {
-    const packed_b *b = work->b;
-    const double *a = a_row(work, row);
-    ptrdiff_t pitch = row_pitch(work->depth);
-    doubles sums[ROWS][PAIR], results[ROWS][PAIR];
-    UNROLLED (i, rows) {
-        __builtin_prefetch(c_at(work, row + rows + i, 0));
-        UNROLLED (v, PAIR)
-            sums[i][v] = widen_floats(c_at(work, row + i, v));
-    }
-    for (ptrdiff_t first = work->first, end = work->end; first < end; first += group) {
-        UNROLLED (k, group)
-            UNROLLED (i, rows)
-                UNROLLED (v, PAIR) {
-                    doubles sum = wide_add_exact(splat_double(a[i * pitch + first + k]),
-                                                 b->values[first + k][v], sums[i][v]);
-                    PIN(sum);
-                    sums[i][v] = sum;
-                }
-        UNROLLED (i, rows)
-            UNROLLED (v, PAIR) {
-                doubles rounded = round_to_24_bits(sums[i][v]);
-                PIN(rounded);
-                sums[i][v] = rounded;
-            }
-    }
-    UNROLLED (i, rows)
-        UNROLLED (v, PAIR)
-            results[i][v] = sums[i][v];
-
-    if (was_inexact()) return false;
-    UNROLLED (i, rows)
-        UNROLLED (v, PAIR)
-            store(work, row + i, v, without_minus_zero(results[i][v]));
-    return true;
-}
-
 /* The exact sum lies strictly between the bounds, unless they are equal. */
 typedef struct bracket {
-    doubles low, high;
+    doubles low, negated_high;
 } bracket;
+
+INLINE bracket bracket_sum(const double *a, const doubles *b, doubles c, int group) {
+    doubles low = a[0] * b[0], negated_high = -low;
+    UNROLLED (k, group - 1) {
+        doubles x = splat_double(a[k + 1]), y = b[(k + 1) * PAIR];
+        low = wide_add_exact(x, y, low);
+        negated_high = wide_subtract_exact(x, y, negated_high);
+    }
+    negated_high -= c;
+    PIN(negated_high); /* lest the compiler cancel the negations */
+    return (bracket){low + c, negated_high};
+}
 
 static uint64_t f32_bits(double x) {
     return smm_load(&(float){(float)x}, 0, sizeof(float));
@@ -169,110 +233,127 @@ INLINE longs is_out_of_range(doubles x) {
 }
 
 /* Bounds that are neighbours hold no tie between them, so the odd one rounds as the sum does. */
-static __attribute__((noinline)) doubles resolve(const smm_model *model, const double *a,
-                                                 const doubles *b, doubles c, doubles low,
-                                                 doubles high) {
+INLINE void resolve_vector(const smm_model *model, const double *a, const doubles *b, doubles *c,
+                           int group) {
+    bracket sum = bracket_sum(a, b, *c, group);
+    doubles low = sum.low, high = -sum.negated_high;
     longs doubtful = (longs)(round_to_24_bits(low) < round_to_24_bits(high));
     longs neighbours = (longs)((longs)high - (longs)low + 1 <= 2);
     doubles result = round_to_24_bits(SELECT(neighbours & -((longs)high & 1), high, low));
     longs left = (doubtful & ~neighbours) | is_out_of_range(result);
     result = without_minus_zero(result);
     for (int lane = 0; ANY(left) && lane < WIDE_LANES; lane++)
-        if (left[lane]) result[lane] = step_by_model(model, a, b, lane, c[lane]);
-    return result;
+        if (left[lane]) result[lane] = step_by_model(model, a, b, lane, (*c)[lane]);
+    *c = result;
 }
 
-INLINE bracket bracket_sum(const double *a, const doubles *b, doubles c, int group) {
-    doubles low = a[0] * b[0], negated_high = -low;
-    UNROLLED (k, group - 1) {
-        doubles x = splat_double(a[k + 1]), y = b[(k + 1) * PAIR];
-        low = wide_add_exact(x, y, low);
-        negated_high = wide_subtract_exact(x, y, negated_high);
-    }
-    negated_high -= c;
-    PIN(negated_high); /* lest the compiler cancel the negations */
-    return (bracket){low + c, -negated_high};
+static __attribute__((noinline)) void resolve(const smm_model *model, const double *a,
+                                              const doubles *b, doubles c[PAIR]) {
+    UNROLLED (v, PAIR)
+        if (model->group == 4)
+            resolve_vector(model, a, b + v, c + v, 4);
+        else
+            resolve_vector(model, a, b + v, c + v, 2);
 }
 
-/* The upper bound may borrow the lower's increment: that misjudges it only if it is a tie and
- * differs from the lower, and then the sum is not that tie. */
-INLINE void bracket_step(const smm_model *model, const double *a, const doubles *b, doubles c[PAIR],
-                         int group, bool checks_range) {
+/* Takes the step if each pair of bounds rounds alike. The upper may borrow the lower's increment:
+ * that misjudges it only if it is a tie and differs from the lower, and then the sum is not that
+ * tie. Where terms cancel, the bounds are zeros that differ in sign, and do not count as alike. */
+INLINE bool try_bracket(const double *a, const doubles *b, doubles c[PAIR], int group,
+                        bool checks_range) {
     doubles results[PAIR];
-    longs doubtful = {0};
+    longs unlike = {0};
     UNROLLED (v, PAIR) {
         bracket sum = bracket_sum(a, b + v, c[v], group);
-        longs increment = increment_for(sum.low);
-        results[v] = round_by(sum.low, increment);
-        doubtful |= (longs)(results[v] < round_by(sum.high, increment));
+        longs increment = increment_for(sum.low), low = (longs)sum.low + increment;
+        results[v] = (doubles)(low & ~smm_mask(DROPPED_BITS));
+        unlike |= low ^ ((longs)sum.negated_high + increment) ^ F64_SIGN;
         if (checks_range) {
-            doubtful |= is_out_of_range(results[v]);
+            unlike |= is_out_of_range(results[v]);
             results[v] = without_minus_zero(results[v]);
         }
     }
-    bool settled = !ANY(doubtful);
+    if (any_bit((words)unlike, (words)((longs){0} + ~smm_mask(DROPPED_BITS)))) return false;
     UNROLLED (v, PAIR)
-        if (__builtin_expect(settled, true)) {
-            c[v] = results[v];
-        } else {
-            bracket sum = bracket_sum(a, b + v, c[v], group);
-            c[v] = resolve(model, a, b + v, c[v], sum.low, sum.high);
-        }
+        c[v] = results[v];
+    return true;
 }
 
-INLINE void bracket_row(const smm_model *model, const smm_tile_work *work, int row, int group,
-                        bool checks_range) {
+INLINE void add_by_brackets(row_list *rows, const smm_model *model, const smm_tile_work *work,
+                            int group, bool checks_range) {
     const packed_b *b = work->b;
-    const double *a = a_row(work, row);
-    doubles c[PAIR];
-    UNROLLED (v, PAIR)
-        c[v] = widen_floats(c_at(work, row, v));
-    for (ptrdiff_t k = work->first, end = work->end; k < end; k += group)
-        bracket_step(model, a + k, b->values[k], c, group, checks_range);
-    UNROLLED (v, PAIR)
-        store(work, row, v, checks_range ? c[v] : without_minus_zero(c[v]));
-}
-
-INLINE bool leaves_window(const smm_tile_work *work, int row, int rows) {
-    const packed_a *a = work->a;
-    return ((const packed_b *)work->b)->outside_window ||
-           memchr(a->outside_window + row, true, rows);
-}
-
-INLINE int multiply_by(const smm_model *model, const smm_tile_work *work, int group) {
-    int bracketed_rows = 0, misses_in_a_row = 0;
+    if (rows->count == 0) return;
     set_mode(DOWNWARD);
-    for (int row = 0, rows; row < work->rows; row += rows) {
-        rows = row + ROWS <= work->rows ? ROWS : 2;
-        /* After two misses, the rest of the tile is not worth trying. */
-        if (misses_in_a_row < 2 && !leaves_window(work, row, rows)) {
-            bool exact =
-                rows == 2 ? try_exact(work, row, 2, group) : try_exact(work, row, ROWS, group);
-            misses_in_a_row = exact ? 0 : misses_in_a_row + 1;
-            if (exact) continue;
+    for (int first = work->first, count = rows->count; first < work->end; first += group) {
+        const double *run = a_at(work->a, work->rows, first);
+        doubles y[PASS * PAIR];
+        UNROLLED (k, group * PAIR)
+            y[k] = b->values[first + k / PAIR][k % PAIR];
+        for (int i = 0; i < count; i++) {
+            const double *a = run + rows->offsets[i];
+            if (__builtin_expect(!try_bracket(a, y, rows->c[i], group, checks_range), false))
+                resolve(model, a, b->values[first], rows->c[i]);
         }
-        for (int i = row; i < row + rows; i++)
-            if (leaves_window(work, i, 1))
-                bracket_row(model, work, i, group, true);
-            else
-                bracket_row(model, work, i, group, false);
-        bracketed_rows += rows;
-        set_mode(DOWNWARD);
     }
+    /* Inside the window nothing underflows, so every zero is an exact one. */
+    for (int i = 0; !checks_range && i < rows->count; i++)
+        UNROLLED (v, PAIR)
+            rows->c[i][v] = without_minus_zero(rows->c[i][v]);
     set_mode(TO_NEAREST);
-    return bracketed_rows * (work->end - work->first) / group;
+}
+
+/* ---- A tile ---- */
+
+enum way { EXACT, BRACKETED, RANGE_CHECKED, WAYS };
+
+INLINE void sort_rows(row_list lists[WAYS], const smm_plan *plan, const smm_tile_work *work) {
+    const summary *a = a_summaries(work->a, work->rows, work->depth);
+    const summary *b = &((const packed_b *)work->b)->summary;
+    bool whole_passes = (work->end - work->first) % PASS == 0;
+    UNROLLED (way, WAYS)
+        lists[way].count = 0;
+    for (int row = 0; row < work->rows; row++, a++) {
+        const float *c = (const float *)work->c + row * work->pitch;
+        row_list *list =
+            lists + (a->outside_window || b->outside_window ? RANGE_CHECKED
+                     : whole_passes && sums_are_exact(plan, work, a, b, *(const floats *)c)
+                         ? EXACT
+                         : BRACKETED);
+        UNROLLED (v, PAIR)
+            list->c[list->count][v] = widen_floats(c + v * WIDE_LANES);
+        list->offsets[list->count++] = row * RUN;
+    }
+}
+
+INLINE void store_rows(const row_list *rows, const smm_tile_work *work) {
+    for (int i = 0; i < rows->count; i++) {
+        half_floats *c = (half_floats *)((float *)work->c + rows->offsets[i] / RUN * work->pitch);
+        UNROLLED (v, PAIR) {
+            doubles x = rows->c[i][v];
+            c[v] = narrow_doubles(SELECT(wide_is_nan(x), splat_double(-__builtin_nan("")), x));
+        }
+    }
+}
+
+INLINE int multiply_by(const smm_plan *plan, const smm_tile_work *work, int group) {
+    row_list lists[WAYS];
+    sort_rows(lists, plan, work);
+    if (lists[EXACT].count) add_exactly(&lists[EXACT], work, group);
+    add_by_brackets(&lists[BRACKETED], plan->arithmetic.model, work, group, false);
+    add_by_brackets(&lists[RANGE_CHECKED], plan->arithmetic.model, work, group, true);
+    UNROLLED (way, WAYS)
+        store_rows(&lists[way], work);
+    return (work->rows - lists[EXACT].count) * (work->end - work->first) / group;
 }
 
 static int multiply(const smm_plan *plan, const smm_tile_work *work) {
-    const smm_model *model = plan->arithmetic.model;
-    return model->group == 4 ? multiply_by(model, work, 4) : multiply_by(model, work, 2);
+    return plan->arithmetic.model->group == 4 ? multiply_by(plan, work, 4)
+                                              : multiply_by(plan, work, 2);
 }
 
 const smm_kernel *cdna1_kernel(const smm_plan *plan) {
     (void)plan;
-    static const smm_kernel kernel = {TILE_ROWS, COLS,    VECTOR_BYTES == 64 ? 192 : 256,
-                                      2,         COLS,    0.45F,
-                                      a_bytes,   b_bytes, pack_a,
-                                      pack_b,    multiply};
+    static const smm_kernel kernel = {TILE_ROWS, COLS,    DEPTH,  1,      COLS,    0.4F,
+                                      a_bytes,   b_bytes, pack_a, pack_b, multiply};
     return &kernel;
 }

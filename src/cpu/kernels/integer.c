@@ -1,20 +1,11 @@
 /* Integers. Values are widened to 16 bits and taken two at a time, which is exact.
  *
- * Without saturation, sums modulo 2^32 may be grouped in any way. With it, the guard is that no
- * accumulator of a row can reach a limit within the call; rows that fail go step by step.
- *
  * Packed A is rows of pairs, and packed B one row of vectors for each pair. A sparse row picks one
  * of six pairs in each four k, so B holds all six, and each pair of A is followed by the offset
  * of its own. */
-#include "kernels.h"
+#include "integer.h"
 
-enum {
-    TILE_ROWS = 16 * REGISTER_ROWS,
-    SPARSE_ROWS = 2,
-    SPARSE_VECTORS = 4,
-    CHOICES = 6,
-    LARGEST_PRODUCT = 255 * 255
-};
+enum { SPARSE_VECTORS = MOST_VECTORS, CHOICES = 6 };
 
 INLINE int vectors_of(bool sparse) {
     return sparse ? SPARSE_VECTORS : REGISTER_VECTORS;
@@ -34,18 +25,6 @@ static size_t b_bytes(const smm_plan *plan, int depth) {
     return pairs * (plan->sparse ? CHOICES : 1) * vectors_of(plan->sparse) * VECTOR_BYTES;
 }
 
-typedef struct widener {
-    uint32_t mask, sign;
-} widener;
-
-INLINE widener widener_for(softmma_format format) {
-    bool is_signed = smm_formats[format].info.kind == SOFTMMA_SIGNED;
-    return (widener){(uint32_t)smm_mask(smm_bits(format)),
-                     is_signed ? (uint32_t)smm_sign_bit(format) : 0};
-}
-
-/* For words or vectors of them. */
-#define WIDEN(w, x) ((((x) & (w).mask) ^ (w).sign) - (w).sign)
 #define PAIR_OF(w, low, high) ((WIDEN(w, low) & 0xffff) | WIDEN(w, high) << 16)
 
 /* Numbers the pairs 01, 02, 12, 03, 13, 23 from 0. */
@@ -97,16 +76,18 @@ static void pack_b(const smm_plan *plan, void *packed, const smm_raw *given, int
             }
 }
 
-/* Adds the products from `first` to `end` of `rows` rows, modulo 2^32. */
-INLINE void add_products(const smm_tile_work *work, int row, int rows, bool sparse, int first,
-                         int end, uint32_t *c, int pitch) {
+/* Adds to `rows` rows of c, modulo 2^32. */
+INLINE void add_products(const smm_tile_work *work, int row, int rows, bool sparse) {
+    uint32_t *c = c_row(work, row);
+    int first = work->first, end = work->end, pitch = work->pitch;
     int vectors = vectors_of(sparse), from_row_to_row = a_pitch(sparse, work->depth);
     const uint32_t *a = (const uint32_t *)work->a + row * from_row_to_row;
     const char *b = work->b;
 
     words sums[REGISTER_ROWS][SPARSE_VECTORS];
     UNROLLED (i, rows) {
-        prefetch_pair(c + (i + rows) * pitch);
+        for (int v = 0; v < vectors; v += REGISTER_VECTORS)
+            prefetch_pair(c + (i + REGISTER_ROWS) * pitch + v * LANES);
         UNROLLED (v, vectors)
             sums[i][v] = ((const words *)(c + i * pitch))[v];
     }
@@ -127,49 +108,23 @@ INLINE void add_products(const smm_tile_work *work, int row, int rows, bool spar
             ((words *)(c + i * pitch))[v] = sums[i][v];
 }
 
-INLINE uint32_t *c_row(const smm_tile_work *work, int row) {
-    return (uint32_t *)work->c + row * work->pitch;
-}
-
-INLINE bool may_saturate(const smm_tile_work *work, int row, int rows, bool sparse) {
-    words largest = {0};
-    for (int i = row; i < row + rows; i++)
-        UNROLLED (v, vectors_of(sparse))
-            largest = max_words(largest, absolute(((const ints *)c_row(work, i))[v]));
-    return ANY(largest > (uint32_t)(INT32_MAX - (work->end - work->first) * LARGEST_PRODUCT));
-}
-
-INLINE words saturating_sum(words x, words y) {
-    words sum = x + y;
-    ints overflowed = (ints)((x ^ sum) & (y ^ sum)) >> 31;
-    return SELECT(overflowed, (x >> 31) + INT32_MAX, sum);
-}
-
-INLINE int saturate_row(const smm_plan *plan, const smm_tile_work *work, int row, bool sparse) {
-    int group = smm_min(plan->arithmetic.model->group, plan->arithmetic.products);
-    words *c = (words *)c_row(work, row);
-    for (int first = work->first; first < work->end; first += group) {
-        words sums[SPARSE_VECTORS] = {0};
-        add_products(work, row, 1, sparse, first, first + group, (uint32_t *)sums, 0);
-        UNROLLED (v, vectors_of(sparse))
-            c[v] = saturating_sum(c[v], sums[v]);
-    }
-    return (work->end - work->first) / group;
+static void add_row(const smm_plan *plan, const smm_tile_work *work, int row) {
+    if (plan->sparse)
+        add_products(work, row, 1, true);
+    else
+        add_products(work, row, 1, false);
 }
 
 INLINE int multiply(const smm_plan *plan, const smm_tile_work *work, bool sparse) {
     int general_steps = 0;
     for (int row = 0, rows; row < work->rows; row += rows) {
-        rows = sparse || row + REGISTER_ROWS > work->rows ? SPARSE_ROWS : REGISTER_ROWS;
-        if (plan->arithmetic.saturate && may_saturate(work, row, rows, sparse))
-            for (int i = row; i < row + rows; i++)
-                general_steps += saturate_row(plan, work, i, sparse);
+        rows = sparse || row + REGISTER_ROWS > work->rows ? LEAST_ROWS : REGISTER_ROWS;
+        if (may_saturate(plan, work, row, rows))
+            general_steps += saturate_rows(plan, work, row, rows, add_row);
         else if (rows == REGISTER_ROWS)
-            add_products(work, row, REGISTER_ROWS, false, work->first, work->end, c_row(work, row),
-                         work->pitch);
+            add_products(work, row, REGISTER_ROWS, false);
         else
-            add_products(work, row, SPARSE_ROWS, sparse, work->first, work->end, c_row(work, row),
-                         work->pitch);
+            add_products(work, row, LEAST_ROWS, sparse);
     }
     return general_steps;
 }
@@ -184,12 +139,12 @@ static int multiply_sparse(const smm_plan *plan, const smm_tile_work *work) {
 
 const smm_kernel *integer_kernel(const smm_plan *plan) {
     enum { COLS = REGISTER_VECTORS * LANES, SPARSE_COLS = SPARSE_VECTORS * LANES };
-    static const smm_kernel dense = {TILE_ROWS, COLS,          VECTOR_BYTES == 64 ? 384 : 512,
-                                     2,         COLS,          0.08F,
-                                     a_bytes,   b_bytes,       pack_a,
-                                     pack_b,    multiply_dense};
-    static const smm_kernel sparse = {2 * TILE_ROWS,  SPARSE_COLS, 64,      2,      SPARSE_COLS,
-                                      0.1F,           a_bytes,     b_bytes, pack_a, pack_b,
+    static const smm_kernel dense = {TILE_ROWS,  COLS,          VECTOR_BYTES == 64 ? 384 : 512,
+                                     LEAST_ROWS, COLS,          0.08F,
+                                     a_bytes,    b_bytes,       pack_a,
+                                     pack_b,     multiply_dense};
+    static const smm_kernel sparse = {2 * TILE_ROWS,  SPARSE_COLS, 64,      LEAST_ROWS, SPARSE_COLS,
+                                      0.1F,           a_bytes,     b_bytes, pack_a,     pack_b,
                                       multiply_sparse};
     return plan->sparse ? &sparse : &dense;
 }

@@ -16,7 +16,7 @@
 #define cdna1_kernel PER_ISA(smm_cdna1_kernel)
 #define cdna2_kernel PER_ISA(smm_cdna2_kernel)
 #define fma_kernel PER_ISA(smm_fma_kernel)
-#define integer_kernel PASTE(smm_integer_kernel, VARIANT)
+#define integer_kernel PER_ISA(smm_integer_kernel)
 #define gather PER_ISA(smm_gather)
 
 const smm_kernel *aligned_kernel(const smm_plan *plan);
@@ -24,6 +24,7 @@ const smm_kernel *cdna1_kernel(const smm_plan *plan);
 const smm_kernel *cdna2_kernel(const smm_plan *plan);
 const smm_kernel *fma_kernel(const smm_plan *plan);
 const smm_kernel *integer_kernel(const smm_plan *plan);
+const smm_kernel *smm_vnni_kernel(const smm_plan *plan);
 
 void gather(uint32_t *raw, int pitch, const smm_lines *from);
 

@@ -27,7 +27,7 @@ instruction_sets = {
 foreach isa, flags : instruction_sets
   library_parts += static_library(
     isa,
-    isa == 'avx512vnni' ? files('integer.c', 'table.c') : kernel_sources,
+    isa == 'avx512vnni' ? files('integer_vnni.c', 'table.c') : kernel_sources,
     c_args: flags + kernel_flags,
     gnu_symbol_visibility: 'hidden',
     include_directories: private_include,

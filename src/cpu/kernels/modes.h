@@ -1,4 +1,4 @@
-/* The processor's floating-point modes. Setting one also clears the inexact flag.
+/* The processor's floating-point modes.
  *
  * Each of these is a barrier to memory. Arithmetic between two of them stays there, provided
  * that it starts from loads and ends in stores. */
@@ -21,11 +21,6 @@ INLINE void set_mode(fp_mode mode) {
     __asm__ volatile("" ::: "memory");
 }
 
-INLINE bool was_inexact(void) {
-    __asm__ volatile("" ::: "memory");
-    return _mm_getcsr() & _MM_EXCEPT_INEXACT;
-}
-
 #else
 typedef enum fp_mode {
     TO_NEAREST = 0,
@@ -35,13 +30,7 @@ typedef enum fp_mode {
 } fp_mode;
 
 INLINE void set_mode(fp_mode mode) {
-    __asm__ volatile("msr fpcr, %0\n\tmsr fpsr, xzr" : : "r"((uint64_t)mode) : "memory");
-}
-
-INLINE bool was_inexact(void) {
-    uint64_t status;
-    __asm__ volatile("mrs %0, fpsr" : "=r"(status) : : "memory");
-    return status & 0x10;
+    __asm__ volatile("msr fpcr, %0" : : "r"((uint64_t)mode) : "memory");
 }
 
 #endif

@@ -5,7 +5,11 @@ static const smm_kernel *kernel_for(const smm_plan *plan) {
     const smm_arithmetic *arithmetic = &plan->arithmetic;
     if (arithmetic->saturate && arithmetic->d == SOFTMMA_F32) return NULL;
     switch (arithmetic->model->rule) {
+#ifdef __AVX512VNNI__
+    case SMM_RULE_INTEGER: return smm_vnni_kernel(plan);
+#else
     case SMM_RULE_INTEGER: return integer_kernel(plan);
+#endif
     case SMM_RULE_FMA: return fma_kernel(plan);
     case SMM_RULE_CDNA1: return cdna1_kernel(plan);
     case SMM_RULE_CDNA2: return cdna2_kernel(plan);

@@ -153,11 +153,14 @@ INLINE doubles max_doubles(doubles x, doubles y) {
 }
 #endif
 
+INLINE int least_byte(bytes x) {
+    x = min_bytes(x, (bytes)((words)x << 16));
+    return (int)(least_lane((words)min_bytes(x, (bytes)((words)x << 8))) >> 24);
+}
+
 /* sum + x0 * y0 + x1 * y1, for the signed halves of each word, modulo 2^32. */
 INLINE words add_pair_products(words sum, words x, words y) {
-#if defined __AVX512VNNI__
-    return (words)_mm512_dpwssd_epi32((__m512i)sum, (__m512i)x, (__m512i)y);
-#elif defined __x86_64__
+#ifdef __x86_64__
     return sum + (words)X86_INTEGER(madd_epi16, x, y);
 #else
     int16x8_t p = (int16x8_t)x, q = (int16x8_t)y;
@@ -175,6 +178,17 @@ INLINE bool any_lane(words mask) {
     return X86(movemask_ps)((floats)mask);
 #else
     return vmaxvq_u32(mask);
+#endif
+}
+
+/* Whether any of the chosen bits is set. */
+INLINE bool any_bit(words x, words chosen) {
+#if defined __AVX512BW__
+    return _mm512_test_epi32_mask((__m512i)x, (__m512i)chosen);
+#elif defined __AVX2__
+    return !_mm256_testz_si256((__m256i)x, (__m256i)chosen);
+#else
+    return ANY((x & chosen) != 0);
 #endif
 }
 
