@@ -67,7 +67,9 @@ void check() {
     randomize(b, B::format);
     randomize(c, C::format);
 
-    softmma_gemm_desc gemm = {sizeof gemm, 1, 0, 1, __amdgcn_processor__, m, n, k};
+    softmma_gemm_desc gemm = SOFTMMA_GEMM_DESC_INIT;
+    gemm.arch = __amdgcn_processor__;
+    gemm.m = m, gemm.n = n, gemm.k = k;
     gemm.a = view<LayoutA>(a, A::format, m, k);
     gemm.b = view<LayoutB>(b, B::format, k, n);
     gemm.c = view<row_major>(c, C::format, m, n);

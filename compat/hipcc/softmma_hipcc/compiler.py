@@ -34,7 +34,13 @@ GCC = ["--param=asan-use-after-return=0"]
 
 # These would fire on macros, which are no longer macros once the source is preprocessed, and on
 # pragmas meant for a GPU's compiler.
-QUIET_CLANG = ["parentheses-equality", "self-assign", "unused-value", "gnu-line-marker", "pass-failed"]
+QUIET_CLANG = [
+    "parentheses-equality",
+    "self-assign",
+    "unused-value",
+    "gnu-line-marker",
+    "pass-failed",
+]
 QUIET_GCC = ["unknown-pragmas", "unused-value"]
 
 
@@ -55,7 +61,9 @@ class Compiler:
 
 
 def ask(command: list[str], question: str) -> str:
-    return subprocess.run([*command, question], stdout=subprocess.PIPE, text=True, check=True).stdout
+    return subprocess.run(
+        [*command, question], stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
 
 
 def find_compiler() -> Compiler:
@@ -65,7 +73,10 @@ def find_compiler() -> Compiler:
     for version in range(NEWEST_CLANG, OLDEST_CLANG - 1, -1):
         if shutil.which(f"clang++-{version}"):
             return Compiler([f"clang++-{version}"], is_clang=True)
-    if shutil.which("clang++") and int(ask(["clang++"], "-dumpversion").split(".")[0]) >= OLDEST_CLANG:
+    if (
+        shutil.which("clang++")
+        and int(ask(["clang++"], "-dumpversion").split(".")[0]) >= OLDEST_CLANG
+    ):
         return Compiler(["clang++"], is_clang=True)
     if shutil.which("g++"):
         return Compiler(["g++"], is_clang=False)

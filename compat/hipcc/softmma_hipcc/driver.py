@@ -34,6 +34,7 @@ newest clang++, or g++."""
 @dataclass(frozen=True)
 class Installation:
     version: str
+    root: Path
     targets: Path
     includes: list[Path]
     libraries: list[Path]
@@ -45,7 +46,9 @@ class Build:
         self.installation = installation
         self.scratch = scratch
         self.compiler = find_compiler()
-        self.target = choose_target(installation.targets, options.architectures, wave64=options.wave64)
+        self.target = choose_target(
+            installation.targets, options.architectures, wave64=options.wave64
+        )
 
         # hipcc optimizes unless told not to. A debugger is better served by plain code.
         debugging = any(re.fullmatch(r"-g(gdb|dwarf.*)?[1-3]?", flag) for flag in options.common)
@@ -101,13 +104,23 @@ class Build:
 
     def link(self) -> None:
         items = [
-            self.compile(item, "-c", f"{self.scratch}/{number}.o") if isinstance(item, Input) else item
+            self.compile(item, "-c", f"{self.scratch}/{number}.o")
+            if isinstance(item, Input)
+            else item
             for number, item in enumerate(self.options.link)
         ]
         for path in self.installation.libraries:
             items += [f"-L{path}", "-Xlinker", f"-rpath={path}"]
         shared = ["-shared"] if self.options.module else []
-        self.run(*shared, *items, "-lamdhip64", "-lsoftmma", "-pthread", "-o", self.options.output or "a.out")
+        self.run(
+            *shared,
+            *items,
+            "-lamdhip64",
+            "-lsoftmma",
+            "-pthread",
+            "-o",
+            self.options.output or "a.out",
+        )
 
     def make(self) -> None:
         stage, output = self.options.stage, self.options.output
@@ -131,6 +144,8 @@ def run(arguments: list[str], installation: Installation) -> None:
     options = parse(arguments)
     if "--version" in arguments:
         print(f"softmma-hipcc {installation.version}", flush=True)
+    if "-print-targets" in arguments:  # how CMake asks where ROCm is
+        print(f"Found HIP installation: {installation.root}, version 6.4", file=sys.stderr)
     if not options.link:  # a question for the compiler, such as -dumpmachine, or its to refuse
         subprocess.run([*find_compiler().command, *options.common], check=True)
         return

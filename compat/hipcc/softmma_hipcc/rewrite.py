@@ -161,7 +161,9 @@ def rewrite(text: str, *, module: bool) -> str:
     for at in source.positions("__shared__"):
         rewrite_shared(source, at)
 
-    kernels = [kernel for kernel in map(source.function_at, source.positions("__global__")) if kernel]
+    kernels = [
+        kernel for kernel in map(source.function_at, source.positions("__global__")) if kernel
+    ]
     names = [kernel.name for kernel in kernels]
     for kernel in kernels:
         source.prepend(kernel.closing, "softmma_hip_reach_end(); ")

@@ -35,7 +35,7 @@ ATTRIBUTES = ("__attribute__", "__launch_bounds__", "alignas", "decltype", "__ty
 def pieces(text: str) -> list[tuple[str, str, str]]:
     """Each line marker, the file that it names, and the text up to the next."""
     head, *rest = LINE_MARKER.split(text)
-    return [("", "", head), *zip(rest[0::4], rest[2::4], rest[3::4])]
+    return [("", "", head), *zip(rest[0::4], rest[2::4], rest[3::4], strict=True)]
 
 
 @dataclass(frozen=True)
@@ -85,10 +85,12 @@ class Source:
         return partners
 
     def __str__(self) -> str:
-        return "".join(gap + word for gap, word in zip(self._gaps, self.output))
+        return "".join(gap + word for gap, word in zip(self._gaps, self.output, strict=False))
 
     def error(self, at: int, message: str) -> HipccError:
-        before = "".join(gap + word for gap, word in zip(self._gaps[: at + 1], self.words))
+        before = "".join(
+            gap + word for gap, word in zip(self._gaps[: at + 1], self.words, strict=False)
+        )
         marker = list(LINE_MARKER.finditer(before))[-1]
         line = int(marker[2]) + before.count("\n", marker.end())
         return HipccError(f"{marker[3]}:{line}: {message}")

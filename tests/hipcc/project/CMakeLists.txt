@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.21)
+project(scale LANGUAGES ${LANGUAGE})
+
+add_library(scale SHARED scale.hip)
+add_executable(program main.hip)
+set_source_files_properties(scale.hip main.hip PROPERTIES LANGUAGE ${LANGUAGE})
+target_link_libraries(program scale)

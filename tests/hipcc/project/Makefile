@@ -1,0 +1,14 @@
+# As a project written for ROCm has it.
+HIPCC ?= hipcc
+HIPFLAGS = --offload-arch=$(ARCH) -std=c++14 -O3 -fgpu-rdc -munsafe-fp-atomics -mllvm -amdgpu-early-inline-all=true -MMD
+
+program: main.o scale.o | module.co
+	$(HIPCC) --hip-link -fgpu-rdc $^ -o $@
+
+module.co: module.hip
+	$(HIPCC) --genco --offload-arch $(ARCH) $< -o $@
+
+%.o: %.hip
+	$(HIPCC) $(HIPFLAGS) -c $< -o $@
+
+-include *.d
