@@ -79,8 +79,8 @@ echo "Makefiles and CMake"
 cp -r "$root/tests/hipcc/project" .
 each_line <<LINES
 make -s -C project HIPCC=$hipcc ARCH=gfx1100
-SOFTMMA_ARCH=gfx1100 cmake -S project -B cxx -DLANGUAGE=CXX -DCMAKE_CXX_COMPILER=$hipcc >/dev/null && SOFTMMA_ARCH=gfx1100 make -s -C cxx >/dev/null
-cmake -S project -B hip -DLANGUAGE=HIP -DCMAKE_HIP_COMPILER=$rocm/bin/amdclang++ -DCMAKE_HIP_ARCHITECTURES=gfx1100 >/dev/null && make -s -C hip >/dev/null
+SOFTMMA_ARCH=gfx1100 cmake -S project -B cxx -DCMAKE_PREFIX_PATH=$rocm -DLANGUAGE=CXX -DCMAKE_CXX_COMPILER=$hipcc >/dev/null && SOFTMMA_ARCH=gfx1100 make -s -C cxx >/dev/null
+cmake -S project -B hip -DCMAKE_PREFIX_PATH=$rocm -DLANGUAGE=HIP -DCMAKE_HIP_COMPILER=$rocm/bin/amdclang++ -DCMAKE_HIP_ARCHITECTURES=gfx1100 >/dev/null && make -s -C hip >/dev/null
 LINES
 for folder in project cxx hip; do
     [[ $($folder/program project/module.co) == "hipSuccess: 16 23" ]]

@@ -1,6 +1,8 @@
 /* Kernels with mistakes, for gfx942. The argument says which to launch. */
 #include "check.hpp"
 
+#include <hip/hip_cooperative_groups.h>
+
 typedef float floats4 __attribute__((vector_size(16)));
 
 __device__ void multiply(int cbsz = 0) {
@@ -20,8 +22,8 @@ __global__ void matrix_or_barrier() {
     __syncthreads();
 }
 
-__global__ void skipped_barrier() {
-    if (threadIdx.x < 64) __syncthreads();
+__global__ void skipped_barrier(unsigned count) {
+    if (threadIdx.x < count) __syncthreads();
 }
 
 __global__ void two_barriers() {
@@ -47,6 +49,10 @@ __global__ void write_dynamic() {
     data[threadIdx.x] = 1;
 }
 
+__global__ void skipped_grid_sync() {
+    if (blockIdx.x) cooperative_groups::this_grid().sync();
+}
+
 /* Wave 0 runs first unless the waves are shuffled, and that hides the missing barrier. */
 __global__ void missing_barrier(int *wrong) {
     __shared__ int value;
@@ -69,14 +75,19 @@ int main(int, char **argv) {
     if (name == "short_wave") any_lanes<<<1, 32>>>(0);
     if (name == "modifier") any_lanes<<<1, 64>>>(1);
     if (name == "matrix_or_barrier") matrix_or_barrier<<<1, 64>>>();
-    if (name == "skipped_barrier") skipped_barrier<<<1, 128>>>();
+    if (name == "skipped_barrier") skipped_barrier<<<1, 128>>>(70);
+    if (name == "absent_wave") skipped_barrier<<<9, 128>>>(64);
     if (name == "two_barriers") two_barriers<<<1, 64>>>();
+    if (name == "plain_launch") skipped_grid_sync<<<2, 1>>>();
+    if (name == "absent_block") (void)hipLaunchCooperativeKernel(skipped_grid_sync, 2, 1, nullptr);
+    if (name == "large_grid") (void)hipLaunchCooperativeKernel(bounded, 1025, 1, nullptr);
     if (name == "large_block") bounded<<<1, dim3(32, 33)>>>();
     if (name == "empty_grid") bounded<<<dim3(1, 0), 64>>>();
     if (name == "bounds") bounded<<<9, 256>>>();
     if (name == "large_dynamic") bounded<<<1, 64, 65537>>>();
     if (name == "large_total") write_static<<<1, 1, 65536>>>();
     if (name == "global") write_global<<<1, 6>>>(data);
+    if (name == "null") write_global<<<1, 1>>>(nullptr);
     if (name == "static") write_static<<<1, 6>>>();
     if (name == "dynamic") write_dynamic<<<1, 6, 5 * sizeof(int)>>>();
     if (name == "missing_barrier") missing_barrier<<<8, 256>>>(data);

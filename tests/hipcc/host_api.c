@@ -26,6 +26,9 @@ START_TEST(the_environment_names_the_device) {
         ck_assert(device.warpSize == cases[i].wave && shared == cases[i].shared);
         ck_assert(device.major == cases[i].major && device.minor == cases[i].minor);
     }
+    int peer = 1;
+    GIVES(hipSuccess, hipDeviceCanAccessPeer(&peer, 0, 0));
+    ck_assert_int_eq(peer, 0);
     GIVES(hipErrorInvalidDevice, hipSetDevice(1));
 
     int count;
@@ -39,7 +42,7 @@ END_TEST
 START_TEST(copies_stay_within_an_allocation) {
     char *device, host[8] = "abcdefg";
     GIVES(hipSuccess, hipMalloc((void **)&device, 6));
-    GIVES(hipSuccess, hipMemset(device, '-', 6));
+    GIVES(hipSuccess, hipMemsetD16(device, '-' * 0x101, 3));
     GIVES(hipErrorInvalidValue, hipMemcpy(device + 1, host, 6, hipMemcpyHostToDevice));
     GIVES(hipErrorInvalidValue, hipMemcpy(host, device, 7, hipMemcpyDeviceToHost));
     GIVES(hipErrorInvalidValue, hipMemsetD32(device, 0, 2));

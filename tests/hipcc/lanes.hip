@@ -1,6 +1,8 @@
 /* What lanes give each other. Expected values follow HIP's manual and AMD's ISA guides. */
 #include "check.hpp"
 
+#include <hip/hip_cooperative_groups.h>
+
 constexpr uint64_t all_lanes = UINT64_MAX >> (64 - warpSize), even_lanes = all_lanes / 3;
 
 __global__ void shuffles() {
@@ -49,6 +51,22 @@ __global__ void builtins() {
     auto swapped = __builtin_amdgcn_permlane32_swap(lane, 100 + lane, 0, 0);
     CHECK(int(swapped[0]) == (lane < 32 ? lane : 68 + lane));
     CHECK(int(swapped[1]) == (lane < 32 ? 32 + lane : 100 + lane));
+#endif
+}
+
+__global__ void conversions() {
+    int packed = __builtin_amdgcn_cvt_pk_fp8_f32(1, -448, 0x1234, true);
+    CHECK(unsigned(packed) == 0xfe381234 &&
+          __builtin_amdgcn_cvt_pk_f32_fp8(packed, true)[1] == -448);
+    CHECK(__builtin_bit_cast(unsigned, __builtin_amdgcn_cvt_pkrtz(2051, 1e9)) == 0x7bff6801);
+#ifdef __GFX9__
+    CHECK(__builtin_amdgcn_sdot4(0x01ff0280, 0x04030201, 1000, false) == 1000 + 4 - 3 + 4 - 128);
+#else
+    CHECK(__builtin_amdgcn_sudot4(false, 0xff, true, 2, INT32_MAX - 1, true) == INT32_MAX);
+#endif
+#if __clang_major__ >= 17
+    CHECK(float(__bf16(259.0f + threadIdx.x)) == 260 &&
+          float(__bf16(257.000001 + threadIdx.x)) == 258);
 #endif
 }
 
@@ -122,13 +140,69 @@ __global__ void wait_for_a_later_wave(int *flag) {
         __builtin_amdgcn_s_sleep(1);
 }
 
+/* Each lane lets the others run while it holds the lock, and they spin without sleeping. */
+__global__ void take_turns(int *lock, int *count) {
+    while (atomicCAS(lock, 0, 1)) {
+    }
+    int seen = __hip_atomic_load(count, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+    *count = seen + 1;
+    atomicExch(lock, 0);
+}
+
+__global__ void barrier_in_assembly() {
+    __shared__ unsigned values[2 * warpSize];
+    unsigned own = values[threadIdx.x] = threadIdx.x;
+    asm volatile("s_waitcnt lgkmcnt(0) ; a comment\n\t"
+                 "s_barrier" ::
+                     : "memory");
+    asm(R"(s_nop 1
+           s_nop 2)");
+    asm volatile("" : "+v"(own));
+    CHECK(values[own ^ warpSize] == (own ^ warpSize) && __builtin_LINE() == __LINE__);
+}
+
+__global__ void groups(unsigned *ranks) {
+    using namespace cooperative_groups;
+    thread_block block = this_thread_block();
+    unsigned t = block.thread_rank(), lane = __lane_id();
+    CHECK(t == threadIdx.y * blockDim.x + threadIdx.x && block.size() == 128);
+
+    thread_block_tile<8> tile = tiled_partition<8>(block);
+    CHECK(tile.thread_rank() == t % 8 && tile.meta_group_rank() == t / 8);
+    CHECK(tile.shfl(t, 11) == t / 8 * 8 + 3 && tile.shfl_xor(t, 4) == (t ^ 4));
+    CHECK(tile.shfl_up(t, 2) == (t % 8 < 2 ? t : t - 2) && tile.ballot(t % 2) == 0xaa);
+    CHECK(tile.any(t == 9) == (t / 8 == 1) && tiled_partition(tile, 2).shfl_down(t, 1) == (t | 1));
+    if (lane % 4 == 1) {
+        coalesced_group some = coalesced_threads();
+        CHECK(some.size() == warpSize / 4 && some.shfl(lane, 2) == 9 &&
+              some.ballot(lane == 5) == 2);
+    }
+
+    grid_group grid = this_grid();
+    unsigned rank = grid.thread_rank(), mirror = grid.size() - 1 - rank;
+    for (unsigned round = 1; round < 3; round++) {
+        ranks[rank] = rank * round;
+        grid.sync();
+        CHECK(ranks[mirror] == mirror * round);
+        sync(grid);
+    }
+}
+
 int main() {
     shuffles<<<2, dim3(16, 8)>>>();
     builtins<<<1, warpSize>>>();
+    conversions<<<1, 1>>>();
     divergence<<<2, 2 * warpSize>>>();
     partial_wave<<<1, warpSize + 5>>>();
     scan_in_step<<<1, warpSize>>>();
     Buffer<int> flag(1);
     wait_for_a_later_wave<<<1, 2 * warpSize>>>(flag);
+    Buffer<int> lock(1), count(1);
+    take_turns<<<1, 2 * warpSize>>>(lock, count);
+    CHECK(count[0] == 2 * warpSize);
+    barrier_in_assembly<<<1, 2 * warpSize>>>();
+    Buffer<unsigned> ranks(5 * 128);
+    void *arguments[] = {&ranks.data};
+    HIP_OK(hipLaunchCooperativeKernel((void *)groups, 5, dim3(16, 8), arguments, 0, nullptr));
     HIP_OK(hipGetLastError());
 }

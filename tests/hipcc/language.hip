@@ -4,6 +4,7 @@
 #include <hip/hip_bf16.h>
 #include <hip/hip_complex.h>
 #include <hip/hip_ext.h>
+#include <hip/hip_ext_ocp.h>
 #include <hip/hip_fp16.h>
 #include <hip/hip_fp8.h>
 #include <thread>
@@ -38,7 +39,7 @@ template <int A, int B, class T> static __global__ void __launch_bounds__(64, 2)
 } // namespace outer::inner
 
 #define LAUNCH_TWICE(kernel, ...)                                                                  \
-    for (int twice = 0; twice < 2; twice++)                                                        \
+    for (int turn = 0; turn < 2; turn++)                                                           \
     kernel<<<1, 1>>>(__VA_ARGS__)
 
 #define ADDS(amount, ...)                                                                          \
@@ -71,7 +72,9 @@ void test_launches() {
     add<<<1, // a launch over several lines must keep them
           1>>>(sum,
                0);
-    CHECK(__builtin_LINE() == line + 4);
+    CHECK(!strcmp(R"x(and so must
+a raw string)x", "and so must\na raw string"));
+    CHECK(__builtin_LINE() == line + 6);
 }
 // clang-format on
 
@@ -129,6 +132,10 @@ void test_memory() {
 
 /* ---- Types and functions ---- */
 
+__noinline__ __device__ int twice(int x) {
+    return 2 * x;
+}
+
 __global__ void copy_unaligned(float *values) {
     *reinterpret_cast<float4 *>(values + 5) = *reinterpret_cast<float4 *>(values + 1) * 2;
 }
@@ -153,6 +160,16 @@ void test_types() {
     CHECK(__hip_fp8_e4m3(1000).__x == 0x7e && float(__hip_fp8_e4m3_fnuz(1000)) == 240);
     CHECK(__hip_fp8_e5m2(INFINITY).__x == 0x7c && __hip_fp8_e5m2_fnuz(-0.0f).__x == 0);
 
+    __hip_fp8x4_e4m3 four = make_float4(1, -2, 0, 448);
+    CHECK(four.__x == 0x7e00c038 && float4(four).y == -2 && __amd_extract_fp4(0x5a, 1) == 5);
+    CHECK(__float2half_rz(-2051) == -2050 && __float2half_rz(1e9) == 65504);
+    CHECK(__hgt2(half2(1, 3), half2(2, 2)) == half2(0, 1) && __half2short_rn(2.5) == 2);
+
+    CHECK(__bitextract_u32(0xabcd, 4, 8) == 0xbc &&
+          __bitinsert_u64(~0ULL, 0x15, 60, 4) >> 56 == 0x5f);
+    CHECK(__funnelshift_l(1U << 31, 1, 33) == 3 && __umul64hi(~0ULL, 4) == 3 &&
+          __sad(-2, 3, 1) == 6);
+    CHECK(__hiloint2double(0x3ff00000, 0) == 1 && std::expf(0) == 1 && twice(2) == 4);
     CHECK(min(1, 2.5) == 1 && max(1u, size_t(2)) == 2 && max(NAN, 1.0f) == 1);
     CHECK(__float2int_rn(2.5f) == 2 && __float2int_rz(1e20f) == INT32_MAX && !__float2uint_rd(NAN));
     CHECK(__brev(1) == 1U << 31 && __clz(0) == 32 && __ffs(8) == 4 && __mul24(0xffffff, 3) == -3);

@@ -3,7 +3,7 @@
 
 #define BUILD(...) SUCCEEDS("softmma-hipcc -Wall -Wextra -Werror -o program " __VA_ARGS__)
 
-enum { ABORTED = 128 + 6 };
+enum { ABORTED = 128 + 6, CRASHED = 128 + 11 };
 
 START_TEST(the_language_is_hips) {
     BUILD("--offload-arch=gfx1100 -O1 \"$SOURCES/language.hip\"");
@@ -23,12 +23,14 @@ static const struct {
     const char *name, *place, *cause;
 } faults[] = {
     {"some_lanes", "kernel some_lanes, block (2, 0, 0), thread (64, 0, 0), wave 1, lane 0:",
-     "faults.hip:7 is reached by only some lanes: lane 6 of wave 1 ended the kernel"},
+     "faults.hip:9 is reached by only some lanes: lane 6 of wave 1 ended the kernel"},
     {"short_wave", "kernel any_lanes", "needs all 64 lanes"},
     {"modifier", "kernel any_lanes", "takes no CBSZ"},
     {"matrix_or_barrier", "lane 0:", "lane 16 of wave 0 waits at the barrier"},
-    {"skipped_barrier", "lane 0:", "cannot complete: lane 0 of wave 1 ended the kernel"},
+    {"skipped_barrier", "lane 0:", "cannot complete: lane 6 of wave 1 ended the kernel"},
     {"two_barriers", "lane 0:", "cannot complete: lane 1 of wave 0 waits at the barrier"},
+    {"plain_launch", "block (1, 0, 0)", "needs a launch by hipLaunchCooperativeKernel"},
+    {"absent_block", "block (1, 0, 0)", "the grid's sync cannot complete"},
     {"large_total", "kernel write_static", "needs 65556 bytes of shared memory"},
 };
 
@@ -38,6 +40,7 @@ static const struct {
     {"large_block", "hipErrorInvalidConfiguration, 0 wrong\n",
      "kernel bounded: a block of 32 x 33"},
     {"empty_grid", "hipErrorInvalidConfiguration, 0 wrong\n", "a grid of 0 blocks along y"},
+    {"large_grid", "hipErrorCooperativeLaunchTooLarge, 0 wrong\n", "at most 1024 blocks"},
     {"bounds", "hipErrorLaunchFailure, 0 wrong\n", "__launch_bounds__ limit of 128"},
     {"large_dynamic", "hipErrorInvalidValue, 0 wrong\n", "past gfx942's limit of 65536"},
 };
@@ -52,7 +55,9 @@ START_TEST(what_a_gpu_hides_is_reported) {
         outcome ran = shell("./program %s", refusals[i].name);
         expect_output(expect_exit(ran, 0, refusals[i].cause), 0, refusals[i].result);
     }
+    expect_exit(shell("ulimit -c 0; ./program null; exit $?"), CRASHED, "kernel write_global");
     SUCCEEDS("SOFTMMA_HIP_LAX_BARRIERS=1 ./program skipped_barrier");
+    expect_exit(shell("./program absent_wave"), 0, "warning: wave 1 ended the kernel without");
 
     expect_output(shell("./program missing_barrier"), 0, "hipSuccess, 0 wrong\n");
     outcome seeded = SUCCEEDS("SOFTMMA_HIP_SEED=1 OMP_NUM_THREADS=1 ./program missing_barrier");
@@ -76,6 +81,10 @@ static const struct {
     {"", "void f() {\n\n  extern __shared__ int x; }", "slip.hip:3: extern __shared__"},
     {"", "#include <hip/hip_runtime.h>\n__global__ void k() {}\nvoid f() { k<<<1,\n1>>>(); oops; }",
      "slip.hip:4:"},
+    {"",
+     "#include <hip/hip_runtime.h>\n"
+     "__global__ void k(int x) { asm(\"v_mov_b32 %0, 1\" : \"=v\"(x)); }",
+     "assembly cannot run on the CPU"},
     {"--offload-arch=gfx1100",
      "float f() { return __builtin_amdgcn_mfma_f64_4x4x4f64(1, 2, 3, 0, 0, 0); }",
      "has no such builtin"},

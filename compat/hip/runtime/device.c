@@ -90,6 +90,27 @@ hipError_t hipSetDeviceFlags(unsigned flags) {
     return hipSuccess;
 }
 
+hipError_t hipDeviceSetCacheConfig(hipFuncCache_t preference) {
+    SMM_HIP_REQUIRE((unsigned)preference <= hipFuncCachePreferEqual);
+    return hipSuccess;
+}
+
+/* A device is not its own peer, and there is no other. */
+hipError_t hipDeviceCanAccessPeer(int *can, int device, int peer) {
+    SMM_HIP_REQUIRE(can);
+    *can = 0;
+    return check_device(device | peer);
+}
+
+hipError_t hipDeviceEnablePeerAccess(int peer, unsigned flags) {
+    (void)peer, (void)flags;
+    return smm_hip_fail(hipErrorInvalidDevice);
+}
+
+hipError_t hipDeviceDisablePeerAccess(int peer) {
+    return hipDeviceEnablePeerAccess(peer, 0);
+}
+
 hipError_t hipDeviceSynchronize(void) {
     return hipSuccess;
 }
@@ -144,6 +165,7 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int device) {
         .clockInstructionRate = 1000000,
         .memoryClockRate = 1000000,
         .memoryBusWidth = 64,
+        .cooperativeLaunch = 1,
         .canMapHostMemory = 1,
         .unifiedAddressing = 1,
         .managedMemory = 1,
@@ -166,44 +188,17 @@ hipError_t hipDeviceGetName(char *name, int size, hipDevice_t device) {
     return hipSuccess;
 }
 
+hipError_t hipDeviceComputeCapability(int *major, int *minor, hipDevice_t device) {
+    SMM_HIP_TRY(hipDeviceGetAttribute(major, hipDeviceAttributeComputeCapabilityMajor, device));
+    return hipDeviceGetAttribute(minor, hipDeviceAttributeComputeCapabilityMinor, device);
+}
+
+#define ATTRIBUTE_CASE(name, number, member)                                                       \
+    case name: return (int)properties->member;
+
 /* -1 if there is no such attribute. */
-static int attribute_of(const hipDeviceProp_t *p, hipDeviceAttribute_t attribute) {
-    switch (attribute) {
-    case hipDeviceAttributeEccEnabled: return p->ECCEnabled;
-    case hipDeviceAttributeCanMapHostMemory: return p->canMapHostMemory;
-    case hipDeviceAttributeClockRate: return p->clockRate;
-    case hipDeviceAttributeComputeMode: return p->computeMode;
-    case hipDeviceAttributeConcurrentKernels: return p->concurrentKernels;
-    case hipDeviceAttributeConcurrentManagedAccess: return p->concurrentManagedAccess;
-    case hipDeviceAttributeCooperativeLaunch: return p->cooperativeLaunch;
-    case hipDeviceAttributeIntegrated: return p->integrated;
-    case hipDeviceAttributeL2CacheSize: return p->l2CacheSize;
-    case hipDeviceAttributeComputeCapabilityMajor: return p->major;
-    case hipDeviceAttributeManagedMemory: return p->managedMemory;
-    case hipDeviceAttributeMaxBlockDimX: return p->maxThreadsDim[0];
-    case hipDeviceAttributeMaxBlockDimY: return p->maxThreadsDim[1];
-    case hipDeviceAttributeMaxBlockDimZ: return p->maxThreadsDim[2];
-    case hipDeviceAttributeMaxGridDimX: return p->maxGridSize[0];
-    case hipDeviceAttributeMaxGridDimY: return p->maxGridSize[1];
-    case hipDeviceAttributeMaxGridDimZ: return p->maxGridSize[2];
-    case hipDeviceAttributeMaxThreadsPerBlock: return p->maxThreadsPerBlock;
-    case hipDeviceAttributeMaxThreadsPerMultiProcessor: return p->maxThreadsPerMultiProcessor;
-    case hipDeviceAttributeMemoryBusWidth: return p->memoryBusWidth;
-    case hipDeviceAttributeMemoryClockRate: return p->memoryClockRate;
-    case hipDeviceAttributeComputeCapabilityMinor: return p->minor;
-    case hipDeviceAttributeMultiprocessorCount: return p->multiProcessorCount;
-    case hipDeviceAttributePciBusId: return p->pciBusID;
-    case hipDeviceAttributePciDeviceId: return p->pciDeviceID;
-    case hipDeviceAttributeMaxRegistersPerBlock: return p->regsPerBlock;
-    case hipDeviceAttributeMaxSharedMemoryPerBlock: return (int)p->sharedMemPerBlock;
-    case hipDeviceAttributeSharedMemPerBlockOptin: return (int)p->sharedMemPerBlockOptin;
-    case hipDeviceAttributeSharedMemPerMultiprocessor: return (int)p->sharedMemPerMultiprocessor;
-    case hipDeviceAttributeUnifiedAddressing: return p->unifiedAddressing;
-    case hipDeviceAttributeWarpSize: return p->warpSize;
-    case hipDeviceAttributeMemoryPoolsSupported: return p->memoryPoolsSupported;
-    case hipDeviceAttributeMaxSharedMemoryPerMultiprocessor:
-        return (int)p->maxSharedMemoryPerMultiProcessor;
-    }
+static int attribute_of(const hipDeviceProp_t *properties, hipDeviceAttribute_t attribute) {
+    switch (attribute) { SOFTMMA_HIP_ATTRIBUTES(ATTRIBUTE_CASE) } // NOLINT(bugprone-branch-clone)
     return -1;
 }
 

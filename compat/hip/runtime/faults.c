@@ -2,25 +2,29 @@
  * as a GPU's memory fault does. */
 #include "worker.h"
 
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { MESSAGE_BYTES = 2048 };
 
+static void report_for(const smm_worker *worker, const smm_lane *lane, const char *message) {
+    const softmma_hip_kernel *kernel = &worker->launch->kernel;
+    int thread = (int)(lane - worker->lanes);
+    fprintf(stderr,
+            "softmma-hip: kernel %s, block (%u, %u, %u), thread (%u, %u, %u), wave %d, lane %d:\n"
+            "  %s\n",
+            kernel->name, blockIdx.x, blockIdx.y, blockIdx.z, lane->index.x, lane->index.y,
+            lane->index.z, thread / kernel->wave, thread % kernel->wave, message);
+}
+
 static void report(const char *message) {
     const smm_worker *worker = smm_this_worker;
-    if (!worker || !worker->launch) {
+    if (worker && worker->launch)
+        report_for(worker, &worker->wave_lanes[softmma_hip_lane], message);
+    else
         fprintf(stderr, "softmma-hip: outside any kernel: %s\n", message);
-        return;
-    }
-    fprintf(stderr,
-            "softmma-hip: kernel %s, block (%u, %u, %u), thread (%u, %u, %u), wave %d, lane %u:\n"
-            "  %s\n",
-            worker->launch->kernel.name, blockIdx.x, blockIdx.y, blockIdx.z, threadIdx.x,
-            threadIdx.y, threadIdx.z,
-            (int)(worker->wave_lanes - worker->lanes) / worker->launch->kernel.wave,
-            softmma_hip_lane, message);
 }
 
 void softmma_hip_fault(const char *format, ...) {
@@ -72,6 +76,36 @@ void smm_fault_absent(smm_worker *worker, const smm_lane *waiting, const smm_lan
         worker, waiting, "%s %s: lane %d of wave %d %s%s", here,
         waiting->place.wait == SMM_MATRIX ? "is reached by only some lanes" : "cannot complete",
         thread % size, thread / size, done ? "ended the kernel without it" : "waits at ", there);
+}
+
+void smm_warn_absent_wave(const smm_worker *worker, const smm_lane *waiting, unsigned wave) {
+    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    if (atomic_flag_test_and_set(&warned)) return;
+    char message[MESSAGE_BYTES];
+    snprintf(message, sizeof message,
+             "warning: wave %u ended the kernel without the barrier at %s:%d. HIP leaves that "
+             "undefined; the barrier completes, as on AMD's GPUs",
+             wave, waiting->place.file, waiting->place.line);
+    report_for(worker, waiting, message);
+}
+
+/* The signal then ends the program in its usual way. */
+static void add_to_crash(int signal) {
+    if (smm_this_worker && smm_this_worker->launch)
+        report("this lane made a bad memory access; -g -fsanitize=address will tell where");
+    raise(signal);
+}
+
+static void watch_signal(int signal) {
+    struct sigaction action;
+    if (sigaction(signal, NULL, &action) != 0 || action.sa_handler != SIG_DFL) return;
+    action = (struct sigaction){.sa_handler = add_to_crash, .sa_flags = SA_RESETHAND};
+    sigaction(signal, &action, NULL);
+}
+
+void smm_watch_crashes(void) {
+    watch_signal(SIGSEGV);
+    watch_signal(SIGBUS);
 }
 
 static void add_to_sanitizer_report(const char *text) {

@@ -2,6 +2,8 @@
  * next lane of its wave; the last one switches to the scheduler. */
 #include "worker.h"
 
+#include <sched.h>
+
 SMM_THREAD_LOCAL softmma_hip_index threadIdx, blockIdx, blockDim, gridDim;
 SMM_THREAD_LOCAL uint32_t softmma_hip_lane;
 SMM_THREAD_LOCAL softmma_hip_wave_pointer softmma_hip_this_wave;
@@ -66,13 +68,25 @@ int softmma_hip_barrier(const char *file, int line, int predicate) {
     return smm_this_worker->barrier_count;
 }
 
-void softmma_hip_yield(int to_waves) {
-    wait_at(to_waves ? SMM_SLEEP : SMM_YIELD, NULL, 0, NULL);
+/* Each block has a thread to itself, and this is called by one of its lanes. */
+void softmma_hip_grid_barrier(void) {
+    smm_launch *launch = smm_this_worker->launch;
+    if (!launch->cooperative)
+        softmma_hip_fault("a grid's sync needs a launch by hipLaunchCooperativeKernel");
+    uint64_t goal = (launch->arrivals++ / launch->blocks + 1) * launch->blocks;
+    while (!launch->ended && launch->arrivals < goal)
+        sched_yield();
+    if (launch->arrivals < goal)
+        softmma_hip_fault("the grid's sync cannot complete: a block ended the kernel without it");
 }
 
-/* The host may call a __host__ __device__ function that has these two in it. */
+/* The host may call a __host__ __device__ function that has the calls below in it. */
 static bool in_kernel(void) {
     return smm_this_worker && smm_this_worker->launch;
+}
+
+void softmma_hip_yield(int to_waves) {
+    if (in_kernel()) wait_at(to_waves ? SMM_SLEEP : SMM_YIELD, NULL, 0, NULL);
 }
 
 void softmma_hip_enter(void) {

@@ -88,6 +88,10 @@ hipError_t hipMalloc(void **pointer, size_t bytes) {
     return allocate(pointer, bytes, hipMemoryTypeDevice, 0);
 }
 
+hipError_t hipExtMallocWithFlags(void **pointer, size_t bytes, unsigned flags) {
+    return allocate(pointer, bytes, hipMemoryTypeDevice, flags);
+}
+
 hipError_t hipMallocAsync(void **pointer, size_t bytes, hipStream_t stream) {
     (void)stream;
     return hipMalloc(pointer, bytes);
@@ -178,6 +182,11 @@ hipError_t hipMemPrefetchAsync(const void *pointer, size_t bytes, int device, hi
     return hipSuccess;
 }
 
+hipError_t hipMemAdvise(const void *pointer, size_t bytes, hipMemoryAdvise advice, int device) {
+    (void)advice;
+    return hipMemPrefetchAsync(pointer, bytes, device, NULL);
+}
+
 /* Checks `height` rows of `width` bytes, neither being zero. */
 static hipError_t check_rows(const char *access, const void *start, size_t pitch, size_t width,
                              size_t height) {
@@ -238,6 +247,20 @@ hipError_t hipMemcpyDtoD(hipDeviceptr_t to, hipDeviceptr_t from, size_t bytes) {
     return hipMemcpy(to, from, bytes, hipMemcpyDeviceToDevice);
 }
 
+hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t to, const void *from, size_t bytes,
+                              hipStream_t stream) {
+    return hipMemcpyAsync(to, from, bytes, hipMemcpyHostToDevice, stream);
+}
+
+hipError_t hipMemcpyDtoHAsync(void *to, hipDeviceptr_t from, size_t bytes, hipStream_t stream) {
+    return hipMemcpyAsync(to, from, bytes, hipMemcpyDeviceToHost, stream);
+}
+
+hipError_t hipMemcpyPeer(void *to, int to_device, const void *from, int from_device, size_t bytes) {
+    if (to_device || from_device) return smm_hip_fail(hipErrorInvalidDevice);
+    return hipMemcpy(to, from, bytes, hipMemcpyDeviceToDevice);
+}
+
 hipError_t hipMemset2D(void *to, size_t pitch, int value, size_t width, size_t height) {
     if (!width || !height) return hipSuccess;
     SMM_HIP_TRY(check_rows("a fill would write", to, pitch, width, height));
@@ -255,10 +278,22 @@ hipError_t hipMemsetAsync(void *to, int value, size_t bytes, hipStream_t stream)
     return hipMemset(to, value, bytes);
 }
 
-hipError_t hipMemsetD32(hipDeviceptr_t to, int value, size_t count) {
+static hipError_t fill(char *to, const void *value, size_t size, size_t count) {
     if (!count) return hipSuccess;
-    SMM_HIP_TRY(check_rows("a fill would write", to, sizeof value, sizeof value, count));
+    SMM_HIP_TRY(check_rows("a fill would write", to, size, size, count));
     for (size_t i = 0; i < count; i++)
-        memcpy((char *)to + i * sizeof value, &value, sizeof value);
+        memcpy(to + i * size, value, size);
     return hipSuccess;
+}
+
+hipError_t hipMemsetD8(hipDeviceptr_t to, unsigned char value, size_t count) {
+    return hipMemset(to, value, count);
+}
+
+hipError_t hipMemsetD16(hipDeviceptr_t to, unsigned short value, size_t count) {
+    return fill(to, &value, sizeof value, count);
+}
+
+hipError_t hipMemsetD32(hipDeviceptr_t to, int value, size_t count) {
+    return fill(to, &value, sizeof value, count);
 }

@@ -124,5 +124,5 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsign
     softmma_hip_kernel kernel = export->kernel;
     kernel.closure = arguments ? arguments : unpacked;
     return softmma_hip_launch(&kernel, (dim3){grid_x, grid_y, grid_z},
-                              (dim3){block_x, block_y, block_z}, shared_bytes);
+                              (dim3){block_x, block_y, block_z}, shared_bytes, 0);
 }

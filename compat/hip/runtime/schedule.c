@@ -38,6 +38,11 @@ static uint64_t next_group(const smm_lane *lanes, unsigned count) {
     return group;
 }
 
+static unsigned lanes_in(const smm_launch *launch, unsigned wave) {
+    unsigned size = launch->kernel.wave, left = launch->threads - wave * size;
+    return left < size ? left : size;
+}
+
 static uint64_t first_lanes(unsigned count) {
     return UINT64_MAX >> (64 - count);
 }
@@ -74,8 +79,7 @@ static void check_whole_wave(smm_worker *worker, unsigned count, uint64_t group)
 
 /* Resumes the wave's lanes that are not done. Returns false if it stopped only to sleep. */
 static bool run_wave(smm_worker *worker, unsigned wave) {
-    unsigned size = worker->launch->kernel.wave, left = worker->launch->threads - wave * size;
-    unsigned count = left < size ? left : size;
+    unsigned size = worker->launch->kernel.wave, count = lanes_in(worker->launch, wave);
     smm_lane *lanes = worker->wave_lanes = &worker->lanes[wave * size];
 
     uint64_t group =
@@ -111,17 +115,30 @@ static bool may_complete(const smm_lane *waiting, const smm_lane *other) {
             (other->place.file && strcmp(other->place.file, waiting->place.file) == 0));
 }
 
+/* The hardware stops waiting for a wave that has ended, and real programs rely on that. */
+static void check_barrier(smm_worker *worker, const smm_lane *waiting, unsigned wave) {
+    const smm_lane *lanes = &worker->lanes[wave * worker->launch->kernel.wave];
+    unsigned count = lanes_in(worker->launch, wave);
+    for (const smm_lane *lane = lanes; lane < lanes + count; lane++) {
+        if (may_complete(waiting, lane)) continue;
+        if (lanes_waiting(lanes, count, SMM_DONE) != first_lanes(count))
+            smm_fault_absent(worker, waiting, lane);
+        smm_warn_absent_wave(worker, waiting, wave);
+        return;
+    }
+}
+
 /* Every lane is at a barrier or done. Makes the former runnable; false if there are none. */
-static bool complete_barrier(smm_worker *worker) {
+static bool complete_barrier(smm_worker *worker, unsigned waves) {
     smm_lane *waiting = worker->lanes, *end = waiting + worker->launch->threads;
     while (waiting < end && waiting->place.wait == SMM_DONE)
         waiting++;
     if (waiting == end) return false;
 
+    for (unsigned wave = 0; wave < waves && !worker->launch->lax_barriers; wave++)
+        check_barrier(worker, waiting, wave);
     worker->barrier_count = 0;
-    for (smm_lane *lane = worker->lanes; lane < end; lane++) {
-        if (!worker->launch->lax_barriers && !may_complete(waiting, lane))
-            smm_fault_absent(worker, waiting, lane);
+    for (smm_lane *lane = waiting; lane < end; lane++) {
         if (lane->place.wait == SMM_DONE) continue;
         worker->barrier_count += (int)lane->value;
         lane->place.wait = SMM_YIELD;
@@ -156,5 +173,5 @@ void smm_run_block(smm_worker *worker, uint64_t seed) {
         settled = true;
         for (unsigned i = 0; i < waves; i++)
             settled &= run_wave(worker, order[i]);
-    } while (!settled || complete_barrier(worker));
+    } while (!settled || complete_barrier(worker, waves));
 }

@@ -52,6 +52,7 @@ static smm_worker *create(void) {
         return NULL;
     }
     madvise(worker->stacks, ALL_STACKS_BYTES, MADV_NOHUGEPAGE);
+    smm_watch_crashes();
     pthread_setspecific(key, worker);
     softmma_hip_this_wave = &worker->wave;
     return worker;

@@ -21,7 +21,9 @@ typedef struct smm_launch {
     unsigned threads; /* of a block */
     size_t dynamic_bytes;
     uint64_t seed;
-    bool lax_barriers;
+    bool lax_barriers, cooperative;
+    uint64_t blocks;
+    _Atomic uint64_t started, ended, arrivals; /* of blocks; the last at the grid's barriers */
     atomic_uint exceeded_bound; /* the kernel's __launch_bounds__, if the block is past them */
 } smm_launch;
 
@@ -106,6 +108,12 @@ smm_fault_at(smm_worker *worker, const smm_lane *lane, const char *format, ...);
 /* Reports that `waiting` cannot go on because `absent` is somewhere else. */
 __attribute__((noreturn)) void smm_fault_absent(smm_worker *worker, const smm_lane *waiting,
                                                 const smm_lane *absent);
+
+/* Says, once in a process, that a whole wave went round the barrier of `waiting`. */
+void smm_warn_absent_wave(const smm_worker *worker, const smm_lane *waiting, unsigned wave);
+
+/* Has a crash in a kernel name its lane, unless the program handles the signal itself. */
+void smm_watch_crashes(void);
 
 /* ---- matrix.c ---- */
 

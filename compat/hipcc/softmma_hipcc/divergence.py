@@ -36,8 +36,7 @@ class Marker:
         self.closed: Counter[int] = Counter()
 
         # Calls are matched by name, which at worst adds a needless wait.
-        marked = map(source.function_at, source.positions("__cross_lane__"))
-        self.meetings = {function.name for function in marked if function} | self.volatiles
+        self.meetings = {f.name for f in source.functions("__cross_lane__")} | self.volatiles
         known = 0
         while known < len(self.meetings):
             known = len(self.meetings)
@@ -114,9 +113,7 @@ class Marker:
             self.source.prepend(last, f")), {IN_STEP}(0)")
 
 
-def mark_divergence(source: Source) -> None:
-    found = map(source.function_at, source.positions("__global__", "__device__"))
-    functions = [function for function in found if function]
+def mark_divergence(source: Source, functions: list[Function]) -> None:
     marker = Marker(source, functions)
     done = 0
     for function in functions:

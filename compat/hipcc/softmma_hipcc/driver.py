@@ -96,7 +96,8 @@ class Build:
         self.preprocess(source, *self.dependency_flags(source), "-E", "-o", plain)
         if is_hip:
             text = plain.read_text(errors="surrogateescape")
-            plain.write_text(rewrite(text, module=self.options.module), errors="surrogateescape")
+            text = rewrite(text, module=self.options.module, from_clang=self.compiler.is_clang)
+            plain.write_text(text, errors="surrogateescape")
         language = "c++-cpp-output" if is_hip else "cpp-output"
         flags = [*self.standard(source), *self.compiler.quiet_flags()]
         self.run(*flags, stage, "-x", language, plain, "-o", output)

@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 import re
 
+from .assembly import rewrite_assembly
 from .divergence import mark_divergence
 from .source import ATTRIBUTES, Function, Source, pieces
 
 SUPPORT = "::softmma::hip::"
 BUILTIN = re.compile(r"__builtin_amdgcn_\w+")
+RAW_STRING = re.compile(r'\w*R"([^(]*)')
 BEFORE_A_STATEMENT = ("else", "do", "return")
 
 
@@ -145,25 +147,37 @@ def declare_absent_builtins(text: str) -> str:
     return text.replace("\n", f"\n{absent}{declarations}\n", 1)
 
 
-def rewrite(text: str, *, module: bool) -> str:
+def flatten_raw_strings(source: Source) -> None:
+    """clang's preprocessor lays out what follows a raw string as if that took one line."""
+    for at, word in enumerate(source.words):
+        if "\n" in word and (raw := RAW_STRING.match(word)):
+            source.output[at] = word.replace("\n", f'){raw[1]}" "\\n" R"{raw[1]}(')
+
+
+def rewrite(text: str, *, module: bool, from_clang: bool) -> str:
     """With `module`, hipModuleGetFunction will find each kernel that has a name to itself."""
     source = Source(declare_absent_builtins(text))
-    mark_divergence(source)
+    if from_clang:
+        flatten_raw_strings(source)
+    device_code = source.functions("__global__", "__device__")
+    rewrite_assembly(source, device_code)
+    mark_divergence(source, device_code)
     for at in source.positions("<<<"):
         if source.words[at - 1] != "operator":
             rewrite_launch(source, at)
-    for at in source.positions("hipLaunchKernel"):
+    for at in source.positions("hipLaunchKernel", "hipLaunchCooperativeKernel"):
         uncast_kernel(source, at)
     for at in source.positions("__launch_bounds__"):
         rewrite_launch_bounds(source, at)
     for at in source.positions("__global__", "__device__", "__cross_lane__", "__launch_bounds__"):
         source.output[at] = ""
+    for at in source.positions("__noinline__"):  # a keyword in HIP, but also an attribute's name
+        if source.words[at + 1] not in (")", ",", "]"):
+            source.output[at] = "__attribute__((noinline))"
     for at in source.positions("__shared__"):
         rewrite_shared(source, at)
 
-    kernels = [
-        kernel for kernel in map(source.function_at, source.positions("__global__")) if kernel
-    ]
+    kernels = source.functions("__global__")
     names = [kernel.name for kernel in kernels]
     for kernel in kernels:
         source.prepend(kernel.closing, "softmma_hip_reach_end(); ")

@@ -14,7 +14,9 @@ from . import HipccError
 LINE_MARKER = re.compile(r'^(# (\d+) "(.*)".*\n)', re.MULTILINE)
 
 # Files with none of this, such as the standard library's, pass through unread.
-HIP_SYNTAX = re.compile(r"<<<|__(global|device|shared|cross_lane|launch_bounds)__|hipLaunchKernel")
+HIP_SYNTAX = re.compile(
+    r'<<<|__(global|device|shared|cross_lane|launch_bounds)__|hipLaunch|R"\w*\('
+)
 
 TOKEN = re.compile(
     r"""
@@ -148,13 +150,17 @@ class Source:
                 name = word
         return None
 
+    def functions(self, *qualifiers: str) -> list[Function]:
+        found = map(self.function_at, self.positions(*qualifiers))
+        return [function for function in found if function]
+
     def take(self, first: int, last: int) -> str:
         """Removes these tokens, and returns them as one line."""
         span = range(first, last + 1)
         text = "".join((" " if self._gaps[at] else "") + self.output[at] for at in span)
         for at in span:
-            self.output[at] = ""
-        return text.strip()
+            self.output[at] = "\n" * self.output[at].count("\n")  # a raw string's lines
+        return text.strip().replace("\n", " ")
 
     def prepend(self, at: int, text: str) -> None:
         self.output[at] = text + self.output[at]

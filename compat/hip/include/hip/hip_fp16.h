@@ -31,5 +31,10 @@ using half2 = __half2;
 
 SOFTMMA_HIP_NARROW_FUNCTIONS(__half, __half2, half)
 
+inline __half __float2half_rz(float a) {
+    __half nearest = a;
+    return __ushort_as_half(__half_as_ushort(nearest) - (fabsf(nearest) > fabsf(a)));
+}
+
 #endif
 #endif

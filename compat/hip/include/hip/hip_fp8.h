@@ -55,6 +55,11 @@ inline __hip_fp8x2_storage_t __hip_cvt_float2_to_fp8x2(float2 values, __hip_satu
                                  __hip_cvt_float_to_fp8(values.x, saturation, kind));
 }
 
+inline __hip_fp8_storage_t __hip_cvt_halfraw_to_fp8(__half_raw value, __hip_saturation_t saturation,
+                                                    __hip_fp8_interpretation_t kind) {
+    return __hip_cvt_float_to_fp8(__half(value), saturation, kind);
+}
+
 inline __half_raw __hip_cvt_fp8_to_halfraw(__hip_fp8_storage_t bits,
                                            __hip_fp8_interpretation_t kind) {
     return __half(softmma_decode(softmma::hip::format_of(kind), bits));
@@ -80,6 +85,40 @@ SOFTMMA_HIP_FP8(__hip_fp8_e5m2, __HIP_E5M2);
 SOFTMMA_HIP_FP8(__hip_fp8_e4m3_fnuz, __HIP_E4M3_FNUZ);
 SOFTMMA_HIP_FP8(__hip_fp8_e5m2_fnuz, __HIP_E5M2_FNUZ);
 #undef SOFTMMA_HIP_FP8
+
+namespace softmma {
+namespace hip {
+
+/* Two or four of Fp8 in one word, the first in its lowest byte. */
+template <class Fp8, class Word> struct PackedFp8 {
+    using Floats = HIP_vector_type<float, sizeof(Word)>;
+
+    Word __x;
+
+    PackedFp8() = default;
+    PackedFp8(Floats values) : __x(0) {
+        for (unsigned i = 0; i < sizeof(Word); i++)
+            __x |= Word{Fp8(float{values.data[i]}).__x} << 8 * i;
+    }
+    operator Floats() const {
+        Floats values;
+        for (unsigned i = 0; i < sizeof(Word); i++)
+            values.data[i] = same_bits<Fp8>(uint8_t(__x >> 8 * i));
+        return values;
+    }
+};
+
+} // namespace hip
+} // namespace softmma
+
+#define SOFTMMA_HIP_PACKED_FP8(kind)                                                               \
+    using __hip_fp8x2_##kind = softmma::hip::PackedFp8<__hip_fp8_##kind, __hip_fp8x2_storage_t>;   \
+    using __hip_fp8x4_##kind = softmma::hip::PackedFp8<__hip_fp8_##kind, __hip_fp8x4_storage_t>
+SOFTMMA_HIP_PACKED_FP8(e4m3);
+SOFTMMA_HIP_PACKED_FP8(e5m2);
+SOFTMMA_HIP_PACKED_FP8(e4m3_fnuz);
+SOFTMMA_HIP_PACKED_FP8(e5m2_fnuz);
+#undef SOFTMMA_HIP_PACKED_FP8
 
 #endif
 #endif

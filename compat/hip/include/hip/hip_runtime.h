@@ -13,6 +13,7 @@
 
 #if defined(__SOFTMMA_HIPCC__) && defined(__cplusplus)
 #include <hip/softmma/amdgcn.hpp>
+#include <hip/softmma/amdgcn_arithmetic.hpp>
 #include <hip/softmma/atomics.hpp>
 #include <hip/softmma/device_math.hpp>
 #include <hip/softmma/lanes.hpp>

@@ -39,12 +39,18 @@ SOFTMMA_HIP_API hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_
 SOFTMMA_HIP_API hipError_t hipDeviceGetName(char *name, int size, hipDevice_t device);
 SOFTMMA_HIP_API hipError_t hipDeviceTotalMem(size_t *bytes, hipDevice_t device);
 SOFTMMA_HIP_API hipError_t hipMemGetInfo(size_t *free_bytes, size_t *total_bytes);
+SOFTMMA_HIP_API hipError_t hipDeviceComputeCapability(int *major, int *minor, hipDevice_t device);
+SOFTMMA_HIP_API hipError_t hipDeviceSetCacheConfig(hipFuncCache_t preference);
+SOFTMMA_HIP_API hipError_t hipDeviceCanAccessPeer(int *can, int device, int peer);
+SOFTMMA_HIP_API hipError_t hipDeviceEnablePeerAccess(int peer, unsigned flags);
+SOFTMMA_HIP_API hipError_t hipDeviceDisablePeerAccess(int peer);
 SOFTMMA_HIP_API hipError_t hipDeviceSynchronize(void);
 SOFTMMA_HIP_API hipError_t hipDeviceReset(void);
 
 /* ---- Memory ---- */
 
 SOFTMMA_HIP_API hipError_t hipMalloc(void **pointer, size_t bytes);
+SOFTMMA_HIP_API hipError_t hipExtMallocWithFlags(void **pointer, size_t bytes, unsigned flags);
 SOFTMMA_HIP_API hipError_t hipMallocAsync(void **pointer, size_t bytes, hipStream_t stream);
 SOFTMMA_HIP_API hipError_t hipMallocManaged(void **pointer, size_t bytes,
                                             unsigned flags SOFTMMA_HIP_DEFAULT(hipMemAttachGlobal));
@@ -64,6 +70,8 @@ SOFTMMA_HIP_API hipError_t hipHostUnregister(void *pointer);
 SOFTMMA_HIP_API hipError_t hipHostGetDevicePointer(void **device, void *host, unsigned flags);
 SOFTMMA_HIP_API hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes,
                                                    const void *pointer);
+SOFTMMA_HIP_API hipError_t hipMemAdvise(const void *pointer, size_t bytes, hipMemoryAdvise advice,
+                                        int device);
 SOFTMMA_HIP_API hipError_t hipMemPrefetchAsync(const void *pointer, size_t bytes, int device,
                                                hipStream_t stream SOFTMMA_HIP_DEFAULT(nullptr));
 
@@ -77,6 +85,12 @@ SOFTMMA_HIP_API hipError_t hipMemcpyWithStream(void *to, const void *from, size_
 SOFTMMA_HIP_API hipError_t hipMemcpyHtoD(hipDeviceptr_t to, const void *from, size_t bytes);
 SOFTMMA_HIP_API hipError_t hipMemcpyDtoH(void *to, hipDeviceptr_t from, size_t bytes);
 SOFTMMA_HIP_API hipError_t hipMemcpyDtoD(hipDeviceptr_t to, hipDeviceptr_t from, size_t bytes);
+SOFTMMA_HIP_API hipError_t hipMemcpyHtoDAsync(hipDeviceptr_t to, const void *from, size_t bytes,
+                                              hipStream_t stream);
+SOFTMMA_HIP_API hipError_t hipMemcpyDtoHAsync(void *to, hipDeviceptr_t from, size_t bytes,
+                                              hipStream_t stream);
+SOFTMMA_HIP_API hipError_t hipMemcpyPeer(void *to, int to_device, const void *from, int from_device,
+                                         size_t bytes);
 SOFTMMA_HIP_API hipError_t hipMemcpy2D(void *to, size_t to_pitch, const void *from,
                                        size_t from_pitch, size_t width, size_t height,
                                        hipMemcpyKind kind);
@@ -89,6 +103,8 @@ SOFTMMA_HIP_API hipError_t hipMemsetAsync(void *to, int value, size_t bytes,
                                           hipStream_t stream SOFTMMA_HIP_DEFAULT(nullptr));
 SOFTMMA_HIP_API hipError_t hipMemset2D(void *to, size_t pitch, int value, size_t width,
                                        size_t height);
+SOFTMMA_HIP_API hipError_t hipMemsetD8(hipDeviceptr_t to, unsigned char value, size_t count);
+SOFTMMA_HIP_API hipError_t hipMemsetD16(hipDeviceptr_t to, unsigned short value, size_t count);
 SOFTMMA_HIP_API hipError_t hipMemsetD32(hipDeviceptr_t to, int value, size_t count);
 
 /* ---- Streams and events ---- */
@@ -161,6 +177,10 @@ template <class T> hipError_t hipHostAlloc(T **pointer, size_t bytes, unsigned f
 
 template <class T> hipError_t hipGetSymbolAddress(void **address, const T &symbol) {
     *address = (void *)&symbol;
+    return hipSuccess;
+}
+template <class T> hipError_t hipGetSymbolSize(size_t *bytes, const T &symbol) {
+    *bytes = sizeof symbol;
     return hipSuccess;
 }
 template <class T>

@@ -72,6 +72,21 @@ constexpr bool are_whole =
 
 } // namespace detail
 
+template <class Fragment> struct fragment_traits {
+    using MatrixT = typename Fragment::use;
+    using DataT = typename Fragment::element_type;
+    using DataLayoutT = typename Fragment::data_layout;
+    using Scheduler = typename Fragment::scheduler;
+
+    static constexpr uint32_t FragM = Fragment::m, FragN = Fragment::n, FragK = Fragment::k;
+    static constexpr uint32_t Size = Fragment::num_elements;
+    static constexpr bool is_matrix_a = std::is_same_v<MatrixT, matrix_a>;
+    static constexpr bool is_matrix_b = std::is_same_v<MatrixT, matrix_b>;
+    static constexpr bool is_input = is_matrix_a || is_matrix_b, is_accumulator = !is_input;
+    static constexpr bool is_row_major = std::is_same_v<DataLayoutT, row_major>;
+    static constexpr bool is_col_major = std::is_same_v<DataLayoutT, col_major>;
+};
+
 template <class Fragment> using GetDataType_t = typename Fragment::element_type;
 template <class Fragment> using GetIOShape_t = detail::IOShape<Fragment>;
 template <class Fragment> using GetDataLayout_t = detail::DataSpace<typename Fragment::data_layout>;

@@ -1,10 +1,9 @@
-/* clang's __builtin_amdgcn_ functions, but for the matrix ones. */
+/* clang's __builtin_amdgcn_ functions, but for matrices and arithmetic. */
 #ifndef SOFTMMA_HIP_AMDGCN_HPP
 #define SOFTMMA_HIP_AMDGCN_HPP
 
 #include <hip/softmma/lanes.hpp>
 #include <hip/softmma/matrix.hpp>
-#include <math.h>
 
 namespace softmma::hip {
 
@@ -220,10 +219,7 @@ inline void __builtin_amdgcn_s_setreg(int field, unsigned value) {
 
 /* ---- Within a lane ---- */
 
-#define __builtin_amdgcn_wavefrontsize()                                                           \
-    unsigned {                                                                                     \
-        warpSize                                                                                   \
-    }
+#define __builtin_amdgcn_wavefrontsize() static_cast<unsigned>(::warpSize)
 #define __builtin_amdgcn_workitem_id_x() (+threadIdx.x)
 #define __builtin_amdgcn_workitem_id_y() (+threadIdx.y)
 #define __builtin_amdgcn_workitem_id_z() (+threadIdx.z)
@@ -253,27 +249,6 @@ inline unsigned __builtin_amdgcn_perm(unsigned high, unsigned low, unsigned sele
         result |= byte << shift;
     }
     return result;
-}
-
-/* The hardware's approximations differ from these in the last place. */
-inline float __builtin_amdgcn_rcpf(float x) {
-    return 1 / x;
-}
-inline float __builtin_amdgcn_sqrtf(float x) {
-    return sqrtf(x);
-}
-inline float __builtin_amdgcn_rsqf(float x) {
-    return 1 / sqrtf(x);
-}
-inline float __builtin_amdgcn_exp2f(float x) {
-    return exp2f(x);
-}
-inline float __builtin_amdgcn_logf(float x) {
-    return log2f(x);
-}
-
-inline float __builtin_amdgcn_fmed3f(float x, float y, float z) {
-    return fmaxf(fminf(x, y), fminf(fmaxf(x, y), z));
 }
 
 #endif

@@ -34,10 +34,12 @@
     X(hipErrorLaunchOutOfResources, 701, "too many resources requested for launch")                \
     X(hipErrorLaunchTimeOut, 702, "the launch timed out")                                          \
     X(hipErrorPeerAccessAlreadyEnabled, 704, "peer access is already enabled")                     \
+    X(hipErrorPeerAccessNotEnabled, 705, "peer access has not been enabled")                       \
     X(hipErrorAssert, 710, "device-side assert triggered")                                         \
     X(hipErrorHostMemoryAlreadyRegistered, 712, "the memory is already registered")                \
     X(hipErrorHostMemoryNotRegistered, 713, "the memory is not registered")                        \
     X(hipErrorLaunchFailure, 719, "unspecified launch failure")                                    \
+    X(hipErrorCooperativeLaunchTooLarge, 720, "too many blocks in cooperative launch")             \
     X(hipErrorNotSupported, 801, "operation not supported")                                        \
     X(hipErrorUnknown, 999, "unknown error")
 
@@ -49,7 +51,8 @@ typedef enum hipError_t {
     hipErrorInitializationError = hipErrorNotInitialized,
     hipErrorInvalidResourceHandle = hipErrorInvalidHandle
 } hipError_t;
-#undef SOFTMMA_HIP_ENUMERATOR
+
+enum { HIP_SUCCESS = 0 };
 
 typedef struct dim3 {
     uint32_t x, y, z;
@@ -69,6 +72,7 @@ typedef void (*hipHostFn_t)(void *user);
 typedef void (*hipStreamCallback_t)(hipStream_t stream, hipError_t status, void *user);
 
 #define hipStreamPerThread ((hipStream_t)2)
+#define hipStreamLegacy ((hipStream_t)1)
 #define hipStreamDefault 0
 #define hipStreamNonBlocking 1
 #define hipEventDefault 0
@@ -83,6 +87,9 @@ typedef void (*hipStreamCallback_t)(hipStream_t stream, hipError_t status, void 
 #define hipHostRegisterDefault 0
 #define hipHostRegisterPortable 1
 #define hipHostRegisterMapped 2
+#define hipDeviceMallocDefault 0
+#define hipDeviceMallocFinegrained 1
+#define hipDeviceMallocUncached 3
 #define hipMemAttachGlobal 1
 #define hipMemAttachHost 2
 #define hipDeviceScheduleAuto 0
@@ -129,41 +136,87 @@ typedef enum hipFuncAttribute {
     hipFuncAttributePreferredSharedMemoryCarveout = 9
 } hipFuncAttribute;
 
+typedef enum hipFuncCache_t {
+    hipFuncCachePreferNone = 0,
+    hipFuncCachePreferShared = 1,
+    hipFuncCachePreferL1 = 2,
+    hipFuncCachePreferEqual = 3
+} hipFuncCache_t;
+
+typedef enum hipMemoryAdvise {
+    hipMemAdviseSetReadMostly = 1,
+    hipMemAdviseUnsetReadMostly = 2,
+    hipMemAdviseSetPreferredLocation = 3,
+    hipMemAdviseUnsetPreferredLocation = 4,
+    hipMemAdviseSetAccessedBy = 5,
+    hipMemAdviseUnsetAccessedBy = 6,
+    hipMemAdviseSetCoarseGrain = 100,
+    hipMemAdviseUnsetCoarseGrain = 101
+} hipMemoryAdvise;
+
+enum hipComputeMode {
+    hipComputeModeDefault = 0,
+    hipComputeModeExclusive = 1,
+    hipComputeModeProhibited = 2,
+    hipComputeModeExclusiveProcess = 3
+};
+
+/* X(name, number, member of hipDeviceProp_t) */
+#define SOFTMMA_HIP_ATTRIBUTES(X)                                                                  \
+    X(hipDeviceAttributeEccEnabled, 0, ECCEnabled)                                                 \
+    X(hipDeviceAttributeAsyncEngineCount, 2, asyncEngineCount)                                     \
+    X(hipDeviceAttributeCanMapHostMemory, 3, canMapHostMemory)                                     \
+    X(hipDeviceAttributeClockRate, 5, clockRate)                                                   \
+    X(hipDeviceAttributeComputeMode, 6, computeMode)                                               \
+    X(hipDeviceAttributeConcurrentKernels, 8, concurrentKernels)                                   \
+    X(hipDeviceAttributeConcurrentManagedAccess, 9, concurrentManagedAccess)                       \
+    X(hipDeviceAttributeCooperativeLaunch, 10, cooperativeLaunch)                                  \
+    X(hipDeviceAttributeCooperativeMultiDeviceLaunch, 11, cooperativeMultiDeviceLaunch)            \
+    X(hipDeviceAttributeIntegrated, 16, integrated)                                                \
+    X(hipDeviceAttributeIsMultiGpuBoard, 17, isMultiGpuBoard)                                      \
+    X(hipDeviceAttributeL2CacheSize, 19, l2CacheSize)                                              \
+    X(hipDeviceAttributeComputeCapabilityMajor, 23, major)                                         \
+    X(hipDeviceAttributeManagedMemory, 24, managedMemory)                                          \
+    X(hipDeviceAttributeMaxBlocksPerMultiProcessor, 25, maxBlocksPerMultiProcessor)                \
+    X(hipDeviceAttributeMaxBlockDimX, 26, maxThreadsDim[0])                                        \
+    X(hipDeviceAttributeMaxBlockDimY, 27, maxThreadsDim[1])                                        \
+    X(hipDeviceAttributeMaxBlockDimZ, 28, maxThreadsDim[2])                                        \
+    X(hipDeviceAttributeMaxGridDimX, 29, maxGridSize[0])                                           \
+    X(hipDeviceAttributeMaxGridDimY, 30, maxGridSize[1])                                           \
+    X(hipDeviceAttributeMaxGridDimZ, 31, maxGridSize[2])                                           \
+    X(hipDeviceAttributeMaxThreadsPerBlock, 56, maxThreadsPerBlock)                                \
+    X(hipDeviceAttributeMaxThreadsPerMultiProcessor, 57, maxThreadsPerMultiProcessor)              \
+    X(hipDeviceAttributeMaxPitch, 58, memPitch)                                                    \
+    X(hipDeviceAttributeMemoryBusWidth, 59, memoryBusWidth)                                        \
+    X(hipDeviceAttributeMemoryClockRate, 60, memoryClockRate)                                      \
+    X(hipDeviceAttributeComputeCapabilityMinor, 61, minor)                                         \
+    X(hipDeviceAttributeMultiprocessorCount, 63, multiProcessorCount)                              \
+    X(hipDeviceAttributePageableMemoryAccess, 65, pageableMemoryAccess)                            \
+    X(hipDeviceAttributePciBusId, 67, pciBusID)                                                    \
+    X(hipDeviceAttributePciDeviceId, 68, pciDeviceID)                                              \
+    X(hipDeviceAttributePciDomainID, 69, pciDomainID)                                              \
+    X(hipDeviceAttributeMaxRegistersPerBlock, 71, regsPerBlock)                                    \
+    X(hipDeviceAttributeMaxRegistersPerMultiprocessor, 72, regsPerMultiprocessor)                  \
+    X(hipDeviceAttributeMaxSharedMemoryPerBlock, 74, sharedMemPerBlock)                            \
+    X(hipDeviceAttributeSharedMemPerBlockOptin, 75, sharedMemPerBlockOptin)                        \
+    X(hipDeviceAttributeSharedMemPerMultiprocessor, 76, sharedMemPerMultiprocessor)                \
+    X(hipDeviceAttributeTotalConstantMemory, 83, totalConstMem)                                    \
+    X(hipDeviceAttributeUnifiedAddressing, 85, unifiedAddressing)                                  \
+    X(hipDeviceAttributeWarpSize, 87, warpSize)                                                    \
+    X(hipDeviceAttributeMemoryPoolsSupported, 88, memoryPoolsSupported)                            \
+    X(hipDeviceAttributeHostRegisterSupported, 90, hostRegisterSupported)                          \
+    X(hipDeviceAttributeClockInstructionRate, 10000, clockInstructionRate)                         \
+    X(hipDeviceAttributeMaxSharedMemoryPerMultiprocessor, 10002, maxSharedMemoryPerMultiProcessor) \
+    X(hipDeviceAttributeIsLargeBar, 10011, isLargeBar)                                             \
+    X(hipDeviceAttributeAsicRevision, 10012, asicRevision)                                         \
+    X(hipDeviceAttributeImageSupport, 10014, maxTexture1D)                                         \
+    X(hipDeviceAttributePhysicalMultiProcessorCount, 10015, multiProcessorCount)                   \
+    X(hipDeviceAttributeWallClockRate, 10017, clockInstructionRate)
+
 typedef enum hipDeviceAttribute_t {
-    hipDeviceAttributeEccEnabled = 0,
-    hipDeviceAttributeCanMapHostMemory = 3,
-    hipDeviceAttributeClockRate = 5,
-    hipDeviceAttributeComputeMode = 6,
-    hipDeviceAttributeConcurrentKernels = 8,
-    hipDeviceAttributeConcurrentManagedAccess = 9,
-    hipDeviceAttributeCooperativeLaunch = 10,
-    hipDeviceAttributeIntegrated = 16,
-    hipDeviceAttributeL2CacheSize = 19,
-    hipDeviceAttributeComputeCapabilityMajor = 23,
-    hipDeviceAttributeManagedMemory = 24,
-    hipDeviceAttributeMaxBlockDimX = 26,
-    hipDeviceAttributeMaxBlockDimY = 27,
-    hipDeviceAttributeMaxBlockDimZ = 28,
-    hipDeviceAttributeMaxGridDimX = 29,
-    hipDeviceAttributeMaxGridDimY = 30,
-    hipDeviceAttributeMaxGridDimZ = 31,
-    hipDeviceAttributeMaxThreadsPerBlock = 56,
-    hipDeviceAttributeMaxThreadsPerMultiProcessor = 57,
-    hipDeviceAttributeMemoryBusWidth = 59,
-    hipDeviceAttributeMemoryClockRate = 60,
-    hipDeviceAttributeComputeCapabilityMinor = 61,
-    hipDeviceAttributeMultiprocessorCount = 63,
-    hipDeviceAttributePciBusId = 67,
-    hipDeviceAttributePciDeviceId = 68,
-    hipDeviceAttributeMaxRegistersPerBlock = 71,
-    hipDeviceAttributeMaxSharedMemoryPerBlock = 74,
-    hipDeviceAttributeSharedMemPerBlockOptin = 75,
-    hipDeviceAttributeSharedMemPerMultiprocessor = 76,
-    hipDeviceAttributeUnifiedAddressing = 85,
-    hipDeviceAttributeWarpSize = 87,
-    hipDeviceAttributeMemoryPoolsSupported = 88,
-    hipDeviceAttributeMaxSharedMemoryPerMultiprocessor = 10002
+    SOFTMMA_HIP_ATTRIBUTES(SOFTMMA_HIP_ENUMERATOR)
 } hipDeviceAttribute_t;
+#undef SOFTMMA_HIP_ENUMERATOR
 
 typedef struct hipUUID_t {
     char bytes[16];
@@ -191,7 +244,9 @@ typedef struct hipDeviceProp_t {
     size_t textureAlignment, texturePitchAlignment;
     int deviceOverlap, multiProcessorCount, kernelExecTimeoutEnabled, integrated;
     int canMapHostMemory, computeMode;
-    int textureAndSurfaceLimits[39]; /* all zero: there are neither */
+    int maxTexture1D, maxTexture1DMipmap, maxTexture1DLinear; /* all zero: there are no textures */
+    int maxTexture2D[2], maxTexture2DMipmap[2], maxTexture2DLinear[3], maxTexture2DGather[2];
+    int maxTexture3D[3], otherTextureAndSurfaceLimits[25];
     size_t surfaceAlignment;
     int concurrentKernels, ECCEnabled, pciBusID, pciDeviceID, pciDomainID, tccDriver;
     int asyncEngineCount, unifiedAddressing, memoryClockRate, memoryBusWidth, l2CacheSize;

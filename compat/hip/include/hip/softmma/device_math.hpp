@@ -3,6 +3,7 @@
 #ifndef SOFTMMA_HIP_DEVICE_MATH_HPP
 #define SOFTMMA_HIP_DEVICE_MATH_HPP
 
+#include <cmath>
 #include <limits>
 #include <math.h>
 #include <stdint.h>
@@ -39,6 +40,25 @@ inline float cospif(float x) noexcept {
 }
 }
 
+/* clang's HIP headers put these in std, and older C++ libraries do not. */
+namespace std {
+using ::acosf, ::asinf, ::atan2f, ::atanf, ::ceilf, ::cosf, ::coshf, ::expf, ::fabsf, ::floorf,
+    ::fmodf, ::frexpf, ::ldexpf, ::log10f, ::logf, ::modff, ::powf, ::sinf, ::sinhf, ::sqrtf,
+    ::tanf, ::tanhf;
+} // namespace std
+
+inline void sincospif(float x, float *sine, float *cosine) {
+    *sine = sinpif(x), *cosine = cospif(x);
+}
+inline float rhypotf(float x, float y) {
+    return 1 / hypotf(x, y);
+}
+inline float norm3df(float x, float y, float z) {
+    return std::hypot(x, y, z);
+}
+inline float rnorm3df(float x, float y, float z) {
+    return 1 / norm3df(x, y, z);
+}
 inline float rcbrtf(float x) {
     return 1 / cbrtf(x);
 }
@@ -192,7 +212,48 @@ inline double __longlong_as_double(long long x) {
     return __builtin_bit_cast(double, x);
 }
 
+inline int __double2hiint(double x) {
+    return int(__double_as_longlong(x) >> 32);
+}
+inline int __double2loint(double x) {
+    return int(__double_as_longlong(x));
+}
+inline double __hiloint2double(int high, int low) {
+    return __builtin_bit_cast(double, uint64_t(high) << 32 | unsigned(low));
+}
+
 /* ---- Integers ---- */
+
+#define SOFTMMA_HIP_BIT_FIELDS(bits)                                                               \
+    inline uint##bits##_t __bitextract_u##bits(uint##bits##_t from, unsigned at, unsigned width) { \
+        return from >> at % (bits) & ((uint64_t{1} << width % (bits)) - 1);                        \
+    }                                                                                              \
+    inline uint##bits##_t __bitinsert_u##bits(uint##bits##_t into, uint##bits##_t field,           \
+                                              unsigned at, unsigned width) {                       \
+        return into ^ __bitextract_u##bits(into >> at % (bits) ^ field, 0, width) << at % (bits);  \
+    }
+SOFTMMA_HIP_BIT_FIELDS(32)
+SOFTMMA_HIP_BIT_FIELDS(64)
+#undef SOFTMMA_HIP_BIT_FIELDS
+
+inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned shift) {
+    return unsigned((uint64_t{high} << 32 | low) << shift % 32 >> 32);
+}
+inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned shift) {
+    return unsigned((uint64_t{high} << 32 | low) >> shift % 32);
+}
+inline unsigned __sad(int x, int y, unsigned sum) {
+    return sum + unsigned(max(x, y)) - unsigned(min(x, y));
+}
+inline unsigned __usad(unsigned x, unsigned y, unsigned sum) {
+    return sum + max(x, y) - min(x, y);
+}
+inline long long __mul64hi(long long x, long long y) {
+    return static_cast<long long>(__int128_t{x} * y >> 64);
+}
+inline unsigned long long __umul64hi(unsigned long long x, unsigned long long y) {
+    return static_cast<unsigned long long>(__uint128_t{x} * y >> 64);
+}
 
 inline unsigned __popc(unsigned x) {
     return __builtin_popcount(x);
@@ -255,6 +316,10 @@ inline long long clock64() {
     timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_sec * 1000000000LL + now.tv_nsec;
+}
+
+inline long long wall_clock64() {
+    return clock64();
 }
 
 #endif

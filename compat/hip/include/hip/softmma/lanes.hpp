@@ -30,6 +30,10 @@ constexpr int warpSize = __AMDGCN_WAVEFRONT_SIZE__;
 
 namespace softmma::hip {
 
+/* Puts these in the program's own debugging information, so that a breakpoint's condition can
+ * name them before the runtime is loaded. */
+using ::blockDim, ::blockIdx, ::gridDim, ::threadIdx; // NOLINT(misc-unused-using-decls)
+
 struct Site {
     const char *file;
     int line;
@@ -80,6 +84,18 @@ template <class T, class Combine> T reduce(T value, Combine combine, Site site) 
 
 inline unsigned __lane_id() {
     return softmma_hip_lane;
+}
+
+inline uint64_t __lanemask_eq() {
+    return uint64_t{1} << softmma_hip_lane;
+}
+
+inline uint64_t __lanemask_lt() {
+    return __lanemask_eq() - 1;
+}
+
+inline uint64_t __lanemask_gt() {
+    return UINT64_MAX >> (64 - warpSize) & ~(2 * __lanemask_eq() - 1);
 }
 
 /* ---- Barriers and fences ---- */
@@ -164,6 +180,13 @@ template <class T> __cross_lane__ unsigned long long __match_any(T value, SOFTMM
 template <class T>
 __cross_lane__ unsigned long long __match_any_sync(uint64_t mask, T value, SOFTMMA_HIP_SITE) {
     return __match_any(value, site) & mask;
+}
+
+template <class T>
+__cross_lane__ unsigned long long __match_all(T value, int *all_match, SOFTMMA_HIP_SITE) {
+    unsigned long long same = __match_any(value, site);
+    *all_match = same == softmma_hip_this_wave->active;
+    return *all_match ? same : 0;
 }
 
 #define SOFTMMA_HIP_REDUCTION(name, expression)                                                    \

@@ -25,13 +25,14 @@ struct Configuration {
 
     dim3 grid, block;
     size_t shared_bytes;
+    bool cooperative = false;
 };
 
 /* Has each lane call `body`. */
 template <class Body> hipError_t launch(const char *name, Configuration c, const Body &body) {
     auto run = [](const void *closure) { (*static_cast<const Body *>(closure))(); };
     softmma_hip_kernel kernel = {name, __amdgcn_processor__, warpSize, run, &body};
-    return softmma_hip_launch(&kernel, c.grid, c.block, c.shared_bytes);
+    return softmma_hip_launch(&kernel, c.grid, c.block, c.shared_bytes, c.cooperative);
 }
 
 /* Calls a kernel with the arguments that an array points to. */
@@ -41,19 +42,39 @@ void call_with(void (*kernel)(Parameters...), [[maybe_unused]] void *const *argu
     kernel(*static_cast<std::remove_reference_t<Parameters> *>(arguments[I])...);
 }
 
+template <class... Parameters>
+hipError_t launch_with(const char *name, Configuration c, void (*kernel)(Parameters...),
+                       void *const *arguments) {
+    return launch(name, c,
+                  [&] { call_with(kernel, arguments, std::index_sequence_for<Parameters...>()); });
+}
+
 } // namespace softmma::hip
 
 /* softmma-hipcc drops the cast from hipLaunchKernel((const void *)kernel, ...). */
 template <class... Parameters>
 hipError_t hipLaunchKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block, void **arguments,
                            size_t shared_bytes = 0, hipStream_t = nullptr) {
-    return softmma::hip::launch("of hipLaunchKernel", {grid, block, shared_bytes}, [&] {
-        softmma::hip::call_with(kernel, arguments, std::index_sequence_for<Parameters...>());
-    });
+    return softmma::hip::launch_with("of hipLaunchKernel", {grid, block, shared_bytes}, kernel,
+                                     arguments);
+}
+
+template <class... Parameters>
+hipError_t hipLaunchCooperativeKernel(void (*kernel)(Parameters...), dim3 grid, dim3 block,
+                                      void **arguments, size_t shared_bytes = 0,
+                                      hipStream_t = nullptr) {
+    softmma::hip::Configuration configuration(grid, block, shared_bytes);
+    configuration.cooperative = true;
+    return softmma::hip::launch_with("of hipLaunchCooperativeKernel", configuration, kernel,
+                                     arguments);
 }
 
 /* Every kernel may use all of the shared memory already. */
 template <class Kernel> hipError_t hipFuncSetAttribute(Kernel, hipFuncAttribute, int) {
+    return hipSuccess;
+}
+
+template <class Kernel> hipError_t hipFuncSetCacheConfig(Kernel, hipFuncCache_t) {
     return hipSuccess;
 }
 

@@ -95,6 +95,28 @@ template <class T> struct alignas(4) Pair {
         return {function(a.x, b.x), function(a.y, b.y)};                                           \
     }
 
+#define SOFTMMA_HIP_NARROW_COMPARISON(T, T2, relation, expression)                                 \
+    inline bool __h##relation(T a, T b) {                                                          \
+        return expression;                                                                         \
+    }                                                                                              \
+    inline T2 __h##relation##2(T2 a, T2 b) {                                                       \
+        return {T(__h##relation(a.x, b.x)), T(__h##relation(a.y, b.y))};                           \
+    }                                                                                              \
+    inline bool __hb##relation##2(T2 a, T2 b) {                                                    \
+        return __h##relation(a.x, b.x) && __h##relation(a.y, b.y);                                 \
+    }
+
+#define SOFTMMA_HIP_NARROW_INTEGER(T, name, integer, Integer)                                      \
+    inline T __##integer##2##name##_rn(Integer a) {                                                \
+        return T(a);                                                                               \
+    }                                                                                              \
+    inline Integer __##name##2##integer##_rn(T a) {                                                \
+        return static_cast<Integer>(nearbyintf(a));                                                \
+    }                                                                                              \
+    inline Integer __##name##2##integer##_rz(T a) {                                                \
+        return static_cast<Integer>(a);                                                            \
+    }
+
 #define SOFTMMA_HIP_NARROW_FUNCTIONS(T, T2, name)                                                  \
     inline T __float2##name(float a) {                                                             \
         return T(a);                                                                               \
@@ -105,17 +127,8 @@ template <class T> struct alignas(4) Pair {
     inline T __double2##name(double a) {                                                           \
         return T(a);                                                                               \
     }                                                                                              \
-    inline T __int2##name##_rn(int a) {                                                            \
-        return T(a);                                                                               \
-    }                                                                                              \
     inline float __##name##2float(T a) {                                                           \
         return a;                                                                                  \
-    }                                                                                              \
-    inline int __##name##2int_rn(T a) {                                                            \
-        return int(nearbyintf(a));                                                                 \
-    }                                                                                              \
-    inline int __##name##2int_rz(T a) {                                                            \
-        return int(a);                                                                             \
     }                                                                                              \
     inline short __##name##_as_short(T a) {                                                        \
         return softmma::hip::same_bits<short>(a);                                                  \
@@ -162,23 +175,20 @@ template <class T> struct alignas(4) Pair {
     inline float __high2float(T2 a) {                                                              \
         return a.y;                                                                                \
     }                                                                                              \
-    inline bool __heq(T a, T b) {                                                                  \
-        return a == b;                                                                             \
+    inline T2 __low2##name##2(T2 a) {                                                              \
+        return {a.x, a.x};                                                                         \
     }                                                                                              \
-    inline bool __hne(T a, T b) {                                                                  \
-        return a < b || a > b;                                                                     \
+    inline T2 __high2##name##2(T2 a) {                                                             \
+        return {a.y, a.y};                                                                         \
     }                                                                                              \
-    inline bool __hlt(T a, T b) {                                                                  \
-        return a < b;                                                                              \
+    inline T2 __lows2##name##2(T2 a, T2 b) {                                                       \
+        return {a.x, b.x};                                                                         \
     }                                                                                              \
-    inline bool __hle(T a, T b) {                                                                  \
-        return a <= b;                                                                             \
+    inline T2 __highs2##name##2(T2 a, T2 b) {                                                      \
+        return {a.y, b.y};                                                                         \
     }                                                                                              \
-    inline bool __hgt(T a, T b) {                                                                  \
-        return a > b;                                                                              \
-    }                                                                                              \
-    inline bool __hge(T a, T b) {                                                                  \
-        return a >= b;                                                                             \
+    inline T2 __lowhigh2highlow(T2 a) {                                                            \
+        return {a.y, a.x};                                                                         \
     }                                                                                              \
     inline bool __hisnan(T a) {                                                                    \
         return isnan(float(a));                                                                    \
@@ -195,6 +205,17 @@ template <class T> struct alignas(4) Pair {
     inline T2 __h2div(T2 a, T2 b) {                                                                \
         return a / b;                                                                              \
     }                                                                                              \
+    SOFTMMA_HIP_NARROW_INTEGER(T, name, short, short)                                              \
+    SOFTMMA_HIP_NARROW_INTEGER(T, name, ushort, uint16_t)                                          \
+    SOFTMMA_HIP_NARROW_INTEGER(T, name, int, int)                                                  \
+    SOFTMMA_HIP_NARROW_INTEGER(T, name, uint, unsigned)                                            \
+    SOFTMMA_HIP_NARROW_INTEGER(T, name, ll, long long)                                             \
+    SOFTMMA_HIP_NARROW_COMPARISON(T, T2, eq, a == b)                                               \
+    SOFTMMA_HIP_NARROW_COMPARISON(T, T2, ne, a<b || a> b)                                          \
+    SOFTMMA_HIP_NARROW_COMPARISON(T, T2, lt, a < b)                                                \
+    SOFTMMA_HIP_NARROW_COMPARISON(T, T2, le, a <= b)                                               \
+    SOFTMMA_HIP_NARROW_COMPARISON(T, T2, gt, a > b)                                                \
+    SOFTMMA_HIP_NARROW_COMPARISON(T, T2, ge, a >= b)                                               \
     SOFTMMA_HIP_NARROW_BINARY(T, T2, __hadd, a + b)                                                \
     SOFTMMA_HIP_NARROW_BINARY(T, T2, __hsub, a - b)                                                \
     SOFTMMA_HIP_NARROW_BINARY(T, T2, __hmul, (a * b))                                              \
@@ -210,6 +231,7 @@ template <class T> struct alignas(4) Pair {
     SOFTMMA_HIP_NARROW_UNARY(T, T2, hexp2, h2exp2, exp2f(a))                                       \
     SOFTMMA_HIP_NARROW_UNARY(T, T2, hlog, h2log, logf(a))                                          \
     SOFTMMA_HIP_NARROW_UNARY(T, T2, hlog2, h2log2, log2f(a))                                       \
+    SOFTMMA_HIP_NARROW_UNARY(T, T2, hlog10, h2log10, log10f(a))                                    \
     SOFTMMA_HIP_NARROW_UNARY(T, T2, hsin, h2sin, sinf(a))                                          \
     SOFTMMA_HIP_NARROW_UNARY(T, T2, hcos, h2cos, cosf(a))                                          \
     SOFTMMA_HIP_NARROW_UNARY(T, T2, hfloor, h2floor, floorf(a))                                    \

@@ -77,6 +77,9 @@ template <class T> T in_step(T value) {
     return value;
 }
 
+__attribute__((error("a GPU's assembly cannot run on the CPU; use the instruction's builtin"))) void
+gpu_assembly();
+
 /* A kernel of a module. The arrays have a spare element, for a kernel without parameters. */
 template <auto Kernel> struct Export;
 template <class... Parameters, void (*Kernel)(Parameters...)> struct Export<Kernel> {

@@ -18,7 +18,7 @@ typedef struct softmma_hip_kernel {
 } softmma_hip_kernel;
 
 SOFTMMA_HIP_API hipError_t softmma_hip_launch(const softmma_hip_kernel *kernel, dim3 grid,
-                                              dim3 block, size_t shared_bytes);
+                                              dim3 block, size_t shared_bytes, int cooperative);
 
 /* What softmma-hipcc --genco exports for a kernel, as "softmma_hip_kernel_" and its name. */
 typedef struct softmma_hip_export {
@@ -86,6 +86,9 @@ SOFTMMA_HIP_API void softmma_hip_exchange(const char *file, int line, uint64_t v
 /* Waits for the workgroup, and returns how many of its lanes passed a true `predicate`. With no
  * `file` it is the hardware's barrier, at which waves may meet from different places. */
 SOFTMMA_HIP_API int softmma_hip_barrier(const char *file, int line, int predicate);
+
+/* Waits until a lane of every block of a cooperative launch has called it. */
+SOFTMMA_HIP_API void softmma_hip_grid_barrier(void);
 
 /* Lets the other lanes of the wave catch up, and with `to_waves` the other waves too. */
 SOFTMMA_HIP_API void softmma_hip_yield(int to_waves);
