@@ -98,15 +98,28 @@ static void run_team(smm_team *team, int threads, char *scratch, size_t stride) 
     smm_fpenv_leave(team->callers);
 }
 
+static _Thread_local smm_loan *standing_loan;
+
+void smm_parallel_lend(smm_loan *loan) {
+    standing_loan = loan;
+}
+
 softmma_status smm_parallel(const smm_work *work) {
     int threads = claim_threads((int)smm_min64(work->threads, work->tasks));
     size_t stride = smm_round_up((int64_t)work->scratch_bytes, LINE_BYTES);
-    char *scratch = stride ? aligned_alloc(LINE_BYTES, threads * stride) : NULL;
-    bool ready = scratch || !stride;
+    size_t bytes = threads * stride;
+    smm_loan *loan = standing_loan;
+    bool rehearses = loan && !loan->memory;
+    if (rehearses && loan->bytes < bytes) loan->bytes = bytes;
+    bool borrows = loan && bytes <= loan->bytes;
+    char *scratch = !bytes ? NULL : borrows ? loan->memory : aligned_alloc(LINE_BYTES, bytes);
+    bool ready = scratch || !bytes || rehearses;
 
     smm_team team = {.work = work};
-    if (ready) run_team(&team, threads, scratch, stride);
-    free(scratch);
+    standing_loan = NULL;
+    if (ready && !rehearses) run_team(&team, threads, scratch, stride);
+    standing_loan = loan;
+    if (!borrows) free(scratch);
     busy_threads -= threads;
     if (!ready) return SMM_NO_MEMORY("working space");
     return team.cancelled ? SMM_FAIL(SOFTMMA_CANCELLED, "cancelled by the progress callback")

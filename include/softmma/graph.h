@@ -2,8 +2,12 @@
  *
  * Features are f64, f32, f16 or bf16; the 16-bit formats are widened to f32, and each result is
  * rounded once. Each output takes its edges in their stored order, so no bit depends on the
- * number of threads. gspmm, gsddmm and edge_softmax are plain IEEE arithmetic on the CPU, and
- * refuse a hip context. No output may overlap an input or another output. */
+ * number of threads. gspmm, gsddmm and edge_softmax are plain IEEE arithmetic.
+ *
+ * softmma.h's rules of ownership, aliasing, threads and failures hold. Each operator uses up to the
+ * context's threads, and refuses an output that overlaps features or another output. It fails with
+ * SOFTMMA_UNSUPPORTED for another format or a hip context, with SOFTMMA_NO_MEMORY, and with
+ * SOFTMMA_CANCELLED, which alone may leave outputs partly written. */
 #ifndef SOFTMMA_GRAPH_H
 #define SOFTMMA_GRAPH_H
 
@@ -26,12 +30,15 @@ typedef struct softmma_graph_desc {
 
 typedef struct softmma_graph softmma_graph;
 
-/* Checks and copies the arrays, at 16 bytes an edge. Destroying NULL does nothing. */
+/* Checks and copies the arrays, at 16 bytes an edge and 8 a destination. The graph is the caller's
+ * to destroy. It never changes, so threads may share it. Fails with SOFTMMA_INVALID for an id out
+ * of range or malformed offsets, and with SOFTMMA_NO_MEMORY. */
 SOFTMMA_API softmma_status softmma_graph_create(softmma_graph **graph,
                                                 const softmma_graph_desc *desc);
 SOFTMMA_API void softmma_graph_destroy(softmma_graph *graph);
 
-/* Writes the two ends of each edge, in the order of the edges' ids. */
+/* Writes the two ends of each edge, in the order of the edges' ids, to two separate arrays of
+ * `edges` ids. */
 SOFTMMA_API softmma_status softmma_graph_edges(const softmma_graph *graph, void *source_ids,
                                                void *destination_ids);
 
@@ -88,6 +95,8 @@ typedef struct softmma_gspmm_desc {
     void *progress_user;
 } softmma_gspmm_desc;
 
+/* Fails with SOFTMMA_INVALID, as do the next two, if the features' rows do not match the graph,
+ * their formats differ, or their shapes do not broadcast to that of `out`. */
 SOFTMMA_API softmma_status softmma_gspmm(const softmma_context *context,
                                          const softmma_gspmm_desc *desc);
 
@@ -118,7 +127,8 @@ SOFTMMA_API softmma_status softmma_edge_softmax(const softmma_context *context,
                                                 const softmma_edge_softmax_desc *desc);
 
 /* Each row of D (m x n) is that row of A (m x k) times the B (k x n) of its relation, as
- * softmma_gemm computes it on `arch`, which may be "native". B's batches are the relations. */
+ * softmma_gemm computes it on `arch`, which may be "native". B's batches are the relations. The
+ * formats are any that softmma_gemm takes. */
 typedef struct softmma_relation_mm_desc {
     size_t size;
     const char *arch;
@@ -131,6 +141,9 @@ typedef struct softmma_relation_mm_desc {
     void *progress_user;
 } softmma_relation_mm_desc;
 
+/* Both read all the ids before they write. They fail with SOFTMMA_INVALID if the lengths do not add
+ * up to m or a relation does not exist, and with SOFTMMA_UNSUPPORTED if `arch` has no such product.
+ */
 SOFTMMA_API softmma_status softmma_segment_mm(const softmma_context *context,
                                               const softmma_relation_mm_desc *desc);
 SOFTMMA_API softmma_status softmma_gather_mm(const softmma_context *context,

@@ -148,8 +148,8 @@ static softmma_status check_memory(const smm_graph_job *job, const softmma_featu
 }
 
 softmma_status smm_graph_job_set_features(smm_graph_job *job, const softmma_features *lhs,
-                                          const softmma_features *rhs, const softmma_features *out,
-                                          softmma_graph_target out_target) {
+                                          const softmma_features *rhs,
+                                          const softmma_features *out) {
     if (job->op == SOFTMMA_GRAPH_COPY_LHS) rhs = NULL;
     if (job->op == SOFTMMA_GRAPH_COPY_RHS) lhs = NULL;
     softmma_format format = job->format = out->format;
@@ -162,7 +162,7 @@ softmma_status smm_graph_job_set_features(smm_graph_job *job, const softmma_feat
     bool dot = job->op == SOFTMMA_GRAPH_DOT;
     SMM_TRY(read_shape(&left, job, job->lhs.name, lhs, job->lhs.target));
     SMM_TRY(read_shape(&right, job, job->rhs.name, rhs, job->rhs.target));
-    SMM_TRY(read_shape(&result, job, "out", out, out_target));
+    SMM_TRY(read_shape(&result, job, "out", out, job->out_target));
     SMM_TRY(broadcast(&both, &left, &right, dot));
     SMM_TRY(check_result(&result, &both, dot));
 

@@ -1,10 +1,17 @@
 /* Checking and copying the caller's graph. */
 #include "graph.h"
 
+#include "../backend.h"
 #include "../status.h"
 #include "ids.h"
 
 #include <stdlib.h>
+
+softmma_status smm_graph_context(const softmma_context **context, const softmma_context *given) {
+    *context = smm_context_or_default(given);
+    if ((*context)->backend != &smm_hip_backend) return SOFTMMA_OK;
+    return SMM_UNSUPPORTED("the graph operators do not run on the hip backend");
+}
 
 static smm_ids per_edge(const softmma_graph *graph, const char *name, const void *data) {
     return (smm_ids){name, data, graph->id_bytes, graph->edges};

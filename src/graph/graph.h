@@ -13,6 +13,18 @@ struct softmma_graph {
     int64_t *offsets, *source_ids, *edge_ids;
 };
 
+/* The context that `given` stands for, unless it is a GPU's. */
+softmma_status smm_graph_context(const softmma_context **context, const softmma_context *given);
+
+/* Rows lie all over memory, so each is asked for some time before it is needed. */
+static inline __attribute__((always_inline)) void smm_prefetch_row(const char *row, int64_t bytes) {
+    enum { LINE = 64, MOST = 1024 };
+    bytes = smm_min64(bytes, MOST);
+    for (int64_t at = 0; at < bytes; at += LINE)
+        __builtin_prefetch(row + at);
+    __builtin_prefetch(row + bytes - 1);
+}
+
 /* An operand, as one row of elements for each node or edge. */
 typedef struct smm_rows {
     const char *name;
@@ -33,6 +45,7 @@ typedef struct smm_graph_job {
     smm_rows lhs, rhs;
     int64_t runs, run_length; /* of a broadcast row; a dot product sums each run */
     char *out;
+    softmma_graph_target out_target; /* `out` has a row for each of these */
     int64_t out_width;
     void *arg_source, *arg_edge;
 } smm_graph_job;
@@ -40,10 +53,9 @@ typedef struct smm_graph_job {
 /* ---- features.c ---- */
 
 /* Checks the features against the job's graph, op, names and targets, and describes them in the
- * job. `out` has a row for each `out_target`. Free the job even after a failure. */
+ * job. Free the job even after a failure. */
 softmma_status smm_graph_job_set_features(smm_graph_job *job, const softmma_features *lhs,
-                                          const softmma_features *rhs, const softmma_features *out,
-                                          softmma_graph_target out_target);
+                                          const softmma_features *rhs, const softmma_features *out);
 void smm_graph_job_free(smm_graph_job *job);
 
 /* ---- kernels.h ---- */
@@ -52,7 +64,7 @@ void smm_graph_job_free(smm_graph_job *job);
 typedef void smm_graph_kernel(const smm_graph_job *job, int64_t first, int64_t end, void *scratch);
 
 typedef struct smm_graph_kernels {
-    smm_graph_kernel *gspmm, *gsddmm, *edge_softmax;
+    smm_graph_kernel *send_messages, *sum_plain_rows, *edge_softmax;
 } smm_graph_kernels;
 
 /* By the format of the arithmetic. */

@@ -3,4 +3,4 @@
 #define REAL_EXP exp
 #include "kernels.h"
 
-const smm_graph_kernels smm_graph_kernels_f64 = {gspmm, gsddmm, edge_softmax};
+const smm_graph_kernels smm_graph_kernels_f64 = {send_messages, sum_plain_rows, edge_softmax};

@@ -81,16 +81,12 @@ INLINE const char *address_of(const workspace *w, const smm_rows *x, edge e) {
     return x->data + row * x->width * w->bytes;
 }
 
-/* Rows lie all over memory, so each is asked for some edges before it is needed. */
+enum { EDGES_AHEAD = 16 };
+
 INLINE void prefetch_ahead(const workspace *w, const smm_rows *x, edge e) {
-    enum { EDGES_AHEAD = 8, LINE_BYTES = 64, MOST_BYTES = 1024 };
     e.place += EDGES_AHEAD;
-    if (e.place >= w->graph.edges || x->target == SOFTMMA_GRAPH_DESTINATION) return;
-    const char *row = address_of(w, x, e);
-    int64_t bytes = smm_min64(x->width * w->bytes, MOST_BYTES);
-    for (int64_t at = 0; at < bytes; at += LINE_BYTES)
-        __builtin_prefetch(row + at);
-    __builtin_prefetch(row + bytes - 1);
+    if (e.place < w->graph.edges && x->target != SOFTMMA_GRAPH_DESTINATION)
+        smm_prefetch_row(address_of(w, x, e), x->width * w->bytes);
 }
 
 /* An operand's row, in place or else widened into `buffer`. */

@@ -26,9 +26,7 @@ static void run_task(const void *argument, int64_t task, const smm_worker *worke
 
 static softmma_status run(const softmma_context *context, const smm_graph_job *job,
                           smm_graph_kernel *kernel, softmma_progress *progress, void *user) {
-    context = smm_context_or_default(context);
-    if (context->backend == &smm_hip_backend)
-        return SMM_UNSUPPORTED("this graph operator does not run on the hip backend");
+    SMM_TRY(smm_graph_context(&context, context));
     if (!job->out_width || !job->graph->destinations) return SOFTMMA_OK;
 
     int64_t items = job->graph->destinations + job->graph->edges;
@@ -49,6 +47,12 @@ static const smm_graph_kernels *kernels_for(const smm_graph_job *job) {
     return job->format == SOFTMMA_F64 ? &smm_graph_kernels_f64 : &smm_graph_kernels_f32;
 }
 
+static smm_graph_kernel *kernel_for_gspmm(const smm_graph_job *job) {
+    bool is_plain = job->op <= SOFTMMA_GRAPH_COPY_RHS && job->reducer <= SOFTMMA_GRAPH_MEAN &&
+                    smm_bytes(job->format) >= 4;
+    return is_plain ? kernels_for(job)->sum_plain_rows : kernels_for(job)->send_messages;
+}
+
 #define JOB __attribute__((cleanup(smm_graph_job_free))) smm_graph_job
 
 softmma_status softmma_gspmm(const softmma_context *context, const softmma_gspmm_desc *given) {
@@ -66,11 +70,11 @@ softmma_status softmma_gspmm(const softmma_context *context, const softmma_gspmm
                .reducer = desc.reducer,
                .lhs = {.name = "lhs", .target = SOFTMMA_GRAPH_SOURCE},
                .rhs = {.name = "rhs", .target = SOFTMMA_GRAPH_EDGE},
+               .out_target = SOFTMMA_GRAPH_DESTINATION,
                .arg_source = desc.arg_source,
                .arg_edge = desc.arg_edge};
-    SMM_TRY(smm_graph_job_set_features(&job, &desc.lhs, &desc.rhs, &desc.out,
-                                       SOFTMMA_GRAPH_DESTINATION));
-    return run(context, &job, kernels_for(&job)->gspmm, desc.progress, desc.progress_user);
+    SMM_TRY(smm_graph_job_set_features(&job, &desc.lhs, &desc.rhs, &desc.out));
+    return run(context, &job, kernel_for_gspmm(&job), desc.progress, desc.progress_user);
 }
 
 softmma_status softmma_gsddmm(const softmma_context *context, const softmma_gsddmm_desc *given) {
@@ -82,9 +86,10 @@ softmma_status softmma_gsddmm(const softmma_context *context, const softmma_gsdd
     JOB job = {.graph = desc.graph,
                .op = desc.op,
                .lhs = {.name = "lhs", .target = desc.lhs_target},
-               .rhs = {.name = "rhs", .target = desc.rhs_target}};
-    SMM_TRY(smm_graph_job_set_features(&job, &desc.lhs, &desc.rhs, &desc.out, SOFTMMA_GRAPH_EDGE));
-    return run(context, &job, kernels_for(&job)->gsddmm, desc.progress, desc.progress_user);
+               .rhs = {.name = "rhs", .target = desc.rhs_target},
+               .out_target = SOFTMMA_GRAPH_EDGE};
+    SMM_TRY(smm_graph_job_set_features(&job, &desc.lhs, &desc.rhs, &desc.out));
+    return run(context, &job, kernels_for(&job)->send_messages, desc.progress, desc.progress_user);
 }
 
 softmma_status softmma_edge_softmax(const softmma_context *context,
@@ -95,7 +100,8 @@ softmma_status softmma_edge_softmax(const softmma_context *context,
 
     JOB job = {.graph = desc.graph,
                .op = SOFTMMA_GRAPH_COPY_LHS,
-               .lhs = {.name = "logits", .target = SOFTMMA_GRAPH_EDGE}};
-    SMM_TRY(smm_graph_job_set_features(&job, &desc.logits, NULL, &desc.out, SOFTMMA_GRAPH_EDGE));
+               .lhs = {.name = "logits", .target = SOFTMMA_GRAPH_EDGE},
+               .out_target = SOFTMMA_GRAPH_EDGE};
+    SMM_TRY(smm_graph_job_set_features(&job, &desc.logits, NULL, &desc.out));
     return run(context, &job, kernels_for(&job)->edge_softmax, desc.progress, desc.progress_user);
 }
