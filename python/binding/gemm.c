@@ -129,6 +129,6 @@ PyObject *core_gemm(PyObject *Py_UNUSED(module), PyObject *arguments) {
     long_call_begin(&call);
     if (!long_call_end(&call, run(context, &desc, &p, operands))) return NULL;
 
-    bool assumed = report.instruction && report.instruction->evidence == SOFTMMA_ASSUMED;
+    bool assumed = report.instruction && report.evidence == SOFTMMA_ASSUMED;
     return Py_BuildValue("z", assumed ? report.instruction->name : NULL);
 }

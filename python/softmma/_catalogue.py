@@ -8,7 +8,7 @@ import numpy.typing as npt
 
 from . import _core
 from ._formats import FormatLike, find_format
-from ._options import choice
+from ._options import K_ORDERS, choice
 
 _OPERANDS = ("a", "b", "d", "index", "scale_a", "scale_b")
 
@@ -83,10 +83,21 @@ def instruction(arch: str, name: str) -> Instruction:
     return Instruction(*_core.find_instruction(arch, name))
 
 
-def default_instruction(arch: str, a: FormatLike, b: FormatLike | None = None) -> Instruction:
-    """The instruction that `matmul` chains for these formats. B's is A's unless it is given."""
+def default_instruction(
+    arch: str,
+    a: FormatLike,
+    b: FormatLike | None = None,
+    *,
+    accumulator: FormatLike | None = None,
+    k_order: str = "rising",
+    tile_m: int = 0,
+    tile_k: int = 0,
+) -> Instruction:
+    """The instruction that `matmul` chains for these formats and options. B's is A's by default."""
     formats = find_format(a, arch).number, find_format(a if b is None else b, arch).number
-    return Instruction(*_core.default_instruction(arch, *formats))
+    chain = 0 if accumulator is None else find_format(accumulator, arch).number
+    order = choice("k order", k_order, K_ORDERS), tile_m, tile_k
+    return Instruction(*_core.default_instruction(arch, *formats, chain, order))
 
 
 def layout(arch: str, instruction: str, operand: str, *, wave: int = 0) -> Layout:

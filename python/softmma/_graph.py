@@ -64,8 +64,8 @@ class Graph:
         destinations = read_ids("destination_ids", destination_ids)
         if num_nodes is None:
             num_nodes = int(max(sources.max(initial=-1), destinations.max(initial=-1))) + 1
-        counts = num_nodes if isinstance(num_nodes, tuple) else (num_nodes, num_nodes)
-        return Graph(*counts, sources, destination_ids=destinations)
+        num_sources, num_destinations = np.broadcast_to(num_nodes, 2).tolist()
+        return Graph(num_sources, num_destinations, sources, destination_ids=destinations)
 
     @staticmethod
     def from_csr(
@@ -111,7 +111,7 @@ class Graph:
 
 
 def as_graph(graph: object) -> Graph:
-    """Takes a `Graph`, a DGL graph or block with one edge type, or a SciPy sparse matrix.
+    """Takes a `Graph`, a DGL graph or block with one edge type, or a SciPy CSR, CSC or COO matrix.
 
     A matrix has an edge from j to i for each stored element (i, j), numbered as in its `data`, so
     that `gspmm(matrix, "mul", "sum", x, matrix.data)` is `matrix @ x`.
@@ -140,5 +140,6 @@ def _from_scipy(matrix: Any) -> Graph:
         return Graph.from_csr(matrix.indptr, matrix.indices, num_sources=columns)
     if matrix.format == "csc":
         return Graph.from_csr(matrix.indptr, matrix.indices, num_sources=rows).reversed
-    elements = matrix.tocoo()
-    return Graph.from_edges(elements.col, elements.row, (columns, rows))
+    if matrix.format == "coo":
+        return Graph.from_edges(matrix.col, matrix.row, (columns, rows))
+    raise TypeError(f"a {matrix.format} matrix's data is not a value for each edge; use tocsr()")

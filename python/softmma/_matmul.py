@@ -16,10 +16,8 @@ from ._formats import (
     operand,
     rounded,
 )
-from ._options import choice, context
+from ._options import K_ORDERS, REDUCTIONS, choice, context
 
-_K_ORDERS = ("rising", "rocwmma-2", "rocwmma-1.7", "rocwmma-1.6")
-_REDUCTIONS = ("in-order", "tree", "rounded", "in-place")
 _CLAMP, _FP16_OVFL, _ACCUMULATE = 1, 2, 8
 
 
@@ -130,12 +128,12 @@ def matmul(
         instruction,
         chain_format.number if chain_format else 0,
         _CLAMP * bool(clamp) | _FP16_OVFL * bool(fp16_ovfl) | _ACCUMULATE * accumulates,
-        choice("k order", k_order, _K_ORDERS),
+        choice("k order", k_order, K_ORDERS),
         (tile_m, tile_k),
-        (split_k, slice_k, choice("reduction", reduction, _REDUCTIONS), remainder_first),
+        (split_k, slice_k, choice("reduction", reduction, REDUCTIONS), remainder_first),
     )
     if assumed:
-        message = f"the low bits of {assumed} on {arch} are assumed, not measured or published"
+        message = f"the low bits of this use of {assumed} on {arch} are assumed, not measured"
         warnings.warn(message, AssumedWarning, stacklevel=2)
     return result
 

@@ -7,8 +7,7 @@ from typing import Any
 from . import _core
 from ._arrays import Array, ArrayLike, readable
 from ._formats import FormatLike, find_format, operand, rounded
-from ._matmul import _K_ORDERS, _REDUCTIONS
-from ._options import choice, context
+from ._options import K_ORDERS, REDUCTIONS, choice, context
 
 _Operand = tuple[Array, int]
 
@@ -69,8 +68,8 @@ def explain(
             (_number(accumulator), _number(output_format)),
             arch,
             instruction,
-            (choice("k order", k_order, _K_ORDERS), tile_m, tile_k),
-            (split_k, slice_k, choice("reduction", reduction, _REDUCTIONS), remainder_first),
+            (choice("k order", k_order, K_ORDERS), tile_m, tile_k),
+            (split_k, slice_k, choice("reduction", reduction, REDUCTIONS), remainder_first),
             element,
             steps,
         )

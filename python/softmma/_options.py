@@ -5,6 +5,9 @@ from functools import lru_cache
 
 from . import _core
 
+K_ORDERS = ("rising", "rocwmma-2", "rocwmma-1.7", "rocwmma-1.6")
+REDUCTIONS = ("in-order", "tree", "rounded", "in-place")
+
 context = lru_cache(maxsize=64)(_core.context)
 """The shared context for a backend, a thread count and strictness."""
 

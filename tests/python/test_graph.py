@@ -10,7 +10,16 @@ from ml_dtypes import bfloat16, finfo
 from support import normal, same_bits, whole
 
 import softmma
-from softmma.graph import Graph, edge_softmax, gather_mm, gsddmm, gspmm, gspmm_arg, segment_mm
+from softmma.graph import (
+    Graph,
+    as_graph,
+    edge_softmax,
+    gather_mm,
+    gsddmm,
+    gspmm,
+    gspmm_arg,
+    segment_mm,
+)
 
 each_type = pytest.mark.parametrize("dtype", [np.float64, np.float32, np.float16, bfloat16])
 
@@ -149,9 +158,9 @@ def test_a_scipy_matrix_multiplies_as_itself(rng, layout):
     assert (gspmm(matrix, "mul", "sum", x, matrix.data) == matrix @ x).all()
 
 
-@pytest.mark.parametrize("arch", ["gfx942", "gfx1100"])
-def test_products_by_relation_have_matmuls_bits(rng, arch):
-    a, b = normal(rng, 40, 700).T, normal(rng, 5, 9, 40).swapaxes(1, 2)
+@pytest.mark.parametrize(("arch", "columns"), [("gfx942", 530), ("gfx1100", 9)])
+def test_products_by_relation_have_matmuls_bits(rng, arch, columns):
+    a, b = normal(rng, 40, 700).T, normal(rng, 5, columns, 40).swapaxes(1, 2)
     products = softmma.matmul(a, b, arch)
     lengths = np.int32([1, 0, 600, 99, 0])
     ids, rows = np.repeat(range(5), lengths), np.arange(700)
@@ -201,6 +210,7 @@ B = np.ones((2, 4, 1), np.float32)
         (lambda: Graph.from_csr([], []), ValueError, "offsets"),
         (lambda: Graph.from_csr([0, 3], [0, 0]), ValueError, "offsets"),
         (lambda: gspmm(X, "copy_lhs", "sum", X), TypeError, "ndarray"),
+        (lambda: as_graph(scipy.sparse.dia_array(X)), TypeError, "tocsr"),
         (lambda: gspmm(PAIR, "dot", "sum", X, X[:2]), ValueError, "copy_lhs"),
         (lambda: gspmm(PAIR, "mul", "sum", X), ValueError, "rhs"),
         (lambda: gspmm(PAIR, "mul", "sum", X, X), ValueError, "3 rows, but the graph has 2 edges"),

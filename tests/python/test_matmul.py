@@ -170,6 +170,12 @@ def test_an_assumed_instruction_warns_and_strict_refuses_it():
         matmul(a, b, row.arch, instruction=row.name, strict=True)
 
 
+def test_an_assumed_option_warns_too(rng):
+    a = normal(rng, 16, 16)
+    with pytest.warns(softmma.AssumedWarning):
+        matmul(a, a, "gfx942", fp16_ovfl=True)
+
+
 def test_backends_and_threads_agree(rng):
     a, b = normal(rng, 70, 100), normal(rng, 100, 70)
     expected = matmul(a, b, "gfx1100", backend="reference")

@@ -84,6 +84,7 @@ def test_compare_counts_flushes_and_overflows():
     ],
     ids=str,
 )
+@pytest.mark.filterwarnings("ignore::softmma.AssumedWarning")
 def test_identify_finds_what_was_planted(rng, options):
     a, b = operands(rng, dtype=np.float32)
     d = softmma.matmul(a, b, **{"input_format": "f16", **options})

@@ -77,6 +77,23 @@ def test_autocast_and_float32_as():
     assert (reduced.numpy() == softmma.matmul(a, b, "gfx942", input_format="xf32")).all()
 
 
+@pytest.mark.parametrize(
+    ("arch", "options", "name"),
+    [
+        ("gfx942", {"instruction": "v_mfma_f32_32x32x8_f16"}, "v_mfma_f32_32x32x8_f16"),
+        ("gfx1100", {"accumulator": "f16"}, "v_wmma_f16_16x16x16_f16"),
+        ("sm_90", {"tile_k": 8}, "mma.m16n8k8.f32.f16.f16.f32"),
+    ],
+)
+def test_options_choose_the_instruction(arch, options, name):
+    a = half(64, 64)
+    with emulate(arch, **options) as report:
+        result = a @ a
+        assert [each.name for each in report.instructions] == [name]
+        a.bfloat16() @ a.bfloat16()  # Another format is no error.
+    assert (result.numpy() == softmma.matmul(a, a, arch, output_format="f16", **options)).all()
+
+
 def attention_and_gradients(inputs, **options):
     inputs = [each.detach().requires_grad_() for each in inputs]
     output = F.scaled_dot_product_attention(*inputs, **options)

@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from .._catalogue import Instruction, architecture, default_instruction
+from .._catalogue import Instruction, architecture, default_instruction, instruction
 from .._core import UnsupportedError
+from .._formats import find_format
 from .._matmul import matmul
 from . import _attention
 from ._report import Report
@@ -43,7 +44,8 @@ def emulate(arch: str, *, float32_as: str = "f32", **options: Any) -> Iterator[R
 
     Args:
         float32_as: The format that float32 factors are rounded to: "f32", "xf32", "bf16", ...
-        options: For `softmma.matmul`: `threads`, `strict`, `split_k`, `k_order`, ...
+        options: For `softmma.matmul`: `threads`, `strict`, `split_k`, `k_order`, ... An
+            `instruction` serves the tensors of its own format.
     """
     mode = _Emulation(architecture(arch).name, float32_as, options)
     with _products_exposed(), mode:
@@ -82,6 +84,15 @@ def _can_multiply(a: Tensor, b: Tensor, rank: int) -> bool:
     return bool(a.dim() == b.dim() == rank and (*a.shape[:-2], a.shape[-1]) == b.shape[:-1])
 
 
+def _instruction_for(arch: str, format: str, options: dict[str, Any]) -> Instruction:
+    if options.get("instruction"):
+        named = instruction(arch, options["instruction"])
+        if named.a == find_format(format, arch).name:
+            return named
+    deciding = options.keys() & {"accumulator", "k_order", "tile_m", "tile_k"}
+    return default_instruction(arch, format, **{key: options[key] for key in deciding})
+
+
 class _Emulation(TorchDispatchMode):
     def __init__(self, arch: str, float32_as: str, options: dict[str, Any]) -> None:
         super().__init__()
@@ -93,7 +104,9 @@ class _Emulation(TorchDispatchMode):
             default_instruction(arch, float32_as)  # What was asked for by name must exist.
         for dtype, format in self.formats.items():
             with suppress(UnsupportedError):
-                self.instructions[dtype] = default_instruction(arch, format)
+                self.instructions[dtype] = _instruction_for(arch, format, options)
+        if not self.instructions:
+            raise UnsupportedError(f"{arch} multiplies no type of PyTorch's with {options}")
 
     def __torch_dispatch__(
         self,
@@ -150,6 +163,9 @@ class _Emulation(TorchDispatchMode):
         return result if out is None else out.resize_(result.shape).copy_(result)
 
     def _multiply(self, a: Tensor, b: Tensor, **options: Any) -> Tensor:
-        self.report.instructions.add(self.instructions[a.dtype])
+        chained = self.instructions[a.dtype]
+        self.report.instructions.add(chained)
         options = {**self.options, **options, "input_format": self.formats[a.dtype]}
+        if options.get("instruction"):
+            options["instruction"] = chained.name
         return to_tensor(matmul(to_array(a), to_array(b), self.report.arch, **options))
