@@ -12,4 +12,5 @@ if sgemm.found()
     'workload.c',
     dependencies: [sgemm, support_dep],
   )
+  subdir('drop_in')
 endif

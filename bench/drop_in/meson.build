@@ -1,0 +1,12 @@
+# The baseline is libxsmm as its users call it, runtime and all.
+xsmm_runtime = cc.find_library('xsmm', required: false)
+if has_libxsmm and xsmm_runtime.found()
+  executable(
+    'drop_in',
+    'main.c',
+    'native.c',
+    'sparse.c',
+    files('../results.c', '../timing.c', '../workload.c'),
+    dependencies: [dl, hipsparselt_dep, rocblas_dep, xsmm_runtime, sgemm, support_dep, threads],
+  )
+endif
