@@ -18,6 +18,7 @@ enum {
     FEW_ROWS = 32,
     NARROW_BLOCK = 128,
     SHALLOW_DEPTH = 128,
+    SHORTEST_COLUMN = 16, /* that is worth gathering */
     TASKS_PER_THREAD = 4
 };
 
@@ -55,15 +56,33 @@ static void start_chains(const product *p, const strip *s) {
     }
 }
 
-static void finish_chains(const product *p, const strip *s) {
-    const smm_job *job = &p->job;
-    for (int i = 0; i < s->rows; i++) {
-        uint16_t narrow[MAX_BLOCK];
-        void *row = s->c + i * row_bytes(p);
-        bool narrows = p->held != job->accumulator;
-        if (narrows) smm_convert(narrow, job->accumulator, row, p->held, s->cols, 0);
-        smm_job_finish(job, s->batch, s->row + i, s->col, s->cols, narrows ? narrow : row);
+static void finish_line(const product *p, const smm_job *job, int64_t batch, int64_t i, int64_t j,
+                        int count, void *chains) {
+    uint16_t narrow[MAX_BLOCK];
+    bool narrows = p->held != job->accumulator;
+    if (narrows) smm_convert(narrow, job->accumulator, chains, p->held, count, 0);
+    smm_job_finish(job, batch, i, j, count, narrows ? narrow : chains);
+}
+
+/* Writing a row of a column-major D would touch a cache line for each element. */
+static void finish_by_columns(const product *p, const strip *s) {
+    smm_job transposed = p->job;
+    transposed.c = smm_transposed(transposed.c);
+    transposed.d = smm_transposed(transposed.d);
+    int bytes = smm_bytes(p->held);
+    for (int j = 0; j < s->cols; j++) {
+        uint64_t column[MAX_BLOCK];
+        smm_copy(column, 1, s->c + (size_t)j * bytes, p->pitch, bytes, s->rows);
+        finish_line(p, &transposed, s->batch, s->col + j, s->row, s->rows, column);
     }
+}
+
+static void finish_chains(const product *p, const strip *s) {
+    if (p->job.d.row_stride == 1 && p->job.d.col_stride != 1 && s->rows >= SHORTEST_COLUMN)
+        finish_by_columns(p, s);
+    else
+        for (int i = 0; i < s->rows; i++)
+            finish_line(p, &p->job, s->batch, s->row + i, s->col, s->cols, s->c + i * row_bytes(p));
 }
 
 static int multiply_tile(const product *p, smm_tile_work work) {
