@@ -4,7 +4,7 @@
 #include <math.h>
 
 /* Outputs are handled in runs of adjacent elements that fit the stack. */
-enum { RUN = 256 };
+enum { RUN = 1024 };
 
 static void read_floats(float *to, const void *array, softmma_format format, int64_t first,
                         int count) {
@@ -24,12 +24,14 @@ static void read_floats(float *to, const void *array, softmma_format format, int
 
 /* Adding 1.5 * 2^23 and taking it away rounds to a whole number, ties to even. */
 static int8_t to_i8(float x) {
-    float clamped = x >= INT8_MAX ? INT8_MAX : x > INT8_MIN ? x : isnan(x) ? 0 : INT8_MIN;
-    return (int8_t)(clamped + 0x1.8p23F - 0x1.8p23F);
+    x = isnan(x) ? 0 : x;
+    x = x < INT8_MAX ? x : INT8_MAX;
+    x = x > INT8_MIN ? x : INT8_MIN;
+    return (int8_t)(x + 0x1.8p23F - 0x1.8p23F);
 }
 
-static void write_floats(void *array, softmma_format format, int64_t first, const float *from,
-                         int count) {
+static void write_floats(void *restrict array, softmma_format format, int64_t first,
+                         const float *from, int count) {
     if (format == SOFTMMA_I8) {
         for (int i = 0; i < count; i++)
             ((int8_t *)array)[first + i] = to_i8(from[i]);
@@ -38,57 +40,82 @@ static void write_floats(void *array, softmma_format format, int64_t first, cons
     }
 }
 
-static float activate(const lt_epilogue *e, float x) {
-    static const float root_of_2_over_pi = 0.7978845608F, gelu_cubic = 0.044715F;
+static float relu(const lt_epilogue *e, float x) {
+    float bounded = x < e->relu_upper_bound ? x : e->relu_upper_bound;
+    return x > e->relu_threshold ? bounded : 0;
+}
+
+static float gelu(float x) {
+    const float root_of_2_over_pi = 0.7978845608F, cubic = 0.044715F;
+    return 0.5F * x * (1 + tanhf(root_of_2_over_pi * x * (1 + cubic * x * x)));
+}
+
+static void activate(float *restrict values, int count, const lt_epilogue *restrict e) {
+#define MAP(result)                                                                                \
+    for (int i = 0; i < count; i++) {                                                              \
+        float x = values[i];                                                                       \
+        values[i] = result;                                                                        \
+    }                                                                                              \
+    break
     switch (e->activation) {
-    case HIPSPARSELT_MATMUL_ACTIVATION_RELU:
-        return x > e->relu_threshold ? fminf(x, e->relu_upper_bound) : 0;
-    case HIPSPARSELT_MATMUL_ACTIVATION_GELU:
-        return e->gelu_scale *
-               (0.5F * x * (1 + tanhf(root_of_2_over_pi * x * (1 + gelu_cubic * x * x))));
-    case HIPSPARSELT_MATMUL_ACTIVATION_ABS: return fabsf(x);
-    case HIPSPARSELT_MATMUL_ACTIVATION_LEAKYRELU: return x > 0 ? x : e->leaky_alpha * x;
-    case HIPSPARSELT_MATMUL_ACTIVATION_SIGMOID: return 1 / (1 + expf(-x));
-    default: return e->tanh_beta * tanhf(e->tanh_alpha * x);
+    case HIPSPARSELT_MATMUL_ACTIVATION_RELU: MAP(relu(e, x));
+    case HIPSPARSELT_MATMUL_ACTIVATION_GELU: MAP(e->gelu_scale * gelu(x));
+    case HIPSPARSELT_MATMUL_ACTIVATION_ABS: MAP(fabsf(x));
+    case HIPSPARSELT_MATMUL_ACTIVATION_LEAKYRELU: MAP(x > 0 ? x : e->leaky_alpha * x);
+    case HIPSPARSELT_MATMUL_ACTIVATION_SIGMOID: MAP(1 / (1 + expf(-x)));
+    case HIPSPARSELT_MATMUL_ACTIVATION_TANH: MAP(e->tanh_beta * tanhf(e->tanh_alpha * x));
+    default: break;
     }
 }
 
-/* Adjacent outputs. Each is `row_step` rows of D after the one before. */
+/* Adjacent outputs of one line, which is a row or a column of D, with each one's alpha and bias. */
 typedef struct run {
     int64_t batch, line, first;
     int count;
-    int64_t row;
-    int row_step;
+    float alpha[RUN], bias[RUN];
 } run;
 
-static void scale(float *x, const lt_plan *plan, const lt_arguments *arguments, const run *r) {
-    bool per_row = plan->epilogue.has_alpha_vector;
-    const float *alpha = arguments->alpha + (per_row ? r->row : 0);
-    int step = per_row ? r->row_step : 0;
+/* `count` elements of a vector from `first` on, or else as many copies of that one. */
+static void spread(float *to, const void *vector, softmma_format format, int64_t first, int count,
+                   bool advances) {
+    read_floats(to, vector, format, first, advances ? count : 1);
+    float value = to[0];
+    for (int i = 1; !advances && i < count; i++)
+        to[i] = value;
+}
+
+static void read_vectors(run *r, const lt_plan *plan, const lt_arguments *arguments) {
+    const lt_epilogue *e = &plan->epilogue;
+    bool by_columns = plan->d.order == HIPSPARSE_ORDER_COL;
+    int64_t row = by_columns ? r->first : r->line;
+    spread(r->alpha, arguments->alpha, SOFTMMA_F32, e->has_alpha_vector ? row : 0, r->count,
+           e->has_alpha_vector && by_columns);
+    if (e->bias)
+        spread(r->bias, e->bias, lt_format(e->bias_type), r->batch * e->bias_stride + row, r->count,
+               by_columns);
+}
+
+static int64_t start_in(const lt_matrix *x, const run *r) {
+    return r->batch * x->batch_stride + r->line * x->ld + r->first;
+}
+
+/* As in softmma_gemm, +0 stands for beta C where beta is 0. */
+static void scale(float *restrict x, const lt_plan *plan, const lt_arguments *arguments,
+                  const run *r) {
     if (arguments->beta == 0) {
         for (int i = 0; i < r->count; i++)
-            x[i] = alpha[i * step] * x[i];
+            x[i] = r->alpha[i] * x[i] + 0.0F;
         return;
     }
     float c[RUN];
-    read_floats(c, arguments->c, plan->c.format,
-                r->batch * plan->c.batch_stride + r->line * plan->c.ld + r->first, r->count);
+    read_floats(c, arguments->c, plan->c.format, start_in(&plan->c, r), r->count);
     for (int i = 0; i < r->count; i++)
-        x[i] = fmaf(alpha[i * step], x[i], arguments->beta * c[i]);
-}
-
-static void add_bias(float *x, const lt_epilogue *e, const run *r) {
-    float bias[RUN];
-    read_floats(bias, e->bias, lt_format(e->bias_type), r->batch * e->bias_stride + r->row,
-                r->row_step ? r->count : 1);
-    for (int i = 0; i < r->count; i++)
-        x[i] += bias[i * r->row_step];
+        x[i] = fmaf(r->alpha[i], x[i], arguments->beta * c[i]);
 }
 
 void lt_finish(const lt_plan *plan, const lt_arguments *arguments, int64_t batch,
                const void *sums) {
     const lt_matrix *d = &plan->d;
-    const lt_epilogue *e = &plan->epilogue;
     bool by_rows = d->order == HIPSPARSE_ORDER_ROW;
     int64_t lines = by_rows ? d->rows : d->cols, length = by_rows ? d->cols : d->rows;
     softmma_format sum_format =
@@ -97,18 +124,18 @@ void lt_finish(const lt_plan *plan, const lt_arguments *arguments, int64_t batch
     fenv_t callers;
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
-    for (int64_t line = 0; line < lines; line++)
-        for (int64_t first = 0; first < length; first += RUN) {
-            int count = length - first < RUN ? (int)(length - first) : RUN;
-            run r = {batch, line, first, count, by_rows ? line : first, !by_rows};
+    for (run r = {batch}; r.first < length; r.first += RUN) {
+        r.count = length - r.first < RUN ? (int)(length - r.first) : RUN;
+        for (r.line = 0; r.line < lines; r.line++) {
             float x[RUN];
-            read_floats(x, sums, sum_format, line * length + first, count);
+            if (by_rows || r.line == 0) read_vectors(&r, plan, arguments);
+            read_floats(x, sums, sum_format, r.line * length + r.first, r.count);
             scale(x, plan, arguments, &r);
-            if (e->bias) add_bias(x, e, &r);
-            for (int i = 0; e->activation != LT_NO_ACTIVATION && i < count; i++)
-                x[i] = activate(e, x[i]);
-            write_floats(arguments->d, d->format, batch * d->batch_stride + line * d->ld + first, x,
-                         count);
+            for (int i = 0; plan->epilogue.bias && i < r.count; i++)
+                x[i] += r.bias[i];
+            activate(x, r.count, &plan->epilogue);
+            write_floats(arguments->d, d->format, start_in(d, &r), x, r.count);
         }
+    }
     fesetenv(&callers);
 }

@@ -88,9 +88,9 @@ static softmma_status allocate_and_multiply(const char *arch, const lt_plan *pla
                                             const lt_arguments *arguments) {
     const lt_factor *x = &plan->sparse;
     bool expands = smm_is_native(arch), finishes = needs_epilogue(plan);
-    buffers room = {calloc(x->rows, x->k / 2),
-                    expands ? calloc(x->rows, x->k * sizeof(uint16_t)) : NULL,
-                    finishes ? calloc(plan->d.rows, plan->d.cols * sizeof(float)) : NULL};
+    buffers room = {malloc(x->rows * x->k / 2),
+                    expands ? malloc(x->rows * x->k * sizeof(uint16_t)) : NULL,
+                    finishes ? malloc(plan->d.rows * plan->d.cols * sizeof(float)) : NULL};
     bool has_room = room.places && (room.expanded || !expands) && (room.sums || !finishes);
     softmma_status status = has_room ? multiply(arch, plan, arguments, &room) : SOFTMMA_NO_MEMORY;
     free(room.places);

@@ -6,6 +6,7 @@ libhipsparselt = shared_library(
   'hipsparselt',
   files('compressed.c', 'epilogue.c', 'library.c', 'matmul.c', 'matrix.c', 'plan.c'),
   compat_arch,
+  c_args: ['-ftree-vectorize', '-fno-trapping-math'],
   dependencies: [hip_dep, math, softmma_dep],
   gnu_symbol_visibility: 'hidden',
   include_directories: hipsparselt_include,

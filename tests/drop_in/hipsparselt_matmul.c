@@ -141,10 +141,11 @@ START_TEST(every_type_layout_bias_and_alpha) {
 }
 END_TEST
 
-/* Large enough to be shared among threads, and with lines longer than the epilogue's runs. */
+/* With rows or columns longer than the epilogue's runs. */
 START_TEST(a_large_product_ignores_the_callers_rounding) {
     rng r = {_i};
-    problem x = draw_problem(&r, new_product(SOFTMMA_I8, types[2 + _i % 2][1], 304, 272, 16), true);
+    int64_t m = _i / 2 % 2 ? 1040 : 16, n = 1056 - m;
+    problem x = draw_problem(&r, new_product(SOFTMMA_I8, types[2 + _i % 2][1], m, n, 16), true);
     add_vectors(&r, &x);
     array expected = by_plain_loops(&x);
     fesetround(FE_UPWARD);
@@ -241,7 +242,7 @@ static void use_default_arch(void) {
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, use_default_arch, NULL);
     tcase_add_loop_test(tests, every_type_layout_bias_and_alpha, 0, 3);
-    tcase_add_loop_test(tests, a_large_product_ignores_the_callers_rounding, 0, 4);
+    tcase_add_loop_test(tests, a_large_product_ignores_the_callers_rounding, 0, 12);
     tcase_add_loop_test(tests, every_activation, 0, COUNT(activations));
     tcase_add_loop_test(tests, the_bits_are_the_sparse_instructions, 1, COUNT(archs));
     tcase_add_loop_test(tests, beta_zero_ignores_nans_and_c_may_be_d, 0, 4);
