@@ -22,7 +22,7 @@ library_sources = emulator_sources + files(
   'tile.c',
   'trace.c',
 )
-library_args = ['-DSOFTMMA_VERSION="@0@"'.format(meson.project_version())]
+library_args = ['-DSOFTMMA_VERSION="@0@"'.format(meson.project_version()), '-ftree-vectorize']
 library_dependencies = [math, openmp, threads]
 library_parts = []
 

@@ -23,7 +23,6 @@ typedef struct plan {
 
 __attribute__((target("avx2"))) static void settle_f32(float *x, int64_t count, bool padded) {
     float padding = padded ? 0.0F : -0.0F;
-#pragma omp simd
     for (int64_t j = 0; j < count; j++) {
         float sum = x[j] + padding;
         x[j] = sum != sum ? -__builtin_nanf("") : sum;
@@ -32,7 +31,6 @@ __attribute__((target("avx2"))) static void settle_f32(float *x, int64_t count, 
 
 __attribute__((target("avx2"))) static void settle_f64(double *x, int64_t count, bool padded) {
     double padding = padded ? 0.0 : -0.0;
-#pragma omp simd
     for (int64_t j = 0; j < count; j++) {
         double sum = x[j] + padding;
         x[j] = sum != sum ? -__builtin_nan("") : sum;
@@ -72,17 +70,23 @@ static void multiply_copies(const plan *p, int64_t batch, char *scratch) {
     if (p->d.copy_bytes) smm_block_finish(job, outputs, chains, p->d.ld);
 }
 
+/* A kernel may take only nanoseconds, so the loop keeps all that it needs in registers. */
 static void multiply_in_place(const plan *p, int64_t first, int64_t end) {
     const smm_job *job = &p->job;
-    int64_t bytes = smm_bytes(job->accumulator);
-    for (int64_t batch = first; batch < end; batch++) {
-        char *d = (char *)job->d.data + batch * job->d.batch_stride * bytes;
-        if (p->reads_c)
-            smm_block_start(job, (smm_block){batch, 0, 0, (int)job->m, (int)job->n}, d, p->d.ld);
-        p->kernel((char *)job->b.data + batch * job->b.batch_stride * bytes,
-                  (char *)job->a.data + batch * job->a.batch_stride * bytes, d);
-        if (p->exact) settle(p, d);
-    }
+    int64_t bytes = smm_bytes(job->accumulator), a_step = job->a.batch_stride * bytes;
+    int64_t b_step = job->b.batch_stride * bytes, d_step = job->d.batch_stride * bytes;
+    char *a = job->a.data, *b = job->b.data, *d = job->d.data;
+    smm_jit_kernel *kernel = p->kernel;
+    if (!p->reads_c && !p->exact)
+        for (int64_t batch = first; batch < end; batch++)
+            kernel(b + batch * b_step, a + batch * a_step, d + batch * d_step);
+    else
+        for (int64_t batch = first; batch < end; batch++) {
+            smm_block outputs = {batch, 0, 0, (int)job->m, (int)job->n};
+            if (p->reads_c) smm_block_start(job, outputs, d + batch * d_step, p->d.ld);
+            kernel(b + batch * b_step, a + batch * a_step, d + batch * d_step);
+            if (p->exact) settle(p, d + batch * d_step);
+        }
     leave_avx();
 }
 
