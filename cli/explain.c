@@ -76,7 +76,8 @@ static int64_t take_line(char *path) {
 }
 
 static exit_status explain_vector(analysed *x, const request *wanted, char *path) {
-    if (wanted->product.arch || wanted->has_element)
+    const char *suffix = strrchr(path, '.');
+    if (wanted->product.arch || wanted->has_element || (suffix && strcmp(suffix, ".npy") == 0))
         return BAD_INPUT(
             "a product needs both A.npy and B.npy; a vector file takes no --arch or --element");
     chosen_case chosen = {take_line(path)};

@@ -41,7 +41,7 @@ exit_status identify_command(int argc, char **argv) {
         OPERAND_OPTIONS(&wanted.operands),
         TEXT_OPTION("--output-type", "T", "D's type, if its file does not say",
                     &wanted.output_type),
-        TEXT_OPTION("--c", "C.npy", "the chain started from this", &wanted.c),
+        TEXT_OPTION("--c", "C.npy", "D is A B + C", &wanted.c),
         JSON_OPTION(&wanted.as_json),
         THREADS_OPTION(&wanted.where.threads),
         {0}};

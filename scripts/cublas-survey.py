@@ -100,7 +100,8 @@ def identify(case: Case, d: Matrix, arch: str) -> tuple[bool, str]:
         command = ["softmma", "identify", "--json", "--threads", "1", "--arch", arch]
         found = json.loads(subprocess.run([*command, *paths], stdout=subprocess.PIPE).stdout)
     options = (found["matches"] or [found["nearest"]])[0]["options"]
-    return found["match"], f"{case}: {found['verdict']} {json.dumps(options)}"
+    weak = ", as f64 does" if found["correctly_rounded_outputs"] == found["outputs"] else ""
+    return found["match"], f"{case}: {found['verdict']}{weak} {json.dumps(options)}"
 
 
 def check(path: Path) -> float:

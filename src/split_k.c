@@ -14,7 +14,9 @@
 enum { BLOCK = 512 };
 
 bool smm_split_is_asked(const softmma_gemm_desc *desc) {
-    return desc->split_k > 1 || desc->slice_k || desc->remainder_first;
+    bool rounds =
+        desc->reduction == SOFTMMA_REDUCE_ROUNDED || desc->reduction == SOFTMMA_REDUCE_IN_PLACE;
+    return desc->split_k > 1 || desc->slice_k || desc->remainder_first || rounds;
 }
 
 static softmma_status check_split(const smm_job *job, const softmma_gemm_desc *desc) {

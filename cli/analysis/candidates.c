@@ -24,6 +24,7 @@ static softmma_status sign(uint64_t *hash, softmma_gemm_desc probe,
     *hash = 0xcbf29ce484222325;
     mix(hash, probe.a.format);
     if (!is_floating(instruction->d)) return SOFTMMA_OK; /* Integers are exact in any order. */
+    mix(hash, probe.flags);
     for (const char *letter = instruction->arithmetic; *letter; letter++)
         mix(hash, (unsigned char)*letter);
 
@@ -32,6 +33,7 @@ static softmma_status sign(uint64_t *hash, softmma_gemm_desc probe,
     probe.b = (softmma_matrix){&zero, probe.b.format};
     probe.d.format = accumulator_of(&probe, instruction);
     probe.flags = 0;
+    probe.beta = 0;
     probe.m = 2;
     probe.k = MAX_TILE;
     for (softmma_position at = {0}; at.row < probe.m; at.row++)

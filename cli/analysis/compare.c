@@ -32,6 +32,9 @@ static void add_default_arch(comparison *c, const softmma_instruction *instructi
 static softmma_status choose_archs(session *s, comparison *c, const softmma_arch *const *archs,
                                    int count) {
     for (; c->count < count; c->count++) {
+        for (int i = 0; i < c->count; i++)
+            if (archs[i] == archs[c->count])
+                return REFUSE(s, SOFTMMA_INVALID, "%s is named twice", archs[i]->name);
         softmma_gemm_desc product = c->product;
         ATTEMPT(fit_to(&product, archs[c->count], &c->archs[c->count].instruction));
     }

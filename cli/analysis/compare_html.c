@@ -51,7 +51,7 @@ static void write_errors(FILE *file, const comparison *c) {
           file);
     for (const arch_result *r = c->archs; r < c->archs + c->count; r++)
         fprintf(file,
-                "<tr><th>%s<td>%s<td>%.1f%%<td>%.3g<td>%.3g<td>%.3g<td>%+.2f<td>%" PRId64
+                "<tr><th>%s<td>%s<td>%.1f%%<td>%.3g<td>%.3g<td>%.3g<td>%+.3g<td>%" PRId64
                 "<td>%" PRId64 "<td>%" PRId64 "\n",
                 r->instruction->arch->name, softmma_evidence_name(r->instruction->evidence),
                 comparison_share(c, r->correctly_rounded), r->median_error, r->p99_error,

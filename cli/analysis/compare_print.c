@@ -5,12 +5,12 @@
 #include <inttypes.h>
 
 static void print_errors(FILE *file, const comparison *c) {
-    fprintf(file, "%-19s %9s %31s %17s\n", "", "correctly", "error in ULPs", "flushed");
-    fprintf(file, "%-8s %-10s %9s %7s %7s %8s %6s %8s %8s %9s\n", "arch", "evidence", "rounded",
+    fprintf(file, "%-19s %9s %36s %15s\n", "", "correctly", "error in ULPs", "flushed");
+    fprintf(file, "%-8s %-10s %9s %8s %8s %8s %9s %7s %7s %9s\n", "arch", "evidence", "rounded",
             "median", "99%", "worst", "bias", "inputs", "outputs", "overflows");
     for (const arch_result *r = c->archs; r < c->archs + c->count; r++)
         fprintf(file,
-                "%-8s %-10s %8.1f%% %7.3g %7.3g %8.3g %+6.2f %8" PRId64 " %8" PRId64 " %9" PRId64
+                "%-8s %-10s %8.1f%% %8.3g %8.3g %8.3g %+9.3g %7" PRId64 " %7" PRId64 " %9" PRId64
                 "\n",
                 r->instruction->arch->name, softmma_evidence_name(r->instruction->evidence),
                 comparison_share(c, r->correctly_rounded), r->median_error, r->p99_error,

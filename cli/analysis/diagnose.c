@@ -32,7 +32,7 @@ typedef struct inquiry {
 static void weigh(inquiry *q, diagnosis mistake) {
     const search *x = q->search;
     double misfit =
-        misfit_of(&mistake.product, &x->sample, SOFTMMA_NO_FORMAT, narrowest(&x->formats)).typical;
+        misfit_of(&mistake.product, &x->sample, SOFTMMA_NO_FORMAT, narrowest(&x->formats)).high;
     misfit = fmax(misfit, fine_tolerance(x));
     if (misfit >= q->to_beat) return;
     *q->best = mistake;
@@ -134,10 +134,9 @@ static void weigh_scaling(inquiry *q) {
 }
 
 softmma_status find_mistake(session *s, diagnosis *found, const search *x) {
+    if (x->misfit.high <= fine_tolerance(x)) return SOFTMMA_OK;
     /* A mistake must account for nearly all of the deviation. */
-    inquiry q = {x, found, fmin(x->misfit.typical, 1) / 8};
-    if (q.to_beat <= fine_tolerance(x)) q.to_beat = nextafter(fine_tolerance(x), 1);
-    if (x->misfit.typical <= fine_tolerance(x)) return SOFTMMA_OK;
+    inquiry q = {x, found, fmax(fmin(x->misfit.high, 1) / 8, nextafter(fine_tolerance(x), 1))};
     ATTEMPT(weigh_encodings(s, &q));
     ATTEMPT(weigh_transposes(s, &q, SOFTMMA_ROW_MAJOR));
     ATTEMPT(weigh_transposes(s, &q, SOFTMMA_COL_MAJOR));
@@ -154,17 +153,24 @@ static void square(softmma_matrix x, int64_t count) {
         values[i] *= values[i];
 }
 
-/* The product and the sums of its terms' squares, from the inputs that the candidate took. */
-static softmma_status estimate_all(session *s, const softmma_gemm_desc *given, double **values,
-                                   double **squares) {
-    softmma_gemm_desc p;
-    ATTEMPT(convert_operands(s, &p, given, SOFTMMA_F64, SOFTMMA_F64));
-    ATTEMPT(multiply_in_f64(s, &p, values));
+/* For each output, the sum of its terms' squares. The product's operands are overwritten. */
+static softmma_status sum_squares(session *s, softmma_gemm_desc p, double **squares) {
     square(p.a, p.m * p.k);
     square(p.b, p.k * p.n);
     p.alpha *= p.alpha;
-    p.flags = 0;
+    p.c = (softmma_matrix){0};
     return multiply_in_f64(s, &p, squares);
+}
+
+static void count_roundings(diagnosis *found, const search *x, const double *values) {
+    const softmma_gemm_desc *p = &x->product;
+    softmma_format stored = narrowest(&x->formats);
+    for (int64_t index = 0; index < p->m * p->n; index++) {
+        double d = value_at(&p->d, index / p->n, index % p->n);
+        uint64_t cut = softmma_encode(stored, values[index], SOFTMMA_TOWARD_ZERO);
+        found->correctly_rounded += same_value(d, rounded_to(stored, values[index]));
+        found->truncated += same_value(d, softmma_decode(stored, cut));
+    }
 }
 
 static void note_wrong(diagnosis *found, softmma_position at, double d) {
@@ -175,28 +181,22 @@ static void note_wrong(diagnosis *found, softmma_position at, double d) {
     if (at.col > found->last.col) found->last.col = at.col;
 }
 
-static verdict verdict_on_outputs(const diagnosis *found, const search *x) {
-    int64_t outputs = x->product.m * x->product.n;
-    int64_t box =
-        (found->last.row - found->first.row + 1) * (found->last.col - found->first.col + 1);
-    if (!found->wrong)
-        return found->largest_deviation > fine_tolerance(x) ? VERDICT_COARSE_ROUNDING
-                                                            : VERDICT_ROUNDING;
-    bool is_local = box < outputs && (2 * found->wrong > box || 2 * box <= outputs);
-    bool rest_is_right = 2 * found->wrong <= outputs && x->misfit.typical <= fine_tolerance(x);
-    return is_local || rest_is_right ? VERDICT_BAD_TILE : VERDICT_UNEXPLAINED;
+/* An output may be as coarse as the sample is, up to what rounding can do. It may always have been
+ * rounded once more to D's format, and a few times if the telling outputs show it. They count for
+ * no more than that, since a bad tile may hold them all. */
+static double output_tolerance(const search *x) {
+    softmma_format stored = narrowest(&x->formats);
+    if (!is_floating(stored)) return 0;
+    double ulp = ulp_at(stored, 1), rerounded = fmin(fmax(32 * x->misfit.telling, ulp), 4 * ulp);
+    double sampled = fmax(32 * x->misfit.typical, rerounded);
+    return fmax(fine_tolerance(x), fmin(sampled, coarse_tolerance(x)));
 }
 
-softmma_status judge_outputs(session *s, diagnosis *found, const search *x,
-                             const candidate *nearest, const softmma_matrix *outputs) {
+static void find_wrong(diagnosis *found, const search *x, const softmma_matrix *outputs,
+                       const double *values, const double *squares) {
     const softmma_gemm_desc *p = &x->product;
-    double *values, *squares;
-    ATTEMPT(estimate_all(s, &nearest->arithmetic->product, &values, &squares));
-
-    /* An output may be as coarse as the sample is, up to what rounding can do. */
     softmma_format stored = narrowest(&x->formats);
-    double sampled = 32 * fmax(x->misfit.telling, x->misfit.typical);
-    double tolerance = fmax(fine_tolerance(x), fmin(sampled, coarse_tolerance(x)));
+    double tolerance = output_tolerance(x);
     for (int64_t index = 0; index < p->m * p->n; index++) {
         softmma_position at = {0, index / p->n, index % p->n};
         double d = value_at(&p->d, at.row, at.col), near = value_at(outputs, at.row, at.col);
@@ -205,12 +205,43 @@ softmma_status judge_outputs(session *s, diagnosis *found, const search *x,
         double off =
             fmin(deviation(d, truth, stored), deviation(d, (estimate){near, truth.scale}, stored));
         found->equal += same_value(d, near);
-        found->correctly_rounded += same_value(d, rounded_to(stored, truth.value));
         if (off > tolerance)
             note_wrong(found, at, d);
         else
             found->largest_deviation = fmax(found->largest_deviation, off);
     }
-    if (found->verdict == VERDICT_MATCH) found->verdict = verdict_on_outputs(found, x);
+}
+
+static verdict kind_of_rounding(const diagnosis *found, const search *x) {
+    if (found->largest_deviation <= fine_tolerance(x)) return VERDICT_ROUNDING;
+    int64_t outputs = x->product.m * x->product.n;
+    bool cutting_fits = 4 * (outputs - found->truncated + 1) < outputs - found->correctly_rounded;
+    return cutting_fits ? VERDICT_TRUNCATED : VERDICT_COARSE_ROUNDING;
+}
+
+static verdict kind_of_fault(const diagnosis *found, const search *x) {
+    int64_t outputs = x->product.m * x->product.n;
+    int64_t box =
+        (found->last.row - found->first.row + 1) * (found->last.col - found->first.col + 1);
+    bool is_local = box < outputs && (2 * found->wrong > box || 2 * box <= outputs);
+    bool rest_is_right = 2 * found->wrong <= outputs && x->misfit.typical <= fine_tolerance(x);
+    return is_local || rest_is_right ? VERDICT_BAD_TILE : VERDICT_UNEXPLAINED;
+}
+
+softmma_status judge_outputs(session *s, diagnosis *found, const search *x, const candidate *best,
+                             const softmma_matrix *outputs) {
+    softmma_gemm_desc wide;
+    double *values, *squares;
+    ATTEMPT(convert_operands(s, &wide, &best->arithmetic->product, SOFTMMA_F64, SOFTMMA_F64));
+    ATTEMPT(multiply_in_f64(s, &wide, &values));
+    count_roundings(found, x, values);
+    if (!outputs) {
+        found->equal = wide.m * wide.n;
+        return SOFTMMA_OK;
+    }
+    ATTEMPT(sum_squares(s, wide, &squares));
+    find_wrong(found, x, outputs, values, squares);
+    if (found->verdict == VERDICT_MATCH)
+        found->verdict = found->wrong ? kind_of_fault(found, x) : kind_of_rounding(found, x);
     return SOFTMMA_OK;
 }

@@ -8,6 +8,7 @@ typedef enum verdict {
     VERDICT_MATCH,
     VERDICT_ROUNDING,        /* as much as a wide accumulator may */
     VERDICT_COARSE_ROUNDING, /* as much as one of 16 bits, or narrowed inputs */
+    VERDICT_TRUNCATED,       /* the sums were cut to D's 16 bits, not rounded */
     VERDICT_TRANSPOSED,
     VERDICT_MISSING_K_TAIL,
     VERDICT_FNUZ_AS_OCP,
@@ -31,8 +32,8 @@ typedef struct diagnosis {
     int64_t wrong, wrong_zeros;
     softmma_position first, last;
 
-    int64_t equal;             /* to the nearest candidate's outputs */
-    int64_t correctly_rounded; /* from the product in f64 */
+    int64_t equal;                        /* to the nearest candidate's outputs */
+    int64_t correctly_rounded, truncated; /* from the product in f64 */
     double largest_deviation;
 } diagnosis;
 
@@ -40,8 +41,9 @@ typedef struct diagnosis {
  * verdict and product. */
 softmma_status find_mistake(session *s, diagnosis *found, const search *x);
 
-/* Judges every output, against both the true product and the nearest candidate's. */
-softmma_status judge_outputs(session *s, diagnosis *found, const search *x,
-                             const candidate *nearest, const softmma_matrix *outputs);
+/* Judges every output against the true product of the candidate's inputs, and against the
+ * candidate's `outputs`. Those are NULL for a match. */
+softmma_status judge_outputs(session *s, diagnosis *found, const search *x, const candidate *best,
+                             const softmma_matrix *outputs);
 
 #endif

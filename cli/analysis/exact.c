@@ -66,7 +66,7 @@ static double nearest_double(exact_sum sum) {
 
 exact_value exact_value_of(exact_sum sum) {
     double high = isfinite(sum.special) ? nearest_double(sum) : sum.special;
-    if (!isfinite(high)) return (exact_value){high};
+    if (!isfinite(high)) return (exact_value){isnan(high) ? NAN : high};
     exact_add_product(&sum, high, -1);
     return (exact_value){high, nearest_double(sum)};
 }

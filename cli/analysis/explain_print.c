@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { LABEL_WIDTH = 28, KEPT_WIDTH = 34, LOST_WIDTH = 10, TEXT_BYTES = 160 };
+enum { LOST_WIDTH = 10, TEXT_BYTES = 160 };
 
 /* Events from `first` up to `end`: a step, or what is done with the finished chains. */
 typedef struct stretch {
@@ -76,6 +76,7 @@ static bool drops_bits(const softmma_event *event) {
 typedef struct printer {
     FILE *file;
     stretch part;
+    int label_width, kept_width;
     char heading[TEXT_BYTES];
 } printer;
 
@@ -97,25 +98,42 @@ static void print_heading(printer *p, const softmma_event *event) {
     memcpy(p->heading, heading, sizeof heading);
 }
 
-static void print_row(printer *p, const explained_event *at) {
+typedef struct row {
+    char label[TEXT_BYTES], kept[TEXT_BYTES], lost[TEXT_BYTES];
+    double error;
+} row;
+
+static row row_of(const printer *p, const explained_event *at) {
     const softmma_event *event = &at->event;
     const explained_event *product = find_for_product(p, event, SOFTMMA_STAGE_PRODUCT);
-    char label[TEXT_BYTES], kept[TEXT_BYTES], lost[TEXT_BYTES] = "";
+    row r = {.error = at->error + (product && product != at ? product->error : 0)};
     if (product)
-        snprintf(label, sizeof label, "k=%d %.5g * %.5g", event->k, double_of(product->event.a),
+        snprintf(r.label, TEXT_BYTES, "k=%d %.5g * %.5g", event->k, double_of(product->event.a),
                  double_of(product->event.b));
-    print_heading(p, event);
-    fprintf(p->file, "    %-*s %15.9g", LABEL_WIDTH, product ? label : event->subject,
-            double_of(event->before));
+    else
+        snprintf(r.label, TEXT_BYTES, "%s", event->subject);
+    if (!drops_bits(event) || double_of(event->before) == 0) return r;
+    kept_bits(r.kept, event->before, event->after.unit);
+    lost_bits(r.lost, event->before, event->after.unit);
+    if (strlen(r.lost) > LOST_WIDTH) memcpy(r.lost + LOST_WIDTH - 2, "..", sizeof "..");
+    return r;
+}
 
-    if (drops_bits(event) && double_of(event->before) != 0) {
-        lost_bits(lost, event->before, event->after.unit);
-        if (strlen(lost) > LOST_WIDTH) memcpy(lost + LOST_WIDTH - 2, "..", sizeof "..");
-        fprintf(p->file, " %*s|%s", KEPT_WIDTH, kept_bits(kept, event->before, event->after.unit),
-                lost);
+static void fit_columns(printer *p) {
+    for (const explained_event *at = p->part.first; at < p->part.end; at++) {
+        row r = row_of(p, at);
+        if ((int)strlen(r.label) > p->label_width) p->label_width = (int)strlen(r.label);
+        if ((int)strlen(r.kept) > p->kept_width) p->kept_width = (int)strlen(r.kept);
     }
-    double error = at->error + (product && product != at ? product->error : 0);
-    if (error != 0) fprintf(p->file, "%*s %+.2g", LOST_WIDTH - (int)strlen(lost), "", error);
+}
+
+static void print_row(printer *p, const explained_event *at) {
+    row r = row_of(p, at);
+    print_heading(p, &at->event);
+    fprintf(p->file, "    %-*s %15.9g", p->label_width, r.label, double_of(at->event.before));
+    if (r.kept[0] || r.error != 0)
+        fprintf(p->file, " %*s%c%s", p->kept_width, r.kept, r.kept[0] ? '|' : ' ', r.lost);
+    if (r.error != 0) fprintf(p->file, "%*s %+.2g", LOST_WIDTH - (int)strlen(r.lost), "", r.error);
     fputc('\n', p->file);
 }
 
@@ -140,6 +158,7 @@ static bool goes_without_saying(const printer *p, const explained_event *at) {
 
 static void print_events(FILE *file, stretch part) {
     printer p = {file, part};
+    fit_columns(&p);
     for (const explained_event *at = part.first; at < part.end; at++) {
         softmma_stage stage = at->event.stage;
         if (goes_without_saying(&p, at)) continue;

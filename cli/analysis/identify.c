@@ -60,10 +60,10 @@ softmma_status identify_output(session *s, identification *found, const softmma_
     }
     ATTEMPT(find_candidates(s, found, only));
 
-    if (!found->search.match_count) {
-        softmma_matrix outputs;
-        ATTEMPT(search_nearest(s, &found->search, &found->nearest, &outputs));
-        ATTEMPT(judge_outputs(s, why, &found->search, &found->nearest, &outputs));
-    }
+    search *x = &found->search;
+    softmma_matrix outputs;
+    found->nearest = x->matches[0];
+    if (!x->match_count) ATTEMPT(search_nearest(s, x, &found->nearest, &outputs));
+    ATTEMPT(judge_outputs(s, why, x, &found->nearest, x->match_count ? NULL : &outputs));
     return is_mistake(why->verdict) ? SOFTMMA_OK : write_commands(s, found);
 }

@@ -11,7 +11,7 @@ typedef struct identification {
     diagnosis diagnosis;
     /* Of the product as given or, if the diagnosis has a mistake, of the mistaken one. */
     search search;
-    candidate nearest; /* if the search has no match */
+    candidate nearest; /* the first match, if there is one */
     /* For each match, or the nearest. NULL where the files as given would not reproduce it. */
     const char *commands[MAX_MATCHES];
 } identification;

@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { MATCHES_SHOWN = 6 };
+enum { MATCHES_IN_FULL = 3 };
 
 static int64_t outputs_of(const identification *found) {
     return found->m * found->n;
@@ -44,9 +44,18 @@ static void describe(FILE *file, const identification *found) {
     switch (why->verdict) {
     case VERDICT_MATCH:
         fprintf(file, "All %" PRId64 " outputs are reproduced bit for bit.", outputs_of(found));
+        if (why->correctly_rounded == outputs_of(found) && found->nearest.output != SOFTMMA_F64)
+            fputs("\nThe f64 product, rounded once, has the same bits, so they tell little about "
+                  "the hardware.",
+                  file);
         break;
     case VERDICT_ROUNDING:
     case VERDICT_COARSE_ROUNDING: describe_rounding(file, found); break;
+    case VERDICT_TRUNCATED:
+        fprintf(file, "%.1f%% of the outputs are the f64 product cut toward zero to %s.",
+                percentage(why->truncated, outputs_of(found)),
+                name_of(narrowest(&found->search.formats)));
+        break;
     case VERDICT_TRANSPOSED: describe_transposes(file, why); break;
     case VERDICT_MISSING_K_TAIL:
         fprintf(file,
@@ -74,6 +83,8 @@ static const struct {
                           "No exact match, but the difference is the size of rounding."},
     [VERDICT_COARSE_ROUNDING] = {"coarse-rounding",
                                  "No exact match. The difference is the size of coarse rounding."},
+    [VERDICT_TRUNCATED] = {"truncated-output",
+                           "No exact match. The outputs look truncated instead of rounded."},
     [VERDICT_TRANSPOSED] = {"transposed", "No match. It looks like a bug: a transposed matrix."},
     [VERDICT_MISSING_K_TAIL] = {"missing-k-tail",
                                 "No match. It looks like a bug: a missing k tail."},
@@ -100,7 +111,7 @@ static void print_order(FILE *file, const candidate *c) {
     const softmma_gemm_desc *p = &c->arithmetic->product;
     const split *how = &c->split;
     if (!how->slice_k)
-        fputs("one chain", file);
+        fputs(c->reduction ? "one chain, rounded to the output type" : "one chain", file);
     else
         fprintf(file, "split-K: %" PRId64 " chains of %s%" PRId64 " k%s, added %s",
                 chains_of(how, p->k), how->split_k ? "tiles of " : "", how->slice_k,
@@ -109,6 +120,7 @@ static void print_order(FILE *file, const candidate *c) {
     if (p->k_order)
         fprintf(file, ", k in the order of %s for %d x %d x %d", k_order_name(p->k_order),
                 p->tile_m, p->tile_m, p->tile_k);
+    if (p->c.data) fputs(p->beta != 0 ? "; C is added last" : "; it starts from C", file);
 }
 
 static void print_twins(FILE *file, const arithmetic *x) {
@@ -125,15 +137,20 @@ static void print_twins(FILE *file, const arithmetic *x) {
     if (any) fputc('\n', file);
 }
 
-static void print_candidate(FILE *file, const candidate *c, const char *command) {
+static void print_kernel(FILE *file, const candidate *c) {
     const arithmetic *x = c->arithmetic;
-    fprintf(file, "  %s %s (%s): %s in, %s accumulator, %s out\n    ", x->instruction->arch->name,
+    fprintf(file, "  %s %s (%s): %s in, %s accumulator, %s out", x->instruction->arch->name,
             x->instruction->name, softmma_evidence_name(x->instruction->evidence),
             name_of(x->product.a.format), name_of(accumulator_of(&x->product, x->instruction)),
             name_of(c->output));
+}
+
+static void print_candidate(FILE *file, const candidate *c, const char *command) {
+    print_kernel(file, c);
+    fputs("\n    ", file);
     print_order(file, c);
     fputc('\n', file);
-    print_twins(file, x);
+    print_twins(file, c->arithmetic);
     if (command) fprintf(file, "    %s\n", command);
 }
 
@@ -141,12 +158,17 @@ static void print_matches(FILE *file, const identification *found) {
     const search *x = &found->search;
     if (x->match_count > 1)
         fprintf(file, "The data cannot tell apart these %d candidates:\n", x->match_count);
-    for (int i = 0; i < x->match_count && i < MATCHES_SHOWN; i++) {
+    for (int i = 0; i < x->match_count && i < MATCHES_IN_FULL; i++) {
         fputc('\n', file);
         print_candidate(file, &x->matches[i], found->commands[i]);
     }
-    if (x->match_count > MATCHES_SHOWN)
-        fprintf(file, "\n  and %d more, which the JSON lists.\n", x->match_count - MATCHES_SHOWN);
+    if (x->match_count > MATCHES_IN_FULL) fputc('\n', file);
+    for (int i = MATCHES_IN_FULL; i < x->match_count; i++) {
+        print_kernel(file, &x->matches[i]);
+        fputs("; ", file);
+        print_order(file, &x->matches[i]);
+        fputc('\n', file);
+    }
 }
 
 void identification_print(FILE *file, const identification *found) {
@@ -165,8 +187,9 @@ void identification_print(FILE *file, const identification *found) {
                 percentage(why->equal, outputs_of(found)));
         print_candidate(file, &found->nearest, found->commands[0]);
     }
-    fprintf(file, "\n%" PRId64 " candidates were tried%s.\n", x->tried,
-            x->cut_short || x->skipped_some ? "; others, with more chains, might fit too" : "");
+    fprintf(file, "\n%" PRId64 " candidate%s tried%s.\n", x->tried,
+            x->tried == 1 ? " was" : "s were",
+            x->cut_short || x->skipped_some ? "; others might fit too" : "");
 }
 
 /* ---- JSON ---- */
@@ -243,8 +266,8 @@ void identification_write_json(FILE *file, const identification *found) {
     json_bool(&out, "bug", is_bug(v));
     write_details(&out, found);
     json_integer(&out, "outputs", outputs_of(found));
-    json_integer(&out, "equal_outputs",
-                 x->match_count ? outputs_of(found) : found->diagnosis.equal);
+    json_integer(&out, "equal_outputs", found->diagnosis.equal);
+    json_integer(&out, "correctly_rounded_outputs", found->diagnosis.correctly_rounded);
     json_integer(&out, "tried", x->tried);
     json_bool(&out, "complete", !x->cut_short && !x->skipped_some);
     json_begin_array(&out, "matches");
@@ -254,7 +277,6 @@ void identification_write_json(FILE *file, const identification *found) {
     if (v == VERDICT_MATCH)
         json_string(&out, "nearest", NULL);
     else
-        write_candidate(&out, "nearest", x->match_count ? x->matches : &found->nearest,
-                        found->commands[0]);
+        write_candidate(&out, "nearest", &found->nearest, found->commands[0]);
     json_end_object(&out);
 }

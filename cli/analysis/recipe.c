@@ -10,7 +10,7 @@ typedef struct option {
     int64_t number;
 } option;
 
-enum { OPTIONS = 14 };
+enum { OPTIONS = 15 };
 
 typedef struct option_list {
     option at[OPTIONS];
@@ -35,6 +35,7 @@ static option_list options_of(const softmma_gemm_desc *p) {
         {"--type-b", NULL, mixed ? name_of(p->b.format) : NULL},
         {"--accumulator", "accumulator", p->accumulator ? name_of(p->accumulator) : NULL},
         {"--output-type", "output_format", converts ? name_of(p->d.format) : NULL},
+        {"--beta", "beta", NULL, (int64_t)p->beta},
         {"--k-order", "k_order", p->k_order ? k_order_name(p->k_order) : NULL},
         {"--tile-m", "tile_m", NULL, p->tile_m},
         {"--tile-k", "tile_k", NULL, p->tile_k},

@@ -66,8 +66,11 @@ misfit misfit_of(const softmma_gemm_desc *product, const sample *outputs, softmm
         deviations[i] = deviation(output_at(product, at), estimate_at(product, at, format),
                                   i < outputs->telling ? SOFTMMA_NO_FORMAT : stored);
     }
-    return (misfit){median_of(deviations, outputs->telling),
-                    median_of(deviations + outputs->telling, outputs->count - outputs->telling)};
+    double *random = deviations + outputs->telling;
+    int count = outputs->count - outputs->telling;
+    misfit m = {median_of(deviations, outputs->telling), median_of(random, count)};
+    m.high = random[(7 * count - 1) / 8];
+    return m;
 }
 
 output_formats output_formats_of(const softmma_gemm_desc *product) {

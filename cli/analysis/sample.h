@@ -31,10 +31,11 @@ double deviation(double d, estimate e, softmma_format stored);
 /* No rounding is taken to deviate by more. */
 #define GROSS_DEVIATION 0.25
 
-/* Medians of the deviations of a sample. */
+/* The deviations of a sample. */
 typedef struct misfit {
-    double telling; /* of its telling outputs */
-    double typical; /* of its random ones, less the rounding to `stored` */
+    double telling; /* the median of its telling outputs' */
+    double typical; /* the median of its random ones', less the rounding to `stored` */
+    double high;    /* what seven in eight of those are within */
 } misfit;
 
 misfit misfit_of(const softmma_gemm_desc *product, const sample *outputs, softmma_format format,

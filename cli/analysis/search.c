@@ -17,10 +17,15 @@ static double worse_of(misfit m) {
     return fmax(m.telling, m.typical);
 }
 
+/* A fragment loop starts from C, and a BLAS adds it last. */
 static softmma_status add_input(session *s, search *x, softmma_format a, softmma_format b,
                                 const softmma_arch *only) {
     softmma_gemm_desc converted;
     ATTEMPT(convert_operands(s, &converted, &x->product, a, b));
+    ATTEMPT(add_arithmetics(s, &x->arithmetics, &converted, only));
+    if (!converted.c.data) return SOFTMMA_OK;
+    converted.flags = 0;
+    converted.beta = 1;
     return add_arithmetics(s, &x->arithmetics, &converted, only);
 }
 
@@ -28,28 +33,37 @@ static bool holds_operands(const softmma_gemm_desc *p, softmma_format format) {
     return holds_matrix(format, &p->a, p->m, p->k) && holds_matrix(format, &p->b, p->k, p->n);
 }
 
-/* Inputs saved as f32 or f64 were in a narrower format that holds them or, if none does, may have
- * been rounded to one: then each that fits the sample about as well as any is tried. */
-static softmma_status add_narrower_inputs(session *s, search *x, const softmma_arch *only) {
-    static const softmma_format formats[] = {
-        SOFTMMA_E4M3, SOFTMMA_E5M2, SOFTMMA_E4M3_FNUZ, SOFTMMA_E5M2_FNUZ, SOFTMMA_E2M1,
-        SOFTMMA_E2M3, SOFTMMA_E3M2, SOFTMMA_BF16,      SOFTMMA_F16,       SOFTMMA_XF32};
-    enum { FORMATS = sizeof formats / sizeof *formats };
-    const softmma_gemm_desc *p = &x->product;
-    for (int i = 0; i < FORMATS; i++)
-        if (holds_operands(p, formats[i])) ATTEMPT(add_input(s, x, formats[i], formats[i], only));
-    if (x->arithmetics) return SOFTMMA_OK;
+static const softmma_format narrow_formats[] = {
+    SOFTMMA_E4M3, SOFTMMA_E5M2, SOFTMMA_E4M3_FNUZ, SOFTMMA_E5M2_FNUZ, SOFTMMA_E2M1,
+    SOFTMMA_E2M3, SOFTMMA_E3M2, SOFTMMA_BF16,      SOFTMMA_F16,       SOFTMMA_XF32};
+enum { NARROW_FORMATS = sizeof narrow_formats / sizeof *narrow_formats };
 
-    double misfits[FORMATS];
-    for (int i = 0; i < FORMATS; i++) {
+/* Inputs may have been widened to be saved. */
+static softmma_status add_exact_inputs(session *s, search *x, const softmma_arch *only) {
+    int own = bytes_of(x->product.a.format);
+    for (int i = 0; i < NARROW_FORMATS; i++) {
+        softmma_format format = narrow_formats[i];
+        if ((own > 2 || bytes_of(format) < own) && holds_operands(&x->product, format))
+            ATTEMPT(add_input(s, x, format, format, only));
+    }
+    return SOFTMMA_OK;
+}
+
+/* They may have been rounded after they were saved. Each format is tried that fits the sample about
+ * as well as any; if the inputs are narrow already, it must also fit better than they do. */
+static softmma_status add_rounded_inputs(session *s, search *x, const softmma_arch *only) {
+    bool are_narrow = x->arithmetics || bytes_of(x->product.a.format) == 2;
+    double to_beat = are_narrow ? fmin(worse_of(x->misfit) / 2, GROSS_DEVIATION) : GROSS_DEVIATION;
+    double misfits[NARROW_FORMATS];
+    for (int i = 0; i < NARROW_FORMATS; i++) {
         ATTEMPT(session_poll(s, 0));
-        misfit m = misfit_of(p, &x->sample, formats[i], narrowest(&x->formats));
+        misfit m = misfit_of(&x->product, &x->sample, narrow_formats[i], narrowest(&x->formats));
         misfits[i] = worse_of(m);
         if (misfits[i] < worse_of(x->misfit) / 2) x->misfit = m;
     }
-    for (int i = 0; i < FORMATS; i++)
-        if (misfits[i] <= 4 * worse_of(x->misfit) && misfits[i] < GROSS_DEVIATION)
-            ATTEMPT(add_input(s, x, formats[i], formats[i], only));
+    for (int i = 0; i < NARROW_FORMATS; i++)
+        if (misfits[i] <= 4 * worse_of(x->misfit) && misfits[i] < to_beat)
+            ATTEMPT(add_input(s, x, narrow_formats[i], narrow_formats[i], only));
     return SOFTMMA_OK;
 }
 
@@ -58,7 +72,10 @@ static softmma_status add_inputs(session *s, search *x, const softmma_arch *only
     const softmma_gemm_desc *p = &x->product;
     softmma_format own = p->a.format;
     x->misfit = misfit_of(p, &x->sample, SOFTMMA_NO_FORMAT, narrowest(&x->formats));
-    if (own == SOFTMMA_F32 || own == SOFTMMA_F64) ATTEMPT(add_narrower_inputs(s, x, only));
+    if (is_floating(own) && bytes_of(own) > 1 && own != SOFTMMA_XF32) {
+        ATTEMPT(add_exact_inputs(s, x, only));
+        ATTEMPT(add_rounded_inputs(s, x, only));
+    }
     ATTEMPT(add_input(s, x, own, p->b.format, only));
     bool is_f32 = own == SOFTMMA_F32 && p->b.format == SOFTMMA_F32;
     return is_floating(own) && !is_f32 ? add_input(s, x, SOFTMMA_F32, SOFTMMA_F32, only)
@@ -104,17 +121,18 @@ static bool is_worth_trying(const search *x, const candidate *c) {
     if (!can_store(x, a, c->output) || has_enough_matches(x, a) || !split_suits(&c->split, a))
         return false;
     int64_t chains = chains_of(&c->split, x->product.k);
-    if (chains == 1) return c->reduction == SOFTMMA_REDUCE_IN_ORDER;
-
     softmma_format accumulator = accumulator_of(&a->product, a->instruction);
+    bool narrows = bytes_of(c->output) == 2 && c->output != accumulator;
+    if (chains == 1)
+        return c->reduction == SOFTMMA_REDUCE_IN_ORDER ||
+               (c->reduction == SOFTMMA_REDUCE_ROUNDED && narrows && a->product.beta != 0);
+
     if (bytes_of(c->output) > 2 && bytes_of(narrowest(&x->formats)) == 2) return false;
     if (bytes_of(accumulator) == 2 && rules_out_rounding_to(x, accumulator)) return false;
     switch (c->reduction) {
     case SOFTMMA_REDUCE_IN_ORDER: return true;
     case SOFTMMA_REDUCE_TREE: return chains > 3 && (chains <= 16 || (chains & (chains - 1)) == 0);
-    case SOFTMMA_REDUCE_ROUNDED:
-        return bytes_of(c->output) == 2 && c->output != accumulator &&
-               !rules_out_rounding_to(x, c->output);
+    case SOFTMMA_REDUCE_ROUNDED: return narrows && !rules_out_rounding_to(x, c->output);
     default: return bytes_of(c->output) == 2 && !rules_out_rounding_to(x, c->output);
     }
 }

@@ -108,7 +108,7 @@ softmma_status multiply_in_f64(session *s, const softmma_gemm_desc *product, dou
     desc.b = product->b;
     desc.c = product->c;
     desc.d = doubles_view(*values, product->n);
-    desc.flags = product->flags & SOFTMMA_ACCUMULATE;
+    desc.flags = product->c.data ? SOFTMMA_ACCUMULATE : 0;
     return session_gemm(s, desc, 0);
 }
 

@@ -56,7 +56,8 @@ softmma_status convert_operands(session *s, softmma_gemm_desc *converted,
                                 const softmma_gemm_desc *product, softmma_format a,
                                 softmma_format b);
 
-/* Runs a product whose operands are in f64 as f64 chains. `values` gets its m x n results. */
+/* Runs a product whose operands are in f64 as f64 chains, from C if it has one. `values` gets
+ * its m x n results. */
 softmma_status multiply_in_f64(session *s, const softmma_gemm_desc *product, double **values);
 
 /* For printing with one decimal: it shows 100 only for all, and 0 only for none. */

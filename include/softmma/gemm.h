@@ -33,7 +33,7 @@ typedef struct softmma_gemm_report {
 typedef struct softmma_packed softmma_packed;
 
 /* How the chains of a split K become one. They are added in f32 to nearest even; those of an f64
- * or i32 accumulator in that format, integers wrapping. */
+ * or i32 accumulator in that format, integers wrapping. The last two round a lone chain too. */
 typedef enum softmma_reduction {
     SOFTMMA_REDUCE_IN_ORDER = 0, /* ((c0 + c1) + c2) + c3 */
     SOFTMMA_REDUCE_TREE = 1,    /* (c0 + c1) + (c2 + c3); an odd one out waits for the next level */

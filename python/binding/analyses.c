@@ -85,13 +85,15 @@ PyObject *core_explain(PyObject *Py_UNUSED(module), PyObject *arguments) {
     ARRAY a = {0}, b = {0}, c = {0};
     softmma_position at = {0};
     long long steps;
-    if (!PyArg_ParseTuple(arguments, "(O&O&O&)(ii)sz(iii)(LLii)(LL)L", array_to_read, &a,
+    int adds_c;
+    if (!PyArg_ParseTuple(arguments, "(O&O&O&)(ii)sz(iii)(LLii)(dd)p(LL)L", array_to_read, &a,
                           array_to_read, &b, array_to_read, &c, &p->accumulator, &p->d.format,
                           &p->arch, &p->instruction, &p->k_order, &p->tile_m, &p->tile_k,
-                          &p->split_k, &p->slice_k, &p->reduction, &p->remainder_first, &at.row,
-                          &at.col, &steps) ||
+                          &p->split_k, &p->slice_k, &p->reduction, &p->remainder_first, &p->alpha,
+                          &p->beta, &adds_c, &at.row, &at.col, &steps) ||
         !set_operands(p, &a, &b, &c))
         return NULL;
+    if (adds_c) p->flags = 0;
     return end(&x, run_explain(&x, at, steps));
 }
 

@@ -104,6 +104,8 @@ def explain(
     instruction: str | None,
     k_order_and_tile: tuple[int, int, int],
     split: tuple[int, int, int, int],
+    alpha_and_beta: tuple[float, float],
+    adds_c: bool,
     element: tuple[int, int],
     steps: int,
     /,

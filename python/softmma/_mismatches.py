@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from . import _core
 from ._arrays import Array, ArrayLike, readable
 from ._formats import FormatLike, find_format, operand, rounded
@@ -44,6 +46,8 @@ def explain(
     element: tuple[int, int] = (0, 0),
     steps: int = 8,
     c: ArrayLike | None = None,
+    alpha: float = 1.0,
+    beta: float | None = None,
     input_format: FormatLike | None = None,
     output_format: FormatLike | None = None,
     instruction: str | None = None,
@@ -62,6 +66,8 @@ def explain(
         element: The output's row and column.
         steps: The text shows this many steps, those that err most; 0 shows all.
     """
+    if beta and c is None:
+        raise ValueError("beta scales c, but there is no c")
     return Report(
         _core.explain(
             _operands(a, b, c, input_format, arch),
@@ -70,6 +76,8 @@ def explain(
             instruction,
             (choice("k order", k_order, K_ORDERS), tile_m, tile_k),
             (split_k, slice_k, choice("reduction", reduction, REDUCTIONS), remainder_first),
+            (alpha, beta or 0.0),
+            beta is not None,
             element,
             steps,
         )
@@ -120,7 +128,7 @@ def identify(
 
     Args:
         arch: Searches only this architecture.
-        c: The chains started from it.
+        c: `d` is `a @ b + c`. Pass it to `matmul` too.
     """
     return Identification(
         _core.identify(
@@ -140,8 +148,9 @@ def _number(format: FormatLike | None) -> int:
 def _operands(
     a: ArrayLike, b: ArrayLike, c: ArrayLike | None, format: FormatLike | None, arch: str | None
 ) -> tuple[_Operand, _Operand, _Operand | None]:
-    start = None if c is None else operand(readable(c))
+    a, b = readable(a), readable(b)
+    start = None if c is None else operand(np.broadcast_to(readable(c), a.shape[:1] + b.shape[1:]))
     if format is None:
-        return operand(readable(a)), operand(readable(b)), start
+        return operand(a), operand(b), start
     to = find_format(format, arch)
-    return (rounded(readable(a), to), to.number), (rounded(readable(b), to), to.number), start
+    return (rounded(a, to), to.number), (rounded(b, to), to.number), start
