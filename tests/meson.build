@@ -4,8 +4,8 @@ harness_dep = declare_dependency(
   dependencies: [check, support_dep],
 )
 
-subdir('analysis')
 subdir('cli')
+subdir('analysis') # after cli, whose shell it uses
 subdir('core')
 subdir('drop_in')
 subdir('graph')

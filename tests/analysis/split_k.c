@@ -126,6 +126,17 @@ START_TEST(a_count_cuts_k_into_whole_instructions_across_blocks) {
 }
 END_TEST
 
+START_TEST(a_lone_chain_is_rounded_before_c_is_added) {
+    softmma_gemm_desc desc = product("sm_90", SOFTMMA_F16, SOFTMMA_BF16, 3, 5, 100);
+    desc.reduction = SOFTMMA_REDUCE_ROUNDED;
+    desc.beta = 1;
+    OK(softmma_gemm(NULL, &desc));
+    desc.slice_k = desc.k;
+    for (int i = 0; i < 3 * 5; i++)
+        check_output(&desc, (softmma_position){0, i / 5, i % 5});
+}
+END_TEST
+
 START_TEST(a_split_changes_no_integer) {
     softmma_gemm_desc desc = product("gfx942", SOFTMMA_I8, SOFTMMA_I32, 3, 4, 333), split = desc;
     split.d = desc.c;
@@ -195,6 +206,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_split_is_its_chains_added_up, 0, 48);
     tcase_add_loop_test(tests, a_count_cuts_k_into_whole_instructions_across_blocks, 0, 2);
+    tcase_add_test(tests, a_lone_chain_is_rounded_before_c_is_added);
     tcase_add_test(tests, a_split_changes_no_integer);
     tcase_add_test(tests, a_split_reports_progress_and_can_be_stopped);
     tcase_add_test(tests, bad_splits_and_positions_are_refused);

@@ -57,6 +57,12 @@ outcome expect_output(outcome ran, int status, const char *text) {
     return ran;
 }
 
+outcome expect_words(outcome ran, const char *words) {
+    EXPECT(strstr(ran.out, words), "`%s` should print '%s', but printed\n%.1000s", ran.command,
+           words, ran.out);
+    return ran;
+}
+
 FILE *open_file(const char *path, const char *mode) {
     FILE *file = fopen(path, mode);
     if (file) return file;

@@ -25,6 +25,9 @@ outcome expect_exit(outcome ran, int status, const char *words);
 /* It must have ended with `status`, and printed exactly `text`. */
 outcome expect_output(outcome ran, int status, const char *text);
 
+/* It must have `words` on standard output. */
+outcome expect_words(outcome ran, const char *words);
+
 #define SUCCEEDS(...) expect_exit(shell(__VA_ARGS__), 0, "")
 
 FILE *open_file(const char *path, const char *mode);

@@ -67,19 +67,15 @@ def test_compare_counts_flushes_and_overflows():
 @pytest.mark.parametrize(
     "options",
     [
-        *({"arch": arch} for arch in FAMILIES),
+        {"arch": "gfx908"},
         {"arch": "gfx942", "input_format": "bf16", "split_k": 4},
         {"arch": "gfx942", "input_format": "xf32"},
         {"arch": "gfx942", "input_format": "fp8"},
         {"arch": "sm_89", "input_format": "fp8"},
         {"arch": "gfx90a", "input_format": "f32"},
-        {"arch": "gfx90a", "split_k": 2, "slice_k": 32},
-        {"arch": "gfx90a", "accumulator": "f16"},
         {"arch": "gfx1100", "accumulator": "f16"},
         {"arch": "gfx1100", "k_order": "rocwmma-1.6", "tile_k": 32},
-        {"arch": "gfx942", "k_order": "rocwmma-2", "tile_k": 64},
-        {"arch": "sm_90", "split_k": 4, "reduction": "tree"},
-        {"arch": "sm_90", "split_k": 3, "reduction": "in-place", "output_format": "f16"},
+        {"arch": "sm_90", "split_k": 3, "reduction": "rounded", "output_format": "f16"},
         {"arch": "sm_90", "instruction": "mma.m16n8k8.f32.f16.f16.f32", "slice_k": 72},
     ],
     ids=str,
@@ -97,11 +93,20 @@ def test_identify_finds_what_was_planted(rng, options):
         assert len({match["family"] for match in report["matches"]}) == 1
 
 
-def test_identify_takes_c_and_integers(rng):
+@pytest.mark.parametrize("beta", [None, 1])
+def test_a_match_with_a_bias_can_be_explained(rng, beta):
     a, b = operands(rng)
-    c = rng.standard_normal((24, 40)).astype(np.float32)
-    assert softmma.identify(a, b, softmma.matmul(a, b, "gfx942", c=c), c=c)
-    a, b = (10 * a).astype(np.int8), (10 * b).astype(np.int8)
+    bias = rng.standard_normal(40).astype(np.float32)
+    d = softmma.matmul(a, b, "gfx942", c=bias, beta=beta)
+    options = softmma.identify(a, b, d, "gfx942", c=bias)["matches"][0]["options"]
+    assert options.get("beta") == beta
+    report = softmma.explain(a, b, c=bias, element=(3, 5), **options)
+    assert report["result"] == d[3, 5]
+    assert report["exact"] == float(exact(a, b, 3, 5) + Fraction(float(bias[5])))
+
+
+def test_identify_takes_integers(rng):
+    a, b = ((10 * x).astype(np.int8) for x in operands(rng))
     assert softmma.identify(a, b, wide(a, b).astype(np.int32))
 
 
@@ -120,12 +125,11 @@ def test_a_float64_product_is_rounding_but_no_match(rng, dtype):
     assert (report["verdict"], report["bug"], report["matches"]) == ("rounding", False, [])
 
 
-@pytest.mark.parametrize("output", ["f32", "bf16"])
-def test_identify_names_each_bug(rng, output):
+def test_identify_names_each_bug_in_16_bit_outputs(rng):
     a, b = operands(rng, 48, 48, 100)
 
     def run(x, y):
-        return softmma.matmul(x, y, "gfx942", output_format=output)
+        return softmma.matmul(x, y, "gfx942", output_format="bf16")
 
     tile = run(a, b)
     tile[16:32, 32:48] = 0
@@ -138,10 +142,17 @@ def test_identify_names_each_bug(rng, output):
         (run(2 * a, b), "scaled", {"factor": 2}),
     ]
     for d, verdict, details in bugs:
-        report = softmma.identify(a, b, d)
+        report = softmma.identify(a, b, d, "gfx942")
         assert (report["verdict"], report["details"], report["bug"]) == (verdict, details, True)
         assert report["equal_outputs"] >= 48 * 48 - 256
     assert softmma.identify(a, b, run(a[::-1], b))["verdict"] == "unexplained"
+
+
+def test_a_bad_tile_that_holds_the_smallest_outputs_is_not_coarse_rounding(rng):
+    a, b = rng.random((2, 64, 64)).astype(ml_dtypes.bfloat16)
+    d = softmma.matmul(a, b, "gfx1201", output_format="bf16")
+    d[:8, :8] = softmma.matmul(a[:8, :-8], b[:-8, :8], "gfx1201", output_format="bf16")
+    assert softmma.identify(a, b, d, "gfx1201")["verdict"] == "bad-tile"
 
 
 def test_a_d_of_the_transposed_shape_is_a_bug_and_no_error(rng):

@@ -1,0 +1,254 @@
+/* softmma identify, on cuBLAS's outputs from an H100 and on planted cases. */
+#include "shell.h"
+
+enum { M = 24, N = 32, K = 72 };
+
+typedef struct planted {
+    uint16_t a[M][K], b[K][N]; /* f16 */
+    float d[M][N];
+} planted;
+
+static void write_matrix(const char *path, const char *descr, const void *data, int rows,
+                         int cols) {
+    char shape[32];
+    snprintf(shape, sizeof shape, "%d, %d", rows, cols);
+    write_npy(path, descr, shape, data, (size_t)rows * cols * (descr[2] - '0'));
+}
+
+/* Draws A and B, and saves them. */
+static planted *plant(void) {
+    planted *p = test_alloc(sizeof *p);
+    rng r = {1};
+    input_fill(&r, p->a, (int64_t)M * K, SOFTMMA_F16, INPUT_NORMAL);
+    input_fill(&r, p->b, (int64_t)K * N, SOFTMMA_F16, INPUT_NORMAL);
+    write_matrix("a.npy", "<f2", p->a, M, K);
+    write_matrix("b.npy", "<f2", p->b, K, N);
+    return p;
+}
+
+/* The right product, for a test to spoil. */
+static softmma_gemm_desc product_of(planted *p) {
+    softmma_gemm_desc desc = SOFTMMA_GEMM_DESC_INIT;
+    desc.arch = "gfx942";
+    desc.m = M, desc.n = N, desc.k = K;
+    desc.a = softmma_matrix_view(p->a, SOFTMMA_F16, K, SOFTMMA_ROW_MAJOR);
+    desc.b = softmma_matrix_view(p->b, SOFTMMA_F16, N, SOFTMMA_ROW_MAJOR);
+    desc.d = softmma_matrix_view(p->d, SOFTMMA_F32, N, SOFTMMA_ROW_MAJOR);
+    return desc;
+}
+
+static outcome expect_no_match(const planted *p, const char *words) {
+    write_matrix("d.npy", "<f4", p->d, M, N);
+    return expect_words(expect_exit(shell("softmma identify a.npy b.npy d.npy"), 1, ""), words);
+}
+
+static outcome expect_bug(planted *p, softmma_gemm_desc mistaken, const char *words) {
+    OK(softmma_gemm(NULL, &mistaken));
+    return expect_words(expect_no_match(p, words), "every output is reproduced bit for bit");
+}
+
+/* There is a match, and each command that is shown gives d.npy again. */
+static outcome expect_match(const char *options) {
+    outcome ran = SUCCEEDS("softmma identify %s a.npy b.npy d.npy", options);
+    write_text("report", ran.out);
+    SUCCEEDS("grep 'softmma gemm' report >commands && while read -r command; do "
+             "  $command && cmp again.npy d.npy || exit; "
+             "done <commands");
+    return expect_words(ran, "Exact match.");
+}
+
+/* ---- Matches ---- */
+
+START_TEST(it_reproduces_cublas) {
+    static const char *const captures[][3] = {
+        {"gemm", "", "f32 out\n    one chain\n"},
+        {"cublas/split", "", "3 chains of 1408 k, added in order\n"},
+        {"cublas/ragged", "", "8 chains of 104 k, added in order; the short tile of 64 k first"},
+        {"cublas/addmm", "--arch h100 --c c.npy", "rounded to the output type; C is added last"}};
+    SUCCEEDS("cp \"$VECTORS\"/%s/*.npy .", captures[_i][0]);
+    expect_words(expect_words(expect_match(captures[_i][1]), "\n  sm_90 mma."), captures[_i][2]);
+}
+END_TEST
+
+static const char *const families[] = {"gfx908",  "gfx90a", "gfx942", "gfx1100",
+                                       "gfx1201", "sm_80",  "sm_90"};
+
+START_TEST(it_finds_each_family_and_no_other) {
+    plant();
+    SUCCEEDS("softmma gemm --arch %s a.npy b.npy -o d.npy", families[_i]);
+    outcome ran = expect_match("");
+    for (int i = 0; i < COUNT(families); i++)
+        EXPECT(!strstr(ran.out, families[i]) == (i != _i), "%s gave\n%s", families[_i], ran.out);
+}
+END_TEST
+
+static const char *const variants[][2] = {
+    {"--arch gfx942 --type bf16", "bf16 in"},
+    {"--arch gfx90a --accumulator f16", "f16 accumulator"},
+    {"--arch gfx942 --k-order rocwmma-2 --tile-k 64", "k in the order of rocwmma-2"},
+    {"--arch sm_90 --instruction mma.m16n8k8.f32.f16.f16.f32", "mma.m16n8k8"},
+    {"--arch gfx1201 --split-k 2 --slice-k 16", "2 chains of tiles of 16 k dealt in turn"},
+    {"--arch sm_80 --slice-k 16 --reduction tree", "5 chains of 16 k, added as a tree"},
+    {"--arch sm_90 --split-k 3 --reduction in-place --output-type f16", "in the output type"}};
+
+/* The operands are in f32, which does not tell what they were rounded to. */
+START_TEST(it_finds_types_orders_and_splits) {
+    planted *p = plant();
+    float a[M][K], b[K][N];
+    OK(softmma_convert(a, SOFTMMA_F32, p->a, SOFTMMA_F16, (int64_t)M * K, 0, NULL));
+    OK(softmma_convert(b, SOFTMMA_F32, p->b, SOFTMMA_F16, (int64_t)K * N, 0, NULL));
+    SUCCEEDS("softmma gemm %s a.npy b.npy -o d.npy", variants[_i][0]);
+    write_matrix("a.npy", "<f4", a, M, K);
+    write_matrix("b.npy", "<f4", b, K, N);
+    expect_words(expect_match(""), variants[_i][1]);
+}
+END_TEST
+
+START_TEST(it_finds_where_c_is_added) {
+    plant();
+    SUCCEEDS("softmma gemm --arch sm_80 a.npy b.npy -o c.npy");
+    SUCCEEDS("softmma gemm --arch gfx942 %s a.npy b.npy c.npy -o d.npy", _i ? "--beta 1" : "");
+    const char *places[] = {"it starts from C", "C is added last"};
+    outcome ran = expect_words(expect_match("--c c.npy"), places[_i]);
+    ck_assert(!strstr(ran.out, places[1 - _i]));
+}
+END_TEST
+
+START_TEST(it_says_when_a_match_tells_little) {
+    write_npy("a.npy", "<f2", "1, 1", VALUES(uint16_t, 0x4000));
+    write_npy("b.npy", "<f2", "1, 1", VALUES(uint16_t, 0x4200));
+    write_npy("d.npy", "<f4", "1, 1", VALUES(float, 6));
+    outcome ran = SUCCEEDS("softmma identify a.npy b.npy d.npy");
+    expect_words(ran, "tell little about the hardware");
+    for (int i = 0; i < COUNT(families); i++)
+        expect_words(ran, families[i]);
+}
+END_TEST
+
+/* ---- Rounding ---- */
+
+START_TEST(a_float64_product_is_no_match) {
+    planted *p = plant();
+    for (int at = 0; at < M * N; at++) {
+        double sum = 0;
+        for (int k = 0; k < K; k++)
+            sum += softmma_decode(SOFTMMA_F16, p->a[at / N][k]) *
+                   softmma_decode(SOFTMMA_F16, p->b[k][at % N]);
+        p->d[at / N][at % N] = (float)sum;
+    }
+    expect_words(expect_no_match(p, "the size of rounding"), "D is the f64 product, rounded once");
+    outcome ran = expect_exit(shell("softmma identify --json a.npy b.npy d.npy"), 1, "");
+    expect_words(expect_words(ran, "\"bug\": false"), "\"matches\": []");
+}
+END_TEST
+
+START_TEST(one_wrong_bit_is_no_match) {
+    planted *p = plant();
+    softmma_gemm_desc desc = product_of(p);
+    OK(softmma_gemm(NULL, &desc));
+    *(unsigned char *)&p->d[M - 1][N - 1] ^= 1;
+    expect_words(expect_no_match(p, "the size of rounding"), "767 outputs (99.9%):\n  gfx942");
+}
+END_TEST
+
+START_TEST(a_truncated_output_is_no_bad_tile) {
+    planted *p = plant();
+    softmma_gemm_desc desc = product_of(p);
+    OK(softmma_gemm(NULL, &desc));
+    for (int at = 0; at < M * N; at++)
+        memset(&p->d[at / N][at % N], 0, 2);
+    expect_no_match(p, "cut toward zero to bf16");
+}
+END_TEST
+
+/* ---- Bugs ---- */
+
+START_TEST(it_names_a_transposed_matrix) {
+    static const char *const words[] = {"with A transposed", "with B transposed",
+                                        "with D transposed"};
+    planted *p = plant();
+    softmma_gemm_desc desc = product_of(p);
+    softmma_matrix *x = (softmma_matrix *[]){&desc.a, &desc.b, &desc.d}[_i];
+    *x = softmma_matrix_view(x->data, x->format, _i == 1 ? K : M, SOFTMMA_COL_MAJOR);
+    expect_bug(p, desc, words[_i]);
+}
+END_TEST
+
+START_TEST(it_names_a_missing_k_tail) {
+    planted *p = plant();
+    softmma_gemm_desc desc = product_of(p);
+    desc.k = 64;
+    expect_bug(p, desc, "the last 8 of 72 are left out");
+
+    /* One k, which most outputs do not miss. */
+    for (int i = 0; i < M; i++)
+        if (i % 3) p->a[i][K - 1] = 0;
+    write_matrix("a.npy", "<f2", p->a, M, K);
+    desc.k = K - 1;
+    expect_bug(p, desc, "the last 1 of 72 are left out");
+}
+END_TEST
+
+START_TEST(it_names_a_stray_factor) {
+    planted *p = plant();
+    softmma_gemm_desc desc = product_of(p);
+    desc.alpha = 0.125;
+    expect_bug(p, desc, "the product times 0.125.");
+}
+END_TEST
+
+/* The tile is never written, or misses its last k. */
+START_TEST(it_names_a_bad_tile) {
+    planted *p = plant();
+    softmma_gemm_desc desc = product_of(p);
+    OK(softmma_gemm(NULL, &desc));
+    desc.m = 8, desc.n = 16, desc.k = _i ? K - 1 : 0;
+    desc.a.data = p->a[8], desc.b.data = &p->b[0][16], desc.d.data = &p->d[8][16];
+    OK(softmma_gemm(NULL, &desc));
+    expect_words(expect_no_match(p, "a bad tile"), "in rows 8 to 15 and columns 16 to 31");
+}
+END_TEST
+
+START_TEST(it_names_the_wrong_fp8) {
+    static const char *const cases[][3] = {{"e4m3_fnuz", "gfx1201", "FNUZ read as OCP"},
+                                           {"e4m3", "gfx942", "OCP read as FNUZ"}};
+    uint8_t a[M][K], b[K][N];
+    softmma_format format = _i ? SOFTMMA_E4M3 : SOFTMMA_E4M3_FNUZ;
+    rng r = {1};
+    input_fill(&r, a, sizeof a, format, INPUT_NORMAL);
+    input_fill(&r, b, sizeof b, format, INPUT_NORMAL);
+    write_matrix("a.npy", "|u1", a, M, K);
+    write_matrix("b.npy", "|u1", b, K, N);
+    SUCCEEDS("softmma gemm --arch %s --bits --type fp8 a.npy b.npy -o d.npy", cases[_i][1]);
+    outcome ran = shell("softmma identify --bits --type %s a.npy b.npy d.npy", cases[_i][0]);
+    expect_words(expect_exit(ran, 1, ""), cases[_i][2]);
+}
+END_TEST
+
+START_TEST(bad_requests_are_refused) {
+    planted *p = plant();
+    write_matrix("d.npy", "<i4", p->d, M, N);
+    expect_exit(shell("softmma identify a.npy b.npy d.npy"), 2, "--bits and --output-type");
+    expect_exit(shell("softmma identify a.npy b.npy a.npy"), 2, "D is 24 x 72");
+    expect_exit(shell("softmma identify a.npy b.npy"), 2, "");
+    expect_exit(shell("softmma identify a.npy b.npy absent.npy"), 2, "absent.npy");
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    use_scratch_folder(tests);
+    tcase_add_loop_test(tests, it_reproduces_cublas, 0, 4);
+    tcase_add_loop_test(tests, it_finds_each_family_and_no_other, 0, COUNT(families));
+    tcase_add_loop_test(tests, it_finds_types_orders_and_splits, 0, COUNT(variants));
+    tcase_add_loop_test(tests, it_finds_where_c_is_added, 0, 2);
+    tcase_add_test(tests, it_says_when_a_match_tells_little);
+    tcase_add_test(tests, a_float64_product_is_no_match);
+    tcase_add_test(tests, one_wrong_bit_is_no_match);
+    tcase_add_test(tests, a_truncated_output_is_no_bad_tile);
+    tcase_add_loop_test(tests, it_names_a_transposed_matrix, 0, 3);
+    tcase_add_test(tests, it_names_a_missing_k_tail);
+    tcase_add_test(tests, it_names_a_stray_factor);
+    tcase_add_loop_test(tests, it_names_a_bad_tile, 0, 2);
+    tcase_add_loop_test(tests, it_names_the_wrong_fp8, 0, 2);
+    tcase_add_test(tests, bad_requests_are_refused);
+}
