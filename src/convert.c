@@ -41,19 +41,23 @@ enum { F16_REBIAS = (127 - 15) << 23 };
 static inline bool f32_to_f16(uint32_t x, uint32_t *result) {
     uint32_t magnitude = x & 0x7fffffff;
     uint32_t code = (magnitude - F16_REBIAS + 0xfff + (magnitude >> 13 & 1)) >> 13;
-    *result = (x >> 16 & 0x8000) | (magnitude ? code : 0);
+    *result = (x >> 16 & 0x8000) | (code & -(magnitude != 0));
     return (magnitude == 0) | (magnitude - 0x38800000 < 0x47800000 - 0x38800000);
 }
 
 static inline bool f16_to_f32(uint32_t x, uint32_t *result) {
     uint32_t magnitude = x & 0x7fff;
-    *result = (x & 0x8000) << 16 | (magnitude ? (magnitude << 13) + F16_REBIAS : 0);
+    *result = (x & 0x8000) << 16 | (((magnitude << 13) + F16_REBIAS) & -(magnitude != 0));
     return (magnitude == 0) | (magnitude - 0x400 < 0x7c00 - 0x400);
 }
 
 enum { RUN = 64 };
 
 typedef bool shortcut(uint32_t x, uint32_t *result);
+
+/* gcc does not vectorise smm_load and smm_store. */
+typedef uint16_t any16 __attribute__((may_alias, aligned(1)));
+typedef uint32_t any32 __attribute__((may_alias, aligned(1)));
 
 /* Tries the shortcut on a whole run, in a loop that vectorises, and then mends its misses. */
 static inline __attribute__((always_inline)) void
@@ -64,8 +68,12 @@ convert_by(shortcut *convert, void *restrict to, softmma_format to_format,
         int64_t end = first + RUN < count ? first + RUN : count;
         uint32_t result, misses = 0;
         for (int64_t i = first; i < end; i++) {
-            misses |= !convert((uint32_t)smm_load(from, i, from_bytes), &result);
-            smm_store(to, i, to_bytes, result);
+            uint32_t bits = from_bytes == 2 ? ((const any16 *)from)[i] : ((const any32 *)from)[i];
+            misses |= !convert(bits, &result);
+            if (to_bytes == 2)
+                ((any16 *)to)[i] = (uint16_t)result;
+            else
+                ((any32 *)to)[i] = result;
         }
         for (int64_t i = first; misses && i < end; i++) {
             uint32_t bits = (uint32_t)smm_load(from, i, from_bytes);
