@@ -2,6 +2,7 @@
 #include "choose.h"
 #include "cpu/native.h"
 #include "cpu/packed.h"
+#include "fpenv.h"
 #include "split_k.h"
 #include "status.h"
 
@@ -273,7 +274,10 @@ softmma_status softmma_gemm(const softmma_context *context, const softmma_gemm_d
         return SMM_INVALID("the report's size field must be sizeof(softmma_gemm_report)");
 
     context = smm_context_or_default(context);
-    SMM_TRY((is_native(&desc) ? run_native : run_exact)(context, &desc, &report));
+    smm_fpenv callers = smm_fpenv_enter(); /* even an estimate of the work would raise a flag */
+    softmma_status status = (is_native(&desc) ? run_native : run_exact)(context, &desc, &report);
+    smm_fpenv_leave(callers);
+    SMM_TRY(status);
     if (desc.report) {
         report.size = desc.report->size;
         *desc.report = report;

@@ -28,7 +28,6 @@ struct smm_team {
     atomic_llong next, finished;
     atomic_bool cancelled;
     double reported;
-    smm_fpenv callers; /* the environment in which the progress callback runs */
 };
 
 static atomic_int busy_threads;
@@ -45,8 +44,10 @@ __attribute__((constructor)) static void watch_forks(void) {
 int smm_threads_for(const softmma_context *context, double nanoseconds) {
     if (nanoseconds < 2 * NANOSECONDS_PER_THREAD || forked || omp_in_parallel()) return 1;
     int most = context->threads ? context->threads : omp_get_max_threads();
-    double worth = nanoseconds / NANOSECONDS_PER_THREAD;
-    return worth < most ? (int)worth : most;
+    int threads = 1; /* counted, since a division would raise the caller's inexact flag */
+    while (threads < most && (threads + 1.0) * NANOSECONDS_PER_THREAD <= nanoseconds)
+        threads++;
+    return threads;
 }
 
 /* Takes as many of the wanted threads as other calls leave, and always the caller's own. */
@@ -65,9 +66,8 @@ bool smm_worker_continues(const smm_worker *worker, double done) {
     if (worker->index == 0 && !team->cancelled) {
         double whole = ((double)team->finished + done) / (double)work->tasks;
         if (whole > team->reported) team->reported = whole;
-        smm_fpenv_leave(team->callers);
         team->cancelled = work->progress(work->progress_user, team->reported) != 0;
-        team->callers = smm_fpenv_enter();
+        smm_fpenv_enter(); /* whatever the callback did */
     }
     return !team->cancelled;
 }
@@ -75,27 +75,26 @@ bool smm_worker_continues(const smm_worker *worker, double done) {
 static void work_on(const smm_worker *worker) {
     smm_team *team = worker->team;
     const smm_work *work = team->work;
+    smm_fpenv saved = smm_fpenv_enter();
     if (worker->scratch) memset(worker->scratch, 0, LINE_BYTES);
-    for (int64_t task; (task = team->next++) < work->tasks && smm_worker_continues(worker, 0);) {
+    /* The caller's thread reports at least once, even if the others take every task. */
+    for (int64_t task; smm_worker_continues(worker, 0) && (task = team->next++) < work->tasks;) {
         work->run(work->argument, task, worker);
         team->finished++;
     }
+    smm_fpenv_leave(saved);
 }
 
 static void run_team(smm_team *team, int threads, char *scratch, size_t stride) {
-    team->callers = smm_fpenv_enter();
     if (threads == 1) {
         work_on(&(smm_worker){team, 0, scratch});
-    } else {
-#pragma omp parallel num_threads(threads)
-        {
-            int index = omp_get_thread_num();
-            smm_fpenv saved = smm_fpenv_enter();
-            work_on(&(smm_worker){team, index, scratch ? scratch + index * stride : NULL});
-            smm_fpenv_leave(saved);
-        }
+        return;
     }
-    smm_fpenv_leave(team->callers);
+#pragma omp parallel num_threads(threads)
+    {
+        int index = omp_get_thread_num();
+        work_on(&(smm_worker){team, index, scratch ? scratch + index * stride : NULL});
+    }
 }
 
 static _Thread_local smm_loan *standing_loan;

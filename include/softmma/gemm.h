@@ -17,7 +17,7 @@
 
 /* Called now and then on the calling thread, with the fraction done. Returning nonzero stops
  * the product with SOFTMMA_CANCELLED and may leave D partly written. It may call the library, but
- * must not throw or longjmp. */
+ * must not throw or longjmp. It runs in the default floating-point environment. */
 typedef int softmma_progress(void *user, double done);
 
 /* What ran. The strings are static. */

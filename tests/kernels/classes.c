@@ -1,19 +1,10 @@
-/* Every kernel against the reference, for every arithmetic and class of input. Set SOFTMMA_SEED
- * for other inputs. */
+/* Every kernel against the reference, for every arithmetic and class of input. */
 #include "problem.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-
-static uint64_t seed_for(int test) {
-    const char *seed = getenv("SOFTMMA_SEED");
-    return (seed ? strtoull(seed, NULL, 0) : 0) * 1000 + test;
-}
 
 /* With `rarity` 1 the whole input is of the class. Otherwise steps of both paths interleave. */
 static void check_class(input_class kind, int rarity) {
     const arithmetic *list;
-    rng r = {seed_for((int)kind + rarity * INPUT_CLASSES)};
+    rng r = {test_seed((int)kind + rarity * INPUT_CLASSES)};
     for (int i = 0, count = list_arithmetics(&list); i < count; i++) {
         int64_t k = rng_between(&r, 1, list[i].instruction->k + (rarity > 1 ? 48 : 8));
         softmma_gemm_desc desc =
@@ -74,7 +65,7 @@ static void check_instruction(rng *r, const softmma_instruction *instruction, in
 }
 
 START_TEST(every_instruction_on_register_images) {
-    rng r = {seed_for(999)};
+    rng r = {test_seed(999)};
     const softmma_arch *arch;
     for (size_t i = 0; (arch = softmma_arch_at(i)); i++)
         for (size_t j = 0; j < arch->instruction_count; j++)

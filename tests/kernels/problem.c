@@ -2,8 +2,14 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { MAX_ARITHMETICS = 512, GUARD = 3 };
+
+uint64_t test_seed(int test) {
+    const char *seed = getenv("SOFTMMA_SEED");
+    return (seed ? strtoull(seed, NULL, 0) : 0) * 1000 + test;
+}
 
 static bool same_arithmetic(const arithmetic *x, const arithmetic *y) {
     const softmma_instruction *p = x->instruction, *q = y->instruction;
@@ -128,10 +134,14 @@ static int64_t d_elements(const softmma_gemm_desc *desc) {
     return desc->d.col_stride == 1 ? desc->m * desc->d.row_stride : desc->n * desc->d.col_stride;
 }
 
+void *guarded_d(const softmma_gemm_desc *desc) {
+    size_t bytes = d_elements(desc) * size_of(desc->d.format);
+    return memset(test_alloc(bytes), 0xa5, bytes);
+}
+
 const void *run_problem(const softmma_context *context, softmma_gemm_desc desc,
                         softmma_gemm_report *report) {
-    size_t bytes = d_elements(&desc) * size_of(desc.d.format);
-    desc.d.data = memset(test_alloc(bytes), 0xa5, bytes);
+    desc.d.data = guarded_d(&desc);
     desc.report = report;
     OK(softmma_gemm(context, &desc));
     return desc.d.data;
@@ -154,10 +164,10 @@ void expect_same(const softmma_gemm_desc *desc, const void *expected, const void
     }
 }
 
-int64_t check_kernels(const softmma_gemm_desc *desc, const char *label) {
+step_counts check_kernels(const softmma_gemm_desc *desc, const char *label) {
     const void *expected =
         run_problem(test_context(SOFTMMA_BACKEND_REFERENCE, NULL, 1), *desc, NULL);
-    int64_t fewest = INT64_MAX;
+    step_counts general = {INT64_MAX, 0};
     const char *kernel;
     for (size_t i = 0; (kernel = softmma_cpu_kernel(i)); i++) {
         softmma_gemm_report report = {sizeof report};
@@ -171,7 +181,8 @@ int64_t check_kernels(const softmma_gemm_desc *desc, const char *label) {
         char both[200];
         (void)snprintf(both, sizeof both, "%s on %s", label, kernel);
         expect_same(desc, expected, actual, both);
-        if (report.general_steps < fewest) fewest = report.general_steps;
+        if (report.general_steps < general.fewest) general.fewest = report.general_steps;
+        if (report.general_steps > general.most) general.most = report.general_steps;
     }
-    return fewest;
+    return general;
 }

@@ -4,6 +4,9 @@
 
 #include "harness.h"
 
+/* Set SOFTMMA_SEED for other inputs. */
+uint64_t test_seed(int test);
+
 /* An instruction with one choice of formats and flags. */
 typedef struct arithmetic {
     const softmma_instruction *instruction;
@@ -26,6 +29,9 @@ void sprinkle(rng *r, const softmma_gemm_desc *desc, softmma_operand operand, in
 
 void set_value(const softmma_matrix *x, int64_t i, int64_t j, double value);
 
+/* Memory for D, full of guard bytes. */
+void *guarded_d(const softmma_gemm_desc *desc);
+
 /* Runs into a fresh D, and returns that. */
 const void *run_problem(const softmma_context *context, softmma_gemm_desc desc,
                         softmma_gemm_report *report);
@@ -33,8 +39,12 @@ const void *run_problem(const softmma_context *context, softmma_gemm_desc desc,
 void expect_same(const softmma_gemm_desc *desc, const void *expected, const void *actual,
                  const char *label);
 
-/* Every kernel of this CPU must run and give the reference's bytes. Returns the fewest general
- * steps that any took. */
-int64_t check_kernels(const softmma_gemm_desc *desc, const char *label);
+/* The general steps that the kernels took. */
+typedef struct step_counts {
+    int64_t fewest, most;
+} step_counts;
+
+/* Every kernel of this CPU must run and give the reference's bytes. */
+step_counts check_kernels(const softmma_gemm_desc *desc, const char *label);
 
 #endif
