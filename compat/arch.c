@@ -1,6 +1,7 @@
 #include "arch.h"
 
 #include <softmma/instruction.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -11,7 +12,7 @@ const char *smm_compat_arch(const char *library) {
     if (smm_is_native(name)) return "native";
     const softmma_arch *arch;
     if (softmma_arch_find(name, &arch) == SOFTMMA_OK) return arch->name;
-    fprintf(stderr, "%s (softmma): SOFTMMA_ARCH: %s, or native\n", library, softmma_last_error());
+    smm_compat_complain(library, "SOFTMMA_ARCH: %s, or native", softmma_last_error());
     return NULL;
 }
 
@@ -19,6 +20,11 @@ bool smm_is_native(const char *arch) {
     return strcasecmp(arch, "native") == 0;
 }
 
-void smm_compat_complain(const char *library) {
-    fprintf(stderr, "%s (softmma): %s\n", library, softmma_last_error());
+void smm_compat_complain(const char *library, const char *format, ...) {
+    char cause[512];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    (void)fprintf(stderr, "%s (softmma): %s\n", library, cause);
 }

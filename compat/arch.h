@@ -10,7 +10,8 @@ const char *smm_compat_arch(const char *library);
 
 bool smm_is_native(const char *arch);
 
-/* Prints softmma_last_error(), which no status code of the library could convey. */
-void smm_compat_complain(const char *library);
+/* Prints a line with a cause that no status code of the library could convey. */
+void smm_compat_complain(const char *library, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 #endif

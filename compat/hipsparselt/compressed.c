@@ -4,6 +4,8 @@
 #include <softmma/sparse.h>
 #include <stdlib.h>
 
+static const char only_structured[] = "the matrix must be a structured one";
+
 static int element_bytes(const lt_matrix *x) {
     return softmma_format_describe(x->format)->bytes;
 }
@@ -50,7 +52,7 @@ static void keep_first_two(char *kept, const softmma_matrix *from, const lt_fact
 
 static hipsparseStatus_t compress(const lt_factor *x, const void *dense, void *compressed) {
     LT_REQUIRE(dense && compressed);
-    LT_SUPPORTED(x->matrix.is_structured);
+    LT_SUPPORTED(x->matrix.is_structured, only_structured);
     char *kept = calloc(x->rows * x->k, element_bytes(&x->matrix));
     uint8_t *places = malloc(x->rows * x->k / 2);
     softmma_matrix kept_view = softmma_matrix_view(kept, x->matrix.format, x->k, SOFTMMA_ROW_MAJOR);
@@ -72,7 +74,7 @@ static hipsparseStatus_t compress(const lt_factor *x, const void *dense, void *c
 
 static hipsparseStatus_t compressed_size(const lt_matrix *x, size_t *size, size_t *buffer_size) {
     LT_REQUIRE(size && buffer_size);
-    LT_SUPPORTED(x->is_structured);
+    LT_SUPPORTED(x->is_structured, only_structured);
     size_t count = (size_t)lt_stored_batches(x) * x->rows * x->cols / 2;
     *size = count * element_bytes(x) + count / 4;
     *buffer_size = 0;
@@ -83,25 +85,23 @@ static hipsparseStatus_t prune(const lt_factor *x, const void *in, void *out,
                                hipsparseLtPruneAlg_t algorithm) {
     LT_REQUIRE(in && out);
     LT_SUPPORTED(algorithm == HIPSPARSELT_PRUNE_SPMMA_TILE ||
-                 algorithm == HIPSPARSELT_PRUNE_SPMMA_STRIP);
-    LT_SUPPORTED(x->matrix.is_structured);
+                     algorithm == HIPSPARSELT_PRUNE_SPMMA_STRIP,
+                 "pruning is by tiles or by strips");
+    LT_SUPPORTED(x->matrix.is_structured, only_structured);
     softmma_prune_mode mode =
         algorithm == HIPSPARSELT_PRUNE_SPMMA_TILE ? SOFTMMA_PRUNE_TILE : SOFTMMA_PRUNE_STRIP;
-    for (int batch = 0; batch < lt_stored_batches(&x->matrix); batch++) {
-        softmma_matrix from = lt_factor_view(x, in, batch), to = lt_factor_view(x, out, batch);
-        LT_TRY(lt_translate(softmma_sparse_prune(&to, &from, x->rows, x->k, 1, mode)));
-    }
-    return HIPSPARSE_STATUS_SUCCESS;
+    softmma_matrix from = lt_factor_view(x, in, 0), to = lt_factor_view(x, out, 0);
+    return lt_translate(
+        softmma_sparse_prune(&to, &from, x->rows, x->k, lt_stored_batches(&x->matrix), mode));
 }
 
 static hipsparseStatus_t check(const lt_factor *x, const void *in, int *invalid) {
     LT_REQUIRE(in && invalid);
-    LT_SUPPORTED(x->matrix.is_structured);
-    int64_t violations = 0;
-    for (int batch = 0; batch < lt_stored_batches(&x->matrix) && !violations; batch++) {
-        softmma_matrix view = lt_factor_view(x, in, batch);
-        LT_TRY(lt_translate(softmma_sparse_check(&view, x->rows, x->k, 1, &violations)));
-    }
+    LT_SUPPORTED(x->matrix.is_structured, only_structured);
+    int64_t violations;
+    softmma_matrix view = lt_factor_view(x, in, 0);
+    LT_TRY(lt_translate(
+        softmma_sparse_check(&view, x->rows, x->k, lt_stored_batches(&x->matrix), &violations)));
     *invalid = violations > 0;
     return HIPSPARSE_STATUS_SUCCESS;
 }

@@ -21,10 +21,15 @@ void lt_erase(const void *opaque) {
     memset((void *)opaque, 0, sizeof(lt_tag));
 }
 
+hipsparseStatus_t lt_refuse(const char *rule) {
+    smm_compat_complain(SMM_HIPSPARSELT, "%s", rule);
+    return HIPSPARSE_STATUS_NOT_SUPPORTED;
+}
+
 hipsparseStatus_t lt_translate(softmma_status status) {
     if (status == SOFTMMA_OK) return HIPSPARSE_STATUS_SUCCESS;
     if (status == SOFTMMA_NO_MEMORY) return HIPSPARSE_STATUS_ALLOC_FAILED;
-    smm_compat_complain(SMM_HIPSPARSELT);
+    smm_compat_complain(SMM_HIPSPARSELT, "%s", softmma_last_error());
     return status == SOFTMMA_UNSUPPORTED ? HIPSPARSE_STATUS_NOT_SUPPORTED
                                          : HIPSPARSE_STATUS_INVALID_VALUE;
 }

@@ -30,7 +30,10 @@ lt_factor lt_factor_of(const lt_matrix *matrix, bool is_a, hipsparseOperation_t 
 static softmma_matrix view_at(const lt_matrix *matrix, const void *data, int64_t batch,
                               softmma_order order) {
     int64_t offset = batch * matrix->batch_stride * softmma_format_describe(matrix->format)->bytes;
-    return softmma_matrix_view((const char *)data + offset, matrix->format, matrix->ld, order);
+    softmma_matrix view =
+        softmma_matrix_view((const char *)data + offset, matrix->format, matrix->ld, order);
+    view.batch_stride = matrix->batch_stride;
+    return view;
 }
 
 softmma_matrix lt_matrix_view(const lt_matrix *matrix, const void *data, int64_t batch) {
@@ -62,9 +65,10 @@ static hipsparseStatus_t describe(const hipsparseLtHandle_t *handle,
     LT_REQUIRE(lt_is_handle(handle) && opaque && x.rows && x.cols);
     LT_REQUIRE(x.order == HIPSPARSE_ORDER_COL || x.order == HIPSPARSE_ORDER_ROW);
     int multiple = x.format == SOFTMMA_I8 ? 16 : 8;
-    LT_SUPPORTED(x.rows > 0 && x.cols > 0 && x.rows % multiple == 0 && x.cols % multiple == 0);
+    LT_SUPPORTED(x.rows > 0 && x.cols > 0 && x.rows % multiple == 0 && x.cols % multiple == 0,
+                 "rows and columns must be multiples of 8, or for 8-bit types of 16");
     LT_REQUIRE(x.ld >= (x.order == HIPSPARSE_ORDER_ROW ? x.cols : x.rows));
-    LT_SUPPORTED(x.format && x.format != SOFTMMA_F32);
+    LT_SUPPORTED(x.format && x.format != SOFTMMA_F32, "a matrix must be f16, bf16 or i8");
     x.batches = 1;
     LT_REQUIRE(has_sound_batches(&x));
     x.batch_stride = outer_extent(&x) * x.ld;
@@ -88,7 +92,7 @@ hipsparseStatus_t hipsparseLtStructuredDescriptorInit(const hipsparseLtHandle_t 
                                                       hipsparseOrder_t order,
                                                       hipsparseLtSparsity_t sparsity) {
     (void)alignment;
-    LT_SUPPORTED(sparsity == HIPSPARSELT_SPARSITY_50_PERCENT);
+    LT_SUPPORTED(sparsity == HIPSPARSELT_SPARSITY_50_PERCENT, "the sparsity must be 50%");
     return describe(handle, matrix,
                     (lt_matrix){LT_MATRIX, true, lt_format(type), order, rows, cols, ld});
 }
@@ -106,7 +110,8 @@ hipsparseStatus_t hipsparseLtMatDescSetAttribute(const hipsparseLtHandle_t *hand
     lt_matrix x;
     LT_REQUIRE(lt_is_handle(handle) && LT_LOAD(x, matrix, LT_MATRIX) && data);
     LT_SUPPORTED(attribute == HIPSPARSELT_MAT_NUM_BATCHES ||
-                 attribute == HIPSPARSELT_MAT_BATCH_STRIDE);
+                     attribute == HIPSPARSELT_MAT_BATCH_STRIDE,
+                 LT_NO_ATTRIBUTE);
     if (attribute == HIPSPARSELT_MAT_NUM_BATCHES)
         LT_TRY(lt_set(&x.batches, sizeof x.batches, data, size));
     else
@@ -124,6 +129,6 @@ hipsparseStatus_t hipsparseLtMatDescGetAttribute(const hipsparseLtHandle_t *hand
     LT_REQUIRE(lt_is_handle(handle) && LT_LOAD(x, matrix, LT_MATRIX) && data);
     if (attribute == HIPSPARSELT_MAT_NUM_BATCHES)
         return lt_get(&x.batches, sizeof x.batches, data, size);
-    LT_SUPPORTED(attribute == HIPSPARSELT_MAT_BATCH_STRIDE);
+    LT_SUPPORTED(attribute == HIPSPARSELT_MAT_BATCH_STRIDE, LT_NO_ATTRIBUTE);
     return lt_get(&x.batch_stride, sizeof x.batch_stride, data, size);
 }

@@ -80,10 +80,13 @@ void lt_erase(const void *opaque);
         if (!(condition)) return HIPSPARSE_STATUS_INVALID_VALUE;                                   \
     } while (0)
 
-#define LT_SUPPORTED(condition)                                                                    \
+/* Prints the rule that was broken, as upstream does. */
+#define LT_SUPPORTED(condition, rule)                                                              \
     do {                                                                                           \
-        if (!(condition)) return HIPSPARSE_STATUS_NOT_SUPPORTED;                                   \
+        if (!(condition)) return lt_refuse(rule);                                                  \
     } while (0)
+
+#define LT_NO_ATTRIBUTE "that attribute is not supported"
 
 #define LT_TRY(call)                                                                               \
     do {                                                                                           \
@@ -91,7 +94,8 @@ void lt_erase(const void *opaque);
         if (status_ != HIPSPARSE_STATUS_SUCCESS) return status_;                                   \
     } while (0)
 
-/* Prints the cause of a failure. */
+/* Both print the cause of a failure. */
+hipsparseStatus_t lt_refuse(const char *rule);
 hipsparseStatus_t lt_translate(softmma_status status);
 
 /* An attribute is set from exactly its size, and read into at least that. */
@@ -104,7 +108,7 @@ softmma_format lt_format(hipDataType type);
 bool lt_is_operation(hipsparseOperation_t op);
 lt_factor lt_factor_of(const lt_matrix *matrix, bool is_a, hipsparseOperation_t op);
 
-/* Views of the caller's memory, at one matrix of a batch. */
+/* Views of the caller's memory, from one matrix of the batch on. */
 softmma_matrix lt_matrix_view(const lt_matrix *matrix, const void *data, int64_t batch);
 softmma_matrix lt_factor_view(const lt_factor *factor, const void *data, int64_t batch);
 

@@ -10,9 +10,13 @@ bool lt_plan_of(lt_plan *plan, const hipsparseLtMatmulDescriptor_t *matmul) {
         !LT_LOAD(b, x.b, LT_MATRIX) || !LT_LOAD(c, x.c, LT_MATRIX) || !LT_LOAD(d, x.d, LT_MATRIX))
         return false;
     lt_factor left = lt_factor_of(&a, true, x.op_a), right = lt_factor_of(&b, false, x.op_b);
-    *plan = (lt_plan){
-        LT_PLAN, a.is_structured, a.is_structured ? left : right, a.is_structured ? right : left, c,
-        d,       x.epilogue};
+    *plan = (lt_plan){.tag = LT_PLAN,
+                      .a_is_sparse = a.is_structured,
+                      .sparse = a.is_structured ? left : right,
+                      .dense = a.is_structured ? right : left,
+                      .c = c,
+                      .d = d,
+                      .epilogue = x.epilogue};
     return true;
 }
 
@@ -21,11 +25,14 @@ static hipsparseStatus_t check_product(const lt_factor *a, const lt_factor *b, c
     LT_REQUIRE(a->k == b->k && c->rows == a->rows && c->cols == b->rows && d->rows == c->rows &&
                d->cols == c->cols);
     softmma_format input = a->matrix.format;
-    LT_SUPPORTED(b->matrix.format == input && c->format == d->format);
+    LT_SUPPORTED(b->matrix.format == input && c->format == d->format,
+                 "A must have the type of B, and C that of D");
     LT_SUPPORTED(input == SOFTMMA_I8
                      ? compute_type == HIPSPARSELT_COMPUTE_32I
-                     : compute_type == HIPSPARSELT_COMPUTE_32F && d->format == input);
-    LT_SUPPORTED(a->matrix.is_structured != b->matrix.is_structured);
+                     : compute_type == HIPSPARSELT_COMPUTE_32F && d->format == input,
+                 "i8 needs COMPUTE_32I; f16 and bf16 need COMPUTE_32F and a D of the same type");
+    LT_SUPPORTED(a->matrix.is_structured != b->matrix.is_structured,
+                 "exactly one of A and B must be structured");
     LT_REQUIRE(!c->is_structured && !d->is_structured && c->order == d->order);
     return HIPSPARSE_STATUS_SUCCESS;
 }
@@ -74,10 +81,7 @@ typedef struct field {
 
 /* Where an attribute other than an activation is kept. */
 static field field_of(lt_epilogue *e, hipsparseLtMatmulDescAttribute_t attribute) {
-#define FIELD(name)                                                                                \
-    (field) {                                                                                      \
-        &e->name, sizeof e->name                                                                   \
-    }
+#define FIELD(name) ((field){&e->name, sizeof e->name})
     switch (attribute) {
     case HIPSPARSELT_MATMUL_ACTIVATION_RELU_UPPERBOUND: return FIELD(relu_upper_bound);
     case HIPSPARSELT_MATMUL_ACTIVATION_RELU_THRESHOLD: return FIELD(relu_threshold);
@@ -100,7 +104,7 @@ static hipsparseStatus_t set_activation(lt_epilogue *e, const lt_matrix *d,
     LT_TRY(lt_set(&on, sizeof on, data, size));
     bool is_bounded = attribute == HIPSPARSELT_MATMUL_ACTIVATION_SIGMOID ||
                       attribute == HIPSPARSELT_MATMUL_ACTIVATION_TANH;
-    LT_SUPPORTED(!(on && is_bounded && d->format == SOFTMMA_I8));
+    LT_SUPPORTED(!(on && is_bounded && d->format == SOFTMMA_I8), "sigmoid and tanh cannot give i8");
     e->activation = on ? (int)attribute : LT_NO_ACTIVATION;
     return HIPSPARSE_STATUS_SUCCESS;
 }
@@ -109,7 +113,7 @@ static hipsparseStatus_t set_field(lt_epilogue *e, const lt_matrix *d,
                                    hipsparseLtMatmulDescAttribute_t attribute, const void *data,
                                    size_t size) {
     field f = field_of(e, attribute);
-    LT_SUPPORTED(f.address);
+    LT_SUPPORTED(f.address, LT_NO_ATTRIBUTE);
     LT_TRY(lt_set(f.address, f.bytes, data, size));
     LT_REQUIRE(e->bias_stride == 0 || e->bias_stride >= d->rows);
     if (attribute == HIPSPARSELT_MATMUL_ACTIVATION_GELU_SCALING)
@@ -140,14 +144,15 @@ hipsparseStatus_t hipsparseLtMatmulDescGetAttribute(const hipsparseLtHandle_t *h
     int on = x.epilogue.activation == (int)attribute;
     if (is_activation(attribute)) return lt_get(&on, sizeof on, data, size);
     field f = field_of(&x.epilogue, attribute);
-    LT_SUPPORTED(f.address);
+    LT_SUPPORTED(f.address, LT_NO_ATTRIBUTE);
     return lt_get(f.address, f.bytes, data, size);
 }
 
 static hipsparseStatus_t check_algorithm_exists(const char *arch, const lt_plan *plan) {
     softmma_format bias = lt_format(plan->epilogue.bias_type), input = plan->sparse.matrix.format;
     LT_SUPPORTED(!plan->epilogue.bias || bias == SOFTMMA_F32 ||
-                 (bias != SOFTMMA_I8 && (bias == input || bias == plan->d.format)));
+                     (bias != SOFTMMA_I8 && bias == plan->d.format),
+                 "the bias must be f32 or have the 16-bit type of D");
     softmma_gemm_desc desc = SOFTMMA_GEMM_DESC_INIT;
     desc.arch = arch;
     desc.a.format = desc.b.format = input;
@@ -163,7 +168,7 @@ hipsparseStatus_t hipsparseLtMatmulAlgSelectionInit(const hipsparseLtHandle_t *h
     lt_handle h;
     lt_plan plan;
     LT_REQUIRE(LT_LOAD(h, handle, LT_HANDLE) && lt_plan_of(&plan, matmul) && selection);
-    LT_SUPPORTED(algorithm == HIPSPARSELT_MATMUL_ALG_DEFAULT);
+    LT_SUPPORTED(algorithm == HIPSPARSELT_MATMUL_ALG_DEFAULT, "there is no such algorithm");
     LT_TRY(check_algorithm_exists(h.arch, &plan));
     lt_selection made = {LT_SELECTION, .search_iterations = 10};
     LT_STORE(selection, made);
@@ -176,7 +181,7 @@ hipsparseStatus_t hipsparseLtMatmulAlgSetAttribute(const hipsparseLtHandle_t *ha
                                                    const void *data, size_t size) {
     lt_selection x;
     LT_REQUIRE(lt_is_handle(handle) && LT_LOAD(x, selection, LT_SELECTION) && data);
-    LT_SUPPORTED((unsigned)attribute <= HIPSPARSELT_MATMUL_SEARCH_ITERATIONS);
+    LT_SUPPORTED((unsigned)attribute <= HIPSPARSELT_MATMUL_SEARCH_ITERATIONS, LT_NO_ATTRIBUTE);
     int value;
     LT_TRY(lt_set(&value, sizeof value, data, size));
     if (attribute == HIPSPARSELT_MATMUL_ALG_CONFIG_ID && value == 0)
@@ -193,7 +198,7 @@ hipsparseStatus_t hipsparseLtMatmulAlgGetAttribute(const hipsparseLtHandle_t *ha
                                                    void *data, size_t size) {
     lt_selection x;
     LT_REQUIRE(lt_is_handle(handle) && LT_LOAD(x, selection, LT_SELECTION) && data);
-    LT_SUPPORTED((unsigned)attribute <= HIPSPARSELT_MATMUL_SEARCH_ITERATIONS);
+    LT_SUPPORTED((unsigned)attribute <= HIPSPARSELT_MATMUL_SEARCH_ITERATIONS, LT_NO_ATTRIBUTE);
     const int values[] = {[HIPSPARSELT_MATMUL_ALG_CONFIG_ID] = 0,
                           [HIPSPARSELT_MATMUL_ALG_CONFIG_MAX_ID] = 1,
                           [HIPSPARSELT_MATMUL_SEARCH_ITERATIONS] = x.search_iterations};

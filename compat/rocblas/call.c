@@ -26,8 +26,7 @@ int smm_datatype_bytes(rocblas_datatype type) {
     return smm_datatype_is_complex(type) ? 2 * bytes : bytes;
 }
 
-/* Part 0 is the real one. A scalar of an unknown type reads as 0, for its type to be refused later.
- */
+/* Part 0 is the real one. A scalar of an unknown type reads as 0, and is refused later. */
 static double scalar_part(smm_scalar scalar, int part) {
     softmma_format format = smm_datatype_format(scalar.type);
     if (!format || (part && !smm_datatype_is_complex(scalar.type))) return 0;

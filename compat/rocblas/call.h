@@ -89,8 +89,7 @@ static inline const void *smm_field(const smm_call *call, const smm_parameter *p
 
 bool smm_routine_has(const smm_call *call, const void *field);
 
-/* Of a complex type, the format of its parts. SOFTMMA_NO_FORMAT for a type that no routine takes.
- */
+/* Of a complex type, the format of its parts. SOFTMMA_NO_FORMAT if no routine takes the type. */
 softmma_format smm_datatype_format(rocblas_datatype type);
 int smm_datatype_bytes(rocblas_datatype type);
 bool smm_datatype_is_complex(rocblas_datatype type);

@@ -1,9 +1,9 @@
 /* The routines that OpenBLAS computes. Fortran's BLAS takes rocBLAS's arguments in the same order,
  * all by reference, so one loop over a routine's parameters passes any of them on. */
+#include "../arch.h"
 #include "call.h"
 #include "src/cpu/blas/openblas.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { MAX_ARGUMENTS = 14 };
@@ -80,14 +80,16 @@ static rocblas_status prepare(const smm_call *call) {
     if (!routine->fortran_function)
         routine->fortran_function = smm_openblas_symbol(routine->fortran_name);
     if (!routine->fortran_function) {
-        fprintf(stderr,
-                SMM_ROCBLAS " (softmma): this routine needs OpenBLAS's %s, which is missing\n",
-                routine->fortran_name);
+        smm_compat_complain(SMM_ROCBLAS, "this routine needs OpenBLAS's %s, which is missing",
+                            routine->fortran_name);
         return rocblas_status_excluded_from_build;
     }
     arguments args;
     list_arguments(&args, call, 0);
-    return args.overflowed ? rocblas_status_invalid_size : rocblas_status_continue;
+    if (!args.overflowed) return rocblas_status_continue;
+    smm_compat_complain(SMM_ROCBLAS, "OpenBLAS's %s takes sizes and steps below 2^31 only",
+                        routine->fortran_name);
+    return rocblas_status_invalid_size;
 }
 
 static void keep_result(const smm_call *call, const arguments *args, void *result) {

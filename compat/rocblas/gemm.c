@@ -177,7 +177,7 @@ static softmma_status multiply_as_bf16(const smm_call *call) {
 static rocblas_status translate(softmma_status status) {
     if (status == SOFTMMA_OK) return rocblas_status_success;
     if (status == SOFTMMA_NO_MEMORY) return rocblas_status_memory_error;
-    smm_compat_complain(SMM_ROCBLAS);
+    smm_compat_complain(SMM_ROCBLAS, "%s", softmma_last_error());
     return status == SOFTMMA_UNSUPPORTED ? rocblas_status_not_implemented
                                          : rocblas_status_invalid_value;
 }

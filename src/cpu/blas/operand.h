@@ -43,8 +43,7 @@ void smm_orient_by_rows(smm_job *job);
 /* Whether the job's C is its D, so that a library can update it in place. */
 bool smm_c_is_d(const smm_job *job);
 
-/* smm_job_start and smm_job_finish, over a block that `chains` holds with leading dimension `ld`.
- */
+/* smm_job_start and smm_job_finish, for a block in `chains` with leading dimension `ld`. */
 void smm_block_start(const smm_job *job, smm_block block, void *chains, int64_t ld);
 void smm_block_finish(const smm_job *job, smm_block block, void *chains, int64_t ld);
 
