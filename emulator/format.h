@@ -22,7 +22,7 @@ enum { SMM_FORMAT_END = SOFTMMA_U4 + 1 };
 extern const smm_format smm_formats[SMM_FORMAT_END];
 
 static inline bool smm_format_exists(softmma_format format) {
-    return format > SOFTMMA_NO_FORMAT && (int)format < SMM_FORMAT_END;
+    return format != SOFTMMA_NO_FORMAT && (unsigned)format < SMM_FORMAT_END;
 }
 
 static inline int smm_bytes(softmma_format format) {

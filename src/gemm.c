@@ -259,7 +259,8 @@ static softmma_status run_exact(const softmma_context *context, const softmma_ge
 
 static softmma_status run_native(const softmma_context *context, const softmma_gemm_desc *desc,
                                  softmma_gemm_report *report) {
-    if (smm_split_is_asked(desc)) return SMM_UNSUPPORTED("the native architecture splits no K");
+    if (smm_split_is_asked(desc) || desc->split_k < 0 || desc->reduction)
+        return SMM_UNSUPPORTED("the native architecture splits no K");
     bool reads_c = desc->flags & SOFTMMA_ACCUMULATE || !smm_is_zero(smm_from_double(desc->beta));
     SMM_TRY(check_matrices(desc, desc->k, reads_c));
     return smm_native_gemm(context, desc, report);
