@@ -24,8 +24,17 @@ add_project_arguments(
 )
 
 math = cc.find_library('m')
-openmp = dependency('openmp', required: get_option('openmp'))
 threads = dependency('threads')
+
+# Older Mesons' dependency('openmp') rejects clang's, whose version they do not know.
+has_openmp = get_option('openmp').require(
+  cc.has_function('omp_get_max_threads', prefix: '#include <omp.h>', args: '-fopenmp'),
+  error_message: 'the compiler lacks OpenMP',
+).allowed()
+openmp = dependency('', required: false)
+if has_openmp
+  openmp = declare_dependency(compile_args: '-fopenmp', link_args: '-fopenmp')
+endif
 
 subdir('include')
 subdir('emulator')
