@@ -108,6 +108,23 @@ softmma_status softmma_arch_find(const char *name, const softmma_arch **arch) {
                        name, known);
 }
 
+/* Passes over what CDNA3 added to the older mnemonics, and what PTX adds to ours. */
+static const char *skip_ornaments(const char *name) {
+    static const char *const ornaments[] = {"_", ".sync", ".aligned", ".row", ".col"};
+    for (size_t i = 0; i < sizeof ornaments / sizeof *ornaments; i++)
+        if (strncasecmp(name, ornaments[i], strlen(ornaments[i])) == 0)
+            name += strlen(ornaments[i]);
+    return name;
+}
+
+static bool resembles(const char *name, const char *own) {
+    for (;; name++, own++) {
+        name = skip_ornaments(name);
+        own = skip_ornaments(own);
+        if (!*own || tolower((unsigned char)*name) != *own) return *name == *own;
+    }
+}
+
 softmma_status softmma_instruction_find(const char *arch, const char *name,
                                         const softmma_instruction **instruction) {
     const softmma_arch *found;
@@ -119,6 +136,10 @@ softmma_status softmma_instruction_find(const char *arch, const char *name,
             *instruction = found->instructions[i];
             return SOFTMMA_OK;
         }
+    for (size_t i = 0; i < found->instruction_count; i++)
+        if (resembles(name, found->instructions[i]->name))
+            return SMM_INVALID("%s has no instruction '%.100s'; did you mean %s?", found->name,
+                               name, found->instructions[i]->name);
     return SMM_INVALID("%s has no instruction '%.100s'", found->name, name);
 }
 

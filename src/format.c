@@ -26,13 +26,19 @@ static softmma_status find_own_format(const char *name, const char *arch_name,
 }
 
 static softmma_format search(const char *name) {
-    static const char *const aliases[SMM_FORMAT_END] = {
-        [SOFTMMA_XF32] = "tf32", [SOFTMMA_E2M3] = "fp6", [SOFTMMA_E3M2] = "bf6",
-        [SOFTMMA_E2M1] = "fp4",  [SOFTMMA_I8] = "s8",    [SOFTMMA_I32] = "s32"};
+    static const struct {
+        const char *name;
+        softmma_format format;
+    } aliases[] = {{"fp64", SOFTMMA_F64},    {"float64", SOFTMMA_F64},   {"fp32", SOFTMMA_F32},
+                   {"float32", SOFTMMA_F32}, {"tf32", SOFTMMA_XF32},     {"fp16", SOFTMMA_F16},
+                   {"float16", SOFTMMA_F16}, {"bfloat16", SOFTMMA_BF16}, {"fp6", SOFTMMA_E2M3},
+                   {"bf6", SOFTMMA_E3M2},    {"fp4", SOFTMMA_E2M1},      {"s32", SOFTMMA_I32},
+                   {"int32", SOFTMMA_I32},   {"s8", SOFTMMA_I8},         {"int8", SOFTMMA_I8},
+                   {"uint8", SOFTMMA_U8}};
     for (softmma_format format = SOFTMMA_F64; smm_format_exists(format); format++)
-        if (strcasecmp(name, smm_format_name(format)) == 0 ||
-            (aliases[format] && strcasecmp(name, aliases[format]) == 0))
-            return format;
+        if (strcasecmp(name, smm_format_name(format)) == 0) return format;
+    for (size_t i = 0; i < sizeof aliases / sizeof *aliases; i++)
+        if (strcasecmp(name, aliases[i].name) == 0) return aliases[i].format;
     return SOFTMMA_NO_FORMAT;
 }
 

@@ -33,6 +33,11 @@ START_TEST(an_unknown_name_is_refused_with_its_cause) {
     FAILS(softmma_arch_find(NULL, &arch), SOFTMMA_INVALID, "no architecture");
     FAILS(softmma_instruction_find("mi355x", "v_mfma_f32_16x16x8_xf32", &instruction),
           SOFTMMA_INVALID, "gfx950 has no instruction");
+    FAILS(softmma_instruction_find("gfx90a", "v_mfma_f32_16x16x16_f16", &instruction),
+          SOFTMMA_INVALID, "did you mean v_mfma_f32_16x16x16f16?");
+    FAILS(softmma_instruction_find("h100", "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32",
+                                   &instruction),
+          SOFTMMA_INVALID, "did you mean mma.m16n8k8.f32.f16.f16.f32?");
 }
 END_TEST
 

@@ -215,7 +215,8 @@ START_TEST(formats_are_found_by_name) {
     static const struct {
         const char *name, *arch;
         softmma_format format;
-    } cases[] = {{"TF32", NULL, SOFTMMA_XF32},         {"fp4", NULL, SOFTMMA_E2M1},
+    } cases[] = {{"fp16", NULL, SOFTMMA_F16},          {"bfloat16", NULL, SOFTMMA_BF16},
+                 {"TF32", NULL, SOFTMMA_XF32},         {"fp4", NULL, SOFTMMA_E2M1},
                  {"bf6", NULL, SOFTMMA_E3M2},          {"s8", NULL, SOFTMMA_I8},
                  {"fp8", "mi300x", SOFTMMA_E4M3_FNUZ}, {"BF8", "gfx942", SOFTMMA_E5M2_FNUZ},
                  {"fp8", "gfx950", SOFTMMA_E4M3},      {"bf8", "gfx1201", SOFTMMA_E5M2}};
