@@ -50,6 +50,7 @@ static const by_value value_cases[] = {
     {"a subnormal input is kept", GFX942_F16, {0x1p-15}, {1024}, 0, 0.03125},
     {"products overflow before they are added", GFX90A_BF16, {0x1p64, -0x1p64}, {0x1p64, 0x1p63}, 0, INFINITY},
     {"-0 is read as +0", "gfx90a", "v_mfma_f32_4x4x2bf16", {-0.0, -0.0}, {1, 1}, -0.0, 0},
+    {"so is a negative subnormal", "gfx90a", "v_mfma_f32_4x4x2bf16", {-0x1p-130, -0x1p-130}, {1, 1}, -0x1p-130, 0},
     {"a subnormal pair is flushed", GFX90A_OLD_BF16, {0x1.8p-63, -0x1p-63}, {0x1p-63, 0x1p-63}, 0x1p-126, 0x1p-126},
     {"so is the sum of the pairs", GFX90A_BF16, {0x1.8p-63, 0, -0x1p-63}, {0x1p-63, 0, 0x1p-63}, 0x1p-126, 0x1p-126},
 
