@@ -8,6 +8,7 @@ subdir('cli')
 subdir('analysis') # after cli, whose shell it uses
 subdir('core')
 subdir('drop_in')
+subdir('faults')
 subdir('graph')
 subdir('hip')
 subdir('hipcc')

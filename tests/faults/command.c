@@ -1,0 +1,109 @@
+/* The command line without memory, on a full disk, under Ctrl-C and under limits. */
+#include "shell.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+#define A_AND_B "\"$VECTORS\"/gemm/a.npy \"$VECTORS\"/gemm/b.npy"
+#define LAYOUT "layout --arch gfx1201 v_wmma_f32_16x16x16_f16 --operand D"
+
+/* A sanitizer reserves terabytes of addresses, and holds on to freed memory. */
+#if SANITIZED
+#define CAPPED "ulimit -t 5; "
+#else
+#define CAPPED "ulimit -t 1; ulimit -v 262144; "
+#endif
+
+static long peak_kib_of_replaying(int cases) {
+    outcome ran = SUCCEEDS("{ echo 'arch gfx942'; echo 'instruction v_mfma_f32_32x32x2_f32'; "
+                           "yes '3f800000 0 | 40400000 0 | 3f800000 | 40800000' | head -n %d; } | "
+                           "softmma replay --threads 1 -",
+                           cases);
+    ck_assert_int_eq(strtol(ran.out, NULL, 10), cases);
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    return usage.ru_maxrss;
+}
+
+/* It stands first, since the peak is that of all children so far. */
+START_TEST(ten_times_the_cases_take_no_more_memory) {
+    long before = peak_kib_of_replaying(20000);
+    ck_assert_int_lt(peak_kib_of_replaying(200000), before + 1024);
+}
+END_TEST
+
+START_TEST(false_claims_and_endless_lines_are_refused_within_the_caps) {
+    write_npy("a.npy", "<f2", "100000, 100000", VALUES(uint16_t, 1, 2));
+    expect_exit(shell(CAPPED "softmma gemm --arch sm_90 a.npy a.npy -o d"), 2, "truncated");
+    expect_exit(shell(CAPPED "cat a.npy | softmma gemm --arch sm_90 - a.npy -o d"), 2, "truncated");
+    expect_exit(shell(CAPPED "yes | tr -d '\\n' | softmma replay -"), 2, "limit of 65536 bytes");
+    expect_exit(shell(CAPPED "softmma replay /dev/zero"), 2, "binary");
+}
+END_TEST
+
+/* Each writes the file "out". */
+static const char *const writers[] = {
+    "gemm --arch sm_90 " A_AND_B " -o out",
+    "gemm --arch gfx942 --type bf16 --prune tile --output-type bf16 " A_AND_B " -o out",
+    "gemm --arch sm_90 - \"$VECTORS\"/gemm/b.npy \"$VECTORS\"/gemm/d.npy -o out",
+    LAYOUT " --svg out",
+};
+
+static const char *const readers[] = {"replay \"$VECTORS\"/model/modifiers.txt", "list --json",
+                                      LAYOUT " --csv"};
+
+static outcome run_with(const char *setting, int value, const char *command) {
+    write_text("out", "old");
+    return shell("cat \"$VECTORS\"/gemm/a.npy | %s%d softmma-faulty %s", setting, value, command);
+}
+
+static void expect_only_the_old_file(void) {
+    expect_output(shell("ls -A && cat out"), 0, "out\nold");
+}
+
+START_TEST(a_command_survives_each_allocation) {
+    const char *command = _i < COUNT(writers) ? writers[_i] : readers[_i - COUNT(writers)];
+    for (int doomed = 0;; doomed++) {
+        outcome ran = run_with("DOOMED=", doomed, command);
+        if (strstr(ran.err, "all granted")) {
+            expect_exit(ran, 0, ", 0 held");
+            return;
+        }
+        expect_exit(expect_exit(ran, 3, "out of memory"), 3, "refused, 0 held");
+        expect_only_the_old_file();
+    }
+}
+END_TEST
+
+START_TEST(a_full_disk_leaves_the_old_file) {
+    expect_exit(run_with("AT_SYNC=", 0, writers[_i]), 2, "cannot write out: No space left");
+    expect_only_the_old_file();
+    expect_exit(shell("ulimit -f 1; softmma %s <\"$VECTORS\"/gemm/a.npy", writers[_i]), 2,
+                "cannot write out: File too large");
+    expect_only_the_old_file();
+}
+END_TEST
+
+START_TEST(a_full_standard_output_is_an_error) {
+    expect_exit(shell("softmma %s >/dev/full", readers[_i]), 2, "cannot write standard output");
+}
+END_TEST
+
+START_TEST(ctrl_c_during_output_leaves_the_old_file) {
+    signal(SIGINT, SIG_DFL); /* a background job inherits it ignored */
+    expect_exit(run_with("AT_SYNC=", SIGINT, writers[_i]), 128 + SIGINT, "");
+    expect_only_the_old_file();
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    use_scratch_folder(tests);
+    if (!SANITIZED) tcase_add_test(tests, ten_times_the_cases_take_no_more_memory);
+    tcase_add_test(tests, false_claims_and_endless_lines_are_refused_within_the_caps);
+    tcase_add_loop_test(tests, a_command_survives_each_allocation, 0,
+                        COUNT(writers) + COUNT(readers));
+    tcase_add_loop_test(tests, a_full_disk_leaves_the_old_file, 0, COUNT(writers));
+    tcase_add_loop_test(tests, a_full_standard_output_is_an_error, 0, COUNT(readers));
+    tcase_add_loop_test(tests, ctrl_c_during_output_leaves_the_old_file, 0, COUNT(writers));
+}
