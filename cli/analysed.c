@@ -35,7 +35,7 @@ static void name_operands(analysed *x, const operand_options *options) {
     if (*paths[0] == '-' || *paths[1] == '-' || (paths[2] && *paths[2] == '-')) *word++ = "--";
     for (int i = 0; i < 3; i++)
         *word++ = paths[i];
-    if (x->a.from_bits) x->session.fixed_format = x->a.format;
+    if (x->a.tied_to_format || x->b.tied_to_format) x->session.fixed_format = x->a.format;
 }
 
 exit_status analysed_read(analysed *x, const operand_options *options, const char *arch,

@@ -31,7 +31,7 @@ static exit_status read_element(const cli_option *option, const char *text) {
 }
 
 static exit_status show(analysed *x, const explanation *e, const request *wanted) {
-    warn_if_assumed(e->instruction);
+    warn_of_evidence(e->instruction, e->evidence);
     if (!wanted->as_json)
         return analysed_status(x, explanation_print(&x->session, stdout, e, wanted->steps));
     explanation_write_json(stdout, e);
@@ -42,8 +42,6 @@ static exit_status explain_product(analysed *x, product *p, const request *wante
     TRY(product_read(p, &wanted->product, paths[0], paths[1], paths[2]));
     TRY(refuse_batches(&p->a));
     TRY(refuse_batches(&p->b));
-    if (wanted->where.strict && p->instruction && p->instruction->evidence == SOFTMMA_ASSUMED)
-        return UNSUPPORTED("the evidence for %s is only `assumed`", p->instruction->name);
     explanation e;
     softmma_position at = wanted->element;
     TRY(analysed_status(x, explain_output(&x->session, &e, &p->desc, at.row, at.col)));

@@ -31,7 +31,6 @@ static softmma_status sign(uint64_t *hash, softmma_gemm_desc probe,
     uint64_t zero = 0, result;
     probe.a = (softmma_matrix){&zero, probe.a.format};
     probe.b = (softmma_matrix){&zero, probe.b.format};
-    probe.d.format = accumulator_of(&probe, instruction);
     probe.flags = 0;
     probe.beta = 0;
     probe.m = 2;
@@ -55,35 +54,37 @@ static softmma_status add_kernel(session *s, arithmetic *x, kernel added) {
 }
 
 /* Does nothing if the architecture cannot run the product. */
-static softmma_status consider(session *s, arithmetic **list, const softmma_gemm_desc *product) {
-    const softmma_instruction *instruction;
-    uint64_t signature;
-    if (softmma_gemm_instruction(product, &instruction) != SOFTMMA_OK ||
-        instruction->modifiers & (SOFTMMA_HAS_INDEX | SOFTMMA_HAS_SCALES) ||
-        sign(&signature, *product, instruction) != SOFTMMA_OK)
+static softmma_status consider(session *s, arithmetic **list, softmma_gemm_desc product) {
+    kernel found = {.k_order = product.k_order, product.tile_m, product.tile_k};
+    if (softmma_gemm_instruction(&product, &found.instruction) != SOFTMMA_OK ||
+        found.instruction->modifiers & (SOFTMMA_HAS_INDEX | SOFTMMA_HAS_SCALES))
         return SOFTMMA_OK;
+    product.d = (softmma_matrix){.format = accumulator_of(&product, found.instruction)};
+    uint64_t signature;
+    if (evidence_for(s, product, &found.evidence) != SOFTMMA_OK) return SOFTMMA_OK;
+    ATTEMPT(sign(&signature, product, found.instruction));
 
-    while (*list && (*list)->signature != signature)
+    while (*list && ((*list)->signature != signature || (*list)->product.a.data != product.a.data))
         list = &(*list)->next;
     if (!*list) ALLOCATE(s, *list, 1);
     arithmetic *x = *list;
-    if (!x->instruction || (instruction->evidence > x->instruction->evidence &&
-                            !product->k_order == !x->product.k_order)) {
-        x->product = *product;
-        x->instruction = instruction;
+    if (!x->instruction ||
+        (found.evidence > x->evidence && !product.k_order == !x->product.k_order)) {
+        x->product = product;
+        x->instruction = found.instruction;
+        x->evidence = found.evidence;
         x->signature = signature;
     }
-    return add_kernel(s, x,
-                      (kernel){instruction, product->k_order, product->tile_m, product->tile_k});
+    return add_kernel(s, x, found);
 }
 
 /* The default instruction comes first, so that it is the one to stand for its arithmetic. */
 static softmma_status add_instructions(session *s, arithmetic **list, softmma_gemm_desc product,
                                        const softmma_arch *arch) {
-    ATTEMPT(consider(s, list, &product));
+    ATTEMPT(consider(s, list, product));
     for (size_t i = 0; i < arch->instruction_count; i++) {
         product.instruction = arch->instructions[i]->name;
-        ATTEMPT(consider(s, list, &product));
+        ATTEMPT(consider(s, list, product));
     }
     return SOFTMMA_OK;
 }
@@ -93,7 +94,7 @@ static softmma_status add_k_orders(session *s, arithmetic **list, softmma_gemm_d
          product.k_order++)
         for (product.tile_m = 16; product.tile_m <= 32; product.tile_m *= 2)
             for (product.tile_k = 4; product.tile_k <= MAX_TILE; product.tile_k *= 2)
-                ATTEMPT(consider(s, list, &product));
+                ATTEMPT(consider(s, list, product));
     return SOFTMMA_OK;
 }
 

@@ -7,6 +7,7 @@
 /* One instruction of one architecture, with the tile that orders its k. */
 typedef struct kernel {
     const softmma_instruction *instruction;
+    softmma_evidence evidence;
     softmma_k_order k_order;
     int tile_m, tile_k;
     struct kernel *next;
@@ -16,6 +17,7 @@ typedef struct kernel {
 typedef struct arithmetic {
     softmma_gemm_desc product; /* runs the kernel with the best evidence, on converted operands */
     const softmma_instruction *instruction; /* that kernel's */
+    softmma_evidence evidence;
     kernel *kernels;
     uint64_t signature;
     struct arithmetic *next;

@@ -107,7 +107,7 @@ static softmma_status weigh_encoding(session *s, inquiry *q, softmma_format a, s
 static softmma_status weigh_encodings(session *s, inquiry *q) {
     softmma_format a = q->search->product.a.format, b = q->search->product.b.format;
     if (other_encoding(a) != a) return weigh_encoding(s, q, a, b);
-    for (softmma_format fp8 = SOFTMMA_E4M3; bytes_of(a) >= 4 && fp8 <= SOFTMMA_E5M2_FNUZ; fp8++)
+    for (softmma_format fp8 = SOFTMMA_E4M3; bytes_of(a) >= 2 && fp8 <= SOFTMMA_E5M2_FNUZ; fp8++)
         ATTEMPT(weigh_encoding(s, q, fp8, fp8));
     return SOFTMMA_OK;
 }

@@ -105,6 +105,7 @@ softmma_status explain_output(session *s, explanation *e, const softmma_gemm_des
     if (!e->instruction) return REFUSE(s, SOFTMMA_UNSUPPORTED, "native has no steps to explain");
     if (!desc.d.format) desc.d.format = accumulator_of(&desc, e->instruction);
     e->format = desc.d.format;
+    ATTEMPT(evidence_for(s, desc, &e->evidence));
 
     softmma_position at = {0, row, col};
     ATTEMPT(softmma_gemm_trace(&desc, at, &e->result, record, e));
@@ -118,6 +119,7 @@ softmma_status explain_output(session *s, explanation *e, const softmma_gemm_des
 static softmma_status trace_case(session *s, explanation *e, const softmma_op *op,
                                  softmma_dots dots) {
     e->format = softmma_op_layout(op, SOFTMMA_D)->format;
+    e->evidence = softmma_op_evidence(op);
     dots.d = &e->result;
     ATTEMPT(softmma_op_trace(op, &dots, record, e));
     ATTEMPT(make_room(s, e));

@@ -14,6 +14,7 @@ typedef struct explained_event {
 
 typedef struct explanation {
     const softmma_instruction *instruction;
+    softmma_evidence evidence;
     int64_t row, col; /* -1 for a vector case */
     softmma_format format;
     uint64_t result;

@@ -254,7 +254,7 @@ softmma_status explanation_print(session *s, FILE *file, const explanation *e, i
     ATTEMPT(select_steps(s, &shown, e, steps));
     if (e->row >= 0) fprintf(file, "D[%" PRId64 ",%" PRId64 "] on ", e->row, e->col);
     fprintf(file, "%s, %s (%s)\n", e->instruction->arch->name, e->instruction->name,
-            softmma_evidence_name(e->instruction->evidence));
+            softmma_evidence_name(e->evidence));
     fputs("Each row has a term, its value, its bits kept|lost, and the error.\n", file);
     print_steps(file, e, shown);
     print_outcome(file, e);
@@ -311,7 +311,7 @@ void explanation_write_json(FILE *file, const explanation *e) {
     json_begin_object(&out, NULL);
     json_string(&out, "arch", e->instruction->arch->name);
     json_string(&out, "instruction", e->instruction->name);
-    json_string(&out, "evidence", softmma_evidence_name(e->instruction->evidence));
+    json_string(&out, "evidence", softmma_evidence_name(e->evidence));
     if (e->row >= 0) json_integer(&out, "row", e->row);
     if (e->row >= 0) json_integer(&out, "col", e->col);
     json_string(&out, "format", name_of(e->format));

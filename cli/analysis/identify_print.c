@@ -120,6 +120,7 @@ static void print_order(FILE *file, const candidate *c) {
     if (p->k_order)
         fprintf(file, ", k in the order of %s for %d x %d x %d", k_order_name(p->k_order),
                 p->tile_m, p->tile_m, p->tile_k);
+    if (cuts_inputs(p)) fputs("; the inputs are cut, not rounded", file);
     if (p->c.data) fputs(p->beta != 0 ? "; C is added last" : "; it starts from C", file);
 }
 
@@ -140,9 +141,8 @@ static void print_twins(FILE *file, const arithmetic *x) {
 static void print_kernel(FILE *file, const candidate *c) {
     const arithmetic *x = c->arithmetic;
     fprintf(file, "  %s %s (%s): %s in, %s accumulator, %s out", x->instruction->arch->name,
-            x->instruction->name, softmma_evidence_name(x->instruction->evidence),
-            name_of(x->product.a.format), name_of(accumulator_of(&x->product, x->instruction)),
-            name_of(c->output));
+            x->instruction->name, softmma_evidence_name(x->evidence), name_of(x->product.a.format),
+            name_of(accumulator_of(&x->product, x->instruction)), name_of(c->output));
 }
 
 static void print_candidate(FILE *file, const candidate *c, const char *command) {
@@ -200,7 +200,7 @@ static void write_kernels(json *out, const kernel *k) {
         json_begin_object(out, NULL);
         json_string(out, "arch", k->instruction->arch->name);
         json_string(out, "instruction", k->instruction->name);
-        json_string(out, "evidence", softmma_evidence_name(k->instruction->evidence));
+        json_string(out, "evidence", softmma_evidence_name(k->evidence));
         json_string(out, "k_order", k_order_name(k->k_order));
         if (k->k_order) json_integer(out, "tile_m", k->tile_m);
         if (k->k_order) json_integer(out, "tile_k", k->tile_k);
@@ -216,7 +216,7 @@ static void write_candidate(json *out, const char *key, const candidate *c, cons
     json_string(out, "arch", instruction->arch->name);
     json_string(out, "family", instruction->arch->family);
     json_string(out, "instruction", instruction->name);
-    json_string(out, "evidence", softmma_evidence_name(instruction->evidence));
+    json_string(out, "evidence", softmma_evidence_name(c->arithmetic->evidence));
     json_string(out, "a", name_of(product.a.format));
     json_string(out, "b", name_of(product.b.format));
     json_string(out, "accumulator", name_of(accumulator_of(&product, instruction)));

@@ -27,10 +27,12 @@ static option_list options_of(const softmma_gemm_desc *p) {
     softmma_gemm_instruction(p, &instruction);
     bool mixed = p->a.format != p->b.format;
     bool converts = instruction && p->d.format != accumulator_of(p, instruction);
+    /* A type would round the inputs, whereas an instruction alone takes them as they are. */
+    bool cuts = instruction && cuts_inputs(p);
     return (option_list){{
         {"--arch", "arch", p->arch},
-        {"--instruction", "instruction", p->instruction},
-        {"--type", "input_format", mixed ? NULL : name_of(p->a.format)},
+        {"--instruction", "instruction", cuts ? instruction->name : p->instruction},
+        {"--type", "input_format", mixed || cuts ? NULL : name_of(p->a.format)},
         {"--type-a", NULL, mixed ? name_of(p->a.format) : NULL},
         {"--type-b", NULL, mixed ? name_of(p->b.format) : NULL},
         {"--accumulator", "accumulator", p->accumulator ? name_of(p->accumulator) : NULL},

@@ -6,7 +6,7 @@
 #include "values.h"
 
 /* The command or Python call that computes `product`, or explains its output at `element` if
- * that is not NULL. It is NULL if the session's files cannot be read in the product's format. */
+ * that is not NULL. It is NULL if the session's inputs cannot be had in the product's format. */
 softmma_status recipe_command(session *s, const char **command, const softmma_gemm_desc *product,
                               const softmma_position *element);
 

@@ -18,19 +18,27 @@ static double worse_of(misfit m) {
 }
 
 /* A fragment loop starts from C, and a BLAS adds it last. */
+static softmma_status add_product(session *s, search *x, softmma_gemm_desc product,
+                                  const softmma_arch *only) {
+    ATTEMPT(add_arithmetics(s, &x->arithmetics, &product, only));
+    if (!product.c.data) return SOFTMMA_OK;
+    product.flags = 0;
+    product.beta = 1;
+    return add_arithmetics(s, &x->arithmetics, &product, only);
+}
+
 static softmma_status add_input(session *s, search *x, softmma_format a, softmma_format b,
                                 const softmma_arch *only) {
     softmma_gemm_desc converted;
     ATTEMPT(convert_operands(s, &converted, &x->product, a, b));
-    ATTEMPT(add_arithmetics(s, &x->arithmetics, &converted, only));
-    if (!converted.c.data) return SOFTMMA_OK;
-    converted.flags = 0;
-    converted.beta = 1;
-    return add_arithmetics(s, &x->arithmetics, &converted, only);
+    return add_product(s, x, converted, only);
 }
 
-static bool holds_operands(const softmma_gemm_desc *p, softmma_format format) {
-    return holds_matrix(format, &p->a, p->m, p->k) && holds_matrix(format, &p->b, p->k, p->n);
+/* An xf32 instruction takes f32 words unrounded too, and ignores their low bits. */
+static softmma_status add_cut_inputs(session *s, search *x, const softmma_arch *only) {
+    softmma_gemm_desc words = x->product;
+    words.a.format = words.b.format = SOFTMMA_XF32;
+    return cuts_inputs(&words) ? add_product(s, x, words, only) : SOFTMMA_OK;
 }
 
 static const softmma_format narrow_formats[] = {
@@ -53,16 +61,17 @@ static softmma_status add_exact_inputs(session *s, search *x, const softmma_arch
  * as well as any; if the inputs are narrow already, it must also fit better than they do. */
 static softmma_status add_rounded_inputs(session *s, search *x, const softmma_arch *only) {
     bool are_narrow = x->arithmetics || bytes_of(x->product.a.format) == 2;
-    double to_beat = are_narrow ? fmin(worse_of(x->misfit) / 2, GROSS_DEVIATION) : GROSS_DEVIATION;
+    misfit given = x->misfit;
     double misfits[NARROW_FORMATS];
     for (int i = 0; i < NARROW_FORMATS; i++) {
         ATTEMPT(session_poll(s, 0));
         misfit m = misfit_of(&x->product, &x->sample, narrow_formats[i], narrowest(&x->formats));
-        misfits[i] = worse_of(m);
+        bool is_better = worse_of(m) < worse_of(given) / 2 && m.typical <= given.typical;
+        misfits[i] = is_better || !are_narrow ? worse_of(m) : INFINITY;
         if (misfits[i] < worse_of(x->misfit) / 2) x->misfit = m;
     }
     for (int i = 0; i < NARROW_FORMATS; i++)
-        if (misfits[i] <= 4 * worse_of(x->misfit) && misfits[i] < to_beat)
+        if (misfits[i] <= 4 * worse_of(x->misfit) && misfits[i] < GROSS_DEVIATION)
             ATTEMPT(add_input(s, x, narrow_formats[i], narrow_formats[i], only));
     return SOFTMMA_OK;
 }
@@ -78,8 +87,8 @@ static softmma_status add_inputs(session *s, search *x, const softmma_arch *only
     }
     ATTEMPT(add_input(s, x, own, p->b.format, only));
     bool is_f32 = own == SOFTMMA_F32 && p->b.format == SOFTMMA_F32;
-    return is_floating(own) && !is_f32 ? add_input(s, x, SOFTMMA_F32, SOFTMMA_F32, only)
-                                       : SOFTMMA_OK;
+    if (is_f32) return add_cut_inputs(s, x, only);
+    return is_floating(own) ? add_input(s, x, SOFTMMA_F32, SOFTMMA_F32, only) : SOFTMMA_OK;
 }
 
 softmma_status search_begin(session *s, search *x, const softmma_gemm_desc *product,

@@ -17,7 +17,7 @@ typedef struct session {
     /* The arguments that name the inputs in a command to paste, ending with NULL. If there are
      * none, commands are written as Python calls. */
     const char *const *operands;
-    softmma_format fixed_format; /* if those files hold bit patterns: of what */
+    softmma_format fixed_format; /* if the inputs have the product's values only in this one */
 
     struct allocation *allocations;
     char error[256];

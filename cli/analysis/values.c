@@ -18,6 +18,16 @@ softmma_format accumulator_of(const softmma_gemm_desc *product,
     return product->accumulator ? product->accumulator : instruction->d;
 }
 
+softmma_status evidence_for(const session *s, softmma_gemm_desc product,
+                            softmma_evidence *evidence) {
+    softmma_gemm_report report = {.size = sizeof report};
+    product.report = &report;
+    product.batch = 0;
+    ATTEMPT(softmma_gemm(s->context, &product));
+    *evidence = report.evidence;
+    return SOFTMMA_OK;
+}
+
 double rounded_to(softmma_format format, double x) {
     return softmma_decode(format, softmma_encode(format, x, 0));
 }
@@ -60,6 +70,17 @@ bool holds_matrix(softmma_format format, const softmma_matrix *x, int64_t rows, 
             if (rounded_to(format, value) != value && !isnan(value)) return false;
         }
     return true;
+}
+
+bool holds_operands(const softmma_gemm_desc *p, softmma_format format) {
+    return holds_matrix(format, &p->a, p->m, p->k) && holds_matrix(format, &p->b, p->k, p->n);
+}
+
+bool cuts_inputs(const softmma_gemm_desc *product) {
+    if (product->a.format != SOFTMMA_XF32) return false;
+    softmma_gemm_desc words = *product;
+    words.a.format = words.b.format = SOFTMMA_F32;
+    return !holds_operands(&words, SOFTMMA_XF32);
 }
 
 static softmma_status copy_rows(session *s, softmma_matrix *copy, softmma_matrix x, int64_t rows,

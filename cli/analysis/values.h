@@ -23,6 +23,11 @@ softmma_format other_encoding(softmma_format format);
 softmma_format accumulator_of(const softmma_gemm_desc *product,
                               const softmma_instruction *instruction);
 
+/* The instruction's evidence, which the product's options may lower. Fails as the product would,
+ * so a strict session refuses an assumed one. */
+softmma_status evidence_for(const session *s, softmma_gemm_desc product,
+                            softmma_evidence *evidence);
+
 double rounded_to(softmma_format format, double x);
 
 /* The gap between the format's values at x; 1 for integers. */
@@ -40,8 +45,12 @@ softmma_matrix view_from(softmma_matrix x, int64_t i, int64_t j);
 softmma_matrix transposed(softmma_matrix x);
 double value_at(const softmma_matrix *x, int64_t i, int64_t j);
 
-/* Whether the format has every value of the matrix. */
+/* Whether the format has every value of the matrix, or of A and B. */
 bool holds_matrix(softmma_format format, const softmma_matrix *x, int64_t rows, int64_t cols);
+bool holds_operands(const softmma_gemm_desc *p, softmma_format format);
+
+/* Whether A and B are xf32 with some of the bits set that the instruction ignores. */
+bool cuts_inputs(const softmma_gemm_desc *product);
 
 static inline softmma_matrix doubles_view(const double *values, int64_t cols) {
     return softmma_matrix_view(values, SOFTMMA_F64, cols, SOFTMMA_ROW_MAJOR);

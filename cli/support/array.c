@@ -73,7 +73,7 @@ exit_status array_reinterpret(array *x, softmma_format format) {
         if (bits_at(x, i) >> info->bits)
             return BAD_INPUT("%s has bytes of more than %d bits, so they are not %s, one to a byte",
                              x->name, info->bits, info->name);
-    x->from_bits = true;
+    x->tied_to_format = true;
     set_format(x, format);
     return EXIT_OK;
 }
@@ -137,6 +137,7 @@ static exit_status convert(array *x, softmma_format format, uint32_t flags, loss
 exit_status array_convert(array *x, softmma_format format, uint32_t flags) {
     losses lost;
     TRY(convert(x, format, flags, &lost));
+    x->tied_to_format |= lost.changed > 0;
     if (lost.changed)
         report("warning: rounded %" PRId64 " of the %" PRId64 " values of %s to %s", lost.changed,
                array_count(x), x->name, format_name(format));

@@ -16,7 +16,7 @@ typedef struct array {
     bool batched, fortran_order;
     int64_t batch, rows, cols; /* batch is 1 unless `batched` */
     void *data;
-    bool from_bits; /* the file held bit patterns, which another format would read otherwise */
+    bool tied_to_format; /* rounded, or from bit patterns: the file has other values in another */
 } array;
 
 /* Zeroed, and in C order. A `batch` of ARRAY_NO_BATCH gives two dimensions. */

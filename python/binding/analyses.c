@@ -111,9 +111,10 @@ PyObject *core_compare(PyObject *Py_UNUSED(module), PyObject *arguments) {
     analysis x = {.product = SOFTMMA_GEMM_DESC_INIT};
     ARRAY a = {0}, b = {0}, c = {0};
     PyObject *names;
-    if (!PyArg_ParseTuple(arguments, "O&i(O&O&O&)(ii)O!", to_context, &x.session.context,
+    if (!PyArg_ParseTuple(arguments, "O&i(O&O&O&)i(ii)O!", to_context, &x.session.context,
                           &x.session.threads, array_to_read, &a, array_to_read, &b, array_to_read,
-                          &c, &x.product.accumulator, &x.product.d.format, &PyTuple_Type, &names) ||
+                          &c, &x.session.fixed_format, &x.product.accumulator, &x.product.d.format,
+                          &PyTuple_Type, &names) ||
         !set_operands(&x.product, &a, &b, &c))
         return NULL;
 
@@ -144,9 +145,9 @@ PyObject *core_identify(PyObject *Py_UNUSED(module), PyObject *arguments) {
     ARRAY a = {0}, b = {0}, c = {0}, d = {0};
     const char *name;
     const softmma_arch *only = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&i(O&O&O&)O&z", to_context, &x.session.context,
+    if (!PyArg_ParseTuple(arguments, "O&i(O&O&O&)iO&z", to_context, &x.session.context,
                           &x.session.threads, array_to_read, &a, array_to_read, &b, array_to_read,
-                          &c, array_to_read, &d, &name) ||
+                          &c, &x.session.fixed_format, array_to_read, &d, &name) ||
         !set_operands(&x.product, &a, &b, &c) || !is_matrix(&d, "d") ||
         (name && !succeeded(softmma_arch_find(name, &only))))
         return NULL;

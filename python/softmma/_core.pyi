@@ -114,10 +114,17 @@ def compare(
     context: _Context,
     threads: int,
     operands: _Operands,
+    rounded_to: int,
     accumulator_and_output: tuple[int, int],
     archs: tuple[str, ...],
     /,
 ) -> _Report: ...
 def identify(
-    context: _Context, threads: int, operands: _Operands, d: _Operand, arch: str | None, /
+    context: _Context,
+    threads: int,
+    operands: _Operands,
+    rounded_to: int,
+    d: _Operand,
+    arch: str | None,
+    /,
 ) -> _Report: ...

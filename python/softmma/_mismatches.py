@@ -101,11 +101,13 @@ def compare(
         archs: By default, one for each arithmetic. "fp8" and "bf8" are the first one's, or OCP's.
     """
     names = (archs,) if isinstance(archs, str) else tuple(archs)
+    first = names[0] if names else "sm_90"
     return Comparison(
         _core.compare(
             context("cpu", threads, False),
             threads,
-            _operands(a, b, c, input_format, names[0] if names else "sm_90"),
+            _operands(a, b, c, input_format, first),
+            _number(input_format, first),
             (_number(accumulator), _number(output_format)),
             names,
         )
@@ -135,14 +137,15 @@ def identify(
             context("cpu", threads, False),
             threads,
             _operands(a, b, c, input_format, arch),
+            _number(input_format, arch),
             operand(readable(d)),
             arch,
         )
     )
 
 
-def _number(format: FormatLike | None) -> int:
-    return 0 if format is None else find_format(format).number
+def _number(format: FormatLike | None, arch: str | None = None) -> int:
+    return 0 if format is None else find_format(format, arch).number
 
 
 def _operands(

@@ -39,6 +39,15 @@ START_TEST(it_counts_overflows) {
 }
 END_TEST
 
+/* 0.005 is 3 * 2^-9 in OCP's e4m3, but `explain --type e4m3_fnuz` would make it 5 * 2^-10. */
+START_TEST(it_gives_no_command_that_would_explain_other_inputs) {
+    write_npy("a.npy", "<f4", "1, 1", VALUES(float, 0.005F));
+    const char *command = "softmma compare --json --arch sm_90,gfx942 --type fp8 a.npy a.npy";
+    expect_output(shell("%s | grep -o '\"command\": .' | head -n 2", command), 0,
+                  "\"command\": \"\n\"command\": n\n");
+}
+END_TEST
+
 START_TEST(a_file_name_stays_text_in_the_command_and_on_the_page) {
     write_operands("-<b>it's $x&.npy");
     SUCCEEDS("softmma compare --html page.html --arch gfx90a,sm_90 -- -* b.npy >report");
@@ -76,6 +85,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, it_measures_each_architecture);
     tcase_add_test(tests, by_default_it_takes_each_arithmetic_once);
     tcase_add_test(tests, it_counts_overflows);
+    tcase_add_test(tests, it_gives_no_command_that_would_explain_other_inputs);
     tcase_add_test(tests, a_file_name_stays_text_in_the_command_and_on_the_page);
     tcase_add_test(tests, the_page_has_its_plots_and_needs_nothing_else);
     tcase_add_test(tests, bad_requests_are_refused_and_leave_the_page);

@@ -79,6 +79,15 @@ START_TEST(a_case_that_differs_has_status_1) {
 }
 END_TEST
 
+START_TEST(an_option_can_lower_the_evidence) {
+    write_cancelling_sum();
+    outcome ran = shell("softmma explain --arch gfx942 --fp16-ovfl a.npy b.npy");
+    expect_words(expect_exit(ran, 0, "is assumed with these options"), "(assumed)");
+    expect_exit(shell("softmma explain --arch gfx942 --fp16-ovfl --strict a.npy b.npy"), 3,
+                "strict");
+}
+END_TEST
+
 START_TEST(bad_requests_are_refused) {
     write_cancelling_sum();
     expect_exit(shell("softmma explain a.npy"), 2, "needs both A.npy and B.npy");
@@ -86,7 +95,6 @@ START_TEST(bad_requests_are_refused) {
     expect_exit(shell("softmma explain --arch sm_90 --element 0,1 a.npy b.npy"), 2, "no element");
     expect_exit(shell("softmma explain --arch sm_90 --element 0 a.npy b.npy"), 2, "such as 3,5");
     expect_exit(shell("softmma explain --arch native a.npy b.npy"), 3, "no steps");
-    expect_exit(shell("softmma explain --arch gfx950 --strict a.npy b.npy"), 3, "assumed");
 }
 END_TEST
 
@@ -98,5 +106,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_long_sum_shows_its_worst_steps_and_ends_with_cublas_bits);
     tcase_add_test(tests, it_explains_cases_of_every_vector_file);
     tcase_add_test(tests, a_case_that_differs_has_status_1);
+    tcase_add_test(tests, an_option_can_lower_the_evidence);
     tcase_add_test(tests, bad_requests_are_refused);
 }

@@ -104,6 +104,19 @@ START_TEST(it_finds_types_orders_and_splits) {
 }
 END_TEST
 
+START_TEST(it_tells_cut_f32_inputs_from_rounded_ones) {
+    float a[M][K], b[K][N];
+    rng r = {1};
+    input_fill(&r, a, (int64_t)M * K, SOFTMMA_F32, INPUT_NORMAL);
+    input_fill(&r, b, (int64_t)K * N, SOFTMMA_F32, INPUT_NORMAL);
+    write_matrix("a.npy", "<f4", a, M, K);
+    write_matrix("b.npy", "<f4", b, K, N);
+    SUCCEEDS("softmma gemm --arch gfx942 %s a.npy b.npy -o d.npy",
+             _i ? "--instruction v_mfma_f32_16x16x8_xf32" : "--type xf32");
+    ck_assert_int_eq(strstr(expect_match("").out, "the inputs are cut") != NULL, _i);
+}
+END_TEST
+
 START_TEST(it_finds_where_c_is_added) {
     plant();
     SUCCEEDS("softmma gemm --arch sm_80 a.npy b.npy -o c.npy");
@@ -240,6 +253,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, it_reproduces_cublas, 0, 4);
     tcase_add_loop_test(tests, it_finds_each_family_and_no_other, 0, COUNT(families));
     tcase_add_loop_test(tests, it_finds_types_orders_and_splits, 0, COUNT(variants));
+    tcase_add_loop_test(tests, it_tells_cut_f32_inputs_from_rounded_ones, 0, 2);
     tcase_add_loop_test(tests, it_finds_where_c_is_added, 0, 2);
     tcase_add_test(tests, it_says_when_a_match_tells_little);
     tcase_add_test(tests, a_float64_product_is_no_match);

@@ -70,6 +70,7 @@ def test_compare_counts_flushes_and_overflows():
         {"arch": "gfx908"},
         {"arch": "gfx942", "input_format": "bf16", "split_k": 4},
         {"arch": "gfx942", "input_format": "xf32"},
+        {"arch": "gfx942", "input_format": None, "instruction": "v_mfma_f32_16x16x8_xf32"},
         {"arch": "gfx942", "input_format": "fp8"},
         {"arch": "sm_89", "input_format": "fp8"},
         {"arch": "gfx90a", "input_format": "f32"},
@@ -160,7 +161,7 @@ def test_a_d_of_the_transposed_shape_is_a_bug_and_no_error(rng):
     assert softmma.identify(a, b, softmma.matmul(a, b, "sm_90").T)["verdict"] == "transposed"
 
 
-@pytest.mark.parametrize("saved_as", [ml_dtypes.float8_e4m3fnuz, np.float32])
+@pytest.mark.parametrize("saved_as", [ml_dtypes.float8_e4m3fnuz, np.float16, np.float32])
 def test_fnuz_read_as_ocp(rng, saved_as):
     a, b = operands(rng, dtype=ml_dtypes.float8_e4m3fnuz)
     d = softmma.matmul(a.view(ml_dtypes.float8_e4m3fn), b.view(ml_dtypes.float8_e4m3fn), "gfx1201")
