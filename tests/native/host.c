@@ -93,21 +93,22 @@ static void products_work_without_executable_memory(void) {
 }
 
 /* The sanitizers install handlers, and refuse the way of loading that keeps two BLASes apart. */
-static void (*const checks[])(void) = {
-    openblas_waits_for_a_large_native_product, no_symbols_leak,
-    products_work_without_executable_memory,
-#if HAS_OPENBLAS
-    the_hosts_openblas_keeps_its_threads,
-#endif
-#if !SANITIZED
-    affinity_handlers_and_environment_stay,    another_blas_is_never_called,
-#endif
+static const struct check {
+    void (*run)(void);
+    bool applies;
+} checks[] = {
+    {openblas_waits_for_a_large_native_product, true},
+    {no_symbols_leak, true},
+    {products_work_without_executable_memory, true},
+    {the_hosts_openblas_keeps_its_threads, HAS_OPENBLAS},
+    {affinity_handlers_and_environment_stay, !SANITIZED},
+    {another_blas_is_never_called, !SANITIZED},
 };
 
 START_TEST(in_a_child) {
     pid_t child = fork();
     if (child == 0) {
-        checks[_i]();
+        checks[_i].run();
         _exit(0);
     }
     int status = -1;
@@ -117,5 +118,6 @@ START_TEST(in_a_child) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, in_a_child, 0, COUNT(checks));
+    for (int i = 0; i < COUNT(checks); i++)
+        if (checks[i].applies) tcase_add_loop_test(tests, in_a_child, i, i + 1);
 }
