@@ -13,14 +13,27 @@ double smm_to_double(smm_number x) {
     return value;
 }
 
+static inline __attribute__((always_inline)) void copy_each(void *to, int64_t to_stride,
+                                                            const void *from, int64_t from_stride,
+                                                            int bytes, int64_t count) {
+#pragma GCC unroll 4
+    for (int64_t i = 0; i < count; i++)
+        smm_move((char *)to + i * to_stride * bytes, (const char *)from + i * from_stride * bytes,
+                 bytes);
+}
+
 void smm_copy(void *to, int64_t to_stride, const void *from, int64_t from_stride, int bytes,
               int64_t count) {
     if (to_stride == 1 && from_stride == 1) {
         memmove(to, from, count * bytes);
         return;
     }
-    for (int64_t i = 0; i < count; i++)
-        smm_store(to, i * to_stride, bytes, smm_load(from, i * from_stride, bytes));
+    switch (bytes) {
+    case 1: copy_each(to, to_stride, from, from_stride, 1, count); break;
+    case 2: copy_each(to, to_stride, from, from_stride, 2, count); break;
+    case 4: copy_each(to, to_stride, from, from_stride, 4, count); break;
+    default: copy_each(to, to_stride, from, from_stride, 8, count); break;
+    }
 }
 
 /* Shortcuts between f32 and the 16-bit formats, for the values that are normal in both or zero.

@@ -4,7 +4,7 @@
 #include <math.h>
 
 /* Outputs are handled in runs that fit the stack. */
-enum { RUN = 64 };
+enum { RUN = 256 };
 
 static void read_c(const smm_job *job, int64_t batch, int64_t i, int64_t j, int count, void *to) {
     const softmma_matrix *c = &job->c;
@@ -25,9 +25,11 @@ static void write_d(const smm_job *job, int64_t batch, int64_t i, int64_t j, int
              smm_bytes(d->format), count);
 }
 
+#define INLINE static inline __attribute__((always_inline))
+
 /* Each of these sets x = fma(alpha, x, beta * c). */
 
-static void scale_f32(const smm_job *job, float *x, const float *c, int count) {
+INLINE void scale_f32(const smm_job *job, float *restrict x, const float *c, int count) {
     float alpha, beta;
     smm_store(&alpha, 0, sizeof alpha, job->alpha);
     smm_store(&beta, 0, sizeof beta, job->beta);
@@ -37,7 +39,7 @@ static void scale_f32(const smm_job *job, float *x, const float *c, int count) {
     }
 }
 
-static void scale_f64(const smm_job *job, double *x, const double *c, int count) {
+INLINE void scale_f64(const smm_job *job, double *restrict x, const double *c, int count) {
     double alpha, beta;
     smm_store(&alpha, 0, sizeof alpha, job->alpha);
     smm_store(&beta, 0, sizeof beta, job->beta);
@@ -45,6 +47,24 @@ static void scale_f64(const smm_job *job, double *x, const double *c, int count)
         double result = fma(alpha, x[j], beta * c[j]);
         x[j] = isnan(result) ? NAN : result;
     }
+}
+
+INLINE void scale_floats(const smm_job *job, void *x, const void *c, int count) {
+    if (job->accumulator == SOFTMMA_F32)
+        scale_f32(job, x, c, count);
+    else
+        scale_f64(job, x, c, count);
+}
+
+/* Baseline x86-64 has no FMA instruction, and calls the C library for each element. */
+#ifdef __x86_64__
+#define HAS_FMA __builtin_cpu_supports("fma")
+__attribute__((target("fma")))
+#else
+#define HAS_FMA true
+#endif
+static void scale_floats_by_instruction(const smm_job *job, void *x, const void *c, int count) {
+    scale_floats(job, x, c, count);
 }
 
 static void scale_i32(const smm_job *job, uint32_t *x, const uint32_t *c, int count) {
@@ -76,8 +96,13 @@ static void scale(const smm_job *job, int64_t batch, int64_t i, int64_t j, int c
         memset(&c, 0, (size_t)count * smm_bytes(job->accumulator));
 
     switch (job->accumulator) {
-    case SOFTMMA_F32: scale_f32(job, chains, c.f32, count); break;
-    case SOFTMMA_F64: scale_f64(job, chains, c.f64, count); break;
+    case SOFTMMA_F32:
+    case SOFTMMA_F64:
+        if (HAS_FMA)
+            scale_floats_by_instruction(job, chains, &c, count);
+        else
+            scale_floats(job, chains, &c, count);
+        break;
     case SOFTMMA_I32: scale_i32(job, chains, c.i32, count); break;
     default: scale_16_bit(job, chains, c.halves, count); break;
     }

@@ -112,13 +112,24 @@ bool smm_c_is_d(const smm_job *job) {
     return job->c.data == job->d.data && job->c.format == job->d.format;
 }
 
+/* Where each row follows the last in C, D and the chains, the block is one long row. */
+static smm_block joined(const smm_job *job, smm_block block, int64_t ld) {
+    bool reads_c = job->accumulate || job->adds_c;
+    if (ld != block.cols || job->d.row_stride != ld || job->d.col_stride != 1 ||
+        (reads_c && (job->c.row_stride != ld || job->c.col_stride != 1)))
+        return block;
+    return (smm_block){block.batch, block.i, block.j, 1, block.rows * block.cols};
+}
+
 void smm_block_start(const smm_job *job, smm_block block, void *chains, int64_t ld) {
+    block = joined(job, block, ld);
     for (int i = 0; i < block.rows; i++)
         smm_job_start(job, block.batch, block.i + i, block.j, block.cols,
                       (char *)chains + i * ld * smm_bytes(job->accumulator));
 }
 
 void smm_block_finish(const smm_job *job, smm_block block, void *chains, int64_t ld) {
+    block = joined(job, block, ld);
     for (int i = 0; i < block.rows; i++)
         smm_job_finish(job, block.batch, block.i + i, block.j, block.cols,
                        (char *)chains + i * ld * smm_bytes(job->accumulator));
