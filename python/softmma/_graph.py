@@ -1,6 +1,6 @@
 """Graphs, from ids, SciPy matrices and DGL graphs."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,14 @@ class Graph:
         operands = (id_operand(ids, self.id_type) for ids in arrays)
         id_bits = 8 * self.id_type.itemsize
         self._handle = _core.graph(num_sources, num_destinations, id_bits, *operands)
+        self._stored_order = None if edge_ids is None else edge_ids.copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy keeps each destination's edges in their order, and so gives the same bits."""
+        order = self._stored_order
+        sources, destinations = (ids if order is None else ids[order] for ids in self.edges())
+        remake = partial(Graph, edge_ids=order, destination_ids=destinations)
+        return remake, (self.num_sources, self.num_destinations, sources)
 
     @staticmethod
     def from_edges(

@@ -1,6 +1,7 @@
 """The graph operators, against their definitions in NumPy."""
 
 import itertools
+import pickle
 
 import numpy as np
 import pytest
@@ -149,6 +150,11 @@ def test_csr_follows_its_edge_ids():
     graph = Graph.from_csr([0, 2, 3], [4, 1, 0], [2, 0, 1], num_sources=5)
     assert [ids.tolist() for ids in graph.edges()] == [[1, 0, 4], [0, 1, 0]]
     assert gspmm(graph, "copy_rhs", "sum", rhs=[1.0, 10, 100]).tolist() == [101, 10]
+
+
+def test_a_pickled_graph_sums_in_the_same_order():
+    graph = pickle.loads(pickle.dumps(Graph.from_csr([0, 3], [0, 0, 0], [2, 0, 1])))
+    assert gspmm(graph, "copy_rhs", "sum", rhs=[1e30, 1, -1e30]).tolist() == [1]
 
 
 @pytest.mark.parametrize("layout", ["csr", "csc", "coo"])

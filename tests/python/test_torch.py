@@ -140,10 +140,19 @@ def test_a_transformer_layer_hides_no_product(training):
     assert torch.backends.mha.get_fastpath_enabled()
 
 
+def test_factors_and_results_can_still_be_resized():
+    a = half(2, 2)
+    with emulate(ARCH):
+        result = a @ a
+    assert a.resize_(100).numel() == result.resize_(100).numel() == 100
+
+
 def test_errors_are_ordinary_and_end_the_emulation():
     with pytest.raises(ValueError, match="gfx1"), emulate("gfx1"):
         pass
     with pytest.raises(softmma.UnsupportedError, match="xf32"), emulate(ARCH, float32_as="xf32"):
+        pass
+    with pytest.raises(ValueError, match=r"'thread'.*threads"), emulate(ARCH, thread=2):
         pass
     with pytest.raises(RuntimeError, match="cannot be multiplied"), emulate(ARCH) as report:
         half(2, 3) @ half(2, 3)

@@ -12,6 +12,7 @@ from .._catalogue import Instruction, architecture, default_instruction, instruc
 from .._core import UnsupportedError
 from .._formats import find_format
 from .._matmul import matmul
+from .._options import choice
 from . import _attention
 from ._report import Report
 from ._tensors import FORMATS, to_array, to_tensor
@@ -33,6 +34,13 @@ _PRODUCT_WORDS = {
     *("linear", "trilinear", "conv", "convolution", "rnn", "attention", "transformer", "cdist"),
 }
 
+# The keywords of `matmul` that say how to multiply; the first ones bear on the instruction.
+_CHOOSING_OPTIONS = {"accumulator", "k_order", "tile_m", "tile_k"}
+_OPTIONS = _CHOOSING_OPTIONS | {
+    *("instruction", "split_k", "slice_k", "reduction", "remainder_first", "fp16_ovfl"),
+    *("backend", "threads", "strict"),
+}
+
 
 @contextmanager
 def emulate(arch: str, *, float32_as: str = "f32", **options: Any) -> Iterator[Report]:
@@ -47,6 +55,8 @@ def emulate(arch: str, *, float32_as: str = "f32", **options: Any) -> Iterator[R
         options: For `softmma.matmul`: `threads`, `strict`, `split_k`, `k_order`, ... An
             `instruction` serves the tensors of its own format.
     """
+    for key in options:
+        choice("option", key, sorted(_OPTIONS))
     mode = _Emulation(architecture(arch).name, float32_as, options)
     with _products_exposed(), mode:
         yield mode.report
@@ -89,8 +99,8 @@ def _instruction_for(arch: str, format: str, options: dict[str, Any]) -> Instruc
         named = instruction(arch, options["instruction"])
         if named.a == find_format(format, arch).name:
             return named
-    deciding = options.keys() & {"accumulator", "k_order", "tile_m", "tile_k"}
-    return default_instruction(arch, format, **{key: options[key] for key in deciding})
+    choosing = {key: options[key] for key in options.keys() & _CHOOSING_OPTIONS}
+    return default_instruction(arch, format, **choosing)
 
 
 class _Emulation(TorchDispatchMode):
@@ -160,7 +170,9 @@ class _Emulation(TorchDispatchMode):
         result = self._multiply(a, b, output_format=FORMATS[a.dtype], **epilogue)
         if name.endswith("_"):
             return args[0].copy_(result)
-        return result if out is None else out.resize_(result.shape).copy_(result)
+        if out is None:
+            return result.clone()  # NumPy's memory could not be resized.
+        return out.resize_(result.shape).copy_(result)
 
     def _multiply(self, a: Tensor, b: Tensor, **options: Any) -> Tensor:
         chained = self.instructions[a.dtype]
