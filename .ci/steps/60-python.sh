@@ -1,23 +1,25 @@
 #!/usr/bin/env bash
-# Builds the wheel, installs it beside PyTorch, and runs the Python tests against it.
+# Builds the wheel, installs it beside PyTorch, and runs the Python tests and docs against it.
 source .ci/common.sh
 
-need_python_packages pip
+prefix=$VENV-torch
+python=$prefix/bin/python
 
 # conda-forge has a PyTorch for CPUs. PyPI's brings CUDA along, and is five times the size.
-prefix=$VENV-torch
-if [[ ! -x $prefix/bin/python ]]; then
-    if command -v micromamba >/dev/null; then
-        micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge \
+install_pytorch() {
+    [[ -x $python ]] ||
+        micromamba create --yes --quiet --no-pyc --prefix "$prefix" --channel conda-forge \
             python=3.11 pip 'pytorch=2.10=cpu_generic*'
-    else
-        /usr/bin/python3 -m venv "$prefix"
-    fi
-fi
-python=$prefix/bin/python
-"$python" -m pip install --quiet torch numpy ml_dtypes scipy dask pytest
+    "$python" -m pip install --quiet --no-compile ml_dtypes scipy dask pytest
+}
+install_pytorch &
 
+# These are the flags of step 10, so ccache already holds the library's objects.
+need_python_packages pip
 rm -rf dist
-pip wheel --quiet --no-deps --config-settings=build-dir=build-wheel --wheel-dir dist .
+pip wheel --quiet --no-deps --wheel-dir dist \
+    --config-settings=build-dir=build-wheel --config-settings=setup-args=-Dwerror=true .
+wait $!
+
 "$python" -m pip install --quiet --no-deps --force-reinstall dist/softmma-*.whl
-"$python" -m pytest -q
+OMP_WAIT_POLICY=passive "$python" -m pytest -q
