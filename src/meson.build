@@ -26,6 +26,10 @@ library_args = ['-DSOFTMMA_VERSION="@0@"'.format(meson.project_version()), '-ftr
 library_dependencies = [math, openmp, threads]
 library_parts = []
 
+# Clang's UBSan looks for a function's exact type in the bytes before it. A GPU runtime has types of
+# its own for handles and errors, and a generated kernel may have no page before it.
+library_args += cc.get_supported_arguments('-fno-sanitize=function')
+
 private_include = [public_include, include_directories('..')]
 
 subdir('cpu')
