@@ -3,4 +3,4 @@
 source .ci/common.sh
 
 need_packages clang-22 libclang-rt-22-dev libomp-22-dev
-tests/faults/races
+tests/faults/sanitize thread
