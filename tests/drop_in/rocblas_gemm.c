@@ -279,10 +279,11 @@ END_TEST
 
 /* As attention's heads do, the matrices of the batch lie side by side in each column. */
 START_TEST(a_batch_may_interleave_and_share_its_inputs) {
-    float one = 1, zero = 0, a[] = {1, 2, 3, 4, 5, 6}, b[] = {1, 10}, c[12];
+    float one = 1, zero = 0, a[] = {1, 2, 3, 4, 5, 6}, b[] = {1, 10}, c[12] = {0};
     WORKS(rocblas_sgemm_strided_batched(handle_for(archs[_i]), N, N, 2, 2, 1, &one, a, 2, 2, b, 1,
                                         0, &zero, c, 6, 2, 3));
-    ck_assert_mem_eq(c, ((float[]){1, 2, 3, 4, 5, 6, 10, 20, 30, 40, 50, 60}), sizeof c);
+    expect_same_arrays((array){(char *)c, SOFTMMA_F32, COUNT(c), sizeof *c},
+                       ARRAY(SOFTMMA_F32, 1, 2, 3, 4, 5, 6, 10, 20, 30, 40, 50, 60));
 }
 END_TEST
 

@@ -79,9 +79,9 @@ END_TEST
 START_TEST(copies_follow_increments_and_leading_dimensions) {
     short from[] = {1, 2, 3, 4, 5, 6}, vector[5] = {0}, matrix[8] = {0};
     WORKS(rocblas_set_vector(2, sizeof *from, from, 3, vector, 4));
-    ck_assert_mem_eq(vector, ((short[]){1, 0, 0, 0, 4}), sizeof vector);
+    ck_assert(!memcmp(vector, (short[]){1, 0, 0, 0, 4}, sizeof vector));
     WORKS(rocblas_get_matrix_async_64(2, 2, sizeof *from, from, 3, matrix, 4, NULL));
-    ck_assert_mem_eq(matrix, ((short[]){1, 2, 0, 0, 4, 5, 0, 0}), sizeof matrix);
+    ck_assert(!memcmp(matrix, (short[]){1, 2, 0, 0, 4, 5, 0, 0}, sizeof matrix));
 
     WORKS(rocblas_get_vector(0, 2, NULL, 0, NULL, 0));
     STATUS(rocblas_get_vector(1, 2, from, 0, vector, 1), rocblas_status_invalid_size);

@@ -92,8 +92,9 @@ static void run_task(const void *argument, int64_t task, const smm_worker *worke
     smm_block outputs = {batch, i, j, block_length(p, i, job->m), block_length(p, j, job->n)};
 
     char *a_copy = worker->scratch, *b_copy = a_copy ? a_copy + p->a.copy_bytes : NULL;
+    char *d_copy = b_copy ? b_copy + p->b.copy_bytes : NULL;
     step s = {.m = outputs.rows, .n = outputs.cols, .beta = p->beta};
-    s.d = p->d.copy_bytes ? b_copy + p->b.copy_bytes : smm_address(&job->d, batch, i, j);
+    s.d = p->d.copy_bytes ? d_copy : smm_address(&job->d, batch, i, j);
     if (job->accumulate && (p->d.copy_bytes || !smm_c_is_d(job)))
         smm_block_start(job, outputs, s.d, p->d.ld);
 

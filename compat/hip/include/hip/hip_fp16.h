@@ -2,9 +2,11 @@
 #ifndef SOFTMMA_HIP_FP16_H
 #define SOFTMMA_HIP_FP16_H
 
+/* NOLINTBEGIN(bugprone-reserved-identifier): HIP's own name */
 typedef struct __half_raw {
     unsigned short x;
 } __half_raw;
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 #ifdef __cplusplus
 #include <hip/softmma/narrow_float.hpp>
