@@ -35,6 +35,7 @@ static exit_status use_installed(const char *libdir) {
     TRY(put("LD_LIBRARY_PATH", libdir, "/softmma/rocm/lib", true));
     TRY(put("PKG_CONFIG_PATH", libdir, "/softmma/rocm/lib/pkgconfig", true));
     TRY(put("CMAKE_PREFIX_PATH", libdir, "/softmma/rocm", true));
+    if (getenv("PATH")) TRY(put("PATH", libdir, "/softmma/rocm/bin", true));
     TRY(put("ROCM_PATH", libdir, "/softmma/rocm", false));
     return put("HIP_PATH", libdir, "/softmma/rocm", false);
 }
@@ -80,7 +81,7 @@ exit_status exec_command(int argc, char **argv) {
         "[--arch A] -- PROGRAM [ARGUMENTS]",
         "Runs a program on softmma's rocBLAS, hipSPARSELt and HIP libraries, and exits\n"
         "with its status. Once softmma is installed, this also points make, CMake and\n"
-        "pkg-config at them.",
+        "pkg-config at them, and puts softmma's hipcc on the PATH.",
         options,
         1,
         INT_MAX,

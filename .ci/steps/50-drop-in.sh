@@ -2,7 +2,7 @@
 # The drop-in libraries: every routine against NumPy, and then as a user meets them once installed.
 source .ci/common.sh
 
-need_packages cmake
+need_packages cmake g++
 need_python_packages numpy pytest
 
 OPENBLAS_NUM_THREADS=1 BUILD=build pytest -q tests/drop_in
@@ -10,9 +10,11 @@ OPENBLAS_NUM_THREADS=1 BUILD=build pytest -q tests/drop_in
 # Installing somewhere other than the configured prefix also shows that the packages can be moved.
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
-meson install -C build --quiet --destdir "$scratch/root"
+meson install -C build --quiet --no-rebuild --destdir "$scratch/root"
 PATH=$(dirname "$(find "$scratch/root" -path '*/bin/softmma')"):$PATH
 example=examples/drop_in
+rocm=$(softmma exec printenv ROCM_PATH)
+[[ $(softmma exec which hipcc) == "$rocm/bin/hipcc" ]]
 
 # shellcheck disable=SC2046 # pkg-config prints several words
 cc $example/subnormal.c $(softmma exec pkg-config --cflags --libs rocblas) -o "$scratch/linked"
@@ -24,7 +26,6 @@ cmake --build "$scratch/cmake"
 [[ $("$scratch/cmake/subnormal") == 0x1p-20 ]]
 
 # Each library's header stands alone in C and C++, and only its interface is exported.
-rocm=$(softmma exec printenv ROCM_PATH)
 for name in rocblas hipsparselt; do
     for compiler in 'gcc -x c -std=c11' 'g++ -x c++ -std=c++14'; do
         # shellcheck disable=SC2046
@@ -40,4 +41,4 @@ fi
 # The hip backend never takes the stand-in runtime for a GPU.
 status=0
 message=$(softmma exec softmma validate 2>&1) || status=$?
-[[ -e /dev/kfd || ($status == 3 && $message == *stand-in*) ]]
+[[ -e /dev/kfd || ($status == 3 && $message == 'softmma: no GPU:'*) ]]
