@@ -1,4 +1,4 @@
-/* hipSPARSELt's pruning and compressed layout, and its refusals. */
+/* hipSPARSELt's pruning and compressed layout, its descriptors and its refusals. */
 #include "sparse_product.h"
 
 #include <math.h>
@@ -180,6 +180,41 @@ START_TEST(the_architecture_must_exist_and_have_sparse_instructions) {
 }
 END_TEST
 
+START_TEST(queries_give_what_was_set) {
+    sparse_product *p = cube(SOFTMMA_BF16, 0, 3);
+    int version, patch, batches, is_gelu, algorithms, iterations;
+    hipDataType bias_type;
+    size_t workspace;
+    WORKS(hipsparseLtGetVersion(&p->handle, &version));
+    WORKS(hipsparseLtGetProperty(HIP_LIBRARY_PATCH_LEVEL, &patch));
+    WORKS(hipsparseLtMatmulGetWorkspace(&p->handle, &p->plan, &workspace));
+    WORKS(hipsparseLtMatDescGetAttribute(&p->handle, &p->a.descriptor, HIPSPARSELT_MAT_NUM_BATCHES,
+                                         &batches, sizeof batches));
+    ck_assert(version == 203 && patch == 3 && workspace == 0 && batches == 3);
+
+    WORKS(SET_ATTRIBUTE(p, HIPSPARSELT_MATMUL_ACTIVATION_GELU_SCALING, float, 2));
+    STATUS(SET_ATTRIBUTE(p, HIPSPARSELT_MATMUL_ACTIVATION_RELU, char, 1),
+           HIPSPARSE_STATUS_INVALID_VALUE);
+    STATUS(SET_ATTRIBUTE(p, HIPSPARSELT_MATMUL_BETA_VECTOR_SCALING, int, 1),
+           HIPSPARSE_STATUS_NOT_SUPPORTED);
+    WORKS(hipsparseLtMatmulDescGetAttribute(
+        &p->handle, &p->matmul, HIPSPARSELT_MATMUL_ACTIVATION_GELU, &is_gelu, sizeof is_gelu));
+    WORKS(hipsparseLtMatmulDescGetAttribute(&p->handle, &p->matmul, HIPSPARSELT_MATMUL_BIAS_TYPE,
+                                            &bias_type, sizeof bias_type));
+    ck_assert(is_gelu && bias_type == HIP_R_16BF);
+
+    WORKS(hipsparseLtMatmulAlgSetAttribute(
+        &p->handle, &p->selection, HIPSPARSELT_MATMUL_SEARCH_ITERATIONS, &(int){4}, sizeof(int)));
+    WORKS(hipsparseLtMatmulAlgGetAttribute(&p->handle, &p->selection,
+                                           HIPSPARSELT_MATMUL_SEARCH_ITERATIONS, &iterations,
+                                           sizeof iterations));
+    WORKS(hipsparseLtMatmulAlgGetAttribute(&p->handle, &p->selection,
+                                           HIPSPARSELT_MATMUL_ALG_CONFIG_MAX_ID, &algorithms,
+                                           sizeof algorithms));
+    ck_assert(iterations == 4 && algorithms == 1);
+}
+END_TEST
+
 static void use_default_arch(void) {
     unsetenv("SOFTMMA_ARCH");
 }
@@ -190,6 +225,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, short_and_unpruned_groups_compress_as_upstream, 0, COUNT(formats));
     tcase_add_loop_test(tests, tiles_keep_the_most_and_are_sparse_both_ways, 0, FORMS);
     tcase_add_loop_test(tests, the_forms_without_a_product_agree, 0, FORMS);
+    tcase_add_test(tests, queries_give_what_was_set);
     tcase_add_test(tests, bad_descriptors_have_upstreams_statuses);
     tcase_add_test(tests, the_architecture_must_exist_and_have_sparse_instructions);
 }
