@@ -30,24 +30,26 @@ typedef struct prepared {
 softmma_status smm_cpu_prepare(softmma_op *op) {
     const smm_wave *w = &op->wave;
     int rows = w->desc.instruction->m / smm_copies_used(w), cols = w->desc.instruction->n;
+
+    /* The deepest instructions' panels fit the stack only with narrower vectors. */
+    const smm_isa *isa = smm_context_isa(op->context);
+    if (isa && isa->narrower && w->desc.instruction->k > 64) isa = isa->narrower;
     smm_plan plan;
-    if (!smm_plan_init(&plan, smm_context_isa(op->context), &w->arithmetic, w->sparse, w->scaled,
-                       cols))
-        return SOFTMMA_OK;
+    if (!smm_plan_init(&plan, isa, &w->arithmetic, w->sparse, w->scaled, cols)) return SOFTMMA_OK;
 
     size_t starts[SMM_OPERANDS + 1] = {0};
     for (softmma_operand operand = SOFTMMA_A; smm_is_operand(operand); operand++)
         starts[operand + 1] = starts[operand] + smm_image_map_size(w, operand);
     prepared *p = op->state = malloc(sizeof *p + starts[SMM_OPERANDS] * sizeof *p->addresses);
     if (!p) return SMM_NO_MEMORY("an op");
-    *p = (prepared){plan,
-                    smm_parts_of(w),
-                    rows,
-                    cols,
-                    .pitch = (int)smm_round_up(cols, plan.kernel->cols),
-                    .size = smm_bytes(smm_held_as(w->arithmetic.d)),
-                    .b_at =
-                        smm_whole_lines(plan.kernel->a_bytes(&plan, rows, w->arithmetic.products))};
+    *p = (prepared){
+        plan,
+        smm_parts_of(w),
+        rows,
+        cols,
+        .pitch = cols == plan.kernel->narrowest ? cols : (int)smm_round_up(cols, plan.kernel->cols),
+        .size = smm_bytes(smm_held_as(w->arithmetic.d)),
+        .b_at = smm_whole_lines(plan.kernel->a_bytes(&plan, rows, w->arithmetic.products))};
     assert(p->b_at + smm_panel_bytes(&plan, w->arithmetic.products) <= PACKED_BYTES);
     for (softmma_operand operand = SOFTMMA_A; smm_is_operand(operand); operand++) {
         p->maps[operand].addresses = p->addresses + starts[operand];
@@ -113,7 +115,7 @@ static void multiply_panels(const part *p, char *packed, uint32_t *c) {
     int depth = plan->arithmetic.products, lines = depth << plan->sparse;
     int pitch = p->of->pitch, words = p->of->size / 4;
     _Alignas(64) uint32_t b[2 * MAX_VALUES], scales[MAX_SCALES * SMM_MAX_COLS];
-    if (p->of->cols % kernel->col_step || lines % 16)
+    if ((p->of->cols < pitch && p->of->cols % kernel->col_step) || lines % 16)
         memset(b, 0, smm_round_up(lines, 16) * pitch * p->of->size);
     read_operand(p, SOFTMMA_B, p->images->b, b, pitch);
     if (plan->scaled) {

@@ -2,6 +2,8 @@
 
 #include "../convert.h"
 
+#include <string.h>
+
 enum { RUN = 16, MAX_VALUES = 2048 };
 
 int smm_copies_used(const smm_wave *w) {
@@ -61,7 +63,10 @@ static void read_runs(smm_image_map map, const uint16_t *at, const uint32_t *ima
     uint32_t mask = (uint32_t)smm_mask(map.shape.bits);
     for (int line = 0; line < map.lines; line++, at += map.length, raw += pitch)
         for (int i = 0; i < map.length; i += RUN)
-            read_run(raw + i, image + at[i] / 32, at[i] % 32, mask);
+            if (map.shape.bits == 32)
+                memcpy(raw + i, image + at[i] / 32, RUN * sizeof *raw);
+            else
+                read_run(raw + i, image + at[i] / 32, at[i] % 32, mask);
 }
 
 static void read_singly(smm_image_map map, const uint16_t *at, const uint32_t *image, uint32_t *raw,
@@ -101,7 +106,10 @@ void smm_image_map_write(const smm_image_map *given, int part, uint32_t *image, 
     const uint16_t *at = map.addresses + part * map.lines * map.length;
     uint32_t mask = (uint32_t)smm_mask(map.shape.bits);
     for (int line = 0; line < map.lines; line++, at += map.length)
-        if (map.in_runs)
+        if (map.in_runs && map.shape.bits == 32)
+            for (int i = 0; i < map.length; i += RUN)
+                memcpy(image + at[i] / 32, raw + line * pitch + i, RUN * sizeof *raw);
+        else if (map.in_runs)
             for (int i = 0; i < map.length; i += RUN)
                 write_run(image + at[i] / 32, raw + line * pitch + i, at[i] % 32, mask);
         else if (map.shape.bits == 32)

@@ -47,7 +47,8 @@ bool smm_plan_init(smm_plan *plan, const smm_isa *isa, const smm_arithmetic *ari
     if (!isa) return false;
     *plan = (smm_plan){NULL, isa, *arithmetic, sparse, scaled};
     plan->kernel = isa->kernel_for(plan);
-    if (plan->kernel && isa->narrower && 2 * cols <= plan->kernel->col_step)
+    if (plan->kernel && isa->narrower && cols != plan->kernel->narrowest &&
+        2 * cols <= plan->kernel->col_step)
         return smm_plan_init(plan, isa->narrower, arithmetic, sparse, scaled, cols);
     return plan->kernel;
 }

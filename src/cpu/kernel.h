@@ -61,6 +61,7 @@ struct smm_kernel {
     /* Needs, and leaves, the default floating-point modes. Returns the steps of a row that a
      * guard kept off the fast path. */
     int (*multiply)(const smm_plan *plan, const smm_tile_work *work);
+    int narrowest; /* if not 0, a call of just this many columns needs no padding at all */
 };
 
 /* Elements in the caller's memory, as lines. Strides count bytes. */

@@ -19,8 +19,9 @@ typedef struct extremes {
 INLINE extremes extremes_of(const aligned_step *s, int first, int rows, bool skips_specials) {
     extremes found = {{0}, ~(words){0}};
     for (int row = first; row < first + rows; row++)
-        for (const floats *c = c_row(s, row), *end = c + vectors_for(s->cols); c < end; c += 2)
-            UNROLLED (v, 2) {
+        for (const floats *c = c_row(s, row), *end = c + vectors_for(s->cols); c < end;
+             c += FEWEST_VECTORS)
+            UNROLLED (v, FEWEST_VECTORS) {
                 words size = (words)magnitude(c[v]);
                 found.largest = max_words(found.largest,
                                           skips_specials ? size & ~(words)is_special(c[v]) : size);
@@ -171,7 +172,7 @@ static int take_widened_steps(const smm_plan *plan, const smm_tile_work *work, f
         memset(sums, 0, work->rows * sizeof *sums);
         general_steps += take_steps(plan, &one, fast);
         for (int row = 0; row < work->rows; row++)
-            UNROLLED (v, VECTORS) {
+            for (int v = 0; v < vectors_for(work->cols); v++) {
                 floats *c = (floats *)((float *)work->c + row * work->pitch) + v,
                        sum = *c + sums[row][v];
                 *c = SELECT(is_nan(sum), splat(~F32_SIGN), sum);
@@ -194,8 +195,9 @@ static size_t b_bytes(const smm_plan *plan, int depth) {
 }
 
 const smm_kernel *aligned_kernel(const smm_plan *plan) {
-    static const smm_kernel kernel = {TILE_ROWS,      COLS,           DEPTH,   1,
-                                      COLS / 2,       0.6F,           a_bytes, b_bytes,
-                                      aligned_pack_a, aligned_pack_b, multiply};
+    static const smm_kernel kernel = {
+        TILE_ROWS,      COLS,           DEPTH,    1,
+        COLS / 2,       0.6F,           a_bytes,  b_bytes,
+        aligned_pack_a, aligned_pack_b, multiply, .narrowest = FEWEST_VECTORS * LANES};
     return aligned_fast(plan) ? &kernel : NULL;
 }

@@ -147,8 +147,11 @@ INLINE a_notes *notes_of(const packed_a *a, int rows, int depth) {
     return (a_notes *)(a->runs + whole_slabs(depth) / RUN * rows);
 }
 
-/* A narrow tile uses half of its vectors. */
+/* A narrow tile uses half of its vectors, or just one where that holds a whole instruction. */
+enum { FEWEST_VECTORS = LANES >= 16 ? 1 : VECTORS / 2 };
+
 INLINE int vectors_for(int cols) {
+    if (cols <= LANES) return FEWEST_VECTORS;
     return cols > COLS / 2 ? VECTORS : VECTORS / 2;
 }
 

@@ -22,7 +22,7 @@ typedef struct shape {
     softmma_format d;
     bool gathers;
     bool eight_bit;                    /* for NVIDIA, Ada's short result */
-    int vectors;                       /* all of a row's, or half for a narrow tile */
+    int vectors;                       /* all of a row's, or fewer for a narrow tile */
     bool adds_exponents, cuts_nothing; /* shortcuts that a guard allows */
 } shape;
 
@@ -369,11 +369,14 @@ INLINE void take_rows_by_best_way(shape is, const aligned_step *s, int first, in
 }
 
 INLINE void take_step(shape is, const aligned_step *s, int first, int rows) {
-    shape wide = is, narrow = is;
+    shape wide = is, narrow = is, narrowest = is;
     wide.vectors = VECTORS;
     narrow.vectors = VECTORS / 2;
+    narrowest.vectors = FEWEST_VECTORS;
     if (vectors_for(s->cols) == VECTORS)
         take_rows_by_best_way(wide, s, first, rows);
+    else if (FEWEST_VECTORS == 1 && vectors_for(s->cols) == 1)
+        take_rows_by_best_way(narrowest, s, first, rows);
     else
         take_rows_by_best_way(narrow, s, first, rows);
 }

@@ -188,7 +188,7 @@ INLINE bytes pack_run(const reader *r, b_line *lines, b_notes *notes, const smm_
     bytes least = ~(bytes){0};
     const uint32_t *values = raw->values;
     for (int k = first, pitch = raw->pitch; k < first + RUN; k++) {
-        words codes = splat(vectors < VECTORS ? 0xffff0000 : 0);
+        words codes = splat((uint32_t)(UINT64_MAX << 8 * vectors));
         ints general = {0};
         UNROLLED (v, vectors) {
             inputs x = read_inputs(r, values + k * pitch + v * LANES, scales[v]);
@@ -236,9 +236,12 @@ void aligned_pack_b(const smm_plan *plan, void *packed, const smm_raw *raw, int 
     int vectors = vectors_for(raw->cols);
     bytes least = (bytes){0} + (uint8_t)(first ? b->least_code : ZERO_CODE);
     for (int k = 0; k < raw->lines; k += RUN) {
-        least = min_bytes(least, vectors == VECTORS
-                                     ? pack_run(&r, slab, notes, raw, k, scales, VECTORS)
-                                     : pack_run(&r, slab, notes, raw, k, scales, VECTORS / 2));
+        if (vectors == VECTORS)
+            least = min_bytes(least, pack_run(&r, slab, notes, raw, k, scales, VECTORS));
+        else if (FEWEST_VECTORS == 1 && vectors == 1)
+            least = min_bytes(least, pack_run(&r, slab, notes, raw, k, scales, 1));
+        else
+            least = min_bytes(least, pack_run(&r, slab, notes, raw, k, scales, VECTORS / 2));
         if (has_integers(plan)) pack_b_integers(&r, integers_of(slab, k), slab + k, vectors);
     }
     b->least_code = least_byte(least);
