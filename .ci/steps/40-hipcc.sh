@@ -57,7 +57,7 @@ LINES
 echo "The tutorial's kernel, and its bugs"
 cp "$root"/examples/hip/{common.hpp,tiled_gemm.hip} .
 sed 's/i < TILE \* DEPTH/i <= TILE * DEPTH/' tiled_gemm.hip >overrun.hip
-sed '/mma_sync/{n;d}' tiled_gemm.hip >race.hip
+sed /filled/d tiled_gemm.hip >race.hip
 each_line <<'LINES'
 "$hipcc" -g tiled_gemm.hip -o tiled_gemm
 "$hipcc" -g -fsanitize=address overrun.hip -o overrun
@@ -66,6 +66,7 @@ each_line <<'LINES'
 LINES
 SOFTMMA_HIP_SEED=1 ./tiled_gemm
 fails 'overrun.hip:*kernel tiled_gemm, block*lane 0' ./overrun
+./race
 fails 'outputs differ' env SOFTMMA_HIP_SEED=1 ./race
 for memory in global static dynamic; do
     fails "AddressSanitizer*kernel write_$memory, block (0, 0, 0)*lane 5" ./faults $memory

@@ -1,5 +1,4 @@
-/* A GEMM whose blocks stage their inputs in shared memory. docs/hip-tutorial.md walks through it.
- */
+/* A GEMM that stages its inputs in shared memory. docs/hip-tutorial.md walks through it. */
 #include "common.hpp"
 
 #include <rocwmma/rocwmma.hpp>
@@ -8,7 +7,7 @@ using namespace rocwmma;
 
 constexpr int TILE = 32, DEPTH = 16, WAVES = 4;
 
-/* A block computes TILE x TILE outputs, and each of its four waves a quarter. */
+/* A block computes TILE x TILE outputs. Its first wave fetches, and each computes a quarter. */
 __global__ void tiled_gemm(const float16_t *a, const float16_t *b, float *d, int n) {
     __shared__ float16_t a_tile[TILE][DEPTH], b_tile[TILE][DEPTH];
     int wave = threadIdx.x / warpSize, row = wave / 2 * 16, col = wave % 2 * 16;
@@ -21,15 +20,15 @@ __global__ void tiled_gemm(const float16_t *a, const float16_t *b, float *d, int
     fragment<accumulator, 16, 16, DEPTH, float> sum;
     fill_fragment(sum, 0.0f);
     for (int k = 0; k < n; k += DEPTH) {
-        for (int i = threadIdx.x; i < TILE * DEPTH; i += blockDim.x) {
+        for (int i = threadIdx.x; wave == 0 && i < TILE * DEPTH; i += warpSize) {
             a_tile[i / DEPTH][i % DEPTH] = a[i / DEPTH * n + k + i % DEPTH];
             b_tile[i / DEPTH][i % DEPTH] = b[i / DEPTH * n + k + i % DEPTH];
         }
-        __syncthreads();
+        __syncthreads(); /* filled */
         load_matrix_sync(left, a_tile[row], DEPTH);
         load_matrix_sync(right, b_tile[col], DEPTH);
         mma_sync(sum, left, right, sum);
-        __syncthreads();
+        __syncthreads(); /* free again */
     }
     store_matrix_sync(d + row * n + col, sum, n, mem_row_major);
 }

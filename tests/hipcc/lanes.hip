@@ -81,6 +81,14 @@ __device__ int count_unless(bool leaves) {
     return active_count();
 }
 
+struct Counted {
+    int before, inside;
+
+    __device__ explicit Counted(bool enters) : before{active_count()}, inside{0} {
+        if (enters) inside = active_count();
+    }
+};
+
 __global__ void divergence() {
     int lane = __lane_id();
     if (lane < 5)
@@ -91,6 +99,7 @@ __global__ void divergence() {
         CHECK(active_count() == warpSize - 12);
     CHECK(active_count() == warpSize);
     CHECK(count_unless(lane >= 3) == (lane < 3 ? 3 : 0) && active_count() == warpSize);
+    CHECK(Counted(lane < 3).inside == (lane < 3 ? 3 : 0));
 
 #pragma unroll
     for (int round = 0; round < 4; round++) {

@@ -22,6 +22,9 @@ const int wave_at_start = [] {
 __global__ void add(int *sum, int value = 1) {
     atomicAdd(sum, value);
 }
+#ifdef __clang__
+__attribute__((amdgpu_flat_work_group_size(1, 64)))
+#endif
 __global__ void add_unless(int *sum, const int *veto, int2 values) {
     if (!veto) atomicAdd(sum, values.x + values.y);
 }

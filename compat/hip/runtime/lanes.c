@@ -8,38 +8,37 @@ SMM_THREAD_LOCAL softmma_hip_index threadIdx, blockIdx, blockDim, gridDim;
 SMM_THREAD_LOCAL uint32_t softmma_hip_lane;
 SMM_THREAD_LOCAL softmma_hip_wave_pointer softmma_hip_this_wave;
 
-static inline smm_lane *running_lane(void) {
-    return &smm_this_worker->wave_lanes[softmma_hip_lane];
-}
+static SMM_THREAD_LOCAL smm_lane *running;
 
-static inline void switch_to_next(smm_worker *worker, smm_fiber *from) {
-    smm_fiber *to = &worker->scheduler;
-    if (worker->runnable) {
-        softmma_hip_lane = __builtin_ctzll(worker->runnable);
-        smm_lane *next = &worker->wave_lanes[softmma_hip_lane];
-        threadIdx = next->index;
-        to = &next->fiber;
-    }
-    smm_fiber_switch(from, to);
+static inline void switch_lanes(smm_lane *from, smm_lane *to) {
+    running = to;
+    threadIdx = to->index;
+    softmma_hip_lane = to->number;
+    smm_fiber_switch(&from->fiber, &to->fiber);
 }
 
 void smm_resume_lanes(smm_worker *worker, uint64_t lanes) {
-    worker->runnable = lanes;
-    switch_to_next(worker, &worker->scheduler);
+    smm_lane *first = &worker->wave_lanes[__builtin_ctzll(lanes)];
+    if (first != worker->scheduler.next || lanes != worker->linked) {
+        smm_lane *last = &worker->scheduler;
+        for (uint64_t rest = lanes; rest; rest &= rest - 1)
+            last = last->next = &worker->wave_lanes[__builtin_ctzll(rest)];
+        last->next = &worker->scheduler;
+        worker->linked = lanes;
+    }
+    switch_lanes(&worker->scheduler, first);
 }
 
 static inline void wait_at(smm_wait wait, const char *file, int line, const char *instruction) {
-    smm_worker *worker = smm_this_worker;
-    smm_lane *lane = running_lane();
+    smm_lane *lane = running;
     lane->place = (smm_place){file, instruction, line, wait, lane->place.depth};
-    worker->runnable &= worker->runnable - 1;
-    switch_to_next(worker, &lane->fiber);
-    if (worker->fault) softmma_hip_fault("%s", worker->fault);
+    switch_lanes(lane, lane->next);
+    if (lane->fault) softmma_hip_fault("%s", lane->fault);
 }
 
 /* A fiber serves the same lane of every block that its thread runs. */
 void smm_lane_main(void) {
-    smm_fiber_begin(&running_lane()->fiber);
+    smm_fiber_begin(&running->fiber);
     for (;;) {
         const softmma_hip_kernel *kernel = &smm_this_worker->launch->kernel;
         kernel->run(kernel->closure);
@@ -49,21 +48,21 @@ void smm_lane_main(void) {
 
 void softmma_hip_matrix(const char *file, int line, const char *instruction,
                         softmma_hip_modifiers modifiers) {
-    running_lane()->modifiers = modifiers;
+    running->modifiers = modifiers;
     wait_at(SMM_MATRIX, file, line, instruction);
 }
 
 void softmma_hip_set_fp16_ovfl(int on) {
-    running_lane()->fp16_ovfl = on;
+    running->fp16_ovfl = on;
 }
 
 void softmma_hip_exchange(const char *file, int line, uint64_t value) {
-    running_lane()->value = value;
+    running->value = value;
     wait_at(SMM_EXCHANGE, file, line, NULL);
 }
 
 int softmma_hip_barrier(const char *file, int line, int predicate) {
-    running_lane()->value = predicate != 0;
+    running->value = predicate != 0;
     wait_at(SMM_BARRIER, file, line, NULL);
     return smm_this_worker->barrier_count;
 }
@@ -90,17 +89,17 @@ void softmma_hip_yield(int to_waves) {
 }
 
 void softmma_hip_enter(void) {
-    if (in_kernel()) running_lane()->place.depth++;
+    if (in_kernel()) running->place.depth++;
 }
 
 void softmma_hip_leave(void) {
     if (!in_kernel()) return;
     wait_at(SMM_LEAVE, NULL, 0, NULL);
-    running_lane()->place.depth--;
+    running->place.depth--;
 }
 
 void softmma_hip_reach_end(void) {
-    if (in_kernel()) running_lane()->reached_end = true;
+    if (in_kernel()) running->reached_end = true;
 }
 
 int softmma_hip_within_bounds(unsigned threads) {

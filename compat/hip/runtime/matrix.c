@@ -50,7 +50,7 @@ void smm_execute_matrix(smm_worker *worker) {
     const smm_lane *lane = worker->wave_lanes;
     softmma_hip_wave *w = &worker->wave;
     softmma_images images = {sizeof images, 1,        w->a,       w->b,      w->c,
-                             w->d,          w->index, w->scale_a, w->scale_b};
+                             w->c,          w->index, w->scale_a, w->scale_b};
     const softmma_op *op;
     if (find_op(worker, lane->place.instruction, worker->launch->kernel.wave, lane->modifiers,
                 &op) != SOFTMMA_OK ||

@@ -153,6 +153,7 @@ static void start_lanes(smm_worker *worker) {
             for (uint32_t x = 0; x < blockDim.x; x++, lane++) {
                 lane->place = (smm_place){.wait = SMM_YIELD};
                 lane->index = (softmma_hip_index){x, y, z};
+                lane->number = (lane - worker->lanes) & (worker->launch->kernel.wave - 1);
                 lane->reached_end = lane->fp16_ovfl = false;
             }
 }

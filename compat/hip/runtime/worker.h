@@ -53,7 +53,10 @@ typedef struct smm_lane {
         softmma_hip_modifiers modifiers;
     };
     softmma_hip_index index;
+    uint8_t number; /* within its wave */
     bool reached_end, fp16_ovfl;
+    const char *fault;     /* to report when it resumes */
+    struct smm_lane *next; /* to run when it waits */
     smm_fiber fiber;
 } smm_lane;
 
@@ -64,11 +67,10 @@ typedef struct smm_worker {
     softmma_hip_wave wave;
     smm_launch *launch; /* NULL between launches */
 
-    smm_fiber scheduler;
+    smm_lane scheduler;   /* the thread's own stack, in a ring with the lanes that run */
     smm_lane *wave_lanes; /* of the running wave */
-    uint64_t runnable;    /* its lanes that have yet to run, from the running one up */
+    uint64_t linked;      /* those in the ring */
     int barrier_count;
-    const char *fault; /* for the next lane that resumes to report */
 
     uint64_t block_serial;
     char *dynamic_shared;

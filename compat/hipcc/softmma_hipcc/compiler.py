@@ -21,6 +21,7 @@ ANY_COMPILER = [
     "-fsigned-char",
     "-fno-strict-aliasing",
     "-fstack-clash-protection",  # so that a large array cannot step over its stack's guard
+    "-fno-plt",
     "-flax-vector-conversions",
     "-Wno-psabi",
 ]

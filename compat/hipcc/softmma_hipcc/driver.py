@@ -155,12 +155,16 @@ def run(arguments: list[str], installation: Installation) -> None:
 
 
 def main(arguments: list[str], installation: Installation) -> int:
+    sys.setrecursionlimit(10_000)  # each `else if` of a chain is a level
     try:
         run(arguments, installation)
     except subprocess.CalledProcessError:
         return 1  # the compiler has said why
     except (HipccError, OSError) as error:
         print(f"softmma-hipcc: error: {error}", file=sys.stderr)
+        return 1
+    except RecursionError:
+        print("softmma-hipcc: error: the source is nested too deeply", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -47,7 +47,7 @@ def rewrite_launch(source: Source, chevrons: int) -> None:
         raise source.error(chevrons, "expected >>>(arguments) to end this launch")
 
     kernel = source.take(callee_start(source, chevrons - 1), chevrons - 1)
-    name = kernel[1:-1] if kernel[0] + kernel[-1] == "()" else kernel
+    name = kernel[1:-1] if kernel[:1] + kernel[-1:] == "()" else kernel
     call = f"{kernel}(softmma_arguments...)"
     source.output[chevrons] = (
         f" {SUPPORT}launcher({json.dumps(name)}, "

@@ -90,9 +90,7 @@ class Source:
         return "".join(gap + word for gap, word in zip(self._gaps, self.output, strict=False))
 
     def error(self, at: int, message: str) -> HipccError:
-        before = "".join(
-            gap + word for gap, word in zip(self._gaps[: at + 1], self.words, strict=False)
-        )
+        before = "".join(self._gaps[i] + self.words[i] for i in range(max(at, 0) + 1))
         marker = list(LINE_MARKER.finditer(before))[-1]
         line = int(marker[2]) + before.count("\n", marker.end())
         return HipccError(f"{marker[3]}:{line}: {message}")
@@ -138,10 +136,13 @@ class Source:
     def function_at(self, qualifier: int) -> Function | None:
         """The definition that a qualifier such as __device__ is part of, if it is one."""
         name = None
+        initializing = False  # a constructor's members, which may have braces of their own
         for at in self.outside_brackets(qualifier):
             word, last = self.words[at], self.words[at - 1]
             if word == "(" and name is None and last not in ATTRIBUTES:
                 name = self.words[self.template_opener(at - 1) - 1] if last == ">" else last
+            elif word == ":" or (word == "{" and initializing and last not in (")", "}", ".")):
+                initializing = True
             elif word == "{" and name is not None:
                 return Function(name, self.declaration_start(qualifier), at, self.partner(at))
             elif word in (";", "{") or (word == "=" and "operator" not in self.words[at - 2 : at]):

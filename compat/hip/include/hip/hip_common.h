@@ -24,6 +24,14 @@
 #endif
 // NOLINTEND(bugprone-reserved-identifier)
 
+/* Attributes that tune a GPU's registers, and that clang refuses on the host's functions. */
+#if defined(__SOFTMMA_HIPCC__) && defined(__clang__)
+#define amdgpu_flat_work_group_size(...) annotate("for a GPU")
+#define amdgpu_waves_per_eu(...) annotate("for a GPU")
+#define amdgpu_num_sgpr(...) annotate("for a GPU")
+#define amdgpu_num_vgpr(...) annotate("for a GPU")
+#endif
+
 #ifdef __cplusplus
 #define SOFTMMA_HIP_API extern "C" __attribute__((visibility("default")))
 #define SOFTMMA_HIP_DEFAULT(value) = value

@@ -24,13 +24,13 @@ struct Instruction {
 template <class T> inline void scatter(uint32_t *image, int lane, const T &value) {
     uint32_t words[(sizeof value + 3) / 4] = {};
     __builtin_memcpy(words, &value, sizeof value);
-    for (unsigned r = 0; r < sizeof words / 4; r++)
+    for (size_t r = 0; r < sizeof words / 4; r++)
         image[r * warpSize + lane] = words[r];
 }
 
 template <class T> inline void gather(T &value, const uint32_t *image, int lane) {
     uint32_t words[sizeof value / 4];
-    for (unsigned r = 0; r < sizeof words / 4; r++)
+    for (size_t r = 0; r < sizeof words / 4; r++)
         words[r] = image[r * warpSize + lane];
     __builtin_memcpy(static_cast<void *>(&value), words, sizeof value);
 }
@@ -48,7 +48,7 @@ template <class C> inline void accumulate(const char *name, Modifiers m, C &c, S
     softmma_hip_matrix(site.file, site.line, name,
                        {uint8_t(m.flags), uint8_t(m.cbsz), uint8_t(m.abid), uint8_t(m.blgp),
                         uint8_t(m.neg), uint8_t(m.opsel), uint8_t(m.opsel_hi), 0});
-    gather(c, softmma_hip_this_wave->d, own_lane());
+    gather(c, softmma_hip_this_wave->c, own_lane());
 }
 
 template <class A, class B, class C>

@@ -35,7 +35,7 @@ enum { SOFTMMA_HIP_MAX_LANES = 64 };
 typedef struct softmma_hip_wave {
     /* Register images, as softmma_op_execute takes them. */
     uint32_t a[8 * SOFTMMA_HIP_MAX_LANES], b[8 * SOFTMMA_HIP_MAX_LANES];
-    uint32_t c[32 * SOFTMMA_HIP_MAX_LANES], d[32 * SOFTMMA_HIP_MAX_LANES];
+    uint32_t c[32 * SOFTMMA_HIP_MAX_LANES]; /* D replaces it */
     uint32_t index[SOFTMMA_HIP_MAX_LANES];
     uint32_t scale_a[SOFTMMA_HIP_MAX_LANES], scale_b[SOFTMMA_HIP_MAX_LANES];
 

@@ -47,6 +47,11 @@ template <bool IsA, uint32_t Extent, uint32_t Other, uint32_t K, class T> struct
     static constexpr uint32_t run =
         ROCWMMA_VERSION_MAJOR == 1 ? std::gcd(share, 16 / sizeof(T)) : share;
 
+    /* Whether each run lies together in memory. */
+    static constexpr bool is_contiguous(layout_t order) {
+        return !padded && IsA == (order == mem_row_major);
+    }
+
     static constexpr Position position(uint32_t lane, size_t element) {
         size_t across = lane % block * blocks + element / share;
         size_t k = dealt(element % share, lane / block, groups, run);
@@ -64,6 +69,8 @@ template <uint32_t M, uint32_t N, class T> struct AccumulatorLayout {
     static constexpr uint32_t run = ROCWMMA_ARCH_GFX12                     ? 8
                                     : ROCWMMA_ARCH_GFX11 || sizeof(T) == 8 ? 1
                                                                            : 4;
+
+    static constexpr bool is_contiguous(layout_t) { return false; }
 
     static constexpr Position position(uint32_t lane, size_t element) {
         size_t row = dealt(element % share, lane / block, groups, run), which = element / share;
@@ -100,8 +107,15 @@ inline void load(T *elements, const T *data, size_t ld, layout_t order, Share sh
     bool meets = softmma_hip_this_wave->shared_bytes;
     if (meets) softmma::hip::exchange(0, site);
     if (Layout::padded) std::fill_n(elements, ceil_div(Layout::size, share.count), T());
-    for_each_element<Layout>(share, order, ld,
-                             [=](uint32_t i, size_t at) { elements[i] = data[at]; });
+    if (share.count == 1 && Layout::is_contiguous(order))
+        for_each_element<Layout>(share, order, ld, [=](uint32_t i, size_t at) {
+            if (i % Layout::run == 0)
+                __builtin_memcpy(static_cast<void *>(elements + i), data + at,
+                                 Layout::run * sizeof(T));
+        });
+    else
+        for_each_element<Layout>(share, order, ld,
+                                 [=](uint32_t i, size_t at) { elements[i] = data[at]; });
     if (meets) softmma::hip::exchange(0, site);
 }
 
