@@ -4,6 +4,14 @@ test(
   suite: 'hipcc',
 )
 
+test(
+  'rewriter',
+  find_program('python3'),
+  args: ['-B', files('rewriter.py')],
+  env: {'PYTHONPATH': meson.project_source_root() / 'compat/hipcc'},
+  suite: 'hipcc',
+)
+
 # A program must be built with the sanitizer that its libraries have, so those builds stop here.
 has_cxx = find_program('clang++-22', 'g++', required: false).found()
 if not has_cxx or meson.is_cross_build() or get_option('b_sanitize') != 'none'
