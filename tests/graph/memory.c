@@ -4,7 +4,7 @@
 #include "harness.h"
 
 /* Enough rows for several blocks in each relation. */
-enum { NODES = 600, WIDTH = 70, RELATIONS = 2, UNTOUCHED = 0x5a };
+enum { NODES = 600, WIDTH = 70, RELATIONS = 2, UNTOUCHED = -77 };
 
 static int32_t order[NODES], relation_ids[NODES];
 static float ones[NODES * WIDTH], out[NODES * WIDTH];
@@ -99,13 +99,17 @@ static const struct {
     {gather_mm, WIDTH, "native"},
 };
 
+static void fill(float *x, float value) {
+    for (int i = 0; i < NODES * WIDTH; i++)
+        x[i] = value;
+}
+
 static void prepare(void) {
     for (int i = 0; i < NODES; i++) {
         order[i] = i;
         relation_ids[i] = i % RELATIONS;
     }
-    for (int i = 0; i < COUNT(ones); i++)
-        ones[i] = 1;
+    fill(ones, 1);
     softmma_graph_desc desc = describe_loops();
     OK(softmma_graph_create(&loops, &desc));
 }
@@ -118,15 +122,15 @@ START_TEST(a_call_survives_each_allocation) {
         EXPECT(out[i] == calls[_i].result, "out[%d] is %g", i, out[i]);
 
     for (int doomed = 0;; doomed++) {
-        memset(out, UNTOUCHED, sizeof out);
+        fill(out, UNTOUCHED);
         allocator_arm(doomed);
         softmma_status status = calls[_i].call();
         allocations made = allocator_disarm();
         EXPECT(!made.held, "it leaks without allocation %d", doomed);
         if (!made.refused) break;
         FAILS(status, SOFTMMA_NO_MEMORY, "out of memory");
-        for (size_t i = 0; i < sizeof out; i++)
-            EXPECT(((char *)out)[i] == UNTOUCHED, "it writes without allocation %d", doomed);
+        for (int i = 0; i < COUNT(out); i++)
+            EXPECT(out[i] == UNTOUCHED, "it writes without allocation %d", doomed);
     }
     softmma_graph_destroy(loops);
 }
