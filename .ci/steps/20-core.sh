@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The catalogue against AMD's table, the library's exports, and each header on its own.
+# The catalogue against AMD's table, the exports, each header on its own, and who includes what.
 source .ci/common.sh
 
 need_packages g++
@@ -20,3 +20,11 @@ softmma_gemm_desc desc = SOFTMMA_GEMM_DESC_INIT;
     cc -x c -std=c11 "${flags[@]}" - <<<"$source"
     c++ -x c++ -std=c++17 "${flags[@]}" - <<<"$source"
 done
+
+echo "Dependencies run one way; the rocBLAS drop-in shares only the loader of OpenBLAS"
+{
+    grep -rnE '#include "(\.\./)*(src|emulator)/' bench cli compat examples include python |
+        grep -v 'src/cpu/blas/openblas.h' || true
+    grep -rnE '#include "(\.\./)*(cli|compat|python)/' emulator src || true
+    grep -rnE '#include ("(\.\./)*src/|<(math|pthread|stdio|stdlib)\.h>)' emulator || true
+} | diff /dev/null -

@@ -132,7 +132,9 @@ START_TEST(short_groups_are_stored_as_hipsparselt_stores_them) {
     uint8_t places[COUNT(expected_places)] = {0};
     softmma_matrix from = floats(*x), to = {values, SOFTMMA_F32, 2, 1};
     OK(softmma_sparse_compress(&to, &(softmma_matrix){places, SOFTMMA_U8, 2, 1}, &from, 5, 4, 1));
-    ck_assert_mem_eq(values, expected_values, sizeof values);
+    for (int i = 0; i < COUNT(values); i++)
+        EXPECT(values[i] == expected_values[i] && !signbit(values[i]), "value %d is %g", i,
+               values[i]);
     ck_assert_mem_eq(places, expected_places, sizeof places);
 }
 END_TEST

@@ -114,7 +114,7 @@ END_TEST
 
 START_TEST(k_is_over_2_to_the_31) {
     int8_t *x = map_zeros(ELEMENTS);
-    int32_t d;
+    int32_t d = 0;
     x[0] = 3;
     x[ELEMENTS - 1] = -4;
     softmma_gemm_desc desc = product_on("sm_90", 1, 1, ELEMENTS);
