@@ -1,4 +1,4 @@
-sgemm = dependency('openblas', required: false)
+sgemm = dependency('openblas', required: get_option('openblas'))
 if sgemm.found()
   bench = executable(
     'bench',

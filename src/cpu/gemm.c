@@ -28,7 +28,8 @@ typedef struct product {
     softmma_format held; /* the accumulators' format in the kernel */
     int block_rows, block_cols, depth;
     int64_t row_blocks, col_blocks;
-    int pitch;                              /* of the accumulators */
+    int64_t whole_blocks; /* the rest go in quarters, so that the threads finish together */
+    int pitch;            /* of the accumulators */
     size_t a_at, b_at, c_at, scratch_bytes; /* raw values come first */
     atomic_llong general_steps;
 } product;
@@ -109,16 +110,38 @@ static int64_t multiply_strip(const product *p, const strip *s, const void *a, c
     return general_steps;
 }
 
+/* Narrows a range to its first or second half, cut at a multiple of `step`. */
+static void take_half(int64_t *start, int *count, int step, bool second) {
+    int half = smm_min(*count, (int)smm_round_up(smm_ceil_div(*count, 2), step));
+    if (second) *start += half;
+    *count = second ? *count - half : half;
+}
+
+/* A task's part of the output, which may be empty. */
+static strip block_of(const product *p, int64_t task) {
+    int64_t quarters = task - p->whole_blocks;
+    int64_t index = quarters < 0 ? task : p->whole_blocks + quarters / 4;
+    strip block = {index / p->col_blocks / p->row_blocks,
+                   index / p->col_blocks % p->row_blocks * p->block_rows,
+                   index % p->col_blocks * p->block_cols};
+    block.rows = (int)smm_min64(p->block_rows, p->job.m - block.row);
+    block.cols = (int)smm_min64(p->block_cols, p->job.n - block.col);
+    if (quarters >= 0) {
+        take_half(&block.row, &block.rows, p->plan.kernel->row_step, quarters & 2);
+        take_half(&block.col, &block.cols, p->plan.kernel->cols, quarters & 1);
+    }
+    return block;
+}
+
 static void run_block(const void *argument, int64_t task, const smm_worker *worker) {
     product *p = (product *)argument;
     const smm_job *job = &p->job;
     char *scratch = worker->scratch;
-    int64_t batch = task / p->col_blocks / p->row_blocks, length = smm_chain_length(job);
-    int64_t row = task / p->col_blocks % p->row_blocks * p->block_rows;
-    int64_t col = task % p->col_blocks * p->block_cols, general_steps = 0;
-    int rows = (int)smm_min64(p->block_rows, job->m - row),
-        cols = (int)smm_min64(p->block_cols, job->n - col);
-    int strip_rows = p->plan.kernel->rows;
+    strip block = block_of(p, task);
+    int64_t batch = block.batch, row = block.row, col = block.col, general_steps = 0;
+    int64_t length = smm_chain_length(job);
+    int rows = block.rows, cols = block.cols, strip_rows = p->plan.kernel->rows;
+    if (rows == 0 || cols == 0) return;
 
     for (int64_t first = 0; first < length; first += p->depth) {
         if (first && !smm_worker_continues(worker, (double)first / (double)length)) return;
@@ -233,9 +256,12 @@ softmma_status smm_cpu_gemm(const smm_job *job) {
     divide_output(&p, threads);
     lay_out_scratch(&p);
 
+    int64_t blocks = job->batch * p.row_blocks * p.col_blocks;
+    bool quarters = threads > 1 && smm_min(p.block_rows, p.block_cols) > GOOD_BLOCK;
+    p.whole_blocks = quarters ? blocks - smm_min64(threads, blocks) : blocks;
     softmma_status status =
-        smm_parallel(&(smm_work){run_block, &p, job->batch * p.row_blocks * p.col_blocks, threads,
-                                 p.scratch_bytes, job->progress, job->progress_user});
+        smm_parallel(&(smm_work){run_block, &p, p.whole_blocks + 4 * (blocks - p.whole_blocks),
+                                 threads, p.scratch_bytes, job->progress, job->progress_user});
     job->report->kernel = p.plan.isa->name;
     job->report->general_steps += p.general_steps;
     return status;

@@ -98,6 +98,13 @@ START_TEST(threads_and_kernels_agree_on_many_blocks) {
     }
 }
 
+START_TEST(the_last_large_blocks_go_in_quarters) {
+    softmma_gemm_desc desc = problem(_i, 1301, 1155, 5);
+    const void *expected = run_problem(test_context(SOFTMMA_BACKEND_CPU, NULL, 1), desc, NULL);
+    expect_same(&desc, expected,
+                run_problem(test_context(SOFTMMA_BACKEND_CPU, NULL, 2), desc, NULL), "in quarters");
+}
+
 START_TEST(every_kernel_keeps_the_callers_mode_and_flags) {
     softmma_gemm_desc desc = problem(_i, 5, 70, 40);
     const void *expected = reference_for(&desc);
@@ -121,6 +128,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, k_may_be_in_rocwmmas_order, 0, IN_ROCWMMA);
     tcase_add_loop_test(tests, a_packed_b_stands_for_b, 0, COUNT(instructions));
     tcase_add_loop_test(tests, threads_and_kernels_agree_on_many_blocks, 0, COUNT(instructions));
+    tcase_add_loop_test(tests, the_last_large_blocks_go_in_quarters, 0, 3);
     tcase_add_loop_test(tests, every_kernel_keeps_the_callers_mode_and_flags, 0,
                         COUNT(instructions));
 }

@@ -155,7 +155,7 @@ INLINE void add_exactly(row_list *rows, const smm_tile_work *work, int group) {
         const double *run = a_at(work->a, work->rows, first);
         doubles y[PASS][PAIR];
         UNROLLED (k, PASS) {
-            prefetch_pair(b->values + first + 2 * PASS + k);
+            prefetch_vectors(b->values + first + 2 * PASS + k, PAIR);
             UNROLLED (v, PAIR)
                 y[k][v] = b->values[first + k][v];
         }

@@ -14,7 +14,7 @@
 #include "modes.h"
 
 /* B's values for four k stay in registers while the rows go by; c stays in the cache. */
-enum { PAIR = REGISTER_VECTORS, COLS = PAIR * LANES, RUN = 16, TILE_ROWS = 64 };
+enum { VECTORS = VECTOR_BYTES == 64 ? 4 : 2, COLS = VECTORS * LANES, RUN = 16, TILE_ROWS = 64 };
 
 typedef struct packed_a {
     _Alignas(VECTOR_BYTES) bool outside_window;
@@ -23,7 +23,7 @@ typedef struct packed_a {
 
 typedef struct packed_b {
     _Alignas(VECTOR_BYTES) bool outside_window;
-    _Alignas(VECTOR_BYTES) floats values[][PAIR];
+    _Alignas(VECTOR_BYTES) floats values[][VECTORS];
 } packed_b;
 
 static size_t a_bytes(const smm_plan *plan, int rows, int depth) {
@@ -33,7 +33,7 @@ static size_t a_bytes(const smm_plan *plan, int rows, int depth) {
 
 static size_t b_bytes(const smm_plan *plan, int depth) {
     (void)plan;
-    return sizeof(packed_b) + sizeof(floats[PAIR]) * whole_slabs(depth);
+    return sizeof(packed_b) + sizeof(floats[VECTORS]) * whole_slabs(depth);
 }
 
 INLINE floats read_input(const decoder *d, const uint32_t *raw, ints *outside) {
@@ -63,7 +63,7 @@ static void pack_b(const smm_plan *plan, void *packed, const smm_raw *given, int
     packed_b *b = packed;
     ints outside = {0};
     for (int k = 0; k < raw.lines; k++)
-        UNROLLED (v, PAIR)
+        UNROLLED (v, VECTORS)
             b->values[first + k][v] =
                 read_input(&d, raw.values + k * raw.pitch + v * LANES, &outside);
     b->outside_window = (first && b->outside_window) || ANY(outside);
@@ -74,18 +74,18 @@ INLINE floats sum_pair(const float *a, floats b0, floats b1, bool fast) {
 }
 
 /* Takes `count` k of every row, in steps of `group`. */
-INLINE void take_steps(floats (*c)[PAIR], int rows, const float *a, const floats (*b)[PAIR],
+INLINE void take_steps(floats (*c)[VECTORS], int rows, const float *a, const floats (*b)[VECTORS],
                        int group, int count, bool fast, bool enters) {
-    floats y[4][PAIR];
+    floats y[4][VECTORS];
     UNROLLED (k, count)
-        UNROLLED (v, PAIR)
+        UNROLLED (v, VECTORS)
             y[k][v] = b[k][v];
 #pragma GCC unroll 4
     for (int i = 0; i < rows; i++, a += RUN) {
         float x[4];
         UNROLLED (k, count)
             x[k] = a[k];
-        UNROLLED (v, PAIR) {
+        UNROLLED (v, VECTORS) {
             floats sum = enters ? c[i][v] + 0.0F : c[i][v];
             floats low = sum_pair(x, y[0][v], y[1][v], fast);
             if (count == 2) {
@@ -102,18 +102,18 @@ INLINE const float *a_at(const smm_tile_work *work, int k) {
     return ((const packed_a *)work->a)->values + k / RUN * RUN * work->rows + k % RUN;
 }
 
-INLINE void run_fast(floats (*c)[PAIR], const smm_tile_work *work, int group) {
+INLINE void run_fast(floats (*c)[VECTORS], const smm_tile_work *work, int group) {
     const packed_b *b = work->b;
     for (int k = work->first; k < work->end; k += 4) {
         /* The next lines of B, and a row of the next tile. */
         UNROLLED (line, 4)
-            prefetch_pair(b->values + k + 8 + line);
-        prefetch_pair((const float *)work->c + k / 4 * work->pitch + COLS);
+            prefetch_vectors(b->values + k + 8 + line, VECTORS);
+        prefetch_vectors((const float *)work->c + k / 4 * work->pitch + COLS, VECTORS);
         take_steps(c, work->rows, a_at(work, k), b->values + k, group, 4, true, false);
     }
 }
 
-INLINE void run_flushing(floats (*c)[PAIR], const smm_tile_work *work, int group, int products) {
+INLINE void run_flushing(floats (*c)[VECTORS], const smm_tile_work *work, int group, int products) {
     const packed_b *b = work->b;
     set_mode(FLUSH_TO_ZERO);
     for (int k = work->first; k < work->end; k += group)
@@ -125,9 +125,9 @@ INLINE void run_flushing(floats (*c)[PAIR], const smm_tile_work *work, int group
 }
 
 static int multiply(const smm_plan *plan, const smm_tile_work *work) {
-    _Alignas(VECTOR_BYTES) floats c[TILE_ROWS][PAIR];
+    _Alignas(VECTOR_BYTES) floats c[TILE_ROWS][VECTORS];
     for (int i = 0; i < work->rows; i++)
-        UNROLLED (v, PAIR) {
+        UNROLLED (v, VECTORS) {
             floats x = ((const floats *)((const float *)work->c + i * work->pitch))[v];
 
             c[i][v] = (floats)((ints)x & (field_of(x) != 0));
@@ -146,7 +146,7 @@ static int multiply(const smm_plan *plan, const smm_tile_work *work) {
         run_flushing(c, work, 2, products);
 
     for (int i = 0; i < work->rows; i++)
-        UNROLLED (v, PAIR)
+        UNROLLED (v, VECTORS)
             ((floats *)((float *)work->c + i * work->pitch))[v] =
                 SELECT(is_nan(c[i][v]), splat(0xffc00000), c[i][v]);
     return fast ? 0 : work->rows * (work->end - work->first) / group;

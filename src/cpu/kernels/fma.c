@@ -80,7 +80,7 @@ INLINE void f64_rows(const smm_plan *plan, const smm_tile_work *work, int row, i
 
     doubles sums[REGISTER_ROWS][PAIR], results[REGISTER_ROWS][PAIR];
     UNROLLED (i, rows) {
-        prefetch_pair(c + (i + rows) * pitch);
+        prefetch_vectors(c + (i + rows) * pitch, PAIR);
         UNROLLED (v, PAIR)
             sums[i][v] = ((const doubles *)(c + i * pitch))[v];
     }
@@ -112,7 +112,7 @@ INLINE void f32_rows(const smm_tile_work *work, int row, int rows) {
 
     floats sums[REGISTER_ROWS][PAIR];
     UNROLLED (i, rows) {
-        prefetch_pair(c + (i + rows) * pitch);
+        prefetch_vectors(c + (i + rows) * pitch, PAIR);
         UNROLLED (v, PAIR)
             sums[i][v] = ((const floats *)(c + i * pitch))[v];
     }

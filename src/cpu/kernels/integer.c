@@ -86,8 +86,7 @@ INLINE void add_products(const smm_tile_work *work, int row, int rows, bool spar
 
     words sums[REGISTER_ROWS][SPARSE_VECTORS];
     UNROLLED (i, rows) {
-        for (int v = 0; v < vectors; v += REGISTER_VECTORS)
-            prefetch_pair(c + (i + REGISTER_ROWS) * pitch + v * LANES);
+        prefetch_vectors(c + (i + REGISTER_ROWS) * pitch, vectors);
         UNROLLED (v, vectors)
             sums[i][v] = ((const words *)(c + i * pitch))[v];
     }

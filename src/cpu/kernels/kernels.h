@@ -31,9 +31,9 @@ void gather(uint32_t *raw, int pitch, const smm_lines *from);
 /* Kernels that keep accumulators in registers take this many rows of this many vectors. */
 enum { REGISTER_ROWS = 6, REGISTER_VECTORS = 2 };
 
-INLINE void prefetch_pair(const void *accumulators) {
-    for (int at = 0; at < REGISTER_VECTORS * VECTOR_BYTES; at += 64)
-        __builtin_prefetch((const char *)accumulators + at);
+INLINE void prefetch_vectors(const void *first, int count) {
+    for (int at = 0; at < count * VECTOR_BYTES; at += 64)
+        __builtin_prefetch((const char *)first + at);
 }
 
 INLINE int whole_slabs(int depth) {
