@@ -30,6 +30,9 @@ Compiles HIP programs to run on the CPU, with TARGET's matrix arithmetic.
 Options for a real GPU are ignored, and the rest go to the C++ compiler: SOFTMMA_CXX, or the
 newest clang++, or g++."""
 
+# hipcc includes the like of these in every source, and AMD's rocWMMA relies on it.
+IMPLICIT_HEADERS = ("hip/hip_common.h", "stddef.h", "stdint.h", "stdlib.h", "cmath")
+
 
 @dataclass(frozen=True)
 class Installation:
@@ -77,7 +80,8 @@ class Build:
         # The user's folders come first, so that AMD's rocWMMA can stand in for ours.
         ours = [f"-isystem{path}" for path in self.installation.includes]
         if source.language == "c++":
-            ours += [*self.target.macros(), "-include", "hip/hip_common.h"]
+            ours += self.target.macros()
+            ours += [flag for header in IMPLICIT_HEADERS for flag in ("-include", header)]
         flags = [*self.standard(source), *self.options.preprocessor, *ours]
         self.run(*flags, *arguments, "-x", source.language, source.path)
 
