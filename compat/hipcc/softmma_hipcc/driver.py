@@ -114,6 +114,9 @@ class Build:
             else item
             for number, item in enumerate(self.options.link)
         ]
+        # hipcc finds device code in an archive wherever that stands in the command.
+        if not any("--start-group" in item for item in items):
+            items = ["-Wl,--start-group", *items, "-Wl,--end-group"]
         for path in self.installation.libraries:
             items += [f"-L{path}", "-Xlinker", f"-rpath={path}"]
         shared = ["-shared"] if self.options.module else []

@@ -2,8 +2,11 @@
 HIPCC ?= hipcc
 HIPFLAGS = --offload-arch=$(ARCH) -std=c++14 -O3 -fgpu-rdc -munsafe-fp-atomics -mllvm -amdgpu-early-inline-all=true -MMD
 
-program: main.o scale.o | module.co
+program: libscale.a main.o | module.co
 	$(HIPCC) --hip-link -fgpu-rdc $^ -o $@
+
+libscale.a: scale.o
+	$(AR) rcs $@ $^
 
 module.co: module.hip
 	$(HIPCC) --genco --offload-arch $(ARCH) $< -o $@

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <hip/softmma/matrix.hpp>
+#include <hip/softmma/narrow_float.hpp>
 #include <math.h>
 
 /* The hardware's approximations differ from these in the last place. */
@@ -87,11 +88,15 @@ SOFTMMA_HIP_BYTE_CONVERSIONS(bf8, SOFTMMA_E5M2)
 /* clang calls these to round to __bf16, and a system's libgcc has them only from GCC 13 on. */
 #if __clang_major__ >= 17
 extern "C" {
-[[gnu::used]] inline __bf16 __truncdfbf2(double value) {
-    return __builtin_bit_cast(__bf16, uint16_t(softmma_encode(SOFTMMA_BF16, value, 0)));
-}
 [[gnu::used]] inline __bf16 __truncsfbf2(float value) {
-    return __truncdfbf2(value);
+    return __builtin_bit_cast(__bf16, softmma::hip::to_bfloat16(value));
+}
+
+/* An inexact float is made odd, so that rounding it again is rounding once. */
+[[gnu::used]] inline __bf16 __truncdfbf2(double value) {
+    float nearest = float(value);
+    uint32_t cut = __builtin_bit_cast(uint32_t, nearest) - (fabsf(nearest) > fabs(value));
+    return __truncsfbf2(__builtin_bit_cast(float, cut | (nearest != value)));
 }
 }
 #endif
