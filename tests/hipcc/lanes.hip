@@ -89,6 +89,14 @@ struct Counted {
     }
 };
 
+/* The three votes share a line, so only their depths tell them apart. */
+#define VOTE_THRICE(n, side)                                                                       \
+    n = __ballot(1);                                                                               \
+    if (side)                                                                                      \
+        n &= __ballot(1);                                                                          \
+    else                                                                                           \
+        n ^= __ballot(1)
+
 __global__ void divergence() {
     int lane = __lane_id();
     if (lane < 5)
@@ -99,6 +107,9 @@ __global__ void divergence() {
         CHECK(active_count() == warpSize - 12);
     CHECK(active_count() == warpSize);
     CHECK(count_unless(lane >= 3) == (lane < 3 ? 3 : 0) && active_count() == warpSize);
+    uint64_t votes;
+    VOTE_THRICE(votes, lane < 3);
+    CHECK(votes == 7);
     CHECK(Counted(lane < 3).inside == (lane < 3 ? 3 : 0));
 
 #pragma unroll

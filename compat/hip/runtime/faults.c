@@ -49,7 +49,7 @@ void smm_fault_at(smm_worker *worker, const smm_lane *lane, const char *format, 
     va_end(arguments);
 
     ptrdiff_t thread = lane - worker->lanes, in_wave = thread % worker->launch->kernel.wave;
-    worker->lanes[thread].fault = message;
+    worker->wave.fault = message;
     worker->wave_lanes = &worker->lanes[thread - in_wave];
     smm_resume_lanes(worker, UINT64_C(1) << in_wave);
     abort();

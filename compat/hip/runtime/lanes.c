@@ -31,9 +31,14 @@ void smm_resume_lanes(smm_worker *worker, uint64_t lanes) {
 
 static inline void wait_at(smm_wait wait, const char *file, int line, const char *instruction) {
     smm_lane *lane = running;
-    lane->place = (smm_place){file, instruction, line, wait, lane->place.depth};
+    smm_place *at = &lane->place;
+    if (__builtin_expect(at->wait != wait || at->line != line || at->file != file ||
+                             at->instruction != instruction,
+                         false)) {
+        *at = (smm_place){file, instruction, line, wait, at->depth};
+        smm_this_worker->moved = true;
+    }
     switch_lanes(lane, lane->next);
-    if (lane->fault) softmma_hip_fault("%s", lane->fault);
 }
 
 /* A fiber serves the same lane of every block that its thread runs. */
@@ -64,6 +69,7 @@ void softmma_hip_exchange(const char *file, int line, uint64_t value) {
 int softmma_hip_barrier(const char *file, int line, int predicate) {
     running->value = predicate != 0;
     wait_at(SMM_BARRIER, file, line, NULL);
+    if (softmma_hip_this_wave->fault) softmma_hip_fault("%s", softmma_hip_this_wave->fault);
     return smm_this_worker->barrier_count;
 }
 
@@ -88,14 +94,19 @@ void softmma_hip_yield(int to_waves) {
     if (in_kernel()) wait_at(to_waves ? SMM_SLEEP : SMM_YIELD, NULL, 0, NULL);
 }
 
+static void change_depth(int change) {
+    running->place.depth += change;
+    smm_this_worker->moved = true;
+}
+
 void softmma_hip_enter(void) {
-    if (in_kernel()) running->place.depth++;
+    if (in_kernel()) change_depth(+1);
 }
 
 void softmma_hip_leave(void) {
     if (!in_kernel()) return;
     wait_at(SMM_LEAVE, NULL, 0, NULL);
-    running->place.depth--;
+    change_depth(-1);
 }
 
 void softmma_hip_reach_end(void) {

@@ -84,9 +84,9 @@ static bool run_wave(smm_worker *worker, unsigned wave) {
 
     uint64_t group =
         lanes_waiting(lanes, count, SMM_YIELD) | lanes_waiting(lanes, count, SMM_SLEEP);
-    while (group) {
+    for (worker->moved = true; group; worker->moved = false) {
         smm_resume_lanes(worker, group);
-        group = next_group(lanes, count);
+        if (worker->moved) group = next_group(lanes, count);
         switch ((smm_wait)lanes[__builtin_ctzll(group)].place.wait) {
         case SMM_YIELD:
         case SMM_LEAVE: break;

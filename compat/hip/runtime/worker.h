@@ -55,7 +55,6 @@ typedef struct smm_lane {
     softmma_hip_index index;
     uint8_t number; /* within its wave */
     bool reached_end, fp16_ovfl;
-    const char *fault;     /* to report when it resumes */
     struct smm_lane *next; /* to run when it waits */
     smm_fiber fiber;
 } smm_lane;
@@ -70,6 +69,7 @@ typedef struct smm_worker {
     smm_lane scheduler;   /* the thread's own stack, in a ring with the lanes that run */
     smm_lane *wave_lanes; /* of the running wave */
     uint64_t linked;      /* those in the ring */
+    bool moved;           /* whether any waits at a new place; in a tight loop none does */
     int barrier_count;
 
     uint64_t block_serial;

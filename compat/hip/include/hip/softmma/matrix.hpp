@@ -48,6 +48,7 @@ template <class C> inline void accumulate(const char *name, Modifiers m, C &c, S
     softmma_hip_matrix(site.file, site.line, name,
                        {uint8_t(m.flags), uint8_t(m.cbsz), uint8_t(m.abid), uint8_t(m.blgp),
                         uint8_t(m.neg), uint8_t(m.opsel), uint8_t(m.opsel_hi), 0});
+    if (const char *fault = softmma_hip_this_wave->fault) softmma_hip_fault("%s", fault);
     gather(c, softmma_hip_this_wave->c, own_lane());
 }
 

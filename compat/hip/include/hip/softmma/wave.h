@@ -44,6 +44,7 @@ typedef struct softmma_hip_wave {
     uint64_t values[SOFTMMA_HIP_MAX_LANES];
 
     size_t shared_bytes; /* that the workgroup has so far, static and dynamic */
+    const char *fault;   /* for the lane that resumes to report */
 } softmma_hip_wave;
 
 typedef struct softmma_hip_index {
@@ -69,7 +70,8 @@ typedef struct softmma_hip_modifiers {
     uint8_t flags, cbsz, abid, blgp, neg, opsel, opsel_hi, unused;
 } softmma_hip_modifiers;
 
-/* Waits for the whole wave, and runs the instruction on softmma_hip_this_wave's images. */
+/* Waits for the whole wave, and runs the instruction on softmma_hip_this_wave's images. The
+ * caller checks for a fault, so that the switch of lanes can be a tail call. */
 SOFTMMA_HIP_API void softmma_hip_matrix(const char *file, int line, const char *instruction,
                                         softmma_hip_modifiers modifiers);
 
