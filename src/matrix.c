@@ -2,6 +2,8 @@
 
 #include "status.h"
 
+#include <stdlib.h>
+
 __extension__ typedef __int128 i128;
 
 softmma_matrix softmma_matrix_view(const void *data, softmma_format format, int64_t ld,
@@ -10,43 +12,51 @@ softmma_matrix softmma_matrix_view(const void *data, softmma_format format, int6
     return order == SOFTMMA_COL_MAJOR ? smm_transposed(by_rows) : by_rows;
 }
 
-/* A region in bytes: its lowest address, and its three axes by rising stride. */
+/* A region's lowest address, and the one past its highest. */
+typedef struct range {
+    i128 start, end;
+} range;
+
+static inline range range_of(const smm_region *x) {
+    const softmma_matrix *view = x->view;
+    i128 down = (i128)view->row_stride * (x->rows - 1);
+    i128 across = (i128)view->col_stride * (x->cols - 1);
+    i128 along = (i128)view->batch_stride * (x->batch - 1);
+    i128 below = (down < 0 ? down : 0) + (across < 0 ? across : 0) + (along < 0 ? along : 0);
+    i128 above = down + across + along - below;
+    uint64_t bytes = smm_bytes(view->format);
+    return (range){(uintptr_t)view->data + below * bytes,
+                   (uintptr_t)view->data + (above + 1) * bytes};
+}
+
+/* A checked region's three axes, in bytes and without their signs. */
 typedef struct footprint {
-    i128 start;
     int bytes;
     struct axis {
-        i128 stride;
-        int64_t count;
+        int64_t stride, reach; /* both 0 if it has one element */
     } axes[3];
 } footprint;
 
-static footprint footprint_of(const smm_region *x) {
-    const softmma_matrix *view = x->view;
-    footprint f = {
-        (uintptr_t)view->data,
-        smm_bytes(view->format),
-        {{view->row_stride, x->rows}, {view->col_stride, x->cols}, {view->batch_stride, x->batch}}};
-    for (int i = 0; i < 3; i++) {
-        struct axis axis = f.axes[i];
-        axis.stride *= axis.count > 1 ? f.bytes : 0;
-        if (axis.stride < 0) {
-            f.start += axis.stride * (axis.count - 1);
-            axis.stride = -axis.stride;
-        }
-        int at = i;
-        for (; at > 0 && f.axes[at - 1].stride > axis.stride; at--)
-            f.axes[at] = f.axes[at - 1];
-        f.axes[at] = axis;
-    }
-    return f;
+static inline struct axis axis_of(int64_t stride, int64_t count, int bytes) {
+    stride = count > 1 ? llabs(stride) * bytes : 0;
+    return (struct axis){stride, stride * (count - 1)};
 }
 
-/* The bytes from the first to the last that the first `axes` axes reach. */
-static i128 span(const footprint *f, int axes) {
-    i128 total = f->bytes;
-    for (int i = 0; i < axes; i++)
-        total += f->axes[i].stride * (f->axes[i].count - 1);
-    return total;
+static inline footprint footprint_of(const smm_region *x) {
+    const softmma_matrix *view = x->view;
+    int bytes = smm_bytes(view->format);
+    return (footprint){bytes,
+                       {axis_of(view->row_stride, x->rows, bytes),
+                        axis_of(view->col_stride, x->cols, bytes),
+                        axis_of(view->batch_stride, x->batch, bytes)}};
+}
+
+/* Whether an axis steps clear of all that the axes with no longer strides reach. */
+static inline bool steps_clear(const footprint *f, int axis) {
+    const struct axis *x = &f->axes[axis], *y = &f->axes[(axis + 1) % 3],
+                      *z = &f->axes[(axis + 2) % 3];
+    return x->stride >= f->bytes + (y->stride <= x->stride ? y->reach : 0) +
+                            (z->stride <= x->stride ? z->reach : 0);
 }
 
 static bool is_empty(const smm_region *x) {
@@ -62,8 +72,8 @@ softmma_status smm_check_input(const smm_region *x) {
     if (!smm_format_exists(x->view->format)) return SMM_INVALID("%s has no known format", x->name);
     if (is_empty(x)) return SOFTMMA_OK;
     if (!x->view->data) return SMM_INVALID("%s's data is NULL", x->name);
-    footprint f = footprint_of(x);
-    if (span(&f, 3) > (i128)1 << 62 || f.start <= 0)
+    range r = range_of(x);
+    if (r.end - r.start > (i128)1 << 62 || r.start <= 0)
         return SMM_INVALID("%s's strides reach outside the address space", x->name);
     return SOFTMMA_OK;
 }
@@ -72,38 +82,45 @@ softmma_status smm_check_output(const smm_region *x) {
     SMM_TRY(smm_check_input(x));
     if (is_empty(x)) return SOFTMMA_OK;
     footprint f = footprint_of(x);
-    for (int i = 0; i < 3; i++)
-        if (f.axes[i].count > 1 && f.axes[i].stride < span(&f, i))
-            return SMM_INVALID("%s's strides are too small for %lld x %lld in a batch of %lld: its "
-                               "elements would overlap",
-                               x->name, (long long)x->rows, (long long)x->cols,
-                               (long long)x->batch);
+    if ((x->rows > 1 && !steps_clear(&f, 0)) || (x->cols > 1 && !steps_clear(&f, 1)) ||
+        (x->batch > 1 && !steps_clear(&f, 2)))
+        return SMM_INVALID("%s's strides are too small for %lld x %lld in a batch of %lld: its "
+                           "elements would overlap",
+                           x->name, (long long)x->rows, (long long)x->cols, (long long)x->batch);
     return SOFTMMA_OK;
 }
 
 /* The span of the axes whose strides are not multiples of `period`. Modulo the period, the
  * whole region lies within it. */
-static i128 span_within(const footprint *f, i128 period) {
-    i128 total = f->bytes;
+static int64_t span_within(const footprint *f, int64_t period) {
+    int64_t total = f->bytes;
     for (int i = 0; i < 3; i++)
-        if (f->axes[i].stride % period) total += f->axes[i].stride * (f->axes[i].count - 1);
+        if (f->axes[i].stride % period) total += f->axes[i].reach;
     return total;
 }
 
-static bool apart_modulo(const footprint *x, const footprint *y, i128 period) {
+/* y starts `distance` bytes after x. */
+static bool apart_modulo(const footprint *x, const footprint *y, int64_t distance, int64_t period) {
     if (period == 0) return false;
-    i128 gap = ((y->start - x->start) % period + period) % period;
-    return span_within(x, period) <= gap && gap + span_within(y, period) <= period;
+    int64_t gap = (distance % period + period) % period;
+    return span_within(x, period) <= gap && span_within(y, period) <= period - gap;
+}
+
+static bool interleave(const smm_region *x, const smm_region *y, int64_t distance) {
+    footprint fx = footprint_of(x), fy = footprint_of(y);
+    for (int i = 0; i < 3; i++)
+        if (apart_modulo(&fx, &fy, distance, fx.axes[i].stride) ||
+            apart_modulo(&fx, &fy, distance, fy.axes[i].stride))
+            return true;
+    return false;
 }
 
 softmma_status smm_check_apart(const smm_region *x, const smm_region *y) {
     if (is_empty(x) || is_empty(y)) return SOFTMMA_OK;
-    footprint fx = footprint_of(x), fy = footprint_of(y);
-    if (fx.start + span(&fx, 3) <= fy.start || fy.start + span(&fy, 3) <= fx.start)
+    range rx = range_of(x), ry = range_of(y);
+    if (rx.end <= ry.start || ry.end <= rx.start ||
+        interleave(x, y, (int64_t)(ry.start - rx.start)))
         return SOFTMMA_OK;
-    for (int i = 0; i < 3; i++)
-        if (apart_modulo(&fx, &fy, fx.axes[i].stride) || apart_modulo(&fx, &fy, fy.axes[i].stride))
-            return SOFTMMA_OK;
     return SMM_INVALID("%s overlaps %s", x->name, y->name);
 }
 
