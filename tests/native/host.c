@@ -75,12 +75,51 @@ static void another_blas_is_never_called(void) {
     EXPECT(!strcmp(multiply("native", 150), large_kernel()), "OpenBLAS was unused");
 }
 
-static void the_hosts_openblas_keeps_its_threads(void) {
+static void *hosts_openblas(const char *name) {
     void *library = dlopen("libopenblas.so.0", RTLD_NOW);
     EXPECT(library, "OpenBLAS is missing");
-    ((void (*)(int))dlsym(library, "openblas_set_num_threads"))(3);
+    return dlsym(library, name);
+}
+
+static void give_openblas_three_threads(void) {
+    ((void (*)(int))hosts_openblas("openblas_set_num_threads"))(3);
+}
+
+static void three_threads_outlast_products(void) {
     use_both_libraries();
-    EXPECT(((int (*)(void))dlsym(library, "openblas_get_num_threads"))() == 3, "it lost them");
+    EXPECT(((int (*)(void))hosts_openblas("openblas_get_num_threads"))() == 3, "it lost them");
+}
+
+static void the_hosts_openblas_keeps_its_threads(void) {
+    give_openblas_three_threads();
+    three_threads_outlast_products();
+}
+
+static int wait_status_of(void (*run)(void)) {
+    pid_t child = fork();
+    if (child == 0) {
+        run();
+        _exit(0);
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    return status;
+}
+
+static int fork_midway(void *status, double done) {
+    (void)done;
+    if (*(int *)status < 0) *(int *)status = wait_status_of(three_threads_outlast_products);
+    return 0;
+}
+
+static void a_child_forked_during_a_product_gets_the_threads_back(void) {
+    give_openblas_three_threads();
+    int status = -1;
+    softmma_gemm_desc desc = native_cube(80);
+    desc.progress = fork_midway;
+    desc.progress_user = &status;
+    check_native(&(rng){1}, test_context(SOFTMMA_BACKEND_CPU, NULL, 1), desc, false);
+    EXPECT(status == 0, "the child failed");
 }
 
 static void products_work_without_executable_memory(void) {
@@ -101,19 +140,13 @@ static const struct check {
     {no_symbols_leak, true},
     {products_work_without_executable_memory, true},
     {the_hosts_openblas_keeps_its_threads, HAS_OPENBLAS},
+    {a_child_forked_during_a_product_gets_the_threads_back, HAS_OPENBLAS},
     {affinity_handlers_and_environment_stay, !SANITIZED},
     {another_blas_is_never_called, !SANITIZED},
 };
 
 START_TEST(in_a_child) {
-    pid_t child = fork();
-    if (child == 0) {
-        checks[_i].run();
-        _exit(0);
-    }
-    int status = -1;
-    waitpid(child, &status, 0);
-    ck_assert_int_eq(status, 0);
+    ck_assert_int_eq(wait_status_of(checks[_i].run), 0);
 }
 END_TEST
 

@@ -17,7 +17,21 @@ static int (*get_threads)(void);
 static void (*set_threads)(int);
 
 static pthread_mutex_t limits_lock = PTHREAD_MUTEX_INITIALIZER;
-static int limits, unlimited_threads;
+static int limits, unlimited_threads; /* the latter is 0 unless it is still to be restored */
+
+static void lock_limits(void) {
+    pthread_mutex_lock(&limits_lock);
+}
+
+static void unlock_limits(void) {
+    pthread_mutex_unlock(&limits_lock);
+}
+
+/* The threads that would have lifted them are not in the child. */
+static void drop_limits(void) {
+    limits = 0;
+    unlock_limits();
+}
 
 /* Every build of OpenBLAS has the same internal symbols, so with another in the global scope ours
  * must prefer its own. The sanitizers forbid that, so it is asked for only then. */
@@ -38,7 +52,9 @@ static void load(void) {
     if (!opened) return;
     get_threads = (int (*)(void))dlsym(opened, "openblas_get_num_threads");
     set_threads = (void (*)(int))dlsym(opened, "openblas_set_num_threads");
-    if (get_threads && set_threads) library = opened;
+    if (!get_threads || !set_threads) return;
+    pthread_atfork(lock_limits, unlock_limits, drop_limits);
+    library = opened;
 }
 
 void *smm_openblas_symbol(const char *name) {
@@ -48,15 +64,20 @@ void *smm_openblas_symbol(const char *name) {
 }
 
 void smm_openblas_limit_threads(int threads) {
-    pthread_mutex_lock(&limits_lock);
+    lock_limits();
     int current = get_threads();
-    if (limits++ == 0) unlimited_threads = current;
+    limits++;
+    if (!unlimited_threads) unlimited_threads = current;
     if (threads < current) set_threads(threads);
-    pthread_mutex_unlock(&limits_lock);
+    unlock_limits();
 }
 
 void smm_openblas_lift_limit(void) {
-    pthread_mutex_lock(&limits_lock);
-    if (--limits == 0 && get_threads() != unlimited_threads) set_threads(unlimited_threads);
-    pthread_mutex_unlock(&limits_lock);
+    lock_limits();
+    if (limits > 0) limits--;
+    if (!limits && unlimited_threads) {
+        if (get_threads() != unlimited_threads) set_threads(unlimited_threads);
+        unlimited_threads = 0;
+    }
+    unlock_limits();
 }
