@@ -20,12 +20,15 @@ typedef struct smm_backend {
 
 extern const smm_backend smm_reference_backend, smm_cpu_backend, smm_hip_backend;
 
+typedef struct smm_workspace smm_workspace;
+
 struct softmma_context {
     const smm_backend *backend;
     uint32_t flags;
     int threads; /* 0 leaves it to OpenMP */
     void *state; /* NULL in the default context */
     const softmma_device *device;
+    smm_workspace *workspace; /* NULL in a caller's context; see workspace.h */
 };
 
 struct softmma_op {

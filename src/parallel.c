@@ -2,6 +2,7 @@
 
 #include "fpenv.h"
 #include "status.h"
+#include "workspace.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -97,30 +98,42 @@ static void run_team(smm_team *team, int threads, char *scratch, size_t stride) 
     }
 }
 
-static _Thread_local smm_loan *standing_loan;
-
-void smm_parallel_lend(smm_loan *loan) {
-    standing_loan = loan;
+static size_t scratch_stride(const smm_work *work) {
+    return smm_round_up((int64_t)work->scratch_bytes, LINE_BYTES);
 }
 
-softmma_status smm_parallel(const smm_work *work) {
-    int threads = claim_threads((int)smm_min64(work->threads, work->tasks));
-    size_t stride = smm_round_up((int64_t)work->scratch_bytes, LINE_BYTES);
-    size_t bytes = threads * stride;
-    smm_loan *loan = standing_loan;
-    bool rehearses = loan && !loan->memory;
-    if (rehearses && loan->bytes < bytes) loan->bytes = bytes;
-    bool borrows = loan && bytes <= loan->bytes;
-    char *scratch = !bytes ? NULL : borrows ? loan->memory : aligned_alloc(LINE_BYTES, bytes);
-    bool ready = scratch || !bytes || rehearses;
+static int wanted_threads(const smm_work *work) {
+    return (int)smm_min64(work->threads, work->tasks);
+}
+
+/* `given` is NULL, or has room for the scratch of all the wanted threads. */
+static softmma_status run_work(const smm_work *work, char *given) {
+    int threads = claim_threads(wanted_threads(work));
+    size_t stride = scratch_stride(work);
+    char *scratch = !stride ? NULL : given ? given : aligned_alloc(LINE_BYTES, threads * stride);
+    bool ready = scratch || !stride;
 
     smm_team team = {.work = work};
-    standing_loan = NULL;
-    if (ready && !rehearses) run_team(&team, threads, scratch, stride);
-    standing_loan = loan;
-    if (!borrows) free(scratch);
+    if (ready) run_team(&team, threads, scratch, stride);
+    if (!given) free(scratch);
     busy_threads -= threads;
     if (!ready) return SMM_NO_MEMORY("working space");
     return team.cancelled ? SMM_FAIL(SOFTMMA_CANCELLED, "cancelled by the progress callback")
                           : SOFTMMA_OK;
+}
+
+softmma_status smm_parallel(const smm_work *work) {
+    return run_work(work, NULL);
+}
+
+softmma_status smm_parallel_job(const smm_job *job, smm_work work) {
+    work.progress = job->progress;
+    work.progress_user = job->progress_user;
+    smm_workspace *space = job->context->workspace;
+    if (!space) return run_work(&work, NULL);
+
+    size_t bytes = smm_max(1, wanted_threads(&work)) * scratch_stride(&work);
+    if (space->memory) return run_work(&work, bytes <= space->bytes ? space->memory : NULL);
+    if (space->bytes < bytes) space->bytes = bytes;
+    return SOFTMMA_OK;
 }

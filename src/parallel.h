@@ -30,16 +30,8 @@ int smm_threads_for(const softmma_context *context, double nanoseconds);
  * Unless it is cancelled, this fails before any task runs. */
 softmma_status smm_parallel(const smm_work *work);
 
-/* Working space that was allocated beforehand, for a series of calls that must not fail halfway.
- * While `memory` is NULL the calls only rehearse: they run no task, and raise `bytes` to their
- * need. */
-typedef struct smm_loan {
-    char *memory; /* aligned to 64 bytes */
-    size_t bytes;
-} smm_loan;
-
-/* Lends it to this thread's smm_parallel calls, but not to calls nested in those. NULL ends it. */
-void smm_parallel_lend(smm_loan *loan);
+/* The same for the work of a GEMM, with the job's progress callback and its context's workspace. */
+softmma_status smm_parallel_job(const smm_job *job, smm_work work);
 
 /* For a long task to report the fraction of itself that is done. False means stop. */
 bool smm_worker_continues(const smm_worker *worker, double done);

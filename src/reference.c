@@ -88,14 +88,10 @@ static void multiply_run(const void *argument, int64_t task, const smm_worker *w
 
 static softmma_status gemm(const smm_job *job) {
     job->report->kernel = smm_reference_backend.name;
-    return smm_parallel(&(smm_work){
-        .run = multiply_run,
-        .argument = job,
-        .tasks = job->batch * job->m * smm_ceil_div(job->n, OUTPUTS_PER_TASK),
-        .threads = smm_threads_for(job->context, smm_job_products(job) * NANOSECONDS_PER_PRODUCT),
-        .scratch_bytes = OUTPUTS_PER_TASK * sizeof(uint64_t),
-        .progress = job->progress,
-        .progress_user = job->progress_user});
+    int64_t tasks = job->batch * job->m * smm_ceil_div(job->n, OUTPUTS_PER_TASK);
+    int threads = smm_threads_for(job->context, smm_job_products(job) * NANOSECONDS_PER_PRODUCT);
+    return smm_parallel_job(
+        job, (smm_work){multiply_run, job, tasks, threads, OUTPUTS_PER_TASK * sizeof(uint64_t)});
 }
 
 const smm_backend smm_reference_backend = {"reference", .execute = execute, .gemm = gemm};

@@ -259,9 +259,9 @@ softmma_status smm_cpu_gemm(const smm_job *job) {
     int64_t blocks = job->batch * p.row_blocks * p.col_blocks;
     bool quarters = threads > 1 && smm_min(p.block_rows, p.block_cols) > GOOD_BLOCK;
     p.whole_blocks = quarters ? blocks - smm_min64(threads, blocks) : blocks;
+    int64_t tasks = p.whole_blocks + 4 * (blocks - p.whole_blocks);
     softmma_status status =
-        smm_parallel(&(smm_work){run_block, &p, p.whole_blocks + 4 * (blocks - p.whole_blocks),
-                                 threads, p.scratch_bytes, job->progress, job->progress_user});
+        smm_parallel_job(job, (smm_work){run_block, &p, tasks, threads, p.scratch_bytes});
     job->report->kernel = p.plan.isa->name;
     job->report->general_steps += p.general_steps;
     return status;

@@ -44,12 +44,18 @@ static softmma_status choose_accumulator(smm_job *job, const softmma_gemm_desc *
     return fail_for_formats(desc);
 }
 
+/* The bits of a scalar as f32 or f64. The floating-point environment is the default one. */
+static uint64_t scalar_bits(softmma_format format, double value) {
+    float single = (float)value;
+    return smm_load(format == SOFTMMA_F64 ? (void *)&value : &single, 0, smm_bytes(format));
+}
+
 static softmma_status set_scalars(smm_job *job, const softmma_gemm_desc *desc) {
     bool scales = desc->alpha != 1 || (desc->beta != 0 && desc->beta != 1);
     if (scales && desc->flags & SOFTMMA_ACCUMULATE)
         return SMM_INVALID("SOFTMMA_ACCUMULATE leaves no place for alpha or beta");
-    job->alpha = softmma_encode(job->accumulator, desc->alpha, 0);
-    job->beta = softmma_encode(job->accumulator, desc->beta, 0);
+    job->alpha = scalar_bits(job->accumulator, desc->alpha);
+    job->beta = scalar_bits(job->accumulator, desc->beta);
     job->scales_result = scales;
     job->adds_c = scales && !smm_is_zero(smm_decode(job->accumulator, job->beta));
     job->accumulate = !scales && (desc->beta == 1 || desc->flags & SOFTMMA_ACCUMULATE);

@@ -2,6 +2,7 @@
  * thread and the blocks do not depend on the threads, so neither do the bits of "native". */
 #include "../parallel.h"
 #include "../status.h"
+#include "../workspace.h"
 #include "graph.h"
 #include "ids.h"
 
@@ -27,7 +28,7 @@ typedef struct plan {
     int64_t *rows;         /* the rows by relation; NULL if they are in that order already */
     int64_t *first_blocks; /* as `offsets`, but counting blocks down */
     int64_t blocks_across;
-    size_t gathered_bytes, lent_bytes; /* the two parts of a thread's scratch */
+    size_t gathered_bytes, gemm_bytes; /* the two parts of a thread's scratch */
     failure failure;
 } plan;
 
@@ -145,14 +146,6 @@ static void move_rows(const softmma_matrix *whole, const softmma_matrix *copy, c
     }
 }
 
-static softmma_status multiply_with(smm_loan *loan, const plan *p,
-                                    const softmma_gemm_desc *product) {
-    smm_parallel_lend(loan);
-    softmma_status status = softmma_gemm(&p->one_thread, product);
-    smm_parallel_lend(NULL);
-    return status;
-}
-
 static int is_cancelled(void *worker, double done) {
     return !smm_worker_continues(worker, done);
 }
@@ -165,7 +158,8 @@ static softmma_status multiply_block(const plan *p, block at, const smm_worker *
     softmma_matrix d = starting_at(p->desc.d, 0, 0, at.col);
 
     if (p->rows) move_rows(&p->desc.a, &product.a, p->rows + at.row, at.rows, product.k, false);
-    SMM_TRY(multiply_with(&(smm_loan){scratch + p->gathered_bytes, p->lent_bytes}, p, &product));
+    smm_workspace rest = {scratch + p->gathered_bytes, p->gemm_bytes};
+    SMM_TRY(smm_gemm_within(p->one_thread, &product, rest));
     if (p->rows) move_rows(&d, &product.d, p->rows + at.row, at.rows, at.cols, true);
     return SOFTMMA_OK;
 }
@@ -180,7 +174,7 @@ static void run_block(const void *argument, int64_t task, const smm_worker *work
 
 /* ---- All blocks ---- */
 
-/* Rehearses each shape of block, so that no GEMM has to allocate once D is partly written. */
+/* Measures each shape of block, so that no GEMM has to allocate once D is partly written. */
 static softmma_status size_scratch(plan *p, int64_t tasks) {
     const softmma_relation_mm_desc *desc = &p->desc;
     if (p->rows)
@@ -189,19 +183,18 @@ static softmma_status size_scratch(plan *p, int64_t tasks) {
     char *gathered = malloc(p->gathered_bytes + 1);
     if (!gathered) return SMM_NO_MEMORY("working space");
 
-    smm_loan need = {.bytes = LINE_BYTES};
-    bool rehearsed[BLOCK_ROWS + 1][2] = {0};
+    p->gemm_bytes = LINE_BYTES;
+    bool measured[BLOCK_ROWS + 1][2] = {0};
     softmma_status status = SOFTMMA_OK;
     for (int64_t task = 0; task < tasks && status == SOFTMMA_OK; task++) {
         block at = block_of(p, task);
-        bool *seen = &rehearsed[at.rows][at.cols == BLOCK_COLS];
+        bool *seen = &measured[at.rows][at.cols == BLOCK_COLS];
         if (*seen) continue;
         *seen = true;
         softmma_gemm_desc product = product_for(p, at, gathered);
-        status = multiply_with(&need, p, &product);
+        status = smm_gemm_measure(p->one_thread, &product, &p->gemm_bytes);
     }
     free(gathered);
-    p->lent_bytes = need.bytes;
     return status;
 }
 
@@ -221,7 +214,7 @@ static softmma_status run(plan *p) {
                     .argument = p,
                     .tasks = tasks,
                     .threads = smm_threads_for(p->context, products / PRODUCTS_PER_NANOSECOND),
-                    .scratch_bytes = p->gathered_bytes + p->lent_bytes,
+                    .scratch_bytes = p->gathered_bytes + p->gemm_bytes,
                     .progress = desc->progress,
                     .progress_user = desc->progress_user}));
     softmma_status status = p->failure.status;

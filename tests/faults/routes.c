@@ -28,7 +28,7 @@ static const struct plan {
     {"libxsmm", F32_ON_GFX90A, 8, 16, 12, .caches = true},
     {"native, small", F32_ON_GFX90A, 8, 16, 12, .native = true, .caches = true},
     {"native, large", F32_ON_GFX90A, 130, 140, 130, .native = true, .caches = true},
-    {"native, widened", F16_ON_GFX942, 40, 70, 100, .native = true, .caches = true},
+    {"native, widened in two steps", F16_ON_GFX942, 12, 24, 1100, .native = true, .caches = true},
 };
 
 /* Sums of these are exact, so "native" must give the reference's bits too. */

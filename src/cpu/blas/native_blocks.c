@@ -5,6 +5,7 @@
 #include "src/cpu/native.h"
 #include "src/parallel.h"
 #include "src/status.h"
+#include "src/workspace.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -34,6 +35,8 @@ typedef struct plan {
     double alpha, beta;
     smm_operand a, b, d;
     int64_t block, blocks_down, blocks_across;
+    softmma_context exact; /* for steps on the exact kernels */
+    size_t exact_bytes;    /* their working space */
     atomic_bool *out_of_memory;
 } plan;
 
@@ -62,27 +65,41 @@ static softmma_matrix view_of(const smm_operand *x, const void *array) {
                                x->transposed ? SOFTMMA_COL_MAJOR : SOFTMMA_ROW_MAJOR);
 }
 
-static void step_on_exact_kernels(const plan *p, const step *s) {
-    softmma_gemm_desc desc = {.size = sizeof desc,
-                              .alpha = p->alpha,
-                              .beta = s->beta,
-                              .batch = 1,
-                              .arch = "gfx942",
-                              .m = s->m,
-                              .n = s->n,
-                              .k = s->k,
-                              .a = view_of(&p->a, s->a),
-                              .b = view_of(&p->b, s->b),
-                              .c = view_of(&p->d, s->d),
-                              .d = view_of(&p->d, s->d)};
-    if (softmma_gemm(p->job.context, &desc) != SOFTMMA_OK) *p->out_of_memory = true;
+static softmma_gemm_desc exact_step(const plan *p, const step *s) {
+    return (softmma_gemm_desc){.size = sizeof(softmma_gemm_desc),
+                               .alpha = p->alpha,
+                               .beta = s->beta,
+                               .batch = 1,
+                               .arch = "gfx942",
+                               .m = s->m,
+                               .n = s->n,
+                               .k = s->k,
+                               .a = view_of(&p->a, s->a),
+                               .b = view_of(&p->b, s->b),
+                               .c = view_of(&p->d, s->d),
+                               .d = view_of(&p->d, s->d)};
+}
+
+static void step_on_exact_kernels(const plan *p, const step *s, char *memory) {
+    softmma_gemm_desc desc = exact_step(p, s);
+    smm_workspace workspace = {memory, p->exact_bytes};
+    if (smm_gemm_within(p->exact, &desc, workspace) != SOFTMMA_OK) *p->out_of_memory = true;
 }
 
 static int block_length(const plan *p, int64_t first, int64_t extent) {
     return (int)smm_min64(p->block, extent - first);
 }
 
-/* A task is one block of outputs. Its scratch has the copies of A, B and D, in that order. */
+/* A thread's scratch has the copies of A, B and D, and then the exact kernels' working space. */
+static size_t copy_bytes(const plan *p) {
+    return p->a.copy_bytes + p->b.copy_bytes + p->d.copy_bytes;
+}
+
+static char *part_of(void *scratch, size_t offset) {
+    return scratch ? (char *)scratch + offset : NULL;
+}
+
+/* A task is one block of outputs. */
 static void run_task(const void *argument, int64_t task, const smm_worker *worker) {
     const plan *p = argument;
     const smm_job *job = &p->job;
@@ -91,8 +108,8 @@ static void run_task(const void *argument, int64_t task, const smm_worker *worke
     int64_t j = task % p->blocks_across * p->block;
     smm_block outputs = {batch, i, j, block_length(p, i, job->m), block_length(p, j, job->n)};
 
-    char *a_copy = worker->scratch, *b_copy = a_copy ? a_copy + p->a.copy_bytes : NULL;
-    char *d_copy = b_copy ? b_copy + p->b.copy_bytes : NULL;
+    char *a_copy = worker->scratch, *b_copy = part_of(a_copy, p->a.copy_bytes);
+    char *d_copy = part_of(b_copy, p->b.copy_bytes);
     step s = {.m = outputs.rows, .n = outputs.cols, .beta = p->beta};
     s.d = p->d.copy_bytes ? d_copy : smm_address(&job->d, batch, i, j);
     if (job->accumulate && (p->d.copy_bytes || !smm_c_is_d(job)))
@@ -104,14 +121,38 @@ static void run_task(const void *argument, int64_t task, const smm_worker *worke
         s.k = block_length(p, k, job->k);
         s.a = smm_operand_fetch(&p->a, (smm_block){batch, i, k, s.m, s.k}, a_copy);
         s.b = smm_operand_fetch(&p->b, (smm_block){batch, k, j, s.k, s.n}, b_copy);
-        (has_openblas() ? step_on_openblas : step_on_exact_kernels)(p, &s);
+        if (has_openblas())
+            step_on_openblas(p, &s);
+        else
+            step_on_exact_kernels(p, &s, part_of(d_copy, p->d.copy_bytes));
         s.beta = 1;
     }
     if (p->d.copy_bytes) smm_block_finish(job, outputs, s.d, p->d.ld);
 }
 
-static size_t scratch_bytes(const plan *p) {
-    return p->a.copy_bytes + p->b.copy_bytes + p->d.copy_bytes;
+/* The length of the first block along an extent, or of the last. */
+static int end_length(const plan *p, int64_t extent, bool last) {
+    return block_length(p, last && extent ? (extent - 1) / p->block * p->block : 0, extent);
+}
+
+/* Measures each kind of step, so that none has to allocate once D is partly written. Measuring
+ * reads no array, so these only have to lie apart. */
+static softmma_status measure_exact_steps(plan *p) {
+    const uintptr_t apart = UINTPTR_MAX / 4 + 1;
+    for (int kind = 0; kind < 16; kind++) {
+        /* NOLINTBEGIN(performance-no-int-to-ptr) */
+        step s = {end_length(p, p->job.m, kind & 1),
+                  end_length(p, p->job.n, kind & 2),
+                  end_length(p, p->job.k, kind & 4),
+                  (void *)apart,
+                  (void *)(2 * apart),
+                  (void *)(3 * apart),
+                  kind & 8 ? 1 : p->beta};
+        /* NOLINTEND(performance-no-int-to-ptr) */
+        softmma_gemm_desc desc = exact_step(p, &s);
+        SMM_TRY(smm_gemm_measure(p->exact, &desc, &p->exact_bytes));
+    }
+    return SOFTMMA_OK;
 }
 
 static void make_plan(plan *p, const smm_job *given) {
@@ -127,31 +168,29 @@ static void make_plan(plan *p, const smm_job *given) {
     p->a = smm_operand_plan(&job->a, job->m, job->k, &limits, true);
     p->b = smm_operand_plan(&job->b, job->k, job->n, &limits, true);
     p->d = smm_operand_plan(&job->d, job->m, job->n, &limits, false);
-    p->block = scratch_bytes(p) || job->progress ? BLOCK : WHOLE;
+    p->block = copy_bytes(p) || job->progress ? BLOCK : WHOLE;
     p->blocks_down = smm_ceil_div(job->m, p->block);
     p->blocks_across = smm_ceil_div(job->n, p->block);
 }
 
 softmma_status smm_native_blocks(const smm_job *job) {
     atomic_bool out_of_memory = false;
-    plan p = {.out_of_memory = &out_of_memory};
+    plan p = {.exact = *job->context, .out_of_memory = &out_of_memory};
     make_plan(&p, job);
 
     /* Many tasks share the threads among them; a few give all the threads to each step. */
     int64_t tasks = job->batch * p.blocks_down * p.blocks_across;
     int team = smm_threads_for(job->context, smm_job_products(job) / PRODUCTS_PER_NANOSECOND);
     if (tasks < TASKS_PER_THREAD * team) team = 1;
+    p.exact.threads = team > 1 ? 1 : smm_threads_for(job->context, INFINITY);
 
     job->report->kernel = has_openblas() ? "openblas" : "softmma";
     if (has_openblas())
-        smm_openblas_limit_threads(team > 1 ? 1 : smm_threads_for(job->context, INFINITY));
-    softmma_status status = smm_parallel(&(smm_work){.run = run_task,
-                                                     .argument = &p,
-                                                     .tasks = tasks,
-                                                     .threads = team,
-                                                     .scratch_bytes = scratch_bytes(&p),
-                                                     .progress = job->progress,
-                                                     .progress_user = job->progress_user});
+        smm_openblas_limit_threads(p.exact.threads);
+    else
+        SMM_TRY(measure_exact_steps(&p));
+    softmma_status status = smm_parallel_job(
+        job, (smm_work){run_task, &p, tasks, team, copy_bytes(&p) + p.exact_bytes});
     if (has_openblas()) smm_openblas_lift_limit();
     return out_of_memory ? SMM_NO_MEMORY("working space") : status;
 }

@@ -4,13 +4,15 @@
 #include "operand.h"
 #include "src/parallel.h"
 
+enum { SMALL_PRODUCTS = 64 * 64 * 64 };
+
 #ifdef SMM_HAS_LIBXSMM
 #include <immintrin.h>
 
-enum { SMALL_PRODUCTS = 64 * 64 * 64, TASK_PRODUCTS = 1 << 19, PRODUCTS_PER_NANOSECOND = 32 };
+enum { TASK_PRODUCTS = 1 << 19, PRODUCTS_PER_NANOSECOND = 32 };
 
 typedef struct plan {
-    smm_job job;
+    smm_job *job;
     smm_operand a, b, d;
     smm_jit_kernel *kernel;
     bool exact;
@@ -38,7 +40,7 @@ __attribute__((target("avx2"))) static void settle_f64(double *x, int64_t count,
 }
 
 static void settle(const plan *p, void *chains) {
-    const smm_job *job = &p->job;
+    const smm_job *job = p->job;
     bool padded = job->depth > job->k, is_one_run = p->d.ld == job->n;
     int64_t runs = is_one_run ? 1 : job->m, length = is_one_run ? job->m * job->n : job->n;
     for (int64_t i = 0; i < runs; i++)
@@ -55,7 +57,7 @@ __attribute__((target("avx"))) static void leave_avx(void) {
 
 /* `scratch` has room for the copies of A, B and D, in that order. */
 static void multiply_copies(const plan *p, int64_t batch, char *scratch) {
-    const smm_job *job = &p->job;
+    const smm_job *job = p->job;
     int m = (int)job->m, n = (int)job->n, k = (int)job->k;
     smm_block outputs = {batch, 0, 0, m, n};
     const void *a = smm_operand_fetch(&p->a, (smm_block){batch, 0, 0, m, k}, scratch);
@@ -72,7 +74,7 @@ static void multiply_copies(const plan *p, int64_t batch, char *scratch) {
 
 /* A kernel may take only nanoseconds, so the loop keeps all that it needs in registers. */
 static void multiply_in_place(const plan *p, int64_t first, int64_t end) {
-    const smm_job *job = &p->job;
+    const smm_job *job = p->job;
     int64_t bytes = smm_bytes(job->accumulator), a_step = job->a.batch_stride * bytes;
     int64_t b_step = job->b.batch_stride * bytes, d_step = job->d.batch_stride * bytes;
     char *a = job->a.data, *b = job->b.data, *d = job->d.data;
@@ -92,7 +94,7 @@ static void multiply_in_place(const plan *p, int64_t first, int64_t end) {
 
 static void run_task(const void *argument, int64_t task, const smm_worker *worker) {
     const plan *p = argument;
-    int64_t first = task * p->task_size, end = smm_min64(first + p->task_size, p->job.batch);
+    int64_t first = task * p->task_size, end = smm_min64(first + p->task_size, p->job->batch);
     if (!worker->scratch)
         multiply_in_place(p, first, end);
     else
@@ -100,13 +102,9 @@ static void run_task(const void *argument, int64_t task, const smm_worker *worke
             multiply_copies(p, batch, worker->scratch);
 }
 
-static bool is_small(const smm_job *job) {
-    return job->k > 0 && job->k <= SMM_JIT_MAX_EXTENT && job->m <= SMM_JIT_MAX_EXTENT &&
-           job->n <= SMM_JIT_MAX_EXTENT && job->m * job->n * job->k <= SMALL_PRODUCTS;
-}
-
-static void make_plan(plan *p) {
-    smm_job *job = &p->job;
+static void make_plan(plan *p, smm_job *job, bool exact) {
+    p->job = job;
+    p->exact = exact;
     smm_orient_by_rows(job);
     smm_operand_limits limits = {job->accumulator, SMM_JIT_MAX_LD, SMM_JIT_MAX_EXTENT};
     p->a = smm_operand_plan(&job->a, job->m, job->k, &limits, true);
@@ -123,40 +121,51 @@ static void make_plan(plan *p) {
                                               (int)p->b.ld, (int)p->d.ld, flags});
 }
 
-static bool take(const smm_job *job, bool exact, softmma_status *status) {
-    if (!is_small(job)) return false;
-    plan p = {.job = *job, .exact = exact};
-    make_plan(&p);
+static bool take(smm_job *job, bool exact, softmma_status *status) {
+    plan p;
+    make_plan(&p, job, exact);
     if (!p.kernel) return false;
-
-    double nanoseconds = smm_job_products(job) / PRODUCTS_PER_NANOSECOND;
     job->report->kernel = "libxsmm";
-    *status =
-        smm_parallel(&(smm_work){.run = run_task,
-                                 .argument = &p,
-                                 .tasks = smm_ceil_div(job->batch, p.task_size),
-                                 .threads = smm_threads_for(job->context, nanoseconds),
-                                 .scratch_bytes = p.a.copy_bytes + p.b.copy_bytes + p.d.copy_bytes,
-                                 .progress = job->progress,
-                                 .progress_user = job->progress_user});
+    size_t copy_bytes = p.a.copy_bytes + p.b.copy_bytes + p.d.copy_bytes;
+
+    /* Making up a team of one would take as long as the kernel. */
+    if (job->batch <= p.task_size && !copy_bytes && !job->progress && !job->context->workspace) {
+        multiply_in_place(&p, 0, job->batch);
+        *status = SOFTMMA_OK;
+        return true;
+    }
+    int64_t tasks = smm_ceil_div(job->batch, p.task_size);
+    int threads = smm_threads_for(job->context, smm_job_products(job) / PRODUCTS_PER_NANOSECOND);
+    *status = smm_parallel_job(job, (smm_work){run_task, &p, tasks, threads, copy_bytes});
     return true;
 }
 
 #else
-static bool take(const smm_job *job, bool exact, softmma_status *status) {
+static bool take(smm_job *job, bool exact, softmma_status *status) {
     (void)job, (void)exact, (void)status;
     return false;
 }
 #endif
 
+static bool is_small(const smm_job *job) {
+    return job->k > 0 && job->k <= SMM_JIT_MAX_EXTENT && job->m <= SMM_JIT_MAX_EXTENT &&
+           job->n <= SMM_JIT_MAX_EXTENT && job->m * job->n * job->k <= SMALL_PRODUCTS;
+}
+
 /* Where a NaN's payload is passed on, its bits would depend on the order of an FMA's operands. */
-bool smm_xsmm_gemm(const smm_job *job, softmma_status *status) {
+static bool is_plain_chain(const smm_job *job) {
     const smm_model *model = job->arithmetic.model;
     return model->rule == SMM_RULE_FMA && !model->keeps_payloads && !job->permuted &&
            !job->arithmetic.saturate && !job->packed_b && !job->trace &&
-           job->accumulator == job->arithmetic.d && take(job, true, status);
+           job->accumulator == job->arithmetic.d;
 }
 
-bool smm_xsmm_native_gemm(const smm_job *job, softmma_status *status) {
-    return take(job, false, status);
+bool smm_xsmm_gemm(const smm_job *job, softmma_status *status) {
+    if (!is_small(job) || !is_plain_chain(job)) return false;
+    smm_job oriented = *job;
+    return take(&oriented, true, status);
+}
+
+bool smm_xsmm_native_gemm(smm_job *job, softmma_status *status) {
+    return is_small(job) && take(job, false, status);
 }
