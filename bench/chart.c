@@ -33,7 +33,7 @@ static void draw(FILE *file) {
         "<text x='12' y='41' fill='#555'>Shorter is faster. A black mark is the limit that "
         "the count of AVX2 operations sets.</text>\n",
         LEFT + PLOT + 50, bottom + 28);
-    for (int x = 0; x <= (int)longest; x += 1 + (int)longest / 16)
+    for (int x = 0, last = (int)longest; x <= last; x += 1 + last / 16)
         (void)fprintf(file,
                       "<path d='M%.1f %d V%d' stroke='#ddd'/>"
                       "<text x='%.1f' y='%d' text-anchor='middle' fill='#555'>%d</text>\n",

@@ -33,6 +33,7 @@ typedef __m128i x86_integers;
 
 /* Kernels are specialised by inlining, with constants for arguments. */
 #define INLINE static inline __attribute__((always_inline))
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared here
 #define UNROLLED(i, count) _Pragma("GCC unroll 16") for (int i = 0; (i) < (count); (i)++)
 
 enum { LANES = VECTOR_BYTES / 4, WIDE_LANES = VECTOR_BYTES / 8 };
