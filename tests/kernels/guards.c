@@ -92,6 +92,27 @@ START_TEST(nvidias_scale_crosses_one) {
     }
 }
 
+/* The overflow makes c large in mid-call, and zero products follow it. */
+START_TEST(an_f16_overflow_keeps_its_sign) {
+    static const char *const instructions[][2] = {{"sm_80", "mma.m16n8k16.f16.f16.f16.f16"},
+                                                  {"sm_90", "mma.m16n8k16.f16.f16.f16.f16"},
+                                                  {"gfx1100", "v_wmma_f16_16x16x16_f16"},
+                                                  {"gfx1201", "v_wmma_f16_16x16x16_f16"}};
+    for (int zeros = 1; zeros < 16; zeros++) {
+        softmma_gemm_desc desc = problem(instructions[_i][0], instructions[_i][1]);
+        scatter(&desc.a, M, 3, 3);
+        scatter(&desc.b, K, 3, 4);
+        scatter(&desc.c, M, 15, 15);
+        for (int i = 0; i < M; i++) {
+            for (int j = 0; j < N; j += 2)
+                set_value(&desc.c, i, j, i % 2 ? 65504 : -65504);
+            for (int k = K - zeros; k < K; k++)
+                set_value(&desc.a, i, k, 0);
+        }
+        expect_fast(&desc, true, "an overflow");
+    }
+}
+
 START_TEST(cdna3s_8_bit_inputs_outgrow_their_integers) {
     for (int a_spread = 0; a_spread <= 16; a_spread++)
         for (int b_spread = 5; b_spread <= 14; b_spread += 3) {
@@ -149,6 +170,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, an_accumulator_may_be_as_small_as_2_to_the_minus_97, 0, ALIGNING);
     tcase_add_test(tests, hoppers_sum_fits_while_the_significands_total_31);
     tcase_add_loop_test(tests, nvidias_scale_crosses_one, 0, 2);
+    tcase_add_loop_test(tests, an_f16_overflow_keeps_its_sign, 0, 4);
     tcase_add_loop_test(tests, cdna3s_8_bit_inputs_outgrow_their_integers, 0, 2);
     tcase_add_test(tests, cdna1s_sums_outgrow_f64);
     tcase_add_test(tests, cdna1s_accumulator_counts_toward_its_guard);

@@ -55,12 +55,21 @@ static void mark_rows(const aligned_step *s, row_marks *marks, row_set rows) {
     }
 }
 
-/* A NaN that has just come in needs one general step, to take the model's form. */
+/* Whether CDNA3 would leave a row's NaNs as they are, as it does infinities. */
+static bool has_own_nans_only(const aligned_step *s, int row) {
+    ints foreign = {0};
+    for (const floats *c = c_row(s, row), *end = c + vectors_for(s->cols); c < end; c++)
+        foreign |= is_nan(*c) & ((words)*c != CDNA_NAN);
+    return s->plan->arithmetic.model->rule == SMM_RULE_CDNA3 && !ANY(foreign);
+}
+
+/* A NaN or an infinity that has just come in needs one general step, to take the model's form. */
 INLINE row_marks mark_tile(const aligned_step *s, int rows) {
     extremes x = extremes_of(s, 0, rows, false);
     row_marks marks = {.is_large = has_large(s, x)};
     if (has_tiny(x) || has_special(x)) mark_rows(s, &marks, smm_mask(rows));
-    marks.general |= marks.special;
+    for (row_set left = marks.special; left; left &= left - 1)
+        if (!has_own_nans_only(s, __builtin_ctzll(left))) marks.general |= left & -left;
     return marks;
 }
 
@@ -73,14 +82,13 @@ INLINE bool products_are_modest(const smm_tile_work *work) {
     return coarsest >= 127 + 8 + 2 + 1;
 }
 
-static void step_runs(const aligned_step *s, fast_step *fast, row_set rows) {
+static void step_runs(aligned_step *s, fast_step *fast, row_set rows) {
     for (; rows; rows = after_first_run(rows))
         fast(s, __builtin_ctzll(rows), first_run_length(rows));
 }
 
 /* Sets the NaNs and infinities aside for the step, and skips rows that hold nothing else. */
-static void step_around_specials(const aligned_step *s, fast_step *fast, row_set rows,
-                                 row_set special) {
+static void step_around_specials(aligned_step *s, fast_step *fast, row_set rows, row_set special) {
     words aside[TILE_ROWS][VECTORS];
     for (row_set left = special; left; left &= left - 1) {
         int row = __builtin_ctzll(left);
@@ -140,8 +148,9 @@ static int take_steps(const smm_plan *plan, const smm_tile_work *work, fast_step
     bool truncates = plan->arithmetic.model->kept_bits && plan->arithmetic.d == SOFTMMA_F32;
     if (truncates) set_mode(TOWARD_ZERO);
 
+    s.is_modest = products_are_modest(work);
     for (int first = work->first; first < work->end; first += group) {
-        s.is_modest = !marks.is_large && products_are_modest(work);
+        s.is_modest &= !marks.is_large;
         row_set general = (aim(&s, work, first, group, block) | marks.general) & all;
         if (work->depth > RUN) look_ahead(&s, first, group);
         if (marks.special & ~general)

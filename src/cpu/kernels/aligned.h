@@ -168,8 +168,8 @@ void aligned_pack_a(const smm_plan *plan, void *packed, const smm_raw *raw, int 
 void aligned_pack_b(const smm_plan *plan, void *packed, const smm_raw *raw, int first);
 
 /* The fast step for `rows` rows from `row`; NULL if the arithmetic has none. For an f32 result
- * on NVIDIA, the caller sets rounding toward zero. */
-typedef void fast_step(const aligned_step *step, int row, int rows);
+ * on NVIDIA, the caller sets rounding toward zero. An f16 overflow ends `is_modest`. */
+typedef void fast_step(aligned_step *step, int row, int rows);
 fast_step *aligned_fast(const smm_plan *plan);
 
 void aligned_general(const aligned_step *step, row_set rows);

@@ -151,7 +151,8 @@ INLINE floats to_odd_float(ints total) {
 
 /* An overflow is moved up to 2^80 or more, where later products cannot bring it back. It stands
  * for infinity until the general step or the end of the chain makes it one. */
-static void settle_overflows(const aligned_step *s, int first, int rows, int vectors) {
+static void settle_overflows(aligned_step *s, int first, int rows, int vectors) {
+    s->is_modest = false;
     words kept = splat(s->plan->arithmetic.saturate ? F32_SIGN : UINT32_MAX);
     words added = s->plan->arithmetic.saturate ? (words)splat_float(F16_LARGEST) : splat(FIELD(64));
     for (int row = first; row < first + rows; row++)
@@ -159,7 +160,7 @@ static void settle_overflows(const aligned_step *s, int first, int rows, int vec
             *c = SELECT(magnitude(*c) > F16_LARGEST, ((words)*c & kept) | added, *c);
 }
 
-INLINE void round_rows_to_f16(shape is, const aligned_step *s, int first, int rows) {
+INLINE void round_rows_to_f16(shape is, aligned_step *s, int first, int rows) {
     words largest = {0};
     for (int row = first; row < first + rows; row++)
         UNROLLED (v, is.vectors) {
@@ -314,7 +315,7 @@ INLINE factors next_row(shape is, factors f, bool is_last) {
 
 /* A row's grids are found while the row before is multiplied, which keeps the units busy.
  * Returns the rows that were left out because their integers do not fit. */
-INLINE row_set take_rows(shape is, const aligned_step *given, int first, int rows) {
+INLINE row_set take_rows(shape is, aligned_step *given, int first, int rows) {
     aligned_step s = *given;
     uint8_t finest = finest_grid(is, s.plan);
     int bits = kept_bits(s.plan);
@@ -349,12 +350,12 @@ INLINE row_set take_rows(shape is, const aligned_step *given, int first, int row
     }
     if (is.d == SOFTMMA_F16) {
         set_mode(TO_NEAREST);
-        round_rows_to_f16(is, &s, first, rows);
+        round_rows_to_f16(is, given, first, rows);
     }
     return misfits;
 }
 
-INLINE void take_rows_by_best_way(shape is, const aligned_step *s, int first, int rows) {
+INLINE void take_rows_by_best_way(shape is, aligned_step *s, int first, int rows) {
     shape shortcut = is;
     shortcut.cuts_nothing = is.rule == SMM_RULE_CDNA3 && is.eight_bit && !is.gathers;
     shortcut.adds_exponents = is.rule == SMM_RULE_NVIDIA && !is.eight_bit && is.vectors == VECTORS;
@@ -368,7 +369,7 @@ INLINE void take_rows_by_best_way(shape is, const aligned_step *s, int first, in
     }
 }
 
-INLINE void take_step(shape is, const aligned_step *s, int first, int rows) {
+INLINE void take_step(shape is, aligned_step *s, int first, int rows) {
     shape wide = is, narrow = is, narrowest = is;
     wide.vectors = VECTORS;
     narrow.vectors = VECTORS / 2;
@@ -404,7 +405,7 @@ INLINE void take_step(shape is, const aligned_step *s, int first, int rows) {
 #define SHAPE(rule, group, d, gathers, eight_bit) {SMM_RULE_##rule, group, SOFTMMA_##d, gathers, eight_bit}
 #define NAME(rule, group, d, gathers, eight_bit) step_##rule##_##group##_##d##_##gathers##eight_bit
 #define DEFINE(...) \
-    static void NAME(__VA_ARGS__)(const aligned_step *s, int row, int rows) { \
+    static void NAME(__VA_ARGS__)(aligned_step *s, int row, int rows) { \
         take_step((shape)SHAPE(__VA_ARGS__), s, row, rows); \
     }
 #define ENTRY(...) {SHAPE(__VA_ARGS__), NAME(__VA_ARGS__)},

@@ -238,7 +238,7 @@ static void unpack_b(columns_of_b *b, const aligned_step *s, int col) {
 static rules rules_of(const smm_plan *plan) {
     const smm_arithmetic *arithmetic = &plan->arithmetic;
     smm_rule rule = arithmetic->model->rule;
-    uint32_t nan = rule == SMM_RULE_CDNA3 ? 0xffc00000 : (uint32_t)smm_sign_bit(arithmetic->d) - 1;
+    uint32_t nan = rule == SMM_RULE_CDNA3 ? CDNA_NAN : (uint32_t)smm_sign_bit(arithmetic->d) - 1;
     smm_rdna_nans nans = {nan, nan};
     if (rule == SMM_RULE_RDNA3 || rule == SMM_RULE_RDNA4) nans = smm_rdna_nans_of(arithmetic);
     return (rules){arithmetic->model,

@@ -148,7 +148,7 @@ static int multiply(const smm_plan *plan, const smm_tile_work *work) {
     for (int i = 0; i < work->rows; i++)
         UNROLLED (v, VECTORS)
             ((floats *)((float *)work->c + i * work->pitch))[v] =
-                SELECT(is_nan(c[i][v]), splat(0xffc00000), c[i][v]);
+                SELECT(is_nan(c[i][v]), splat(CDNA_NAN), c[i][v]);
     return fast ? 0 : work->rows * (work->end - work->first) / group;
 }
 

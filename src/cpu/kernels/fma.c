@@ -9,7 +9,6 @@
 
 enum { PAIR = REGISTER_VECTORS, TILE_ROWS = 16 * REGISTER_ROWS };
 
-#define F32_DEFAULT_NAN 0xffc00000U
 #define F64_DEFAULT_NAN 0xfff8000000000000U
 #define F64_QUIET 0x0008000000000000U
 
@@ -125,7 +124,7 @@ INLINE void f32_rows(const smm_tile_work *work, int row, int rows) {
     UNROLLED (i, rows)
         UNROLLED (v, PAIR)
             ((floats *)(c + i * pitch))[v] =
-                SELECT(is_nan(sums[i][v]), splat(F32_DEFAULT_NAN), sums[i][v]);
+                SELECT(is_nan(sums[i][v]), splat(CDNA_NAN), sums[i][v]);
 }
 
 INLINE void multiply_rows(const smm_plan *plan, const smm_tile_work *work, int row, int rows,

@@ -54,5 +54,6 @@ INLINE floats round_to_f16(floats x) {
 }
 
 #define F16_LARGEST 65504.0F
+#define CDNA_NAN 0xffc00000U
 
 #endif
