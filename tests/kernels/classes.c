@@ -24,6 +24,24 @@ START_TEST(a_class_among_normal_values) {
     check_class(_i, 12);
 }
 
+/* What one step leaves in c must suit the next, whichever path each takes. */
+START_TEST(classes_mixed_over_many_steps) {
+    static const softmma_operand operands[] = {SOFTMMA_A, SOFTMMA_B, SOFTMMA_D};
+    const arithmetic *list;
+    rng r = {test_seed(900 + _i)};
+    for (int i = 0, count = list_arithmetics(&list); i < count; i++) {
+        softmma_gemm_desc desc = make_problem(&r, &list[i], rng_between(&r, 1, 3),
+                                              rng_between(&r, 33, 64), rng_between(&r, 30, 160));
+        for (int layer = 0; layer < 6; layer++) {
+            input_class kind = (input_class)rng_between(&r, 0, INPUT_CLASSES - 1);
+            bool has_specials = kind == INPUT_SPECIALS || kind == INPUT_RANDOM_BITS;
+            sprinkle(&r, &desc, operands[layer % 3], kind,
+                     1 << rng_between(&r, has_specials ? 4 : 0, 7));
+        }
+        check_kernels(&desc, "mixed classes");
+    }
+}
+
 static void fill_image(rng *r, const softmma_op *op, softmma_operand operand, uint32_t *image,
                        input_class kind) {
     const softmma_layout *layout = softmma_op_layout(op, operand);
@@ -77,5 +95,6 @@ START_TEST(every_instruction_on_register_images) {
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, whole_matrices_of_a_class, 0, INPUT_CLASSES);
     tcase_add_loop_test(tests, a_class_among_normal_values, INPUT_WIDE, INPUT_CLASSES);
+    tcase_add_loop_test(tests, classes_mixed_over_many_steps, 0, 2);
     tcase_add_test(tests, every_instruction_on_register_images);
 }
