@@ -24,6 +24,9 @@ instruction_sets = {
   'aarch64': {'neon': ['-DSMM_ISA=neon']},
 }.get(host_machine.cpu_family(), {})
 
+# Unoptimized, they take minutes to compile; and a subproject gets its parent's level, often 0.
+is_debugging = get_option('optimization') in ['0', 'g'] and get_option('b_sanitize') == 'none'
+
 foreach isa, flags : instruction_sets
   library_parts += static_library(
     isa,
@@ -31,5 +34,6 @@ foreach isa, flags : instruction_sets
     c_args: flags + kernel_flags,
     gnu_symbol_visibility: 'hidden',
     include_directories: private_include,
+    override_options: is_debugging ? ['optimization=2'] : [],
   )
 endforeach
