@@ -3,7 +3,6 @@ validation_dependencies = [support_dep, openmp]
 validation_library = static_library(
   'validation',
   files('findings.c', 'images.c', 'matrix.c', 'products.c', 'shrink.c', 'trial.c'),
-  c_args: openmp.found() ? [] : '-Wno-unknown-pragmas',
   dependencies: validation_dependencies,
 )
 validation_dep = declare_dependency(

@@ -109,7 +109,7 @@ START_TEST(null_is_refused_by_lookups_and_products) {
     const softmma_matrix *a = &p.desc.a;
     const softmma_instruction *instruction;
     softmma_packed *packed;
-    uint64_t bits;
+    uint64_t bits = 0;
     REFUSED(softmma_arch_find(NULL, &(const softmma_arch *){0}));
     REFUSED(softmma_arch_find("gfx942", NULL));
     REFUSED(softmma_instruction_find(NULL, p.desc.instruction, &instruction));
