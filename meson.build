@@ -31,7 +31,7 @@ has_openmp = get_option('openmp').require(
   cc.has_function('omp_get_max_threads', prefix: '#include <omp.h>', args: '-fopenmp'),
   error_message: 'the compiler lacks OpenMP',
 ).allowed()
-openmp = dependency('', required: false)
+openmp = declare_dependency(compile_args: '-Wno-unknown-pragmas')
 if has_openmp
   openmp = declare_dependency(compile_args: '-fopenmp', link_args: '-fopenmp')
 endif
@@ -39,6 +39,22 @@ endif
 subdir('include')
 subdir('emulator')
 subdir('src')
+if meson.is_subproject()
+  subdir_done()
+endif
+
+# An installation's parts find each other by relative paths, so that it can be moved.
+relative = {}
+foreach from : ['bindir', 'libdir']
+  foreach to : ['libdir', 'includedir']
+    relative += {f'@from@ to @to@': run_command(
+      ['realpath', '--canonicalize-missing', '--no-symlinks'],
+      ['--relative-to', get_option('prefix') / get_option(from), get_option('prefix') / get_option(to)],
+      check: true,
+    ).stdout().strip()}
+  endforeach
+endforeach
+
 if not get_option('wheel')
   subdir('compat')
 endif
@@ -47,6 +63,7 @@ subdir('python')
 if get_option('wheel')
   subdir_done()
 endif
+subdir('packaging')
 subdir('examples')
 subdir('bench')
 

@@ -31,5 +31,5 @@ softmma_cli = executable(
   # $ORIGIN fails in a chroot with no /proc.
   build_rpath: get_option('wheel') ? '' : meson.project_build_root() / 'src',
   install: true,
-  install_rpath: get_option('wheel') ? '' : '$ORIGIN' / '..' / get_option('libdir'),
+  install_rpath: get_option('wheel') ? '' : '$ORIGIN' / relative['bindir to libdir'],
 )

@@ -65,7 +65,8 @@ if get_option('wheel')
   softmma_dep = softmma_static_dep
   subdir_done()
 endif
-meson.override_dependency('softmma', softmma_dep)
+meson.override_dependency('softmma', softmma_dep, static: false)
+meson.override_dependency('softmma', softmma_static_dep, static: true)
 
 import('pkgconfig').generate(
   libsoftmma,

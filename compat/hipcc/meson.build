@@ -28,16 +28,6 @@ hipcc = configure_file(
 )
 hipcc_needs = [hipcc_targets, hip_builtins, libamdhip64]
 
-# Paths in an installation are relative, so that it can be moved.
-up_to_prefix = {}
-foreach name : ['bindir', 'libdir']
-  up = '.'
-  foreach _ : get_option(name).split('/')
-    up = up / '..'
-  endforeach
-  up_to_prefix += {name: up}
-endforeach
-
 # It installs as the private prefix's bin/hipcc, where Makefiles written for ROCm look, and
 # softmma-hipcc is a link to that.
 install_data(
@@ -48,7 +38,7 @@ install_data(
       'VERSION': meson.project_version(),
       'PACKAGE_PARENT': '../share',
       'TARGETS': '../share/targets.txt',
-      'INCLUDES': ':'.join('../include', '../../..' / up_to_prefix['libdir'] / get_option('includedir')),
+      'INCLUDES': ':'.join('../include', '../../..' / relative['libdir to includedir']),
       'LIBRARIES': '../lib:../../..',
     },
   ),
@@ -58,7 +48,7 @@ install_data(
 )
 install_symlink(
   'softmma-hipcc',
-  pointing_to: up_to_prefix['bindir'] / rocm_prefix / 'bin/hipcc',
+  pointing_to: relative['bindir to libdir'] / 'softmma/rocm/bin/hipcc',
   install_dir: get_option('bindir'),
 )
 

@@ -1,0 +1,93 @@
+# rpmbuild -tb softmma-VERSION.tar.xz, on a tarball from `meson dist`. See docs/installing.md.
+
+# The GPU backend needs clang 22 and lld, and libxsmm must be a 1.x release.
+%bcond_with hip
+%bcond_with libxsmm
+%bcond_without check
+
+# The stand-ins for ROCm must never satisfy another package's need for the real libraries.
+%global __provides_exclude_from ^%{_libdir}/softmma/
+%global __requires_exclude ^lib(amdhip64|rocblas|hipsparselt)\\.so|^pkgconfig\\(hip\\)
+
+Name:           softmma
+Version:        0.1.0
+Release:        1%{?dist}
+Summary:        The bits of GPU matrix cores, computed on any CPU
+License:        MIT
+Source0:        %{name}-%{version}.tar.xz
+
+BuildRequires:  gcc
+BuildRequires:  meson >= 0.61
+BuildRequires:  pkgconfig(openblas)
+%if %{with check}
+BuildRequires:  gcc-c++
+BuildRequires:  pkgconfig(check)
+BuildRequires:  pkgconfig(mpfr)
+%endif
+%if %{with hip}
+BuildRequires:  clang >= 22
+BuildRequires:  lld >= 22
+%endif
+%if %{with libxsmm}
+BuildRequires:  libxsmm-devel < 2
+%endif
+Recommends:     openblas
+
+%description
+softmma computes on any CPU the bits that the matrix cores of AMD and NVIDIA
+GPUs compute. This package holds the library and the softmma command.
+
+%package devel
+Summary:        Headers and build files for softmma
+Requires:       %{name}%{?_isa} = %{version}-%{release}
+
+%description devel
+The headers, the static library, and the pkg-config and CMake packages.
+
+%package rocm
+Summary:        Stand-ins for HIP, rocWMMA, rocBLAS and hipSPARSELt, on the CPU
+Requires:       %{name}-devel%{?_isa} = %{version}-%{release}
+Recommends:     gcc-c++
+
+%description rocm
+The libraries that `softmma exec` uses, and softmma-hipcc. They have a prefix of
+their own, so they can be installed beside a real ROCm.
+
+%prep
+%autosetup
+
+%build
+%meson -Dpython=disabled \
+    -Dhip=%{?with_hip:enabled}%{!?with_hip:disabled} \
+    -Dlibxsmm=%{?with_libxsmm:enabled}%{!?with_libxsmm:disabled} \
+    -Dtests=%{?with_check:enabled}%{!?with_check:disabled}
+%meson_build
+
+%install
+%meson_install
+
+%if %{with check}
+%check
+export OMP_WAIT_POLICY=passive
+%meson_test
+%endif
+
+%files
+%license LICENSE
+%doc README.md docs
+%{_bindir}/softmma
+%{_libdir}/libsoftmma.so.0*
+%{_mandir}/man1/softmma.1*
+%{_datadir}/bash-completion/
+%{_datadir}/zsh/
+
+%files devel
+%{_includedir}/softmma/
+%{_libdir}/libsoftmma.a
+%{_libdir}/libsoftmma.so
+%{_libdir}/cmake/softmma/
+%{_libdir}/pkgconfig/softmma.pc
+
+%files rocm
+%{_bindir}/softmma-hipcc
+%{_libdir}/softmma/
