@@ -6,7 +6,10 @@
 /* Outputs are handled in runs of adjacent elements that fit the stack. */
 enum { RUN = 1024 };
 
-static void read_floats(float *to, const void *array, softmma_format format, int64_t first,
+/* So that each copy of finish_run has the loops in its own instruction set. */
+#define INLINE static inline __attribute__((always_inline))
+
+INLINE void read_floats(float *to, const void *array, softmma_format format, int64_t first,
                         int count) {
     const void *from = (const char *)array + first * softmma_format_describe(format)->bytes;
     if (format == SOFTMMA_F32) {
@@ -23,14 +26,14 @@ static void read_floats(float *to, const void *array, softmma_format format, int
 }
 
 /* Adding 1.5 * 2^23 and taking it away rounds to a whole number, ties to even. */
-static int8_t to_i8(float x) {
+INLINE int8_t to_i8(float x) {
     x = isnan(x) ? 0 : x;
     x = x < INT8_MAX ? x : INT8_MAX;
     x = x > INT8_MIN ? x : INT8_MIN;
     return (int8_t)(x + 0x1.8p23F - 0x1.8p23F);
 }
 
-static void write_floats(void *restrict array, softmma_format format, int64_t first,
+INLINE void write_floats(void *restrict array, softmma_format format, int64_t first,
                          const float *from, int count) {
     if (format == SOFTMMA_I8) {
         for (int i = 0; i < count; i++)
@@ -40,7 +43,7 @@ static void write_floats(void *restrict array, softmma_format format, int64_t fi
     }
 }
 
-static float relu(const lt_epilogue *e, float x) {
+INLINE float relu(const lt_epilogue *e, float x) {
     float bounded = x < e->relu_upper_bound ? x : e->relu_upper_bound;
     return x > e->relu_threshold ? bounded : 0;
 }
@@ -50,7 +53,7 @@ static float gelu(float x) {
     return 0.5F * x * (1 + tanhf(root_of_2_over_pi * x * (1 + cubic * x * x)));
 }
 
-static void activate(float *restrict values, int count, const lt_epilogue *restrict e) {
+INLINE void activate(float *restrict values, int count, const lt_epilogue *restrict e) {
 #define MAP(result)                                                                                \
     for (int i = 0; i < count; i++) {                                                              \
         float x = values[i];                                                                       \
@@ -100,7 +103,7 @@ static int64_t start_in(const lt_matrix *x, const run *r) {
 }
 
 /* As in softmma_gemm, +0 stands for beta C where beta is 0. */
-static void scale(float *restrict x, const lt_plan *plan, const lt_arguments *arguments,
+INLINE void scale(float *restrict x, const lt_plan *plan, const lt_arguments *arguments,
                   const run *r) {
     if (arguments->beta == 0) {
         for (int i = 0; i < r->count; i++)
@@ -113,13 +116,27 @@ static void scale(float *restrict x, const lt_plan *plan, const lt_arguments *ar
         x[i] = fmaf(r->alpha[i], x[i], arguments->beta * c[i]);
 }
 
+/* The loader picks the widest of these that the CPU has. */
+#if defined __x86_64__ && defined __GLIBC__
+__attribute__((target_clones("avx512f", "fma", "default")))
+#endif
+static void finish_run(const lt_plan *plan, const lt_arguments *arguments, const run *r,
+                       const void *sums, int64_t first) {
+    float x[RUN];
+    bool is_integer = plan->sparse.matrix.format == SOFTMMA_I8;
+    read_floats(x, sums, is_integer ? SOFTMMA_I32 : SOFTMMA_F32, first, r->count);
+    scale(x, plan, arguments, r);
+    for (int i = 0; plan->epilogue.bias && i < r->count; i++)
+        x[i] += r->bias[i];
+    activate(x, r->count, &plan->epilogue);
+    write_floats(arguments->d, plan->d.format, start_in(&plan->d, r), x, r->count);
+}
+
 void lt_finish(const lt_plan *plan, const lt_arguments *arguments, int64_t batch,
                const void *sums) {
     const lt_matrix *d = &plan->d;
     bool by_rows = d->order == HIPSPARSE_ORDER_ROW;
     int64_t lines = by_rows ? d->rows : d->cols, length = by_rows ? d->cols : d->rows;
-    softmma_format sum_format =
-        plan->sparse.matrix.format == SOFTMMA_I8 ? SOFTMMA_I32 : SOFTMMA_F32;
 
     fenv_t callers;
     fegetenv(&callers);
@@ -127,14 +144,8 @@ void lt_finish(const lt_plan *plan, const lt_arguments *arguments, int64_t batch
     for (run r = {batch}; r.first < length; r.first += RUN) {
         r.count = length - r.first < RUN ? (int)(length - r.first) : RUN;
         for (r.line = 0; r.line < lines; r.line++) {
-            float x[RUN];
             if (by_rows || r.line == 0) read_vectors(&r, plan, arguments);
-            read_floats(x, sums, sum_format, r.line * length + r.first, r.count);
-            scale(x, plan, arguments, &r);
-            for (int i = 0; plan->epilogue.bias && i < r.count; i++)
-                x[i] += r.bias[i];
-            activate(x, r.count, &plan->epilogue);
-            write_floats(arguments->d, d->format, start_in(d, &r), x, r.count);
+            finish_run(plan, arguments, &r, sums, r.line * length + r.first);
         }
     }
     fesetenv(&callers);
