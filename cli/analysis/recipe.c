@@ -4,9 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Its value is `text`, or else `number`. With neither it has its default, and is left out. */
+/* Its value is `text`, or else `number`. With neither it has its default, and is left out. The
+ * command line spells the keyword with hyphens. */
 typedef struct option {
-    const char *flag, *keyword, *text;
+    const char *keyword, *text;
     int64_t number;
 } option;
 
@@ -30,21 +31,21 @@ static option_list options_of(const softmma_gemm_desc *p) {
     /* A type would round the inputs, whereas an instruction alone takes them as they are. */
     bool cuts = instruction && cuts_inputs(p);
     return (option_list){{
-        {"--arch", "arch", p->arch},
-        {"--instruction", "instruction", cuts ? instruction->name : p->instruction},
-        {"--type", "input_format", mixed || cuts ? NULL : name_of(p->a.format)},
-        {"--type-a", NULL, mixed ? name_of(p->a.format) : NULL},
-        {"--type-b", NULL, mixed ? name_of(p->b.format) : NULL},
-        {"--accumulator", "accumulator", p->accumulator ? name_of(p->accumulator) : NULL},
-        {"--output-type", "output_format", converts ? name_of(p->d.format) : NULL},
-        {"--beta", "beta", NULL, (int64_t)p->beta},
-        {"--k-order", "k_order", p->k_order ? k_order_name(p->k_order) : NULL},
-        {"--tile-m", "tile_m", NULL, p->tile_m},
-        {"--tile-k", "tile_k", NULL, p->tile_k},
-        {"--split-k", "split_k", NULL, p->split_k},
-        {"--slice-k", "slice_k", NULL, p->slice_k},
-        {"--remainder-first", "remainder_first", NULL, p->remainder_first},
-        {"--reduction", "reduction", reductions[p->reduction]},
+        {"arch", p->arch},
+        {"instruction", cuts ? instruction->name : p->instruction},
+        {"type", mixed || cuts ? NULL : name_of(p->a.format)},
+        {"type_a", mixed ? name_of(p->a.format) : NULL},
+        {"type_b", mixed ? name_of(p->b.format) : NULL},
+        {"accumulator", p->accumulator ? name_of(p->accumulator) : NULL},
+        {"output_type", converts ? name_of(p->d.format) : NULL},
+        {"beta", NULL, (int64_t)p->beta},
+        {"k_order", p->k_order ? k_order_name(p->k_order) : NULL},
+        {"tile_m", NULL, p->tile_m},
+        {"tile_k", NULL, p->tile_k},
+        {"split_k", NULL, p->split_k},
+        {"slice_k", NULL, p->slice_k},
+        {"remainder_first", NULL, p->remainder_first},
+        {"reduction", reductions[p->reduction]},
     }};
 }
 
@@ -65,15 +66,22 @@ static void write_word(FILE *file, const char *word) {
     fputc('\'', file);
 }
 
+static void write_flag(FILE *file, const option *o) {
+    fputs(" --", file);
+    for (const char *letter = o->keyword; *letter; letter++)
+        fputc(*letter == '_' ? '-' : *letter, file);
+    if (o->text)
+        fprintf(file, " %s", o->text);
+    else
+        fprintf(file, " %" PRId64, o->number);
+}
+
 static void write_shell(FILE *file, const session *s, const softmma_gemm_desc *product,
                         const softmma_position *element) {
     fputs(element ? "softmma explain" : "softmma gemm", file);
     option_list options = options_of(product);
     for (const option *o = options.at; o < options.at + OPTIONS; o++)
-        if (o->text)
-            fprintf(file, " %s %s", o->flag, o->text);
-        else if (o->number)
-            fprintf(file, " %s %" PRId64, o->flag, o->number);
+        if (o->text || o->number) write_flag(file, o);
     if (element)
         fprintf(file, " --element %" PRId64 ",%" PRId64, element->row, element->col);
     else
@@ -88,9 +96,9 @@ static void write_python(FILE *file, const softmma_gemm_desc *product,
     if (product->c.data) fputs(", c=c", file);
     option_list options = options_of(product);
     for (const option *o = options.at; o < options.at + OPTIONS; o++)
-        if (o->keyword && o->text)
+        if (o->text)
             fprintf(file, ", %s=\"%s\"", o->keyword, o->text);
-        else if (o->keyword && o->number)
+        else if (o->number)
             fprintf(file, ", %s=%" PRId64, o->keyword, o->number);
     if (element) fprintf(file, ", element=(%" PRId64 ", %" PRId64 ")", element->row, element->col);
     fputc(')', file);
@@ -121,8 +129,8 @@ softmma_status recipe_command(session *s, const char **command, const softmma_ge
 void recipe_write_json(json *out, const softmma_gemm_desc *product) {
     option_list options = options_of(product);
     for (const option *o = options.at; o < options.at + OPTIONS; o++)
-        if (o->keyword && o->text)
+        if (o->text)
             json_string(out, o->keyword, o->text);
-        else if (o->keyword && o->number)
+        else if (o->number)
             json_integer(out, o->keyword, o->number);
 }

@@ -25,25 +25,39 @@ static bool is_matrix(const array *x, const char *name) {
     return false;
 }
 
+/* An array that is None leaves the view empty. */
+static bool set_optional(softmma_matrix *view, const array *x, const char *name, int64_t rows,
+                         int64_t cols) {
+    if (!x->view.obj) return true;
+    if (!is_matrix(x, name)) return false;
+    *view = array_matrix(x);
+    if (x->view.shape[0] == rows && x->view.shape[1] == cols) return true;
+    PyErr_Format(PyExc_ValueError, "%s must be %lld x %lld", name, (long long)rows,
+                 (long long)cols);
+    return false;
+}
+
 static bool set_operands(softmma_gemm_desc *product, const array *a, const array *b,
                          const array *c) {
-    if (!is_matrix(a, "a") || !is_matrix(b, "b") || (c->view.obj && !is_matrix(c, "c")))
-        return false;
+    if (!is_matrix(a, "a") || !is_matrix(b, "b")) return false;
     product->m = a->view.shape[0];
     product->k = a->view.shape[1];
     product->n = b->view.shape[1];
     product->a = array_matrix(a);
     product->b = array_matrix(b);
-    if (c->view.obj) {
-        product->c = array_matrix(c);
-        product->flags |= SOFTMMA_ACCUMULATE;
-    }
-    if (b->view.shape[0] != product->k)
-        PyErr_Format(PyExc_ValueError, "a has %zd columns, but b has %zd rows", a->view.shape[1],
-                     b->view.shape[0]);
-    else if (c->view.obj && (c->view.shape[0] != product->m || c->view.shape[1] != product->n))
-        PyErr_SetString(PyExc_ValueError, "c does not have the product's shape");
-    return !PyErr_Occurred();
+    if (b->view.shape[0] == product->k)
+        return set_optional(&product->c, c, "c", product->m, product->n);
+    PyErr_Format(PyExc_ValueError, "a has %zd columns, but b has %zd rows", a->view.shape[1],
+                 b->view.shape[0]);
+    return false;
+}
+
+/* For compare and identify, whose chains start from C. */
+static bool set_plain_product(analysis *x, const array *a, const array *b, const array *c,
+                              bool were_rounded) {
+    if (c->view.obj) x->product.flags = SOFTMMA_ACCUMULATE;
+    if (were_rounded) x->session.fixed_format = a->format;
+    return set_operands(&x->product, a, b, c);
 }
 
 static softmma_status begin(analysis *x) {
@@ -82,18 +96,19 @@ static softmma_status run_explain(analysis *x, softmma_position at, int64_t step
 PyObject *core_explain(PyObject *Py_UNUSED(module), PyObject *arguments) {
     analysis x = {.product = SOFTMMA_GEMM_DESC_INIT};
     softmma_gemm_desc *p = &x.product;
-    ARRAY a = {0}, b = {0}, c = {0};
+    ARRAY a = {0}, b = {0}, c = {0}, a_scale = {0}, b_scale = {0};
     softmma_position at = {0};
     long long steps;
-    int adds_c;
-    if (!PyArg_ParseTuple(arguments, "(O&O&O&)(ii)sz(iii)(LLii)(dd)p(LL)L", array_to_read, &a,
-                          array_to_read, &b, array_to_read, &c, &p->accumulator, &p->d.format,
-                          &p->arch, &p->instruction, &p->k_order, &p->tile_m, &p->tile_k,
-                          &p->split_k, &p->slice_k, &p->reduction, &p->remainder_first, &p->alpha,
-                          &p->beta, &adds_c, &at.row, &at.col, &steps) ||
+    if (!PyArg_ParseTuple(arguments, "O&O&(O&O&O&)(O&O&)i(LL)L", to_context, &x.session.context,
+                          to_arithmetic, p, array_to_read, &a, array_to_read, &b, array_to_read, &c,
+                          array_to_read, &a_scale, array_to_read, &b_scale, &p->d.format, &at.row,
+                          &at.col, &steps) ||
         !set_operands(p, &a, &b, &c))
         return NULL;
-    if (adds_c) p->flags = 0;
+    int64_t blocks = ceil_div(p->k, SOFTMMA_SCALE_BLOCK);
+    if (!set_optional(&p->a_scale, &a_scale, "scale_a", p->m, blocks) ||
+        !set_optional(&p->b_scale, &b_scale, "scale_b", blocks, p->n))
+        return NULL;
     return end(&x, run_explain(&x, at, steps));
 }
 
@@ -111,11 +126,12 @@ PyObject *core_compare(PyObject *Py_UNUSED(module), PyObject *arguments) {
     analysis x = {.product = SOFTMMA_GEMM_DESC_INIT};
     ARRAY a = {0}, b = {0}, c = {0};
     PyObject *names;
-    if (!PyArg_ParseTuple(arguments, "O&i(O&O&O&)i(ii)O!", to_context, &x.session.context,
+    int were_rounded;
+    if (!PyArg_ParseTuple(arguments, "O&i(O&O&O&)p(ii)O!", to_context, &x.session.context,
                           &x.session.threads, array_to_read, &a, array_to_read, &b, array_to_read,
-                          &c, &x.session.fixed_format, &x.product.accumulator, &x.product.d.format,
+                          &c, &were_rounded, &x.product.accumulator, &x.product.d.format,
                           &PyTuple_Type, &names) ||
-        !set_operands(&x.product, &a, &b, &c))
+        !set_plain_product(&x, &a, &b, &c, were_rounded))
         return NULL;
 
     const softmma_arch *archs[COMPARE_MAX_ARCHS];
@@ -144,11 +160,12 @@ PyObject *core_identify(PyObject *Py_UNUSED(module), PyObject *arguments) {
     analysis x = {.product = SOFTMMA_GEMM_DESC_INIT};
     ARRAY a = {0}, b = {0}, c = {0}, d = {0};
     const char *name;
+    int were_rounded;
     const softmma_arch *only = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&i(O&O&O&)iO&z", to_context, &x.session.context,
+    if (!PyArg_ParseTuple(arguments, "O&i(O&O&O&)pO&z", to_context, &x.session.context,
                           &x.session.threads, array_to_read, &a, array_to_read, &b, array_to_read,
-                          &c, &x.session.fixed_format, array_to_read, &d, &name) ||
-        !set_operands(&x.product, &a, &b, &c) || !is_matrix(&d, "d") ||
+                          &c, &were_rounded, array_to_read, &d, &name) ||
+        !set_plain_product(&x, &a, &b, &c, were_rounded) || !is_matrix(&d, "d") ||
         (name && !succeeded(softmma_arch_find(name, &only))))
         return NULL;
     return end(&x, run_identify(&x, &d, only));

@@ -84,6 +84,10 @@ PyObject *core_read_dlpack(PyObject *module, PyObject *capsule);
 
 /* ---- gemm.c ---- */
 
+/* An "O&" converter, from what _options.arithmetic returns. It fills part of a softmma_gemm_desc.
+ */
+int to_arithmetic(PyObject *argument, void *desc);
+
 PyObject *core_gemm(PyObject *module, PyObject *arguments);
 
 /* ---- graph.c ---- */

@@ -3,7 +3,7 @@
 
 enum { A, B, C, D, A_SCALE, B_SCALE, OPERANDS };
 
-static const char *const names[OPERANDS] = {"a", "b", "c", "out", "a_scale", "b_scale"};
+static const char *const names[OPERANDS] = {"a", "b", "c", "out", "scale_a", "scale_b"};
 
 typedef struct axis {
     int64_t count;
@@ -106,16 +106,21 @@ static softmma_status run(const softmma_context *context, softmma_gemm_desc *des
     return status;
 }
 
+int to_arithmetic(PyObject *argument, void *desc) {
+    softmma_gemm_desc *p = desc;
+    return PyArg_ParseTuple(argument, "(sziI)(dd)(iii)(LLii)", &p->arch, &p->instruction,
+                            &p->accumulator, &p->flags, &p->alpha, &p->beta, &p->k_order,
+                            &p->tile_m, &p->tile_k, &p->split_k, &p->slice_k, &p->reduction,
+                            &p->remainder_first);
+}
+
 PyObject *core_gemm(PyObject *Py_UNUSED(module), PyObject *arguments) {
     const softmma_context *context;
     softmma_gemm_desc desc = SOFTMMA_GEMM_DESC_INIT;
     ARRAY a = {0}, b = {0}, c = {0}, d = {0}, a_scale = {0}, b_scale = {0};
-    if (!PyArg_ParseTuple(arguments, "O&s(O&O&O&O&O&O&)ddziIi(ii)(LLii)", to_context, &context,
-                          &desc.arch, array_to_read, &a, array_to_read, &b, array_to_read, &c,
-                          array_to_write, &d, array_to_read, &a_scale, array_to_read, &b_scale,
-                          &desc.alpha, &desc.beta, &desc.instruction, &desc.accumulator,
-                          &desc.flags, &desc.k_order, &desc.tile_m, &desc.tile_k, &desc.split_k,
-                          &desc.slice_k, &desc.reduction, &desc.remainder_first))
+    if (!PyArg_ParseTuple(arguments, "O&O&(O&O&O&)(O&O&)O&", to_context, &context, to_arithmetic,
+                          &desc, array_to_read, &a, array_to_read, &b, array_to_read, &c,
+                          array_to_read, &a_scale, array_to_read, &b_scale, array_to_write, &d))
         return NULL;
     const array *const operands[OPERANDS] = {&a, &b, &c, &d, &a_scale, &b_scale};
     plan p;

@@ -21,8 +21,9 @@ from ._catalogue import (
 from ._core import UnsupportedError
 from ._core import version as __version__
 from ._formats import convert
-from ._matmul import AssumedWarning, matmul
+from ._matmul import matmul
 from ._mismatches import Comparison, Identification, Report, compare, explain, identify
+from ._options import AssumedWarning
 
 __all__ = [
     "Architecture",

@@ -7,7 +7,7 @@ import numpy as np
 import numpy.typing as npt
 
 from . import _core
-from ._formats import FormatLike, find_format
+from ._formats import FormatLike, find_format, format_number
 from ._options import K_ORDERS, choice
 
 _OPERANDS = ("a", "b", "d", "index", "scale_a", "scale_b")
@@ -95,7 +95,7 @@ def default_instruction(
 ) -> Instruction:
     """The instruction that `matmul` chains for these formats and options. B's is A's by default."""
     formats = find_format(a, arch).number, find_format(a if b is None else b, arch).number
-    chain = 0 if accumulator is None else find_format(accumulator, arch).number
+    chain = format_number(accumulator, arch)
     order = choice("k order", k_order, K_ORDERS), tile_m, tile_k
     return Instruction(*_core.default_instruction(arch, *formats, chain, order))
 

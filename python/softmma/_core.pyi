@@ -10,6 +10,13 @@ _Operand: TypeAlias = tuple[NDArray[Any], int] | None  # with its format
 _Instruction: TypeAlias = tuple[str, str, int, int, int, int, str, str, str, str, str, bool, bool]
 _Arch: TypeAlias = tuple[str, str, str, int, list[_Instruction]]
 _Shape: TypeAlias = tuple[int, ...]
+_Operands: TypeAlias = tuple[_Operand, _Operand, _Operand]  # A, B and C
+_Arithmetic: TypeAlias = tuple[
+    tuple[str, str | None, int, int],  # the architecture, instruction, accumulator and flags
+    tuple[float, float],  # alpha and beta
+    tuple[int, int, int],  # the k order and its tile
+    tuple[int, int, int, int],  # the split of K
+]
 
 version: str
 
@@ -34,16 +41,10 @@ def read_dlpack(capsule: object, /) -> tuple[int, bool, _Shape, _Shape, _Shape |
 def convert(to: _Operand, source: _Operand, flags: int, /) -> None: ...
 def gemm(
     context: _Context,
-    arch: str,
-    a_b_c_d_and_scales: tuple[_Operand, _Operand, _Operand, _Operand, _Operand, _Operand],
-    alpha: float,
-    beta: float,
-    instruction: str | None,
-    accumulator: int,
-    flags: int,
-    k_order: int,
-    tile: tuple[int, int],
-    split: tuple[int, int, int, int],
+    arithmetic: _Arithmetic,
+    operands: _Operands,
+    scales: tuple[_Operand, _Operand],
+    d: _Operand,
     /,
 ) -> str | None:
     """Returns the instruction's name if its evidence is `assumed`."""
@@ -94,18 +95,14 @@ def relation_mm(
     /,
 ) -> None: ...
 
-_Operands: TypeAlias = tuple[_Operand, _Operand, _Operand]  # A, B and C
 _Report: TypeAlias = tuple[str, str, str]  # as JSON, text and HTML
 
 def explain(
+    context: _Context,
+    arithmetic: _Arithmetic,
     operands: _Operands,
-    accumulator_and_output: tuple[int, int],
-    arch: str,
-    instruction: str | None,
-    k_order_and_tile: tuple[int, int, int],
-    split: tuple[int, int, int, int],
-    alpha_and_beta: tuple[float, float],
-    adds_c: bool,
+    scales: tuple[_Operand, _Operand],
+    output: int,
     element: tuple[int, int],
     steps: int,
     /,
@@ -114,7 +111,7 @@ def compare(
     context: _Context,
     threads: int,
     operands: _Operands,
-    rounded_to: int,
+    were_rounded: bool,
     accumulator_and_output: tuple[int, int],
     archs: tuple[str, ...],
     /,
@@ -123,7 +120,7 @@ def identify(
     context: _Context,
     threads: int,
     operands: _Operands,
-    rounded_to: int,
+    were_rounded: bool,
     d: _Operand,
     arch: str | None,
     /,

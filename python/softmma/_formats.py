@@ -65,6 +65,11 @@ def find_format(format: FormatLike, arch: str | None = None) -> Format:
     return _BY_DTYPE_NAME.get(format) or FORMATS[_core.find_format(format, arch)[0]]
 
 
+def format_number(format: FormatLike | None, arch: str | None = None) -> int:
+    """As the binding takes it; 0 stands for none."""
+    return 0 if format is None else find_format(format, arch).number
+
+
 def accumulator_for(inputs: Format) -> Format:
     """The default one."""
     if inputs.name in ("i8", "u8", "i4", "u4"):
@@ -75,6 +80,10 @@ def accumulator_for(inputs: Format) -> Format:
 def operand(array: Array) -> tuple[Array, int]:
     """An array as the binding takes it."""
     return array, format_of(array.dtype).number
+
+
+def optional_operand(values: ArrayLike | None) -> tuple[Array, int] | None:
+    return None if values is None else operand(readable(values))
 
 
 def rounded(array: Array, target: Format, flags: int = 0) -> Array:

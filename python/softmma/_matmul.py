@@ -1,7 +1,5 @@
 """Whole matrix products."""
 
-import warnings
-
 import numpy as np
 
 from . import _catalogue, _core
@@ -13,16 +11,10 @@ from ._formats import (
     accumulator_for,
     find_format,
     format_of,
-    operand,
+    optional_operand,
     rounded,
 )
-from ._options import K_ORDERS, REDUCTIONS, choice, context
-
-_CLAMP, _FP16_OVFL, _ACCUMULATE = 1, 2, 8
-
-
-class AssumedWarning(UserWarning):
-    """The instruction's evidence is `assumed`: the low bits of its results are a guess."""
+from ._options import arithmetic, context, warn_of_assumed
 
 
 def matmul(
@@ -33,8 +25,10 @@ def matmul(
     c: ArrayLike | None = None,
     alpha: float = 1.0,
     beta: float | None = None,
-    input_format: FormatLike | None = None,
-    output_format: FormatLike | None = None,
+    type: FormatLike | None = None,
+    type_a: FormatLike | None = None,
+    type_b: FormatLike | None = None,
+    output_type: FormatLike | None = None,
     out: ArrayLike | None = None,
     instruction: str | None = None,
     accumulator: FormatLike | None = None,
@@ -45,8 +39,8 @@ def matmul(
     slice_k: int = 0,
     reduction: str = "in-order",
     remainder_first: int = 0,
-    a_scale: ArrayLike | None = None,
-    b_scale: ArrayLike | None = None,
+    scale_a: ArrayLike | None = None,
+    scale_b: ArrayLike | None = None,
     clamp: bool = False,
     fp16_ovfl: bool = False,
     backend: str = "cpu",
@@ -55,13 +49,16 @@ def matmul(
 ) -> Array:
     """Returns `a @ b` as the matrix cores of `arch` compute it, in the accumulator's format.
 
-    Each output is one chain of one instruction over k. Shapes broadcast as in `numpy.matmul`.
+    Each output is one chain of one instruction over k. Shapes broadcast as in `numpy.matmul`. A
+    keyword is the option of that name in the command `softmma gemm`.
 
     Args:
         arch: An architecture ("gfx942"), a product ("MI300X"), or "native" for a plain BLAS.
-        c: Alone, the chains start from it. With `beta`, the result is `alpha * a @ b + beta * c`.
-        input_format: Rounds `a` and `b` to this format first.
-        output_format: Rounds the result to this format.
+        c: Alone, the chains start from it. With `alpha` or `beta`, the result is
+            `alpha * a @ b + beta * c`, and `beta` is 1 by default.
+        type: Rounds `a` and `b` to this format first.
+        type_a, type_b: Set the two apart.
+        output_type: Rounds the result to this format.
         out: Receives the result, rounded to its own type. It may be `c`.
         instruction: A mnemonic, in place of `default_instruction`'s choice.
         accumulator: "f16" or "bf16", in place of f32.
@@ -70,28 +67,20 @@ def matmul(
         split_k, slice_k: Deals slices of k, each `slice_k` long, in turn to `split_k` chains.
         reduction: How those chains are added: "in-order", "tree", "rounded" or "in-place".
         remainder_first: A slice that is not whole tiles of this many k begins with the short one.
-        a_scale, b_scale: E8M0 scales, one for each 32 of k, for a scaled instruction.
+        scale_a, scale_b: E8M0 scales, one for each 32 of k, for a scaled instruction.
         clamp: Integers saturate instead of wrapping.
         fp16_ovfl: An f16 accumulator that overflows gives 65504.
         backend: "cpu", "reference" or "hip". All give the same bits.
         threads: The most to use; 0 leaves it to OpenMP.
         strict: Refuses an `assumed` instruction, instead of warning.
     """
-    a, b = readable(a), readable(b)
+    a, a_format = factor(a, type if type_a is None else type_a, arch, instruction)
+    b, b_format = factor(b, type if type_b is None else type_b, arch, instruction)
     shape = _product_shape(a.shape, b.shape)
-    if input_format is None:
-        a_format, b_format = format_of(a.dtype), format_of(b.dtype)
-    else:
-        a_format = b_format = find_format(input_format, arch)
-        a, b = _in_format(a, a_format), _in_format(b, b_format)
-    if instruction is not None and _catalogue.instruction(arch, instruction).a == "xf32":
-        a_format, b_format = _as_xf32(a_format), _as_xf32(b_format)
     chain_format = None if accumulator is None else find_format(accumulator, arch)
-    d_format = None if output_format is None else find_format(output_format, arch)
+    d_format = None if output_type is None else find_format(output_type, arch)
 
     start = None if c is None else readable(c)
-    if beta and start is None:
-        raise ValueError("beta scales c, but there is no c")
     if out is None:
         d_format = d_format or chain_format or _accumulator_format(arch, instruction, a_format)
         result = np.empty(shape, d_format.dtype)
@@ -111,30 +100,31 @@ def matmul(
         if b.ndim == 1:
             b = b[:, np.newaxis]
 
-    accumulates = start is not None and beta is None
     assumed = _core.gemm(
         context(backend, threads, strict),
-        arch,
-        (
-            (a, a_format.number),
-            (b, b_format.number),
-            None if start is None else operand(start),
-            (d, d_format.number),
-            None if a_scale is None else operand(readable(a_scale)),
-            None if b_scale is None else operand(readable(b_scale)),
+        arithmetic(
+            arch,
+            start is not None,
+            alpha=alpha,
+            beta=beta,
+            instruction=instruction,
+            accumulator=accumulator,
+            k_order=k_order,
+            tile_m=tile_m,
+            tile_k=tile_k,
+            split_k=split_k,
+            slice_k=slice_k,
+            reduction=reduction,
+            remainder_first=remainder_first,
+            clamp=clamp,
+            fp16_ovfl=fp16_ovfl,
         ),
-        alpha,
-        beta or 0.0,
-        instruction,
-        chain_format.number if chain_format else 0,
-        _CLAMP * bool(clamp) | _FP16_OVFL * bool(fp16_ovfl) | _ACCUMULATE * accumulates,
-        choice("k order", k_order, K_ORDERS),
-        (tile_m, tile_k),
-        (split_k, slice_k, choice("reduction", reduction, REDUCTIONS), remainder_first),
+        ((a, a_format.number), (b, b_format.number), optional_operand(start)),
+        (optional_operand(scale_a), optional_operand(scale_b)),
+        (d, d_format.number),
     )
     if assumed:
-        message = f"the low bits of this use of {assumed} on {arch} are assumed, not measured"
-        warnings.warn(message, AssumedWarning, stacklevel=2)
+        warn_of_assumed(assumed, arch)
     return result
 
 
@@ -147,14 +137,17 @@ def _product_shape(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, ...]:
     return batch + a[-2:-1] + (b[-1:] if len(b) > 1 else ())
 
 
-def _in_format(array: Array, format: Format) -> Array:
-    unchanged = array.dtype == format.dtype and format.name != "xf32"
-    return array if unchanged else rounded(array, format)
-
-
-def _as_xf32(format: Format) -> Format:
-    """An xf32 instruction takes f32 words as they are, and ignores their low bits."""
-    return FORMATS["xf32"] if format.name == "f32" else format
+def factor(
+    values: ArrayLike, wanted: FormatLike | None, arch: str | None, instruction: str | None = None
+) -> tuple[Array, Format]:
+    """A or B, rounded to the wanted format if there is one."""
+    array = readable(values)
+    format = format_of(array.dtype) if wanted is None else find_format(wanted, arch)
+    if array.dtype != format.dtype or format.name == "xf32":
+        array = rounded(array, format)
+    # An xf32 instruction takes f32 words as they are, and ignores their low bits.
+    cuts = arch and instruction and _catalogue.instruction(arch, instruction).a == "xf32"
+    return array, FORMATS["xf32"] if cuts and format.name == "f32" else format
 
 
 def _accumulator_format(arch: str, instruction: str | None, inputs: Format) -> Format:
@@ -170,7 +163,7 @@ def _destination(out: ArrayLike, shape: tuple[int, ...], format: Format | None) 
     if array.shape != shape:
         raise ValueError(f"out has the shape {array.shape}, but the product has {shape}")
     if format and format.dtype != array.dtype:
-        raise ValueError(f"out holds {array.dtype}, but output_format is {format.name}")
+        raise ValueError(f"out holds {array.dtype}, but output_type is {format.name}")
     return array
 
 

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import Array, ArrayLike, readable
-from ._formats import FormatLike, find_format, operand, rounded
-from ._options import K_ORDERS, REDUCTIONS, choice, context
-
-_Operand = tuple[Array, int]
+from ._arrays import ArrayLike, readable
+from ._formats import FormatLike, convert, format_number, operand, optional_operand
+from ._matmul import factor
+from ._options import arithmetic, context, warn_of_assumed
 
 
 class Report(dict[str, Any]):
@@ -46,72 +45,77 @@ def explain(
     element: tuple[int, int] = (0, 0),
     steps: int = 8,
     c: ArrayLike | None = None,
-    alpha: float = 1.0,
-    beta: float | None = None,
-    input_format: FormatLike | None = None,
-    output_format: FormatLike | None = None,
-    instruction: str | None = None,
-    accumulator: FormatLike | None = None,
-    k_order: str = "rising",
-    tile_m: int = 0,
-    tile_k: int = 0,
-    split_k: int = 0,
-    slice_k: int = 0,
-    reduction: str = "in-order",
-    remainder_first: int = 0,
+    type: FormatLike | None = None,
+    type_a: FormatLike | None = None,
+    type_b: FormatLike | None = None,
+    output_type: FormatLike | None = None,
+    scale_a: ArrayLike | None = None,
+    scale_b: ArrayLike | None = None,
+    strict: bool = False,
+    **options: Any,
 ) -> Report:
     """Shows how the hardware computes one output of `matmul`, whose other arguments these are.
 
     Args:
         element: The output's row and column.
         steps: The text shows this many steps, those that err most; 0 shows all.
+        options: `alpha`, `beta`, `instruction`, `accumulator`, `k_order`, `split_k`, `clamp`, ...
     """
-    if beta and c is None:
-        raise ValueError("beta scales c, but there is no c")
-    return Report(
+    if steps < 0:
+        raise ValueError(f"steps is {steps}, but must not be negative")
+    report = Report(
         _core.explain(
-            _operands(a, b, c, input_format, arch),
-            (_number(accumulator), _number(output_format)),
-            arch,
-            instruction,
-            (choice("k order", k_order, K_ORDERS), tile_m, tile_k),
-            (split_k, slice_k, choice("reduction", reduction, REDUCTIONS), remainder_first),
-            (alpha, beta or 0.0),
-            beta is not None,
+            context("cpu", 1, strict),
+            arithmetic(arch, c is not None, **options),
+            _operands(a, b, c, _types(type, type_a, type_b), arch, options.get("instruction")),
+            (optional_operand(scale_a), optional_operand(scale_b)),
+            format_number(output_type, arch),
             element,
             steps,
         )
     )
+    if report["evidence"] == "assumed":
+        warn_of_assumed(report["instruction"], report["arch"])
+    return report
 
 
 def compare(
     a: ArrayLike,
     b: ArrayLike,
-    archs: str | Iterable[str] = (),
+    arch: str | Iterable[str] = (),
     *,
     c: ArrayLike | None = None,
-    input_format: FormatLike | None = None,
-    output_format: FormatLike | None = None,
+    type: FormatLike | None = None,
+    type_a: FormatLike | None = None,
+    type_b: FormatLike | None = None,
+    output_type: FormatLike | None = None,
     accumulator: FormatLike | None = None,
     threads: int = 0,
+    strict: bool = False,
 ) -> Comparison:
     """Measures `a @ b` on several architectures against the exact product, and each other.
 
     Args:
-        archs: By default, one for each arithmetic. "fp8" and "bf8" are the first one's, or OCP's.
+        arch: A list of them, or one string with commas; by default, one for each arithmetic.
+            "fp8" and "bf8" are the first one's, or OCP's.
     """
-    names = (archs,) if isinstance(archs, str) else tuple(archs)
+    names = tuple(arch.split(",") if isinstance(arch, str) else arch)
     first = names[0] if names else "sm_90"
-    return Comparison(
+    types = _types(type, type_a, type_b)
+    report = Comparison(
         _core.compare(
-            context("cpu", threads, False),
+            context("cpu", threads, strict),
             threads,
-            _operands(a, b, c, input_format, first),
-            _number(input_format, first),
-            (_number(accumulator), _number(output_format)),
+            _operands(a, b, c, types, first),
+            any(each is not None for each in types),
+            (format_number(accumulator), format_number(output_type)),
             names,
         )
     )
+    for row in report["archs"]:
+        if row["evidence"] == "assumed":
+            warn_of_assumed(row["instruction"], row["arch"])
+    return report
 
 
 def identify(
@@ -121,7 +125,10 @@ def identify(
     arch: str | None = None,
     *,
     c: ArrayLike | None = None,
-    input_format: FormatLike | None = None,
+    type: FormatLike | None = None,
+    type_a: FormatLike | None = None,
+    type_b: FormatLike | None = None,
+    output_type: FormatLike | None = None,
     threads: int = 0,
 ) -> Identification:
     """Finds what gives a GPU's `d = a @ b` bit for bit, or says why nothing does.
@@ -131,29 +138,42 @@ def identify(
     Args:
         arch: Searches only this architecture.
         c: `d` is `a @ b + c`. Pass it to `matmul` too.
+        output_type: The format that `d` had, if it has been widened.
     """
+    given = readable(d)
+    d = given if output_type is None else convert(given, output_type)
+    if d is not given and not np.array_equal(d.astype(float), given.astype(float), equal_nan=True):
+        raise ValueError(f"d has values that {output_type} lacks, so that is not its type")
+    types = _types(type, type_a, type_b)
     return Identification(
         _core.identify(
             context("cpu", threads, False),
             threads,
-            _operands(a, b, c, input_format, arch),
-            _number(input_format, arch),
-            operand(readable(d)),
+            _operands(a, b, c, types, arch),
+            any(each is not None for each in types),
+            operand(d),
             arch,
         )
     )
 
 
-def _number(format: FormatLike | None, arch: str | None = None) -> int:
-    return 0 if format is None else find_format(format, arch).number
+_Types = tuple[FormatLike | None, FormatLike | None]
+
+
+def _types(both: FormatLike | None, a: FormatLike | None, b: FormatLike | None) -> _Types:
+    return both if a is None else a, both if b is None else b
 
 
 def _operands(
-    a: ArrayLike, b: ArrayLike, c: ArrayLike | None, format: FormatLike | None, arch: str | None
-) -> tuple[_Operand, _Operand, _Operand | None]:
-    a, b = readable(a), readable(b)
-    start = None if c is None else operand(np.broadcast_to(readable(c), a.shape[:1] + b.shape[1:]))
-    if format is None:
-        return operand(a), operand(b), start
-    to = find_format(format, arch)
-    return (rounded(a, to), to.number), (rounded(b, to), to.number), start
+    a: ArrayLike,
+    b: ArrayLike,
+    c: ArrayLike | None,
+    types: _Types,
+    arch: str | None,
+    instruction: str | None = None,
+) -> "_core._Operands":
+    a, a_format = factor(a, types[0], arch, instruction)
+    b, b_format = factor(b, types[1], arch, instruction)
+    if c is not None and a.ndim == b.ndim == 2:
+        c = np.broadcast_to(readable(c), (len(a), b.shape[1]))
+    return (a, a_format.number), (b, b_format.number), optional_operand(c)

@@ -1,15 +1,29 @@
 """Keyword arguments that several functions take."""
 
+import warnings
 from collections.abc import Sequence
 from functools import lru_cache
 
 from . import _core
+from ._formats import FormatLike, format_number
 
 K_ORDERS = ("rising", "rocwmma-2", "rocwmma-1.7", "rocwmma-1.6")
 REDUCTIONS = ("in-order", "tree", "rounded", "in-place")
 
+_CLAMP, _FP16_OVFL, _ACCUMULATE = 1, 2, 8
+
 context = lru_cache(maxsize=64)(_core.context)
 """The shared context for a backend, a thread count and strictness."""
+
+
+class AssumedWarning(UserWarning):
+    """The instruction's evidence is `assumed`: the low bits of its results are a guess."""
+
+
+def warn_of_assumed(instruction: str, arch: str) -> None:
+    """On behalf of the function that the user called."""
+    message = f"the low bits of this use of {instruction} on {arch} are assumed, not measured"
+    warnings.warn(message, AssumedWarning, stacklevel=3)
 
 
 def choice(what: str, value: str, choices: Sequence[str]) -> int:
@@ -17,3 +31,37 @@ def choice(what: str, value: str, choices: Sequence[str]) -> int:
     if value not in choices:
         raise ValueError(f"unknown {what} {value!r}; choose from {', '.join(choices)}")
     return choices.index(value)
+
+
+def arithmetic(
+    arch: str,
+    has_c: bool,
+    /,
+    *,
+    alpha: float = 1.0,
+    beta: float | None = None,
+    instruction: str | None = None,
+    accumulator: FormatLike | None = None,
+    k_order: str = "rising",
+    tile_m: int = 0,
+    tile_k: int = 0,
+    split_k: int = 0,
+    slice_k: int = 0,
+    reduction: str = "in-order",
+    remainder_first: int = 0,
+    clamp: bool = False,
+    fp16_ovfl: bool = False,
+) -> "_core._Arithmetic":
+    """The keywords of `matmul` that say how to multiply, as the binding takes them."""
+    if beta and not has_c:
+        raise ValueError("beta scales c, but there is no c")
+    if beta is None and has_c and alpha != 1:
+        beta = 1.0
+    accumulates = has_c and beta is None
+    flags = _CLAMP * bool(clamp) | _FP16_OVFL * bool(fp16_ovfl) | _ACCUMULATE * accumulates
+    return (
+        (arch, instruction, format_number(accumulator, arch), flags),
+        (alpha, beta or 0.0),
+        (choice("k order", k_order, K_ORDERS), tile_m, tile_k),
+        (split_k, slice_k, choice("reduction", reduction, REDUCTIONS), remainder_first),
+    )

@@ -171,16 +171,16 @@ def segment_mm(
     lengths: ArrayLike,
     arch: str = "native",
     *,
-    output_format: FormatLike | None = None,
+    output_type: FormatLike | None = None,
     threads: int = 0,
 ) -> Array:
     """Multiplies the first `lengths[0]` rows of `a` by `b[0]`, the next by `b[1]`, and so on.
 
-    Each row has the bits of `softmma.matmul` on `arch`, rounded to `output_format`. By default that
+    Each row has the bits of `softmma.matmul` on `arch`, rounded to `output_type`. By default that
     is `a`'s, unless `a`'s takes a single byte; then it is the accumulator's.
     """
     ids = read_ids("lengths", lengths)
-    return _relation_mm(a, b, ids, arch, output_format, threads, gathers=False)
+    return _relation_mm(a, b, ids, arch, output_type, threads, gathers=False)
 
 
 def gather_mm(
@@ -189,12 +189,12 @@ def gather_mm(
     relation_ids: ArrayLike,
     arch: str = "native",
     *,
-    output_format: FormatLike | None = None,
+    output_type: FormatLike | None = None,
     threads: int = 0,
 ) -> Array:
     """Multiplies each row `a[i]` by `b[relation_ids[i]]`. The rest is as in `segment_mm`."""
     ids = read_ids("relation_ids", relation_ids)
-    return _relation_mm(a, b, ids, arch, output_format, threads, gathers=True)
+    return _relation_mm(a, b, ids, arch, output_type, threads, gathers=True)
 
 
 def _relation_mm(
@@ -202,14 +202,14 @@ def _relation_mm(
     b: ArrayLike,
     ids: Array,
     arch: str,
-    output_format: FormatLike | None,
+    output_type: FormatLike | None,
     threads: int,
     *,
     gathers: bool,
 ) -> Array:
     a, b = readable(a), readable(b)
-    if output_format is not None:
-        format = find_format(output_format, arch)
+    if output_type is not None:
+        format = find_format(output_type, arch)
     else:
         format = format_of(a.dtype) if a.itemsize > 1 else accumulator_for(format_of(a.dtype))
     result = np.empty(a.shape[:1] + b.shape[2:], format.dtype)

@@ -170,7 +170,7 @@ def test_products_by_relation_have_matmuls_bits(rng, arch, columns):
     products = softmma.matmul(a, b, arch)
     lengths = np.int32([1, 0, 600, 99, 0])
     ids, rows = np.repeat(range(5), lengths), np.arange(700)
-    assert same_bits(segment_mm(a, b, lengths, arch, output_format="f32"), products[ids, rows])
+    assert same_bits(segment_mm(a, b, lengths, arch, output_type="f32"), products[ids, rows])
     rng.shuffle(ids)
     assert same_bits(gather_mm(a, b, ids, arch), products[ids, rows].astype(np.float16))
 

@@ -104,14 +104,14 @@ def test_rounds_inputs_and_outputs(rng):
     a, b = normal(rng, 5, 33, dtype=np.float32), normal(rng, 6, 33, dtype=np.float32).T
     fp8 = ml_dtypes.float8_e4m3fnuz
     expected = matmul(a.astype(fp8), b.astype(fp8), "gfx942").astype(ml_dtypes.bfloat16)
-    assert same_bits(matmul(a, b, "MI300X", input_format="fp8", output_format="bf16"), expected)
-    assert matmul([[1, 2]], [[3], [4]], "gfx942", input_format="i8").tolist() == [[11]]
+    assert same_bits(matmul(a, b, "MI300X", type="fp8", output_type="bf16"), expected)
+    assert matmul([[1, 2]], [[3], [4]], "gfx942", type="i8").tolist() == [[11]]
 
 
 def test_a_named_xf32_instruction_truncates_where_input_format_rounds():
     a, one = np.float32([[1 + 2**-10 - 2**-20]]), np.float32([[1]])
     assert matmul(a, one, "gfx942", instruction="v_mfma_f32_16x16x8_xf32") == 1
-    assert matmul(a, one, "gfx942", input_format="xf32") == 1 + 2**-10
+    assert matmul(a, one, "gfx942", type="xf32") == 1 + 2**-10
 
 
 def test_c_continues_a_chain(rng):
@@ -158,7 +158,7 @@ def test_modifiers_and_scales():
     assert matmul(big, big, "gfx1201", accumulator="f16") == np.inf
     assert matmul(big, big, "gfx1201", accumulator="f16", fp16_ovfl=True) == 65504
     ones, scales = np.ones((1, 64), ml_dtypes.float8_e4m3fn), softmma.convert([[2, 8]], "e8m0")
-    assert matmul(ones, ones.T, "gfx950", a_scale=scales, b_scale=scales.T) == 32 * (4 + 64)
+    assert matmul(ones, ones.T, "gfx950", scale_a=scales, scale_b=scales.T) == 32 * (4 + 64)
 
 
 def test_an_assumed_instruction_warns_and_strict_refuses_it():
@@ -198,13 +198,13 @@ ONES = np.ones((2, 2), np.float16)
         ({"a": ONES.astype(np.float32)}, softmma.UnsupportedError, "f32 and f16"),
         ({"c": np.ones((3, 2))}, ValueError, "of c has length 3"),
         ({"c": np.ones((3, 2, 2))}, ValueError, "of c has length 3"),
-        ({"a_scale": softmma.convert(ONES, "e8m0")}, ValueError, "a_scale"),
+        ({"scale_a": softmma.convert(ONES, "e8m0")}, ValueError, "scale_a"),
         ({"beta": 1}, ValueError, "no c"),
         ({"out": np.ones((2, 3))}, ValueError, "shape"),
         ({"out": [[0, 0], [0, 0]]}, TypeError, "list"),
         ({"out": np.zeros((2, 2), ">f4")}, TypeError, ">f4"),
         ({"out": np.broadcast_to(np.float32(0), (2, 2))}, ValueError, "read-only"),
-        ({"input_format": "f17"}, ValueError, "f17"),
+        ({"type": "f17"}, ValueError, "f17"),
         ({"instruction": "v_nothing"}, ValueError, "v_nothing"),
         ({"k_order": "falling"}, ValueError, "rising"),
         ({"threads": -1}, ValueError, "threads"),

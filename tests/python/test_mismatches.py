@@ -23,7 +23,7 @@ def wide(a, b):
 
 
 @pytest.mark.parametrize("arch", FAMILIES)
-@pytest.mark.parametrize("options", [{}, {"split_k": 3, "output_format": "f16"}])
+@pytest.mark.parametrize("options", [{}, {"split_k": 3, "output_type": "f16"}])
 def test_the_errors_of_the_steps_lead_from_the_exact_value_to_the_result(rng, arch, options):
     a, b = operands(rng)
     a[3, 7] = 2.0**-20  # gfx90a flushes it.
@@ -68,15 +68,15 @@ def test_compare_counts_flushes_and_overflows():
     "options",
     [
         {"arch": "gfx908"},
-        {"arch": "gfx942", "input_format": "bf16", "split_k": 4},
-        {"arch": "gfx942", "input_format": "xf32"},
-        {"arch": "gfx942", "input_format": None, "instruction": "v_mfma_f32_16x16x8_xf32"},
-        {"arch": "gfx942", "input_format": "fp8"},
-        {"arch": "sm_89", "input_format": "fp8"},
-        {"arch": "gfx90a", "input_format": "f32"},
+        {"arch": "gfx942", "type": "bf16", "split_k": 4},
+        {"arch": "gfx942", "type": "xf32"},
+        {"arch": "gfx942", "type": None, "instruction": "v_mfma_f32_16x16x8_xf32"},
+        {"arch": "gfx942", "type": "fp8"},
+        {"arch": "sm_89", "type": "fp8"},
+        {"arch": "gfx90a", "type": "f32"},
         {"arch": "gfx1100", "accumulator": "f16"},
         {"arch": "gfx1100", "k_order": "rocwmma-1.6", "tile_k": 32},
-        {"arch": "sm_90", "split_k": 3, "reduction": "rounded", "output_format": "f16"},
+        {"arch": "sm_90", "split_k": 3, "reduction": "rounded", "output_type": "f16"},
         {"arch": "sm_90", "instruction": "mma.m16n8k8.f32.f16.f16.f32", "slice_k": 72},
     ],
     ids=str,
@@ -84,13 +84,14 @@ def test_compare_counts_flushes_and_overflows():
 @pytest.mark.filterwarnings("ignore::softmma.AssumedWarning")
 def test_identify_finds_what_was_planted(rng, options):
     a, b = operands(rng, dtype=np.float32)
-    d = softmma.matmul(a, b, **{"input_format": "f16", **options})
+    d = softmma.matmul(a, b, **{"type": "f16", **options})
     report = softmma.identify(a, b, d)
     assert report
     assert options["arch"] in {k["arch"] for m in report["matches"] for k in m["kernels"]}
     for match in report["matches"]:
         assert softmma.matmul(a, b, **match["options"]).tobytes() == d.tobytes()
-    if d.dtype == np.float32 and "input_format" not in options:
+    assert softmma.explain(a, b, **report["matches"][0]["options"])["result"] == d[0, 0]
+    if d.dtype == np.float32 and "type" not in options:
         assert len({match["family"] for match in report["matches"]}) == 1
 
 
@@ -104,6 +105,34 @@ def test_a_match_with_a_bias_can_be_explained(rng, beta):
     report = softmma.explain(a, b, c=bias, element=(3, 5), **options)
     assert report["result"] == d[3, 5]
     assert report["exact"] == float(exact(a, b, 3, 5) + Fraction(float(bias[5])))
+
+
+def test_a_match_of_two_types_can_be_run_again(rng):
+    a, b = operands(rng, dtype=np.float32)
+    types = {"type_a": "fp8", "type_b": "bf8"}
+    d = softmma.matmul(a, b, "gfx942", output_type="bf16", **types)
+    report = softmma.identify(a, b, d.astype(np.float32), "gfx942", output_type="bf16", **types)
+    assert softmma.matmul(a, b, **report["matches"][0]["options"]).tobytes() == d.tobytes()
+    with pytest.raises(ValueError, match="not its type"):
+        softmma.identify(a, b, a @ b, output_type="bf16")
+
+
+def test_alpha_alone_adds_c_as_the_command_does():
+    one = np.ones((1, 1), np.float16)
+    assert softmma.matmul(one, one, "gfx942", c=3 * one, alpha=2) == 5
+    assert softmma.explain(one, one, "gfx942", c=3 * one, alpha=2)["exact"] == 5
+
+
+def test_assumed_arithmetic_warns_or_is_refused():
+    a, scale = np.ones((1, 32)), np.full((1, 1), 4, ml_dtypes.float8_e8m0fnu)
+    scaled = {"type": "fp4", "scale_a": scale, "scale_b": scale}
+    with pytest.warns(softmma.AssumedWarning):
+        assert softmma.explain(a, a.T, "gfx950", **scaled)["result"] == 512
+    with pytest.warns(softmma.AssumedWarning):
+        softmma.compare(a, a.T, arch="gfx942,gfx950", type="f16")
+    for analyse in softmma.explain, softmma.compare:
+        with pytest.raises(softmma.UnsupportedError, match="assumed"):
+            analyse(a, a.T, "gfx950", type="f16", strict=True)
 
 
 def test_identify_takes_integers(rng):
@@ -130,7 +159,7 @@ def test_identify_names_each_bug_in_16_bit_outputs(rng):
     a, b = operands(rng, 48, 48, 100)
 
     def run(x, y):
-        return softmma.matmul(x, y, "gfx942", output_format="bf16")
+        return softmma.matmul(x, y, "gfx942", output_type="bf16")
 
     tile = run(a, b)
     tile[16:32, 32:48] = 0
@@ -151,8 +180,8 @@ def test_identify_names_each_bug_in_16_bit_outputs(rng):
 
 def test_a_bad_tile_that_holds_the_smallest_outputs_is_not_coarse_rounding(rng):
     a, b = rng.random((2, 64, 64)).astype(ml_dtypes.bfloat16)
-    d = softmma.matmul(a, b, "gfx1201", output_format="bf16")
-    d[:8, :8] = softmma.matmul(a[:8, :-8], b[:-8, :8], "gfx1201", output_format="bf16")
+    d = softmma.matmul(a, b, "gfx1201", output_type="bf16")
+    d[:8, :8] = softmma.matmul(a[:8, :-8], b[:-8, :8], "gfx1201", output_type="bf16")
     assert softmma.identify(a, b, d, "gfx1201")["verdict"] == "bad-tile"
 
 

@@ -69,7 +69,7 @@ def test_reads_and_writes_tensors_through_dlpack(rng, dtype, format):
     a = normal(rng, 9, 40, dtype=np.float32)
     x, out = torch.from_numpy(a).to(dtype)[1:, ::2], torch.empty(8, 8).T
     softmma.matmul(x, x.T, "gfx942", out=out)
-    expected = softmma.matmul(a[1:, ::2], a[1:, ::2].T, "gfx942", input_format=format)
+    expected = softmma.matmul(a[1:, ::2], a[1:, ::2].T, "gfx942", type=format)
     assert same_bits(out.numpy(), expected)
 
 

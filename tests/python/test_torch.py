@@ -19,7 +19,7 @@ def half(*shape, requires_grad=False):
 
 
 def product(a, b, **options):
-    result = softmma.matmul(a.detach(), b.detach(), ARCH, output_format="f16", **options)
+    result = softmma.matmul(a.detach(), b.detach(), ARCH, output_type="f16", **options)
     return torch.from_numpy(result)
 
 
@@ -72,9 +72,9 @@ def test_autocast_and_float32_as():
         cast = a @ b
     with emulate("gfx942", float32_as="xf32"):
         reduced = a @ b
-    expected = softmma.matmul(a, b, "gfx942", input_format="bf16")
+    expected = softmma.matmul(a, b, "gfx942", type="bf16")
     assert torch.equal(cast, torch.from_numpy(expected).bfloat16())
-    assert (reduced.numpy() == softmma.matmul(a, b, "gfx942", input_format="xf32")).all()
+    assert (reduced.numpy() == softmma.matmul(a, b, "gfx942", type="xf32")).all()
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_options_choose_the_instruction(arch, options, name):
         result = a @ a
         assert [each.name for each in report.instructions] == [name]
         a.bfloat16() @ a.bfloat16()  # Another format is no error.
-    assert (result.numpy() == softmma.matmul(a, a, arch, output_format="f16", **options)).all()
+    assert (result.numpy() == softmma.matmul(a, a, arch, output_type="f16", **options)).all()
 
 
 def attention_and_gradients(inputs, **options):

@@ -167,7 +167,7 @@ class _Emulation(TorchDispatchMode):
         if not _can_multiply(a, b, rank):
             return None
         epilogue = {"c": to_array(args[0]), "beta": 1, **scalars} if adds else {}
-        result = self._multiply(a, b, output_format=FORMATS[a.dtype], **epilogue)
+        result = self._multiply(a, b, output_type=FORMATS[a.dtype], **epilogue)
         if name.endswith("_"):
             return args[0].copy_(result)
         if out is None:
@@ -177,7 +177,7 @@ class _Emulation(TorchDispatchMode):
     def _multiply(self, a: Tensor, b: Tensor, **options: Any) -> Tensor:
         chained = self.instructions[a.dtype]
         self.report.instructions.add(chained)
-        options = {**self.options, **options, "input_format": self.formats[a.dtype]}
+        options = {**self.options, **options, "type": self.formats[a.dtype]}
         if options.get("instruction"):
             options["instruction"] = chained.name
         return to_tensor(matmul(to_array(a), to_array(b), self.report.arch, **options))
