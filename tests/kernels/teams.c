@@ -82,6 +82,8 @@ START_TEST(the_modes_of_openmps_threads_are_ignored_and_kept) {
     call c;
     prepare(&c, 1);
     int kept = 0;
+    /* LLVM's OpenMP gives a team the modes that this thread has outside it. */
+    fesetround(FE_DOWNWARD);
 #pragma omp parallel num_threads(THREADS)
     fesetround(FE_DOWNWARD);
     make_call(&c);
@@ -90,6 +92,7 @@ START_TEST(the_modes_of_openmps_threads_are_ignored_and_kept) {
         kept = fegetround() == FE_DOWNWARD;
         fesetround(FE_TONEAREST);
     }
+    fesetround(FE_TONEAREST);
     expect_result(&c);
     ck_assert_int_eq(kept, THREADS);
 }
