@@ -1,0 +1,38 @@
+"""The recipe for Spack 1.x. It builds the checkout that it lies in; see docs/installing.md."""
+
+from pathlib import Path
+
+from spack.package import depends_on, license, requires, variant, version
+from spack_repo.builtin.build_systems.meson import MesonPackage
+
+
+class Softmma(MesonPackage):
+    """Computes on any CPU the bits that the matrix cores of AMD and NVIDIA GPUs compute."""
+
+    git = Path(__file__).resolve().parents[5].as_uri()
+
+    license("MIT")
+
+    version("main", branch="main")
+
+    variant("openmp", default=True, description="Threads")
+    variant("openblas", default=True, description="Large native products, and all of rocBLAS")
+    variant("libxsmm", default=False, description="Generated kernels for small products")
+    variant("hip", default=False, description="The GPU backend")
+
+    depends_on("c", type="build")
+    depends_on("meson@0.61:", type="build")
+    depends_on("python", type=("build", "run"))
+    depends_on("openblas+shared", when="+openblas")
+    depends_on("libxsmm@1.17", when="+libxsmm")
+    depends_on("llvm@22:+clang+lld targets=amdgpu,nvptx", type="build", when="+hip")
+    depends_on("check", type="test")
+    depends_on("mpfr", type="test")
+
+    requires("platform=linux")
+
+    def meson_args(self) -> "list[str]":
+        names = ("openmp", "openblas", "libxsmm", "hip")
+        features = {name: self.spec.satisfies(f"+{name}") for name in names}
+        features.update(tests=self.run_tests, python=False)
+        return [f"-D{name}={'enabled' if on else 'disabled'}" for name, on in features.items()]

@@ -1,0 +1,3 @@
+repo:
+  namespace: softmma
+  api: v2.0
