@@ -13,9 +13,9 @@ export OMP_WAIT_POLICY=passive
 unpack_tarball() {
     quietly git clone "$root" "$scratch/clone"
     quietly meson setup "$scratch/dist" "$scratch/clone" -Dauto_features=disabled
-    quietly meson dist -C "$scratch/dist" --no-tests --formats gztar
-    tarball=$(echo "$scratch"/dist/meson-dist/*.tar.gz)
-    unpacked=$scratch/$(basename "$tarball" .tar.gz)
+    quietly meson dist -C "$scratch/dist" --no-tests --formats xztar
+    tarball=$(echo "$scratch"/dist/meson-dist/*.tar.xz)
+    unpacked=$scratch/$(basename "$tarball" .tar.xz)
     tar -xf "$tarball" -C "$scratch"
     [[ -f $unpacked/meson.build ]]
 }
@@ -26,4 +26,17 @@ multiply() {
     "$@" gemm --quiet --arch h200 "$data/a.npy" "$data/b.npy" -o "$scratch/d.npy"
     cmp "$scratch/d.npy" "$data/d.npy"
     rm "$scratch/d.npy"
+}
+
+# A user's project in $consumer, for CMake and for Meson, around the frozen client.
+copy_consumer() {
+    consumer=$scratch/consumer
+    cp -r "$root/tests/release/consumer" "$consumer"
+    cp "$root/tests/release/frozen/client-0.1.c" "$consumer/client.c"
+}
+
+# Runs a client, which must have libsoftmma inside it.
+run_static() {
+    [[ $(readelf -d "$1") != *libsoftmma* ]]
+    "$1"
 }

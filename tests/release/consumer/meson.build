@@ -1,0 +1,4 @@
+project('consumer', 'c')
+
+executable('shared', 'client.c', dependencies: dependency('softmma'))
+executable('static', 'client.c', dependencies: dependency('softmma', static: true))
