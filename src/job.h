@@ -67,6 +67,23 @@ static inline double smm_job_products(const smm_job *job) {
     return (double)job->batch * (double)job->m * (double)job->n * (double)job->depth;
 }
 
+/* Makes a dense job compute D's transpose, from B's and A's. Only for an arithmetic that treats
+ * the two alike. */
+static inline void smm_job_transpose(smm_job *job) {
+    int64_t m = job->m;
+    job->m = job->n;
+    job->n = m;
+    softmma_matrix a = job->a, a_scale = job->a_scale;
+    job->a = smm_transposed(job->b);
+    job->b = smm_transposed(a);
+    job->a_scale = smm_transposed(job->b_scale);
+    job->b_scale = smm_transposed(a_scale);
+    job->c = smm_transposed(job->c);
+    job->d = smm_transposed(job->d);
+    job->arithmetic.a = job->a.format;
+    job->arithmetic.b = job->b.format;
+}
+
 /* The two ends of the chains of `count` outputs from (i, j) along a row. `chains` holds adjacent
  * values in the accumulator's format. Finishing writes D and spoils `chains`; it needs the
  * default floating-point environment. */

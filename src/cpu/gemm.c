@@ -168,12 +168,6 @@ static void run_block(const void *argument, int64_t task, const smm_worker *work
     if (general_steps) p->general_steps += general_steps;
 }
 
-static void swap_transposed(softmma_matrix *x, softmma_matrix *y) {
-    softmma_matrix old_x = *x;
-    *x = smm_transposed(*y);
-    *y = smm_transposed(old_x);
-}
-
 /* The models treat a and b alike, so D's transpose may be computed instead. That pays if it
  * fills more lanes, or fills about as many and writes D in order. */
 static void transpose_if_better(product *p) {
@@ -185,15 +179,7 @@ static void transpose_if_better(product *p) {
     bool by_columns = job->d.row_stride == 1 && job->d.col_stride != 1;
     if (transposed > as_is * (by_columns ? 1.2 : 0.8)) return;
 
-    int64_t m = job->m;
-    job->m = job->n;
-    job->n = m;
-    swap_transposed(&job->a, &job->b);
-    swap_transposed(&job->a_scale, &job->b_scale);
-    job->c = smm_transposed(job->c);
-    job->d = smm_transposed(job->d);
-    job->arithmetic.a = job->a.format;
-    job->arithmetic.b = job->b.format;
+    smm_job_transpose(job);
     smm_plan_job(&p->plan, job);
 }
 

@@ -106,28 +106,28 @@ static void run_task(const void *argument, int64_t task, const smm_worker *worke
     int64_t batch = task / p->blocks_across / p->blocks_down;
     int64_t i = task / p->blocks_across % p->blocks_down * p->block;
     int64_t j = task % p->blocks_across * p->block;
-    smm_block outputs = {batch, i, j, block_length(p, i, job->m), block_length(p, j, job->n)};
+    smm_patch outputs = {batch, i, j, block_length(p, i, job->m), block_length(p, j, job->n)};
 
     char *a_copy = worker->scratch, *b_copy = part_of(a_copy, p->a.copy_bytes);
     char *d_copy = part_of(b_copy, p->b.copy_bytes);
     step s = {.m = outputs.rows, .n = outputs.cols, .beta = p->beta};
     s.d = p->d.copy_bytes ? d_copy : smm_address(&job->d, batch, i, j);
     if (job->accumulate && (p->d.copy_bytes || !smm_c_is_d(job)))
-        smm_block_start(job, outputs, s.d, p->d.ld);
+        smm_patch_start(job, outputs, s.d, p->d.ld);
 
     /* With k = 0 there is still one step, to apply beta. */
     for (int64_t k = 0; k == 0 || k < job->k; k += p->block) {
         if (k && !smm_worker_continues(worker, (double)k / (double)job->k)) return;
         s.k = block_length(p, k, job->k);
-        s.a = smm_operand_fetch(&p->a, (smm_block){batch, i, k, s.m, s.k}, a_copy);
-        s.b = smm_operand_fetch(&p->b, (smm_block){batch, k, j, s.k, s.n}, b_copy);
+        s.a = smm_operand_fetch(&p->a, (smm_patch){batch, i, k, s.m, s.k}, a_copy);
+        s.b = smm_operand_fetch(&p->b, (smm_patch){batch, k, j, s.k, s.n}, b_copy);
         if (has_openblas())
             step_on_openblas(p, &s);
         else
             step_on_exact_kernels(p, &s, part_of(d_copy, p->d.copy_bytes));
         s.beta = 1;
     }
-    if (p->d.copy_bytes) smm_block_finish(job, outputs, s.d, p->d.ld);
+    if (p->d.copy_bytes) smm_patch_finish(job, outputs, s.d, p->d.ld);
 }
 
 /* The length of the first block along an extent, or of the last. */

@@ -75,8 +75,8 @@ static void widen(void *to, softmma_format to_format, const void *from, softmma_
         ((double *)to)[j] = singles[j];
 }
 
-const void *smm_operand_fetch(const smm_operand *x, smm_block block, void *copy) {
-    if (x->transposed) block = (smm_block){block.batch, block.j, block.i, block.cols, block.rows};
+const void *smm_operand_fetch(const smm_operand *x, smm_patch block, void *copy) {
+    if (x->transposed) block = (smm_patch){block.batch, block.j, block.i, block.cols, block.rows};
     const softmma_matrix *view = &x->view;
     if (!x->copy_bytes) return smm_address(view, block.batch, block.i, block.j);
 
@@ -96,15 +96,7 @@ const void *smm_operand_fetch(const smm_operand *x, smm_block block, void *copy)
 
 void smm_orient_by_rows(smm_job *job) {
     bool is_column = job->n == 1 && job->m > 1 && job->d.row_stride == 1 && job->a.row_stride == 1;
-    if (!is_column && !runs_down_columns(&job->d, job->m, job->n)) return;
-    int64_t m = job->m;
-    job->m = job->n;
-    job->n = m;
-    softmma_matrix a = job->a;
-    job->a = smm_transposed(job->b);
-    job->b = smm_transposed(a);
-    job->c = smm_transposed(job->c);
-    job->d = smm_transposed(job->d);
+    if (is_column || runs_down_columns(&job->d, job->m, job->n)) smm_job_transpose(job);
 }
 
 bool smm_c_is_d(const smm_job *job) {
@@ -113,22 +105,22 @@ bool smm_c_is_d(const smm_job *job) {
 }
 
 /* Where each row follows the last in C, D and the chains, the block is one long row. */
-static smm_block joined(const smm_job *job, smm_block block, int64_t ld) {
+static smm_patch joined(const smm_job *job, smm_patch block, int64_t ld) {
     bool reads_c = job->accumulate || job->adds_c;
     if (ld != block.cols || job->d.row_stride != ld || job->d.col_stride != 1 ||
         (reads_c && (job->c.row_stride != ld || job->c.col_stride != 1)))
         return block;
-    return (smm_block){block.batch, block.i, block.j, 1, block.rows * block.cols};
+    return (smm_patch){block.batch, block.i, block.j, 1, block.rows * block.cols};
 }
 
-void smm_block_start(const smm_job *job, smm_block block, void *chains, int64_t ld) {
+void smm_patch_start(const smm_job *job, smm_patch block, void *chains, int64_t ld) {
     block = joined(job, block, ld);
     for (int i = 0; i < block.rows; i++)
         smm_job_start(job, block.batch, block.i + i, block.j, block.cols,
                       (char *)chains + i * ld * smm_bytes(job->accumulator));
 }
 
-void smm_block_finish(const smm_job *job, smm_block block, void *chains, int64_t ld) {
+void smm_patch_finish(const smm_job *job, smm_patch block, void *chains, int64_t ld) {
     block = joined(job, block, ld);
     for (int i = 0; i < block.rows; i++)
         smm_job_finish(job, block.batch, block.i + i, block.j, block.cols,

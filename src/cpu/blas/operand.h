@@ -28,13 +28,13 @@ smm_operand smm_operand_plan_copy(const softmma_matrix *x, int64_t rows, int64_t
                                   const smm_operand_limits *limits);
 
 /* A part of one matrix of a batch, in the caller's orientation. */
-typedef struct smm_block {
+typedef struct smm_patch {
     int64_t batch, i, j;
     int rows, cols;
-} smm_block;
+} smm_patch;
 
 /* The block as an array with x->ld. `copy` has x->copy_bytes. */
-const void *smm_operand_fetch(const smm_operand *x, smm_block block, void *copy);
+const void *smm_operand_fetch(const smm_operand *x, smm_patch block, void *copy);
 
 /* Makes D's rows, not its columns, the runs of adjacent elements, by transposing the whole job
  * if need be. Only for dense jobs whose arithmetic treats A and B alike. */
@@ -44,7 +44,7 @@ void smm_orient_by_rows(smm_job *job);
 bool smm_c_is_d(const smm_job *job);
 
 /* smm_job_start and smm_job_finish, for a block in `chains` with leading dimension `ld`. */
-void smm_block_start(const smm_job *job, smm_block block, void *chains, int64_t ld);
-void smm_block_finish(const smm_job *job, smm_block block, void *chains, int64_t ld);
+void smm_patch_start(const smm_job *job, smm_patch block, void *chains, int64_t ld);
+void smm_patch_finish(const smm_job *job, smm_patch block, void *chains, int64_t ld);
 
 #endif

@@ -59,17 +59,17 @@ __attribute__((target("avx"))) static void leave_avx(void) {
 static void multiply_copies(const plan *p, int64_t batch, char *scratch) {
     const smm_job *job = p->job;
     int m = (int)job->m, n = (int)job->n, k = (int)job->k;
-    smm_block outputs = {batch, 0, 0, m, n};
-    const void *a = smm_operand_fetch(&p->a, (smm_block){batch, 0, 0, m, k}, scratch);
+    smm_patch outputs = {batch, 0, 0, m, n};
+    const void *a = smm_operand_fetch(&p->a, (smm_patch){batch, 0, 0, m, k}, scratch);
     const void *b =
-        smm_operand_fetch(&p->b, (smm_block){batch, 0, 0, k, n}, scratch + p->a.copy_bytes);
+        smm_operand_fetch(&p->b, (smm_patch){batch, 0, 0, k, n}, scratch + p->a.copy_bytes);
     void *chains = p->d.copy_bytes ? scratch + p->a.copy_bytes + p->b.copy_bytes
                                    : smm_address(&job->d, batch, 0, 0);
-    if (p->reads_c) smm_block_start(job, outputs, chains, p->d.ld);
+    if (p->reads_c) smm_patch_start(job, outputs, chains, p->d.ld);
     p->kernel(b, a, chains);
     leave_avx();
     if (p->exact) settle(p, chains);
-    if (p->d.copy_bytes) smm_block_finish(job, outputs, chains, p->d.ld);
+    if (p->d.copy_bytes) smm_patch_finish(job, outputs, chains, p->d.ld);
 }
 
 /* A kernel may take only nanoseconds, so the loop keeps all that it needs in registers. */
@@ -84,8 +84,8 @@ static void multiply_in_place(const plan *p, int64_t first, int64_t end) {
             kernel(b + batch * b_step, a + batch * a_step, d + batch * d_step);
     else
         for (int64_t batch = first; batch < end; batch++) {
-            smm_block outputs = {batch, 0, 0, (int)job->m, (int)job->n};
-            if (p->reads_c) smm_block_start(job, outputs, d + batch * d_step, p->d.ld);
+            smm_patch outputs = {batch, 0, 0, (int)job->m, (int)job->n};
+            if (p->reads_c) smm_patch_start(job, outputs, d + batch * d_step, p->d.ld);
             kernel(b + batch * b_step, a + batch * a_step, d + batch * d_step);
             if (p->exact) settle(p, d + batch * d_step);
         }
