@@ -101,8 +101,8 @@ def default_instruction(
 
 
 def layout(arch: str, instruction: str, operand: str, *, wave: int = 0) -> Layout:
-    """The registers of "A", "B", "D", "index", "scale_a" or "scale_b", with no modifier set."""
-    which = choice("operand", operand.lower(), _OPERANDS)
+    """The registers of "A", "B", "C", "D", "index", "scale_a" or "scale_b", with no modifier."""
+    which = choice("operand", "d" if operand in ("C", "c") else operand.lower(), _OPERANDS)
     format, bits, wave, registers, shape, places = _core.layout(arch, instruction, which, wave)
     lane, register, bit = np.array(places, np.int32).T.reshape(3, *shape)
     return Layout(format, bits, wave, registers, lane, register, bit)

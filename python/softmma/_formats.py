@@ -11,7 +11,7 @@ from . import _core
 from ._arrays import Array, ArrayLike, readable
 
 FormatLike: TypeAlias = str | type | np.dtype[Any]
-"""A format's name ("bf16", "fp8"), or a NumPy type."""
+"""A format's name ("bf16", "fp8"), or a NumPy type. A PyTorch type works too."""
 
 _DTYPES: dict[str, npt.DTypeLike] = {
     "f64": np.float64,
@@ -51,6 +51,10 @@ _BY_DTYPE = {format.dtype: format for format in FORMATS.values() if format.name 
 _BY_DTYPE_NAME = {dtype.name: format for dtype, format in _BY_DTYPE.items()}
 
 
+def is_native(arch: str | None) -> bool:
+    return isinstance(arch, str) and arch.lower() == "native"
+
+
 def format_of(dtype: np.dtype[Any]) -> Format:
     if dtype not in _BY_DTYPE:
         raise TypeError(f"matrix cores have no format for {dtype}; convert it to one first")
@@ -60,8 +64,12 @@ def format_of(dtype: np.dtype[Any]) -> Format:
 @lru_cache(maxsize=256)
 def find_format(format: FormatLike, arch: str | None = None) -> Format:
     """A string is never left to NumPy, for which "i8" and "f16" count bytes."""
+    if type(format).__module__ == "torch":
+        format = str(format).removeprefix("torch.")
     if not isinstance(format, str):
         return format_of(np.dtype(format))
+    if is_native(arch):
+        arch = None
     return _BY_DTYPE_NAME.get(format) or FORMATS[_core.find_format(format, arch)[0]]
 
 
@@ -70,11 +78,11 @@ def format_number(format: FormatLike | None, arch: str | None = None) -> int:
     return 0 if format is None else find_format(format, arch).number
 
 
-def accumulator_for(inputs: Format) -> Format:
+def accumulator_for(a: Format, b: Format) -> Format:
     """The default one."""
-    if inputs.name in ("i8", "u8", "i4", "u4"):
+    if a.name in ("i8", "u8", "i4", "u4"):
         return FORMATS["i32"]
-    return FORMATS["f64" if inputs.name == "f64" else "f32"]
+    return FORMATS["f64" if "f64" in (a.name, b.name) else "f32"]
 
 
 def operand(array: Array) -> tuple[Array, int]:
@@ -82,8 +90,31 @@ def operand(array: Array) -> tuple[Array, int]:
     return array, format_of(array.dtype).number
 
 
-def optional_operand(values: ArrayLike | None) -> tuple[Array, int] | None:
-    return None if values is None else operand(readable(values))
+def read_sums(values: ArrayLike) -> Array:
+    """A C or a D. Integers of a type that has no format become i32, or f64 if that is too small."""
+    array = readable(values)
+    if array.dtype.kind not in "biu" or array.dtype in _BY_DTYPE:
+        return array
+    narrow = array.astype(np.int32)
+    return narrow if np.array_equal(narrow, array) else array.astype(np.float64)
+
+
+def scale_operand(name: str, values: ArrayLike | None) -> tuple[Array, int] | None:
+    """Bytes are E8M0 codes; anything else holds the powers of two themselves."""
+    if values is None:
+        return None
+    array, e8m0 = readable(values), FORMATS["e8m0"]
+    if array.dtype in (np.uint8, e8m0.dtype):
+        return operand(array.view(e8m0.dtype))
+    return operand(exactly(array, e8m0, f"{name} must hold powers of two, or codes as uint8"))
+
+
+def exactly(array: Array, target: Format, complaint: str) -> Array:
+    """The same values in another format."""
+    result = rounded(array, target)
+    if not np.array_equal(result.astype(np.float64), array.astype(np.float64), equal_nan=True):
+        raise ValueError(complaint)
+    return result
 
 
 def rounded(array: Array, target: Format, flags: int = 0) -> Array:

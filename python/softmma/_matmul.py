@@ -11,8 +11,10 @@ from ._formats import (
     accumulator_for,
     find_format,
     format_of,
-    optional_operand,
+    operand,
+    read_sums,
     rounded,
+    scale_operand,
 )
 from ._options import arithmetic, context, warn_of_assumed
 
@@ -67,7 +69,7 @@ def matmul(
         split_k, slice_k: Deals slices of k, each `slice_k` long, in turn to `split_k` chains.
         reduction: How those chains are added: "in-order", "tree", "rounded" or "in-place".
         remainder_first: A slice that is not whole tiles of this many k begins with the short one.
-        scale_a, scale_b: E8M0 scales, one for each 32 of k, for a scaled instruction.
+        scale_a, scale_b: For each 32 of k, a power of two or its E8M0 code as uint8.
         clamp: Integers saturate instead of wrapping.
         fp16_ovfl: An f16 accumulator that overflows gives 65504.
         backend: "cpu", "reference" or "hip". All give the same bits.
@@ -80,9 +82,11 @@ def matmul(
     chain_format = None if accumulator is None else find_format(accumulator, arch)
     d_format = None if output_type is None else find_format(output_type, arch)
 
-    start = None if c is None else readable(c)
+    start = None if c is None else read_sums(c)
     if out is None:
-        d_format = d_format or chain_format or _accumulator_format(arch, instruction, a_format)
+        d_format = (
+            d_format or chain_format or _accumulator_format(arch, instruction, a_format, b_format)
+        )
         result = np.empty(shape, d_format.dtype)
     else:
         result = _destination(out, shape, d_format)
@@ -119,8 +123,8 @@ def matmul(
             clamp=clamp,
             fp16_ovfl=fp16_ovfl,
         ),
-        ((a, a_format.number), (b, b_format.number), optional_operand(start)),
-        (optional_operand(scale_a), optional_operand(scale_b)),
+        ((a, a_format.number), (b, b_format.number), None if start is None else operand(start)),
+        (scale_operand("scale_a", scale_a), scale_operand("scale_b", scale_b)),
         (d, d_format.number),
     )
     if assumed:
@@ -150,10 +154,10 @@ def factor(
     return array, FORMATS["xf32"] if cuts and format.name == "f32" else format
 
 
-def _accumulator_format(arch: str, instruction: str | None, inputs: Format) -> Format:
+def _accumulator_format(arch: str, instruction: str | None, a: Format, b: Format) -> Format:
     if instruction is not None:
         return FORMATS[_catalogue.instruction(arch, instruction).d]
-    return accumulator_for(inputs)
+    return accumulator_for(a, b)
 
 
 def _destination(out: ArrayLike, shape: tuple[int, ...], format: Format | None) -> Array:

@@ -7,8 +7,16 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import ArrayLike, readable
-from ._formats import FormatLike, convert, format_number, operand, optional_operand
+from ._arrays import ArrayLike
+from ._formats import (
+    FormatLike,
+    exactly,
+    find_format,
+    format_number,
+    operand,
+    read_sums,
+    scale_operand,
+)
 from ._matmul import factor
 from ._options import arithmetic, context, warn_of_assumed
 
@@ -68,7 +76,7 @@ def explain(
             context("cpu", 1, strict),
             arithmetic(arch, c is not None, **options),
             _operands(a, b, c, _types(type, type_a, type_b), arch, options.get("instruction")),
-            (optional_operand(scale_a), optional_operand(scale_b)),
+            (scale_operand("scale_a", scale_a), scale_operand("scale_b", scale_b)),
             format_number(output_type, arch),
             element,
             steps,
@@ -108,7 +116,7 @@ def compare(
             threads,
             _operands(a, b, c, types, first),
             any(each is not None for each in types),
-            (format_number(accumulator), format_number(output_type)),
+            (format_number(accumulator), format_number(output_type, first)),
             names,
         )
     )
@@ -140,10 +148,10 @@ def identify(
         c: `d` is `a @ b + c`. Pass it to `matmul` too.
         output_type: The format that `d` had, if it has been widened.
     """
-    given = readable(d)
-    d = given if output_type is None else convert(given, output_type)
-    if d is not given and not np.array_equal(d.astype(float), given.astype(float), equal_nan=True):
-        raise ValueError(f"d has values that {output_type} lacks, so that is not its type")
+    d = read_sums(d)
+    if output_type is not None:
+        format = find_format(output_type, arch)
+        d = exactly(d, format, f"d has values that {format.name} lacks, so that is not its type")
     types = _types(type, type_a, type_b)
     return Identification(
         _core.identify(
@@ -174,6 +182,5 @@ def _operands(
 ) -> "_core._Operands":
     a, a_format = factor(a, types[0], arch, instruction)
     b, b_format = factor(b, types[1], arch, instruction)
-    if c is not None and a.ndim == b.ndim == 2:
-        c = np.broadcast_to(readable(c), (len(a), b.shape[1]))
-    return (a, a_format.number), (b, b_format.number), optional_operand(c)
+    start = None if c is None else operand(np.broadcast_to(read_sums(c), a.shape[:1] + b.shape[1:]))
+    return (a, a_format.number), (b, b_format.number), start

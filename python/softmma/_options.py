@@ -20,10 +20,10 @@ class AssumedWarning(UserWarning):
     """The instruction's evidence is `assumed`: the low bits of its results are a guess."""
 
 
-def warn_of_assumed(instruction: str, arch: str) -> None:
-    """On behalf of the function that the user called."""
+def warn_of_assumed(instruction: str, arch: str, calls_deep: int = 1) -> None:
+    """`calls_deep` is 1 in a function that the user called."""
     message = f"the low bits of this use of {instruction} on {arch} are assumed, not measured"
-    warnings.warn(message, AssumedWarning, stacklevel=3)
+    warnings.warn(message, AssumedWarning, stacklevel=2 + calls_deep)
 
 
 def choice(what: str, value: str, choices: Sequence[str]) -> int:

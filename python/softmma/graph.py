@@ -10,9 +10,10 @@ import numpy as np
 
 from . import _core
 from ._arrays import Array, ArrayLike, readable
-from ._formats import FormatLike, accumulator_for, find_format, format_of, operand
+from ._catalogue import default_instruction
+from ._formats import FormatLike, accumulator_for, find_format, format_of, is_native, operand
 from ._graph import Graph, as_graph, id_operand, read_ids
-from ._options import choice, context
+from ._options import choice, context, warn_of_assumed
 
 __all__ = [
     "Graph",
@@ -43,7 +44,10 @@ class Winners(NamedTuple):
 class _Operands:
     """The features that an op reads, ready for the binding, and an array for its result."""
 
-    def __init__(self, op: str, lhs: ArrayLike | None, rhs: ArrayLike | None, rows: int) -> None:
+    def __init__(
+        self, op: str, ops: tuple[str, ...], lhs: ArrayLike | None, rhs: ArrayLike | None, rows: int
+    ) -> None:
+        self.op = choice("op", op, ops)
         self.lhs = None if op == "copy_rhs" else _features("lhs", lhs)
         self.rhs = None if op == "copy_lhs" else _features("rhs", rhs)
         arrays = [given[0] for given in (self.lhs, self.rhs) if given]
@@ -62,14 +66,13 @@ def _features(name: str, values: ArrayLike | None) -> tuple[Array, int]:
 
 def _gspmm(
     graph: Graph,
-    op: str,
     reducer: str,
     x: _Operands,
     threads: int,
     source_ids: Array | None = None,
     edge_ids: Array | None = None,
 ) -> Array:
-    how = choice("op", op, _GSPMM_OPS), choice("reducer", reducer, _REDUCERS)
+    how = x.op, choice("reducer", reducer, _REDUCERS)
     winners = id_operand(source_ids), id_operand(edge_ids)
     _core.gspmm(context("cpu", threads, False), graph._handle, *how, x.lhs, x.rhs, x.out, *winners)
     return x.result
@@ -90,7 +93,8 @@ def gspmm(
     or "min", which with no edges give 0, 0, -inf and inf.
     """
     graph = as_graph(graph)
-    return _gspmm(graph, op, reducer, _Operands(op, lhs, rhs, graph.num_destinations), threads)
+    x = _Operands(op, _GSPMM_OPS, lhs, rhs, graph.num_destinations)
+    return _gspmm(graph, reducer, x, threads)
 
 
 def gspmm_arg(
@@ -104,9 +108,9 @@ def gspmm_arg(
 ) -> Winners:
     """`gspmm` with "max" or "min", and who won. The first of equal edges wins; NaN never does."""
     graph = as_graph(graph)
-    x = _Operands(op, lhs, rhs, graph.num_destinations)
+    x = _Operands(op, _GSPMM_OPS, lhs, rhs, graph.num_destinations)
     source_ids, edge_ids = np.empty((2, *x.result.shape), graph.id_type)
-    values = _gspmm(graph, op, reducer, x, threads, source_ids, edge_ids)
+    values = _gspmm(graph, reducer, x, threads, source_ids, edge_ids)
     return Winners(values, source_ids, edge_ids)
 
 
@@ -125,12 +129,9 @@ def gsddmm(
     `op` is one of `gspmm`'s, or "dot", which leaves the last axis with length 1.
     """
     graph = as_graph(graph)
-    which = choice("op", op, _GSDDMM_OPS)
     targets = choice("target", lhs_target, _TARGETS), choice("target", rhs_target, _TARGETS)
-    x = _Operands(op, lhs, rhs, graph.num_edges)
-    _core.gsddmm(
-        context("cpu", threads, False), graph._handle, which, *targets, x.lhs, x.rhs, x.out
-    )
+    x = _Operands(op, _GSDDMM_OPS, lhs, rhs, graph.num_edges)
+    _core.gsddmm(context("cpu", threads, False), graph._handle, x.op, *targets, x.lhs, x.rhs, x.out)
     return x.result
 
 
@@ -208,11 +209,16 @@ def _relation_mm(
     gathers: bool,
 ) -> Array:
     a, b = readable(a), readable(b)
+    formats = format_of(a.dtype), format_of(b.dtype)
     if output_type is not None:
         format = find_format(output_type, arch)
     else:
-        format = format_of(a.dtype) if a.itemsize > 1 else accumulator_for(format_of(a.dtype))
+        format = formats[0] if a.itemsize > 1 else accumulator_for(*formats)
     result = np.empty(a.shape[:1] + b.shape[2:], format.dtype)
     operands = operand(a), operand(b), (result, format.number), id_operand(ids)
     _core.relation_mm(context("cpu", threads, False), arch, *operands, gathers)
+    if not is_native(arch):
+        chained = default_instruction(arch, a.dtype, b.dtype)
+        if chained.evidence == "assumed":
+            warn_of_assumed(chained.name, arch, calls_deep=2)
     return result

@@ -239,3 +239,15 @@ B = np.ones((2, 4, 1), np.float32)
 def test_bad_input_raises(call, error, words):
     with pytest.raises(error, match=words):
         call()
+
+
+def test_an_unknown_op_is_named_before_its_operands():
+    with pytest.raises(ValueError, match="unknown op 'copy_u'"):
+        gspmm(Graph.from_edges([0], [0]), "copy_u", "sum", np.ones(1))
+
+
+def test_assumed_arithmetic_warns():
+    one = np.ones((1, 1), np.float16)
+    with pytest.warns(softmma.AssumedWarning) as warned:
+        gather_mm(one, one[np.newaxis], [0], "gfx950")
+    assert warned[0].filename == __file__

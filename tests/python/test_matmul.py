@@ -108,7 +108,7 @@ def test_rounds_inputs_and_outputs(rng):
     assert matmul([[1, 2]], [[3], [4]], "gfx942", type="i8").tolist() == [[11]]
 
 
-def test_a_named_xf32_instruction_truncates_where_input_format_rounds():
+def test_a_named_xf32_instruction_truncates_where_type_rounds():
     a, one = np.float32([[1 + 2**-10 - 2**-20]]), np.float32([[1]])
     assert matmul(a, one, "gfx942", instruction="v_mfma_f32_16x16x8_xf32") == 1
     assert matmul(a, one, "gfx942", type="xf32") == 1 + 2**-10
@@ -223,3 +223,31 @@ def test_another_thread_runs_during_a_product_and_its_ctrl_c_stops_it():
     with pytest.raises(KeyboardInterrupt):
         matmul(a, a.T, "gfx942", backend="reference")
     assert time.monotonic() - started < 60
+
+
+def test_native_keeps_an_f64_factor_and_says_what_fp8_lacks():
+    one, third = np.ones((1, 1), np.float16), np.full((1, 1), 1 / 3)
+    assert softmma.matmul(one, third, "native") == 1 / 3
+    assert softmma.matmul(one, third, "native").dtype == np.float64
+    with pytest.raises(ValueError, match="e4m3_fnuz"):
+        softmma.matmul(one, one, "native", type="fp8")
+
+
+def test_c_may_hold_plain_integers():
+    two = np.full((1, 1), 2, np.int8)
+    assert softmma.matmul(two, two, "gfx942", c=[[3]]) == 7
+    assert softmma.matmul(two, two, "gfx942", type="f64", c=2**40) == 2**40 + 4
+
+
+@pytest.mark.filterwarnings("ignore::softmma.AssumedWarning")
+def test_scales_are_powers_of_two_or_codes():
+    a = np.ones((1, 32))
+    scales = {"scale_a": [[4]], "scale_b": np.uint8([[128]])}
+    assert softmma.matmul(a, a.T, "gfx950", type="fp4", **scales) == 32 * 4 * 2
+    with pytest.raises(ValueError, match="scale_a must hold powers of two"):
+        softmma.matmul(a, a.T, "gfx950", type="fp4", scale_a=[[3.0]])
+
+
+def test_c_lies_where_d_does():
+    c, d = (softmma.layout("gfx942", "v_mfma_f32_16x16x16_f16", name) for name in "CD")
+    assert np.array_equal(c.lane, d.lane)

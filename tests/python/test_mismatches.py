@@ -138,6 +138,7 @@ def test_assumed_arithmetic_warns_or_is_refused():
 def test_identify_takes_integers(rng):
     a, b = ((10 * x).astype(np.int8) for x in operands(rng))
     assert softmma.identify(a, b, wide(a, b).astype(np.int32))
+    assert softmma.identify(a, b, wide(a, b).astype(np.int64), "gfx942")
 
 
 def test_data_that_rounds_nowhere_fits_every_architecture(rng):

@@ -169,3 +169,7 @@ assert (softmma.matmul(a @ a, a, "gfx942", threads=2) == (a @ a @ a).numpy()).al
 print(len(set(re.findall(r"/\\S*/lib[gi]?omp\\S*", open("/proc/self/maps").read()))))
 """
     assert run_python("-c", program) == "1\n"
+
+
+def test_a_pytorch_type_names_a_format():
+    assert softmma.convert([257], torch.bfloat16).tolist() == [256]
