@@ -30,17 +30,13 @@ static exit_status read_archs(const cli_option *option, const char *text) {
     return EXIT_OK;
 }
 
-static exit_status find_format(const char *name, softmma_format *format) {
-    return name ? checked(softmma_format_find(name, NULL, format)) : EXIT_OK;
-}
-
 static exit_status compare(analysed *x, comparison *c, const request *wanted, char **paths) {
     /* fp8 and bf8 are the first architecture's, or else OCP's, as on Hopper. */
     const char *arch = wanted->arch_count ? wanted->archs[0]->name : "sm_90";
     TRY(analysed_open(x, "compare", &wanted->where));
     TRY(analysed_read(x, &wanted->operands, arch, paths[0], paths[1], paths[2]));
-    TRY(find_format(wanted->accumulator, &x->product.accumulator));
-    TRY(find_format(wanted->output_type, &x->product.d.format));
+    TRY(find_format(wanted->accumulator, arch, &x->product.accumulator));
+    TRY(find_format(wanted->output_type, arch, &x->product.d.format));
     TRY(analysed_status(
         x, compare_archs(&x->session, c, &x->product, wanted->archs, wanted->arch_count)));
     for (int i = 0; i < c->count; i++)
@@ -65,8 +61,7 @@ exit_status compare_command(int argc, char **argv) {
     const cli_option options[] = {
         {"--arch", "A,B,...", "these, instead of one for each arithmetic", read_archs, &wanted},
         OPERAND_OPTIONS(&wanted.operands),
-        TEXT_OPTION("--accumulator", "T", "f16 or bf16, instead of f32", &wanted.accumulator),
-        TEXT_OPTION("--output-type", "T", "round D to this type at the end", &wanted.output_type),
+        RESULT_OPTIONS(&wanted.accumulator, &wanted.output_type),
         TEXT_OPTION("--html", "FILE", "also write a page with histograms and error maps",
                     &wanted.html),
         JSON_OPTION(&wanted.as_json),

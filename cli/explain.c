@@ -15,17 +15,17 @@ typedef struct request {
     context_options where;
     softmma_position element;
     int64_t steps;
-    bool has_element, as_json;
+    bool as_json, describes_product;
 } request;
 
 static exit_status read_element(const cli_option *option, const char *text) {
-    request *wanted = option->target;
+    softmma_position *element = option->target;
     char row[32];
     size_t length = strcspn(text, ",");
     snprintf(row, sizeof row, "%.*s", (int)length, text);
-    wanted->has_element = text[length] && parse_integer(row, &wanted->element.row) &&
-                          parse_integer(text + length + 1, &wanted->element.col);
-    if (wanted->has_element) return EXIT_OK;
+    if (text[length] && parse_integer(row, &element->row) &&
+        parse_integer(text + length + 1, &element->col))
+        return EXIT_OK;
     return BAD_INPUT("%s takes a row and a column from 0, such as 3,5, not '%s'", option->name,
                      text);
 }
@@ -75,9 +75,9 @@ static int64_t take_line(char *path) {
 
 static exit_status explain_vector(analysed *x, const request *wanted, char *path) {
     const char *suffix = strrchr(path, '.');
-    if (wanted->product.arch || wanted->has_element || (suffix && strcmp(suffix, ".npy") == 0))
-        return BAD_INPUT(
-            "a product needs both A.npy and B.npy; a vector file takes no --arch or --element");
+    if (wanted->describes_product || (suffix && strcmp(suffix, ".npy") == 0))
+        return BAD_INPUT("a product needs both A.npy and B.npy; a vector file takes only --steps, "
+                         "--json and --strict");
     chosen_case chosen = {take_line(path)};
     TRY(vectors_read(path, choose_case, &chosen));
     if (!chosen.found && chosen.line)
@@ -96,13 +96,15 @@ static exit_status explain_vector(analysed *x, const request *wanted, char *path
 
 exit_status explain_command(int argc, char **argv) {
     request wanted = {.product = PRODUCT_OPTIONS_INIT, .steps = EXPLAIN_DEFAULT_STEPS};
+    enum { VECTOR_OPTIONS = 3 }; /* the first ones, which a vector file takes too */
     const cli_option options[] = {
-        {"--element", "I,J", "the output's row and column; by default 0,0", read_element, &wanted},
         INTEGER_OPTION("--steps", "N", "show the N steps that err most (8); 0 shows all",
                        &wanted.steps, 0, INT32_MAX),
         JSON_OPTION(&wanted.as_json),
-        PRODUCT_OPTIONS(&wanted.product),
         STRICT_OPTION(&wanted.where.strict),
+        {"--element", "I,J", "the output's row and column; by default 0,0", read_element,
+         &wanted.element},
+        PRODUCT_OPTIONS(&wanted.product),
         {0}};
     const command_syntax syntax = {
         "--arch A [--element I,J] [OPTIONS] A.npy B.npy [C.npy]\n"
@@ -113,6 +115,7 @@ exit_status explain_command(int argc, char **argv) {
         options, 1, 3};
     arguments paths;
     TRY(parse_arguments(&syntax, argc, argv, &paths));
+    wanted.describes_product = paths.options_given >> VECTOR_OPTIONS;
 
     analysed x = {0};
     product p = {0};

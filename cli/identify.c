@@ -12,20 +12,22 @@ typedef struct request {
     bool as_json;
 } request;
 
-static exit_status read_d(analysed *x, const request *wanted, const char *path) {
+static exit_status read_d(analysed *x, const request *wanted, const char *arch, const char *path) {
     softmma_format format = x->a.kind == 'f' ? SOFTMMA_NO_FORMAT : SOFTMMA_I32;
-    if (wanted->output_type) TRY(checked(softmma_format_find(wanted->output_type, NULL, &format)));
+    TRY(find_format(wanted->output_type, arch, &format));
     TRY(read_outputs(&x->d, path, format, wanted->operands.bits));
-    if (format) TRY(array_convert_exactly(&x->d, format, "so that is not its type"));
+    const char *moral = wanted->output_type ? "so that is not its type"
+                                            : "if A and B were multiplied as floats, give --type";
+    if (format) TRY(array_convert_exactly(&x->d, format, moral));
     x->product.d = array_view(&x->d);
     return EXIT_OK;
 }
 
 static exit_status run_request(analysed *x, const request *wanted, char **paths) {
+    const char *arch = wanted->arch ? wanted->arch->name : NULL;
     TRY(analysed_open(x, "identify", &wanted->where));
-    TRY(analysed_read(x, &wanted->operands, wanted->arch ? wanted->arch->name : NULL, paths[0],
-                      paths[1], wanted->c));
-    TRY(read_d(x, wanted, paths[2]));
+    TRY(analysed_read(x, &wanted->operands, arch, paths[0], paths[1], wanted->c));
+    TRY(read_d(x, wanted, arch, paths[2]));
 
     identification found;
     TRY(analysed_status(

@@ -11,10 +11,6 @@ static const char *gpu_name(const product_options *o) {
     return strcasecmp(o->arch, "native") == 0 ? NULL : o->arch;
 }
 
-static exit_status find_format(const char *name, const product_options *o, softmma_format *format) {
-    return name ? checked(softmma_format_find(name, gpu_name(o), format)) : EXIT_OK;
-}
-
 /* Takes what the options say before any file is read, so that a slip is reported at once. */
 static exit_status apply_options(product *p, const product_options *o, bool has_c) {
     if (!o->arch) return BAD_INPUT("name an architecture with --arch; 'softmma list' shows them");
@@ -41,8 +37,8 @@ static exit_status apply_options(product *p, const product_options *o, bool has_
     } else if (has_c) {
         desc->flags |= SOFTMMA_ACCUMULATE;
     }
-    TRY(find_format(o->accumulator, o, &desc->accumulator));
-    return find_format(o->output_type, o, &desc->d.format);
+    TRY(find_format(o->accumulator, gpu_name(o), &desc->accumulator));
+    return find_format(o->output_type, gpu_name(o), &desc->d.format);
 }
 
 static exit_status read_operands(product *p, const product_options *o, const char *a,
@@ -130,7 +126,7 @@ static softmma_format accumulator_of(const product *p) {
     if (p->desc.accumulator) return p->desc.accumulator;
     if (p->instruction) return p->instruction->d;
     if (softmma_format_describe(p->a.format)->kind != SOFTMMA_FLOATING) return SOFTMMA_I32;
-    return p->a.format == SOFTMMA_F64 ? SOFTMMA_F64 : SOFTMMA_F32;
+    return p->a.format == SOFTMMA_F64 || p->b.format == SOFTMMA_F64 ? SOFTMMA_F64 : SOFTMMA_F32;
 }
 
 static exit_status read_c(product *p, const product_options *o, const char *path) {

@@ -27,8 +27,7 @@ typedef struct product_options {
     TEXT_OPTION("--arch", "A", "gfx942, mi300x, sm_90, ...; or native, for BLAS", &(o)->arch),     \
     TEXT_OPTION("--instruction", "I", "chain this one instead of the default", &(o)->instruction), \
     OPERAND_OPTIONS(&(o)->operands),                                                               \
-    TEXT_OPTION("--accumulator", "T", "f16 or bf16, instead of f32", &(o)->accumulator),           \
-    TEXT_OPTION("--output-type", "T", "round D to this type at the end", &(o)->output_type),       \
+    RESULT_OPTIONS(&(o)->accumulator, &(o)->output_type),                                          \
     REAL_OPTION("--alpha", "X", "D = alpha A B + beta C; by default 1", &(o)->alpha),              \
     REAL_OPTION("--beta", "X", "by default 1 if there is a C", &(o)->beta),                        \
     FLAG_OPTION("--clamp", "integers saturate instead of wrapping", &(o)->clamp),                  \

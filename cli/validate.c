@@ -219,10 +219,11 @@ static exit_status stop(const validation *v, exit_status status, bool as_json) {
 static exit_status validate(validation *v, bool as_json) {
     v->device = softmma_context_device(v->plan.pair.contexts[TESTED]);
     if (!v->arch && v->device) v->arch = v->device->arch;
+    const softmma_instruction *named;
+    if (v->arch && v->instruction)
+        TRY(checked(softmma_instruction_find(v->arch->name, v->instruction, &named)));
     v->count = select_instructions(v);
-    if (!v->count)
-        return BAD_INPUT("%s has no instruction '%s'", v->arch ? v->arch->name : "softmma",
-                         v->instruction);
+    if (!v->count) return BAD_INPUT("no architecture has an instruction '%s'", v->instruction);
     if (!(v->results = calloc(v->count, sizeof *v->results))) return NO_MEMORY("the results");
     select_instructions(v);
 
@@ -240,6 +241,9 @@ static exit_status validate(validation *v, bool as_json) {
 }
 
 static exit_status open_and_validate(validation *v, context_options where, bool as_json) {
+    if (v->backends[TESTED] == v->backends[TRUSTED])
+        return BAD_INPUT("%s would only agree with itself; --against names another backend",
+                         backend_names[v->backends[TESTED]]);
     /* The saved results are the tested backend's, and a GPU's are those worth keeping. */
     if (v->backends[TRUSTED] == SOFTMMA_BACKEND_HIP) {
         v->backends[TRUSTED] = v->backends[TESTED];
@@ -254,6 +258,7 @@ static exit_status open_and_validate(validation *v, context_options where, bool 
     exit_status status = EXIT_OK;
     for (int side = 0; side < SIDES && status == EXIT_OK; side++) {
         where.backend = v->backends[side];
+        if (side == TRUSTED) where.device = 0;
         where.kernel = where.backend == SOFTMMA_BACKEND_CPU ? kernel : NULL;
         status = context_open(&contexts[side], &where);
         v->plan.pair.contexts[side] = contexts[side];
@@ -291,7 +296,7 @@ exit_status validate_command(int argc, char **argv) {
         OUTPUT_OPTION("FOLDER", "for mismatches; softmma-mismatches by default", &v.folder),
         JSON_OPTION(&as_json),
         THREADS_OPTION(&where.threads),
-        TEXT_OPTION("--kernel", "K", "cpu: a kernel that `softmma --version` names", &where.kernel),
+        KERNEL_OPTION(&where.kernel),
         DEVICE_OPTION(&where.device),
         {0}};
     const command_syntax syntax = {

@@ -16,7 +16,10 @@ const char *smm_format_name(softmma_format format) {
 
 static softmma_status find_own_format(const char *name, const char *arch_name,
                                       softmma_format *format) {
-    if (!arch_name) return SMM_INVALID("what %s means depends on the architecture", name);
+    if (!arch_name)
+        return SMM_INVALID(
+            "what %s means depends on the architecture; name a GPU's, or say %s", name,
+            strcasecmp(name, "fp8") == 0 ? "e4m3 or e4m3_fnuz" : "e5m2 or e5m2_fnuz");
     const softmma_arch *arch;
     SMM_TRY(softmma_arch_find(arch_name, &arch));
     const smm_arch *row = smm_arch_row(arch);

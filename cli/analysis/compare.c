@@ -125,7 +125,7 @@ static void count_outcome(arch_result *r, double result, exact_value exact) {
     if (is_floating(r->d.format))
         r->overflows += isfinite(exact.high) && !isfinite(result);
     else
-        r->overflows += result != exact.high;
+        r->overflows += fabs(result - exact.high) >= 1;
 }
 
 static void measure(const comparison *c, arch_result *r, const yardstick *y) {

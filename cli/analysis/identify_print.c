@@ -26,6 +26,12 @@ static void describe_wrong_outputs(FILE *file, const identification *found) {
             " to %" PRId64 " and columns %" PRId64 " to %" PRId64 ".",
             why->wrong, outputs_of(found), why->wrong_zeros == why->wrong ? " and zero" : "",
             why->first.row, why->last.row, why->first.col, why->last.col);
+    bool is_everywhere = why->last.row - why->first.row + 1 == found->m &&
+                         why->last.col - why->first.col + 1 == found->n;
+    if (is_everywhere)
+        fputs("\nA bias, a beta or an activation would look like this too: D must be A B, or A B + "
+              "C.",
+              file);
 }
 
 static void describe_rounding(FILE *file, const identification *found) {

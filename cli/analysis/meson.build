@@ -18,7 +18,8 @@ analysis_sources = files(
   'values.c',
 )
 
+analysis_dependencies = [support_dep, openmp, threads]
 analysis_dep = declare_dependency(
-  link_with: static_library('analysis', analysis_sources, dependencies: [support_dep, threads]),
-  dependencies: [support_dep, threads],
+  link_with: static_library('analysis', analysis_sources, dependencies: analysis_dependencies),
+  dependencies: analysis_dependencies,
 )

@@ -5,7 +5,14 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
+
+#ifdef _OPENMP
+#include <omp.h>
+#else
+static int omp_get_max_threads(void) {
+    return 1;
+}
+#endif
 
 enum { MAX_THREADS = 32 };
 
@@ -81,7 +88,7 @@ static void *work(void *argument) {
 
 /* These are not OpenMP's threads, because Python programs fork and those do not survive it. */
 void session_parallel(const session *s, session_task *task, void *argument, int64_t count) {
-    int64_t wanted = s->threads ? s->threads : sysconf(_SC_NPROCESSORS_ONLN);
+    int64_t wanted = s->threads ? s->threads : omp_get_max_threads();
     team t = {task, argument, count};
     pthread_t helpers[MAX_THREADS];
     int started = 0;

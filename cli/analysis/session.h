@@ -10,7 +10,7 @@
 
 typedef struct session {
     const softmma_context *context;
-    int threads;                /* 0 takes every processor */
+    int threads;                /* 0 takes OpenMP's number */
     softmma_progress *progress; /* or NULL */
     void *progress_user;
 

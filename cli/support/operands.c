@@ -8,6 +8,10 @@ static bool holds_integers(const array *x) {
     return x->kind != 'f' && x->kind != 'V';
 }
 
+exit_status find_format(const char *name, const char *arch, softmma_format *format) {
+    return name ? checked(softmma_format_find(name, arch, format)) : EXIT_OK;
+}
+
 exit_status operand_convert(array *x, softmma_format format, const operand_options *options) {
     if (options->bits && holds_integers(x)) return array_reinterpret(x, format);
     return array_convert(x, format, options->saturate ? SOFTMMA_SATURATE : 0);
@@ -36,7 +40,7 @@ exit_status operand_read(array *x, const char *path, softmma_operand operand,
     const char *type = operand == SOFTMMA_A ? options->type_a : options->type_b;
     if (!type) type = options->type;
     softmma_format format = SOFTMMA_NO_FORMAT;
-    if (type) TRY(checked(softmma_format_find(type, arch, &format)));
+    TRY(find_format(type, arch, &format));
 
     TRY(npy_read(x, path));
     if (format) return operand_convert(x, format, options);

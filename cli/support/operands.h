@@ -20,6 +20,14 @@ typedef struct operand_options {
                     &(target)->saturate),                                                          \
         FLAG_OPTION("--bits", "arrays of integers hold bit patterns, not values", &(target)->bits)
 
+#define RESULT_OPTIONS(accumulator, output_type)                                                   \
+    TEXT_OPTION("--accumulator", "T", "f16 or bf16, instead of f32", accumulator),                 \
+        TEXT_OPTION("--output-type", "T", "round D to this type at the end", output_type)
+
+/* Leaves `format` as it is if `name` is NULL. `arch` says what fp8 and bf8 mean, and may be NULL.
+ */
+exit_status find_format(const char *name, const char *arch, softmma_format *format);
+
 /* Brings an array to `format`: by value, unless it holds raw bytes or --bits applies. */
 exit_status operand_convert(array *x, softmma_format format, const operand_options *options);
 

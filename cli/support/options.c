@@ -65,6 +65,8 @@ exit_status read_backend(const cli_option *option, const char *text) {
 }
 
 exit_status context_open(softmma_context **context, const context_options *options) {
+    if (options->device && options->backend != SOFTMMA_BACKEND_HIP)
+        return BAD_INPUT("--device is for the hip backend");
     softmma_context_desc desc = {.size = sizeof desc,
                                  .backend = options->backend,
                                  .flags = options->strict ? SOFTMMA_STRICT : 0,
@@ -102,7 +104,8 @@ static bool is_named(const char *name, const char *word, size_t length) {
 }
 
 /* Reads the option at argv[*at], and moves *at to its value if that is the next argument. */
-static exit_status read_option(const command_syntax *syntax, char **argv, int *at) {
+static exit_status read_option(const command_syntax *syntax, char **argv, int *at,
+                               arguments *rest) {
     const char *word = argv[*at];
     size_t length = strcspn(word, "=");
     for (const cli_option *option = syntax->options; option->name; option++) {
@@ -111,6 +114,7 @@ static exit_status read_option(const command_syntax *syntax, char **argv, int *a
         const char *text = word[length] ? word + length + 1 : NULL;
         if (option->value && !text) text = argv[++*at];
         if (option->value && !text) return BAD_INPUT("%s needs a value", word);
+        rest->options_given |= UINT64_C(1) << (option - syntax->options);
         return option->read(option, text);
     }
     return BAD_INPUT("unknown option '%s'; see 'softmma %s --help'", word, argv[0]);
@@ -130,7 +134,7 @@ exit_status parse_arguments(const command_syntax *syntax, int argc, char **argv,
             print_help(syntax, argv[0]);
             exit(EXIT_OK);
         } else {
-            TRY(read_option(syntax, argv, &at));
+            TRY(read_option(syntax, argv, &at, rest));
         }
     }
     rest->values[rest->count] = NULL;

@@ -58,13 +58,13 @@ typedef struct context_options {
     INTEGER_OPTION("--threads", "N", "use at most N threads", target, 1, 1024)
 #define DEVICE_OPTION(target)                                                                      \
     INTEGER_OPTION("--device", "N", "hip: the GPU's number, from 0", target, 0, INT32_MAX)
+#define KERNEL_OPTION(target)                                                                      \
+    TEXT_OPTION("--kernel", "K", "cpu: a kernel that `softmma --version` names", target)
 #define STRICT_OPTION(target)                                                                      \
     FLAG_OPTION("--strict", "refuse arithmetic whose evidence is `assumed`", target)
 #define CONTEXT_OPTIONS(target)                                                                    \
     BACKEND_OPTION("--backend", "cpu (the default), reference or hip", &(target)->backend),        \
-        THREADS_OPTION(&(target)->threads),                                                        \
-        TEXT_OPTION("--kernel", "K", "cpu: a kernel that `softmma --version` names",               \
-                    &(target)->kernel),                                                            \
+        THREADS_OPTION(&(target)->threads), KERNEL_OPTION(&(target)->kernel),                      \
         DEVICE_OPTION(&(target)->device), STRICT_OPTION(&(target)->strict)
 
 exit_status context_open(softmma_context **context, const context_options *options);
@@ -81,6 +81,7 @@ typedef struct command_syntax {
 typedef struct arguments {
     int count;
     char **values;
+    uint64_t options_given; /* a bit for each place in the table */
 } arguments;
 
 /* argv[0] is the command's name. Options take "--name value" or "--name=value", and "--" ends

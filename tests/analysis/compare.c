@@ -36,6 +36,11 @@ START_TEST(it_counts_overflows) {
     write_npy("a.npy", "<f2", "1, 1", VALUES(uint16_t, 0x6400)); /* 1024 */
     expect_words(SUCCEEDS("softmma compare --json --arch gfx942 --output-type f16 a.npy a.npy"),
                  "\"overflows\": 1,");
+    write_npy("b.npy", "<f2", "1, 1", VALUES(uint16_t, 0x3e00)); /* 1.5 */
+    const char *command = "softmma compare --json --arch gfx942 --output-type";
+    expect_words(SUCCEEDS("%s i8 a.npy b.npy", command), "\"overflows\": 1,");
+    expect_words(SUCCEEDS("%s i8 b.npy b.npy", command), "\"overflows\": 0,");
+    expect_words(SUCCEEDS("%s fp8 b.npy b.npy", command), "\"d\": \"e4m3_fnuz\"");
 }
 END_TEST
 

@@ -91,6 +91,7 @@ END_TEST
 START_TEST(bad_requests_are_refused) {
     write_cancelling_sum();
     expect_exit(shell("softmma explain a.npy"), 2, "needs both A.npy and B.npy");
+    expect_exit(shell("softmma explain --split-k 2 $VECTORS/model/gfx942.txt"), 2, "takes only");
     expect_exit(shell("softmma explain a.npy b.npy"), 2, "--arch");
     expect_exit(shell("softmma explain --arch sm_90 --element 0,1 a.npy b.npy"), 2, "no element");
     expect_exit(shell("softmma explain --arch sm_90 --element 0 a.npy b.npy"), 2, "such as 3,5");

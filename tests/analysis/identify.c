@@ -222,6 +222,15 @@ START_TEST(it_names_a_bad_tile) {
 }
 END_TEST
 
+START_TEST(it_says_that_an_activation_looks_like_a_bug) {
+    write_npy("a.npy", "<f4", "2, 1", VALUES(float, 1, -2));
+    write_npy("b.npy", "<f4", "1, 2", VALUES(float, 3, -5));
+    write_npy("d.npy", "<f4", "2, 2", VALUES(float, 3, 0, 0, 10));
+    outcome ran = shell("softmma identify --arch gfx908 a.npy b.npy d.npy");
+    expect_words(expect_exit(ran, 1, ""), "an activation would look like this");
+}
+END_TEST
+
 START_TEST(it_names_the_wrong_fp8) {
     static const char *const cases[][3] = {{"e4m3_fnuz", "gfx1201", "FNUZ read as OCP"},
                                            {"e4m3", "gfx942", "OCP read as FNUZ"}};
@@ -244,6 +253,7 @@ START_TEST(bad_requests_are_refused) {
     expect_exit(shell("softmma identify a.npy b.npy d.npy"), 2, "--bits and --output-type");
     expect_exit(shell("softmma identify a.npy b.npy a.npy"), 2, "D is 24 x 72");
     expect_exit(shell("softmma identify a.npy b.npy"), 2, "");
+    expect_exit(shell("softmma identify --type fp8 a.npy b.npy d.npy"), 2, "e4m3 or e4m3_fnuz");
     expect_exit(shell("softmma identify a.npy b.npy absent.npy"), 2, "absent.npy");
 }
 END_TEST
@@ -263,6 +273,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, it_names_a_missing_k_tail);
     tcase_add_test(tests, it_names_a_stray_factor);
     tcase_add_loop_test(tests, it_names_a_bad_tile, 0, 2);
+    tcase_add_test(tests, it_says_that_an_activation_looks_like_a_bug);
     tcase_add_loop_test(tests, it_names_the_wrong_fp8, 0, 2);
     tcase_add_test(tests, bad_requests_are_refused);
 }

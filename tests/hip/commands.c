@@ -18,7 +18,16 @@ START_TEST(two_cpu_backends_need_no_gpu) {
     expect_in(ran.out, " outputs, 0 mismatches\n");
     ck_assert_ptr_null(strstr(ran.out, "NaN"));
     expect_output(shell("ls"), 0, "");
-    expect_exit(shell("softmma validate --backend cpu --instruction v_nothing"), 2, "v_nothing");
+}
+END_TEST
+
+START_TEST(bad_requests_are_refused) {
+    const char *validate = "softmma validate --backend cpu";
+    expect_exit(shell("%s --instruction v_nothing", validate), 2, "v_nothing");
+    expect_exit(shell("%s --arch mi300x --instruction v_mfma_f32_16x16x16f16", validate), 2,
+                "did you mean v_mfma_f32_16x16x16_f16?");
+    expect_exit(shell("%s --against cpu", validate), 2, "only agree with itself");
+    expect_exit(shell("%s --device 1", validate), 2, "--device is for the hip backend");
 }
 END_TEST
 
@@ -141,6 +150,7 @@ END_TEST
 void add_tests(TCase *tests) {
     use_scratch_folder(tests);
     tcase_add_test(tests, two_cpu_backends_need_no_gpu);
+    tcase_add_test(tests, bad_requests_are_refused);
     tcase_add_test(tests, the_lack_of_a_gpu_is_status_3);
     tcase_add_test(tests, a_simulation_is_never_taken_for_a_gpu);
     tcase_add_test(tests, a_one_bit_error_is_caught_shrunk_and_replayed);
