@@ -146,8 +146,11 @@ static void print_twins(FILE *file, const arithmetic *x) {
 
 static void print_kernel(FILE *file, const candidate *c) {
     const arithmetic *x = c->arithmetic;
-    fprintf(file, "  %s %s (%s): %s in, %s accumulator, %s out", x->instruction->arch->name,
-            x->instruction->name, softmma_evidence_name(x->evidence), name_of(x->product.a.format),
+    softmma_format a = x->product.a.format, b = x->product.b.format;
+    fprintf(file, "  %s %s (%s): %s", x->instruction->arch->name, x->instruction->name,
+            softmma_evidence_name(x->evidence), name_of(a));
+    if (b != a) fprintf(file, " and %s", name_of(b));
+    fprintf(file, " in, %s accumulator, %s out",
             name_of(accumulator_of(&x->product, x->instruction)), name_of(c->output));
 }
 

@@ -41,20 +41,34 @@ static softmma_status add_cut_inputs(session *s, search *x, const softmma_arch *
     return cuts_inputs(&words) ? add_product(s, x, words, only) : SOFTMMA_OK;
 }
 
+/* Those of one byte come first. */
 static const softmma_format narrow_formats[] = {
     SOFTMMA_E4M3, SOFTMMA_E5M2, SOFTMMA_E4M3_FNUZ, SOFTMMA_E5M2_FNUZ, SOFTMMA_E2M1,
     SOFTMMA_E2M3, SOFTMMA_E3M2, SOFTMMA_BF16,      SOFTMMA_F16,       SOFTMMA_XF32};
 enum { NARROW_FORMATS = sizeof narrow_formats / sizeof *narrow_formats };
 
+/* Where no format of one byte holds both A and B, each may have had its own. */
+static softmma_status add_mixed_inputs(session *s, search *x, const softmma_arch *only) {
+    const softmma_gemm_desc *p = &x->product;
+    for (const softmma_format *a = narrow_formats; bytes_of(*a) == 1; a++) {
+        if (!holds_matrix(*a, &p->a, p->m, p->k)) continue;
+        for (const softmma_format *b = narrow_formats; bytes_of(*b) == 1; b++)
+            if (holds_matrix(*b, &p->b, p->k, p->n)) ATTEMPT(add_input(s, x, *a, *b, only));
+    }
+    return SOFTMMA_OK;
+}
+
 /* Inputs may have been widened to be saved. */
 static softmma_status add_exact_inputs(session *s, search *x, const softmma_arch *only) {
     int own = bytes_of(x->product.a.format);
+    bool fit_one_byte = false;
     for (int i = 0; i < NARROW_FORMATS; i++) {
         softmma_format format = narrow_formats[i];
-        if ((own > 2 || bytes_of(format) < own) && holds_operands(&x->product, format))
-            ATTEMPT(add_input(s, x, format, format, only));
+        if ((own <= 2 && bytes_of(format) >= own) || !holds_operands(&x->product, format)) continue;
+        fit_one_byte |= bytes_of(format) == 1;
+        ATTEMPT(add_input(s, x, format, format, only));
     }
-    return SOFTMMA_OK;
+    return fit_one_byte ? SOFTMMA_OK : add_mixed_inputs(s, x, only);
 }
 
 /* They may have been rounded after they were saved. Each format is tried that fits the sample about

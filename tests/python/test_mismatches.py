@@ -117,6 +117,15 @@ def test_a_match_of_two_types_can_be_run_again(rng):
         softmma.identify(a, b, a @ b, output_type="bf16")
 
 
+def test_two_types_are_found_in_widened_inputs(rng):
+    a, b = operands(rng, 8, 8, dtype=np.float32)
+    a, b = softmma.convert(a, "e4m3_fnuz"), softmma.convert(b * 1000, "e5m2_fnuz")
+    d = softmma.matmul(a, b, "gfx942")
+    report = softmma.identify(a.astype(np.float32), b.astype(np.float32), d, "gfx942")
+    assert report
+    assert "e4m3_fnuz and e5m2_fnuz in" in str(report)
+
+
 def test_alpha_alone_adds_c_as_the_command_does():
     one = np.ones((1, 1), np.float16)
     assert softmma.matmul(one, one, "gfx942", c=3 * one, alpha=2) == 5
