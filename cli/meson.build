@@ -28,8 +28,7 @@ softmma_cli = executable(
   cli_sources,
   c_args: cli_args,
   dependencies: cli_dependencies,
-  # $ORIGIN fails in a chroot with no /proc.
-  build_rpath: get_option('wheel') ? '' : meson.project_build_root() / 'src',
+  build_rpath: get_option('wheel') ? '' : built_library,
   install: true,
   install_rpath: get_option('wheel') ? '' : '$ORIGIN' / relative['bindir to libdir'],
 )

@@ -51,6 +51,9 @@ libsoftmma = both_libraries(
   install: not get_option('wheel'),
 )
 
+# For programs that the build or scripts/run starts: $ORIGIN fails in a chroot with no /proc.
+built_library = meson.current_build_dir()
+
 softmma_dep = declare_dependency(
   include_directories: public_include,
   link_with: libsoftmma.get_shared_lib(),

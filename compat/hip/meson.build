@@ -36,6 +36,6 @@ libamdhip64 = shared_library(
 hip_dep = declare_dependency(include_directories: hip_include, link_with: libamdhip64)
 
 if meson.can_run_host_binaries()
-  hip_generate = executable('generate', 'generate.c', dependencies: softmma_dep)
+  hip_generate = executable('generate', 'generate.c', dependencies: softmma_dep, build_rpath: built_library)
   subdir('include/hip/softmma')
 endif
