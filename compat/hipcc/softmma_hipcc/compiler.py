@@ -8,7 +8,7 @@ import shlex
 import shutil
 import subprocess
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
 
 from . import HipccError
 
@@ -50,10 +50,15 @@ class Compiler:
     command: list[str]
     is_clang: bool
 
+    @cached_property
+    def has_f16c(self) -> bool:
+        macros = [*self.command, "-march=native", "-dM", "-E", "-xc++"]
+        return platform.machine() == "x86_64" and "__F16C__" in ask(macros, os.devnull)
+
     def flags(self) -> list[str]:
         flags = ANY_COMPILER + (CLANG if self.is_clang else GCC)
         # Without F16C, each conversion of a half is a call into the compiler's library.
-        if platform.machine() == "x86_64" and " f16c " in Path("/proc/cpuinfo").read_text():
+        if self.has_f16c:
             flags += ["-mf16c"] if self.is_clang else ["-mf16c", "-Wa,-muse-unaligned-vector-move"]
         return flags
 
