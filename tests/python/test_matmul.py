@@ -218,6 +218,7 @@ def test_bad_input_raises(change, error, words):
 
 def test_another_thread_runs_during_a_product_and_its_ctrl_c_stops_it():
     a = np.broadcast_to(np.float16(1), (2048, 100_000))  # Hours of work for the reference.
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
     started = time.monotonic()
     with pytest.raises(KeyboardInterrupt):
