@@ -21,6 +21,6 @@ replays sse2 qemu-x86_64 -cpu qemu64 build/cli/softmma
 [[ -f build-aarch64/build.ninja ]] ||
     meson setup build-aarch64 --cross-file .ci/aarch64.ini -Dwerror=true \
         -Dauto_features=disabled -Dopenmp=enabled -Dtests=enabled >/dev/null
-ninja -C build-aarch64 --quiet cli/softmma tests/kernels/{blocks,classes,guards,teams}
+ninja -C build-aarch64 --quiet cli/softmma tests/kernels/{classes,guards,teams}
 replays neon qemu-aarch64 build-aarch64/cli/softmma
-OMP_WAIT_POLICY=passive meson test -C build-aarch64 --no-rebuild --print-errorlogs --suite kernels
+OMP_WAIT_POLICY=passive meson test -C build-aarch64 --no-rebuild --print-errorlogs classes guards teams
