@@ -2,6 +2,7 @@
 # Sourced by each step, which runs in the repository's root.
 set -euo pipefail
 
+export CI=true # scripts/test then treats warnings as errors
 export REFERENCE_DATA=${REFERENCE_DATA:-../shared}
 export VENV=${VENV:-${XDG_CACHE_HOME:-$HOME/.cache}/softmma/venv}
 export PATH=$VENV/bin:$PATH
