@@ -21,7 +21,8 @@ foreach output, template : cmake_templates
   )
 endforeach
 
-if meson.can_run_host_binaries()
+# The page is made by running the command.
+if not meson.is_cross_build()
   custom_target(
     output: 'softmma.1',
     command: [import('python').find_installation(), files('man_page.py'), softmma_cli],
