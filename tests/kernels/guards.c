@@ -8,9 +8,13 @@ enum { M = 7, N = 64, K = 32 };
 
 static rng r;
 
-static softmma_gemm_desc problem(const char *arch, const char *instruction) {
+static softmma_gemm_desc deep_problem(const char *arch, const char *instruction, int64_t k) {
     arithmetic x = arithmetic_of(arch, instruction);
-    return make_problem(&r, &x, M, N, K);
+    return make_problem(&r, &x, M, N, k);
+}
+
+static softmma_gemm_desc problem(const char *arch, const char *instruction) {
+    return deep_problem(arch, instruction, K);
 }
 
 static void fill(const softmma_matrix *x, int64_t rows, double value) {
@@ -57,6 +61,28 @@ START_TEST(the_window_holds_exponents_up_to_36) {
     }
 }
 
+/* B is packed 32 k at a time, and a guard must hear from each of them. */
+START_TEST(one_value_of_b_counts_wherever_it_lies) {
+    for (int k = 5; k < 3 * K; k += K) {
+        softmma_gemm_desc desc =
+            deep_problem(bf16_instructions[_i][0], bf16_instructions[_i][1], 3 * K);
+        set_value(&desc.b, k, N - 1, 0x1p-100);
+        expect_fast(&desc, false, "one value outside the window");
+
+        sprinkle(&r, &desc, SOFTMMA_A, INPUT_ZEROS, 3);
+        set_value(&desc.b, k, N - 1, 0x1p36);
+        check_kernels(&desc, "one large value");
+    }
+}
+
+START_TEST(hoppers_sparse_fp8_step_reads_64_k) {
+    for (int k = 5; k < 4 * K; k += K) {
+        softmma_gemm_desc desc = deep_problem("sm_90", "mma.sp.m16n8k64.f32.e5m2.e5m2.f32", 4 * K);
+        set_value(&desc.b, k, 0, INFINITY);
+        expect_fast(&desc, false, "one infinity");
+    }
+}
+
 START_TEST(an_accumulator_may_be_as_small_as_2_to_the_minus_97) {
     for (int exponent = -97; exponent >= -98; exponent--) {
         softmma_gemm_desc desc = problem(bf16_instructions[_i][0], bf16_instructions[_i][1]);
@@ -71,7 +97,7 @@ START_TEST(an_accumulator_may_be_as_small_as_2_to_the_minus_97) {
 START_TEST(hoppers_sum_fits_while_the_significands_total_31) {
     for (int over = 0; over < 2; over++) {
         softmma_gemm_desc desc = problem("sm_90", "mma.m16n8k16.f32.f16.f16.f32");
-        fill(&desc.a, M, over ? 2 - 0x1p-10 : 31.0 / 16);
+        fill(&desc.a, M, 31.0 / 16 + over * 0x1p-10);
         fill(&desc.b, K, 2 - 0x1p-10);
         fill(&desc.c, M, 2 - 0x1p-23);
         expect_fast(&desc, !over, "the largest sum");
@@ -89,17 +115,35 @@ START_TEST(nvidias_scale_crosses_one) {
         sprinkle(&r, &desc, SOFTMMA_A, INPUT_ZEROS, 3);
         scatter(&desc.c, M, 2 * exponent, 2 * exponent);
         check_kernels(&desc, "a large c");
+        for (int i = 0; i < M; i++)
+            for (int j = 0; j < N; j++)
+                if (j != 32 + i) set_value(&desc.c, i, j, NAN);
+        check_kernels(&desc, "a large c among NaNs");
     }
 }
 
-/* The overflow makes c large in mid-call, and zero products follow it. */
-START_TEST(an_f16_overflow_keeps_its_sign) {
-    static const char *const instructions[][2] = {{"sm_80", "mma.m16n8k16.f16.f16.f16.f16"},
+START_TEST(nvidias_scale_crosses_one_as_the_sum_grows) {
+    for (int exponent = 12; exponent <= 24; exponent++) {
+        softmma_gemm_desc desc =
+            deep_problem(_i ? "sm_90" : "sm_80", "mma.m16n8k16.f32.bf16.bf16.f32", 256);
+        fill(&desc.a, M, ldexp(1.875, exponent));
+        fill(&desc.b, 256, 1.875);
+        for (int i = 0; i < M; i++)
+            for (int k = i; k < 256; k += 16)
+                set_value(&desc.a, i, k, 0);
+        check_kernels(&desc, "a long sum");
+    }
+}
+
+static const char *const f16_instructions[][2] = {{"sm_80", "mma.m16n8k16.f16.f16.f16.f16"},
                                                   {"sm_90", "mma.m16n8k16.f16.f16.f16.f16"},
                                                   {"gfx1100", "v_wmma_f16_16x16x16_f16"},
                                                   {"gfx1201", "v_wmma_f16_16x16x16_f16"}};
+
+/* The overflow makes c large in mid-call, and zero products follow it. */
+START_TEST(an_f16_overflow_keeps_its_sign) {
     for (int zeros = 1; zeros < 16; zeros++) {
-        softmma_gemm_desc desc = problem(instructions[_i][0], instructions[_i][1]);
+        softmma_gemm_desc desc = problem(f16_instructions[_i][0], f16_instructions[_i][1]);
         scatter(&desc.a, M, 3, 3);
         scatter(&desc.b, K, 3, 4);
         scatter(&desc.c, M, 15, 15);
@@ -110,6 +154,29 @@ START_TEST(an_f16_overflow_keeps_its_sign) {
                 set_value(&desc.a, i, k, 0);
         }
         expect_fast(&desc, true, "an overflow");
+    }
+}
+
+START_TEST(an_f16_overflow_meets_the_other_infinity) {
+    softmma_gemm_desc desc = problem(f16_instructions[_i][0], f16_instructions[_i][1]);
+    fill(&desc.a, M, 256);
+    fill(&desc.b, K, 256);
+    set_value(&desc.a, 0, K - 1, -INFINITY);
+    expect_fast(&desc, false, "an overflow and an infinity");
+}
+
+/* The products cancel, and leave only what their grid makes of c. */
+START_TEST(rdna4_floors_a_tiny_f16_c_on_grids_up_to_its_least_normal) {
+    for (int exponent = 8; exponent <= 12; exponent++) {
+        softmma_gemm_desc desc = deep_problem("gfx1201", "v_wmma_f16_16x16x16_f16", 2);
+        fill(&desc.b, 2, ldexp(1, exponent));
+        fill(&desc.a, M, 1);
+        for (int i = 0; i < M; i++)
+            set_value(&desc.a, i, 1, -1);
+        fill(&desc.c, M, -0x1p-20);
+        expect_fast(&desc, true, "a c below the grid");
+        set_value(&desc.b, 0, 0, INFINITY);
+        expect_fast(&desc, false, "a c below the grid");
     }
 }
 
@@ -152,6 +219,47 @@ START_TEST(cdna1s_accumulator_counts_toward_its_guard) {
     }
 }
 
+START_TEST(cdna1s_largest_b_counts_wherever_it_lies) {
+    for (int k = 5; k < 3 * K; k += K) {
+        softmma_gemm_desc desc = deep_problem("gfx908", "v_mfma_f32_16x16x8bf16", 3 * K);
+        scatter(&desc.a, M, 0, 0);
+        scatter(&desc.b, 3 * K, 0, 0);
+        fill(&desc.c, M, 0);
+        expect_fast(&desc, true, "level inputs");
+        set_value(&desc.b, k, 0, 0x1p36);
+        expect_fast(&desc, false, "one large value");
+    }
+}
+
+/* c + a b - 2 a b, with the two products in different instructions. */
+static void check_overflow(softmma_gemm_desc desc, double c, double a, double b) {
+    fill(&desc.a, M, 0);
+    fill(&desc.b, K, b);
+    fill(&desc.c, M, c);
+    set_value(&desc.a, 0, 0, a);
+    set_value(&desc.a, 0, K - 1, -2 * a);
+    check_kernels(&desc, "the least sum that overflows");
+}
+
+START_TEST(the_least_overflow_lasts) {
+    check_overflow(problem("gfx908", "v_mfma_f32_16x16x8bf16"), 0x1p127, 0x1p126, 2);
+    arithmetic narrowed = arithmetic_of("gfx942", "v_mfma_f32_16x16x16_f16");
+    narrowed.accumulator = SOFTMMA_F16;
+    check_overflow(make_problem(&r, &narrowed, M, N, K), 65504, 4, 4);
+}
+
+/* The first step flushes c to -0. Products of -0 keep it so, until the next instruction. */
+START_TEST(cdna2_reads_minus_zero_anew_at_each_instruction) {
+    for (int k = 16; k <= 32; k += 16) {
+        softmma_gemm_desc desc = deep_problem("gfx90a", "v_mfma_f32_16x16x16bf16_1k", k);
+        fill(&desc.a, M, 0);
+        fill(&desc.b, k, -1.5);
+        fill(&desc.c, M, 0x1p-126);
+        set_value(&desc.a, 0, 0, 0x1p-126);
+        expect_fast(&desc, false, "a flushed sum");
+    }
+}
+
 START_TEST(integers_go_step_by_step_once_they_could_saturate) {
     static const char *const instructions[][2] = {{"gfx1100", "v_wmma_i32_16x16x16_iu8"},
                                                   {"gfx1201", "v_wmma_i32_16x16x16_iu8"}};
@@ -167,12 +275,21 @@ START_TEST(integers_go_step_by_step_once_they_could_saturate) {
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_window_holds_exponents_up_to_36, 0, COUNT(bf16_instructions));
+    tcase_add_loop_test(tests, one_value_of_b_counts_wherever_it_lies, 0, COUNT(bf16_instructions));
+    tcase_add_test(tests, hoppers_sparse_fp8_step_reads_64_k);
     tcase_add_loop_test(tests, an_accumulator_may_be_as_small_as_2_to_the_minus_97, 0, ALIGNING);
     tcase_add_test(tests, hoppers_sum_fits_while_the_significands_total_31);
     tcase_add_loop_test(tests, nvidias_scale_crosses_one, 0, 2);
-    tcase_add_loop_test(tests, an_f16_overflow_keeps_its_sign, 0, 4);
+    tcase_add_loop_test(tests, nvidias_scale_crosses_one_as_the_sum_grows, 0, 2);
+    tcase_add_loop_test(tests, an_f16_overflow_keeps_its_sign, 0, COUNT(f16_instructions));
+    tcase_add_loop_test(tests, an_f16_overflow_meets_the_other_infinity, 0,
+                        COUNT(f16_instructions));
+    tcase_add_test(tests, rdna4_floors_a_tiny_f16_c_on_grids_up_to_its_least_normal);
     tcase_add_loop_test(tests, cdna3s_8_bit_inputs_outgrow_their_integers, 0, 2);
     tcase_add_test(tests, cdna1s_sums_outgrow_f64);
     tcase_add_test(tests, cdna1s_accumulator_counts_toward_its_guard);
+    tcase_add_test(tests, cdna1s_largest_b_counts_wherever_it_lies);
+    tcase_add_test(tests, the_least_overflow_lasts);
+    tcase_add_test(tests, cdna2_reads_minus_zero_anew_at_each_instruction);
     tcase_add_loop_test(tests, integers_go_step_by_step_once_they_could_saturate, 0, 2);
 }

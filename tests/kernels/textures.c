@@ -1,6 +1,5 @@
 /* Every kernel against the reference, on inputs whose values act together. Values drawn one by
- * one, as in classes.c, seldom fill an adder, cancel to the last bit or sit all at a guard's edge.
- */
+ * one, as in classes.c, seldom fill an adder, cancel fully or sit all at a guard's edge. */
 #include "problem.h"
 
 #include <math.h>
@@ -55,7 +54,7 @@ static double significand(texture t, int bits) {
     }
 }
 
-/* An integer takes the same shape just inside its limits. */
+/* An integer takes the significand in its top bits. */
 static uint64_t draw(texture t, softmma_format format, int64_t turn) {
     const softmma_format_info *info = softmma_format_describe(format);
     bool negative = t.sign == ANY_SIGN ? between(0, 1) : t.sign == BY_TURNS ? turn % 2 : t.sign;
@@ -88,8 +87,8 @@ static void weave_a(const softmma_matrix *a, int64_t rows, int exponent) {
     }
 }
 
-/* One column outside the window would take all the others off the fast path, so most often none
- * is spread. */
+/* One column outside the window would take all the others off the fast path, so half the time
+ * none is spread. */
 static void weave_b(const softmma_matrix *b, int64_t rows, int exponent) {
     bool is_level = between(0, 1);
     for (int64_t j = 0; j < b->row_stride; j++) {
