@@ -74,7 +74,8 @@ INLINE row_marks mark_tile(const aligned_step *s, int rows) {
 }
 
 /* Whether the products of a call, 2^8 of them with significands below 4, total less than
- * 2^(kept bits - 1). */
+ * 2^(kept bits - 1). While c is below that too, no sum reaches 2^(kept bits), and so no scale falls
+ * below 1. General steps and f16 overflows escape the bound, and are watched for. */
 INLINE bool products_are_modest(const smm_tile_work *work) {
     _Static_assert(DEPTH <= 1 << 8, "the bound counts on it");
     uint32_t coarsest =

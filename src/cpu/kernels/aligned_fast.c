@@ -7,11 +7,12 @@
  *    counts is that a floored one stays nonzero: it is at least 2^-145.
  *  - Converting a scaled term to an integer is the model's alignment, and the sum fits 32 bits.
  *    (On Hopper, packing checks that it does.)
- *  - Converting the sum back is the model's one rounding, and unscaling it is exact. The result
- *    is c or a multiple of 2^-97, and products below 2^78 cannot carry c to infinity. So the
- *    premises hold for the next step.
+ *  - Converting the sum back is the model's one rounding, and unscaling it is exact. If a product
+ *    is not zero the result is a multiple of 2^-97, and otherwise it has c's exponent. Products
+ *    total less than 2^78, which cannot carry c to infinity. So the premises still hold.
  *
- * A "scale" here is the bits of an f32 power of two, the inverse of a grid's unit. */
+ * A "grid" is the multiples of the unit that a step aligns its terms to. A "scale" is the bits of
+ * an f32 power of two, the inverse of that unit. */
 #include "aligned.h"
 #include "modes.h"
 
@@ -92,8 +93,8 @@ INLINE void find_scales(shape is, words scales[VECTORS], bytes grid) {
 }
 
 /* Adding to the exponent field spares the multipliers, which are the busiest units. It needs a
- * scale from 1 to 2^126: then a product stays in range, and a zero becomes less than 1, so that
- * it is still cut to zero. */
+ * scale from 1 to 2^126, which `is_modest` promises: then a product stays in range, and a zero
+ * becomes less than 1, so that it is still cut to zero. */
 INLINE floats scaled_by(shape is, floats product, words scale) {
     if (is.adds_exponents) return (floats)((words)product + (scale - FIELD(127)));
     return product * (floats)scale;
@@ -182,9 +183,12 @@ INLINE floats to_result(shape is, ints total, words scale) {
 
 /* ---- CDNA3 ---- */
 
-/* Adds c on the products' grid, or on one 29 bits below c if that is coarser; the sum then has
- * 29 to 31 bits. The model keeps 32 and floors the rest, so of the bits shifted out of the
- * products, the top three to one count, as a sticky bit. */
+/* Adds c on the products' grid, or on one 29 bits below c if that is coarser.
+ *
+ * On the coarser grid the products lose bits, and a sticky bit stands for those that the model
+ * keeps: three, less one for each bit by which the sum is longer than 29. There is just room for
+ * it. Sixteen 8-bit products cancel at most 29/32 of c, which leaves the sum 26 bits or more.
+ * After a shift past 29 the bit may be wrong, but then the sum is c or one less, and no tie. */
 INLINE floats cdna3_add(shape is, floats c, ints products, words products_scale) {
     words scale = min_words(products_scale, scale_of(c, 29)),
           shift = (products_scale - scale) >> 23;

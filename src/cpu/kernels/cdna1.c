@@ -133,7 +133,8 @@ INLINE bool sums_are_exact(const smm_plan *plan, const smm_tile_work *work, cons
     for (int k = work->first & -VECTOR_BYTES; k < work->end; k += VECTOR_BYTES)
         places = min_bytes(places, saturating_add(*(const bytes *)(a->places + k),
                                                   *(const bytes *)(b->places + k)));
-    /* These are f32 exponent fields. The largest may be one short, for all that was rounded. */
+    /* These are f32 exponent fields. Every sum is below 2 to the bound's exponent plus 2: one for
+     * the bound's significand, and one for all that is rounded in it and in the sums. */
     int fractions = 2 * smm_formats[plan->arithmetic.a].info.fraction_bits;
     floats size = finite_magnitude(c);
     ints products_unit = (ints){0} + (least_byte(places) + 127 - 2 * WINDOW - fractions);

@@ -129,8 +129,7 @@ static int multiply(const smm_plan *plan, const smm_tile_work *work) {
     for (int i = 0; i < work->rows; i++)
         UNROLLED (v, VECTORS) {
             floats x = ((const floats *)((const float *)work->c + i * work->pitch))[v];
-
-            c[i][v] = (floats)((ints)x & (field_of(x) != 0));
+            c[i][v] = (floats)((ints)x & (field_of(x) != 0)); /* a subnormal or -0 enters as +0 */
         }
 
     int group = plan->arithmetic.model->group, products = plan->arithmetic.products;

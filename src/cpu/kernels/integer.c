@@ -27,7 +27,7 @@ static size_t b_bytes(const smm_plan *plan, int depth) {
 
 #define PAIR_OF(w, low, high) ((WIDEN(w, low) & 0xffff) | WIDEN(w, high) << 16)
 
-/* Numbers the pairs 01, 02, 12, 03, 13, 23 from 0. */
+/* Numbers the pairs 01, 02, 12, 03, 13, 23 from 0. The front end refuses any other. */
 INLINE uint32_t choice_of(uint32_t low, uint32_t high) {
     return high * (high - 1) / 2 + low;
 }

@@ -17,7 +17,7 @@ static const smm_kernel *kernel_for(const smm_plan *plan) {
     }
 }
 
-/* NaNs are left as they are: CDNA's has no low bits to lose. */
+/* Only CDNA's accumulators are narrowed. Its one NaN has no low bits, and stays as it is. */
 INLINE floats narrowed(floats x, softmma_format format) {
     words bits = (words)x;
     if (format == SOFTMMA_BF16) return (floats)((bits + 0x7fff + (bits >> 16 & 1)) & 0xffff0000);
