@@ -7,6 +7,7 @@
 #include <hip/hip_ext_ocp.h>
 #include <hip/hip_fp16.h>
 #include <hip/hip_fp8.h>
+#include <hip/hip_math_constants.h>
 #include <thread>
 #include <vector>
 
@@ -178,6 +179,18 @@ void test_types() {
     CHECK(__brev(1) == 1U << 31 && __clz(0) == 32 && __ffs(8) == 4 && __mul24(0xffffff, 3) == -3);
     CHECK(__byte_perm(0x33221100, 0x77665544, 0x0475) == 0x00447755);
     CHECK(__builtin_amdgcn_perm(0x77665544, 0x33228100, 0x0d0c0805) == 0xff00ff55);
+    CHECK(__builtin_amdgcn_ubfe(0xabcd, 36, 8) == 0xbc && !__builtin_amdgcn_sbfe(~0U, 4, 0));
+    CHECK(int(__builtin_amdgcn_sbfe(0x7e0, 4, 4)) == -2 && __builtin_amdgcn_sbfe(0x7e0, 8, 4) == 7);
+    CHECK(int(__builtin_amdgcn_sbfe(0x80000000, 28, 8)) == -8);
+    CHECK(__builtin_amdgcn_alignbit(0x11223344, 0x55667788, 8) == 0x44556677);
+#ifdef __GFX9__
+    uint64_t before = clock64();
+    CHECK(__builtin_amdgcn_s_memtime() >= before && __builtin_amdgcn_s_memrealtime() >= before);
+#endif
+
+    CHECK(__float_as_uint(HIP_NAN_F) == 0x7fffffff && __float_as_uint(HIP_INF_F) == 0x7f800000);
+    CHECK(HIP_SQRT_2_OVER_PI_F == 0.797884561F && HIP_L2E_F == 1.442695041F);
+    CHECK(HIPRT_ONE_BF16 == 1 && HIPRT_MAX_NORMAL_BF16 == 0x1.fep127 && __hisinf(HIPRT_INF_BF16));
 
     unsigned counter = 2;
     CHECK(atomicInc(&counter, 2) == 2 && atomicDec(&counter, 9) == 0 && counter == 9);

@@ -28,5 +28,13 @@ using __hip_bfloat162 = softmma::hip::Pair<__hip_bfloat16>;
 
 SOFTMMA_HIP_NARROW_FUNCTIONS(__hip_bfloat16, __hip_bfloat162, bfloat16)
 
+#define HIPRT_ZERO_BF16 __ushort_as_bfloat16(0x0000)
+#define HIPRT_NEG_ZERO_BF16 __ushort_as_bfloat16(0x8000)
+#define HIPRT_MIN_DENORM_BF16 __ushort_as_bfloat16(0x0001)
+#define HIPRT_ONE_BF16 __ushort_as_bfloat16(0x3f80)
+#define HIPRT_MAX_NORMAL_BF16 __ushort_as_bfloat16(0x7f7f)
+#define HIPRT_INF_BF16 __ushort_as_bfloat16(0x7f80)
+#define HIPRT_NAN_BF16 __ushort_as_bfloat16(0x7fff)
+
 #endif
 #endif

@@ -3,6 +3,7 @@
 #define SOFTMMA_HIP_AMDGCN_ARITHMETIC_HPP
 
 #include <algorithm>
+#include <hip/softmma/device_math.hpp>
 #include <hip/softmma/matrix.hpp>
 #include <hip/softmma/narrow_float.hpp>
 #include <math.h>
@@ -26,6 +27,22 @@ inline float __builtin_amdgcn_logf(float x) {
 
 inline float __builtin_amdgcn_fmed3f(float x, float y, float z) {
     return fmaxf(fminf(x, y), fminf(fmaxf(x, y), z));
+}
+
+/* ---- Bit fields ---- */
+
+/* Offsets, widths and shifts count modulo 32. */
+inline unsigned __builtin_amdgcn_ubfe(unsigned from, unsigned at, unsigned width) {
+    return __bitextract_u32(from, at, width);
+}
+
+inline unsigned __builtin_amdgcn_sbfe(unsigned from, unsigned at, unsigned width) {
+    unsigned sign = 1U << width % 32 >> 1;
+    return (__bitextract_u32(unsigned(int(from) >> at % 32), 0, width) ^ sign) - sign;
+}
+
+inline unsigned __builtin_amdgcn_alignbit(unsigned high, unsigned low, unsigned shift) {
+    return __funnelshift_r(low, high, shift);
 }
 
 /* ---- Dot products of four bytes ---- */

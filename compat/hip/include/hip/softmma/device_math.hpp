@@ -322,4 +322,9 @@ inline long long wall_clock64() {
     return clock64();
 }
 
+#ifdef __GFX9__
+#define __builtin_amdgcn_s_memtime() static_cast<uint64_t>(clock64())
+#define __builtin_amdgcn_s_memrealtime() static_cast<uint64_t>(wall_clock64())
+#endif
+
 #endif
