@@ -1,6 +1,6 @@
 """Runs distilgpt2 in f16 as three AMD GPUs would multiply, and shows where the logits part.
 
-Needs `transformers`, which downloads the model from huggingface.co. Usage: distilgpt2.py [TEXT]
+Needs `transformers`, which downloads the model. Usage: distilgpt2.py [TEXT]
 """
 
 import itertools
