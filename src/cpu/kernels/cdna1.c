@@ -7,7 +7,7 @@
  *
  * Otherwise round downward, and bracket each sum from below and (by summing its negation) from
  * above. Rounding is monotonic, so if both bounds round alike, the sum does too. The few lanes
- * left go to the model.
+ * left go to the model. Steps of two products tie too often for that, and have a way of their own.
  *
  * Rounding to 24 bits is rounding to f32 only in f32's normal range. While the inputs are inside
  * the window, a sum of products is a multiple of 2^-92 below 2^76, which can neither bring c
@@ -303,9 +303,68 @@ INLINE void add_by_brackets(row_list *rows, const smm_model *model, const smm_ti
     set_mode(TO_NEAREST);
 }
 
+/* ---- Three terms in f32, in the default mode ----
+ *
+ * Inside the window bf16's products are exact in f32. Boldo and Melquiond (2008) show that three
+ * terms are summed with one rounding if the two errors of summing them are added to odd. */
+
+typedef struct two_sum {
+    floats sum, error;
+} two_sum;
+
+/* `minus_one` puts a subtraction on the multipliers, which have little else to do. */
+INLINE two_sum add_with_error(floats x, floats y, floats minus_one) {
+    floats sum = x + y, y_part = sum - x;
+    return (two_sum){sum, add_exact(sum - y_part, minus_one, x) + add_exact(y_part, minus_one, y)};
+}
+
+INLINE floats to_odd(two_sum x) {
+    ints inexact = x.error != 0, too_large = ((ints)x.error ^ (ints)x.sum) >> 31;
+    return (floats)(((words)x.sum + (words)(inexact & too_large)) | (words)inexact >> 31);
+}
+
+/* Each stage takes every row, since one row's operations all wait for each other. */
+INLINE void add_two_products(floats *c, int rows, const float *a, floats b0, floats b1) {
+    floats minus_one = pinned(splat_float(-1));
+    _Alignas(64) two_sum products[TILE_ROWS], all[TILE_ROWS];
+    for (int i = 0; i < rows; i++)
+        products[i] = add_with_error(a[i * RUN] * b0, a[i * RUN + 1] * b1, minus_one);
+    for (int i = 0; i < rows; i++)
+        all[i] = add_with_error(c[i], products[i].sum, minus_one);
+    for (int i = 0; i < rows; i++)
+        products[i] = add_with_error(all[i].error, products[i].error, minus_one);
+    for (int i = 0; i < rows; i++)
+        c[i] = all[i].sum + (floats)((ints)to_odd(products[i]) & ~is_special(all[i].sum));
+}
+
+INLINE floats narrow_pair(const doubles x[PAIR]) {
+    half_floats halves[PAIR] = {narrow_doubles(x[0]), narrow_doubles(x[1])};
+    return *(const floats *)halves;
+}
+
+static void add_in_threes(row_list *rows, const smm_tile_work *work) {
+    const packed_b *b = work->b;
+    _Alignas(64) floats c[TILE_ROWS], a[TILE_ROWS][RUN / LANES];
+    int count = rows->count;
+    for (int i = 0; i < count; i++)
+        c[i] = narrow_pair(rows->c[i]);
+    for (int k = work->first; count && k < work->end; k += 2) {
+        const double *run = a_at(work->a, work->rows, k & -RUN);
+        for (int i = 0; (k == work->first || k % RUN == 0) && i < count; i++)
+            UNROLLED (v, PAIR * RUN / LANES)
+                ((half_floats *)a[i])[v] =
+                    narrow_doubles(((const doubles *)(run + rows->offsets[i]))[v]);
+        add_two_products(c, count, (const float *)a + k % RUN, narrow_pair(b->values[k]),
+                         narrow_pair(b->values[k + 1]));
+    }
+    for (int i = 0; i < count; i++)
+        UNROLLED (v, PAIR)
+            rows->c[i][v] = widen_floats((const float *)&c[i] + v * WIDE_LANES);
+}
+
 /* ---- A tile ---- */
 
-enum way { EXACT, BRACKETED, RANGE_CHECKED, WAYS };
+enum way { EXACT, INEXACT, RANGE_CHECKED, WAYS };
 
 INLINE void sort_rows(row_list lists[WAYS], const smm_plan *plan, const smm_tile_work *work) {
     const summary *a = a_summaries(work->a, work->rows, work->depth);
@@ -319,7 +378,7 @@ INLINE void sort_rows(row_list lists[WAYS], const smm_plan *plan, const smm_tile
             lists + (a->outside_window || b->outside_window ? RANGE_CHECKED
                      : whole_passes && sums_are_exact(plan, work, a, b, *(const floats *)c)
                          ? EXACT
-                         : BRACKETED);
+                         : INEXACT);
         UNROLLED (v, PAIR)
             list->c[list->count][v] = widen_floats(c + v * WIDE_LANES);
         list->offsets[list->count++] = row * RUN;
@@ -340,7 +399,10 @@ INLINE int multiply_by(const smm_plan *plan, const smm_tile_work *work, int grou
     row_list lists[WAYS];
     sort_rows(lists, plan, work);
     if (lists[EXACT].count) add_exactly(&lists[EXACT], work, group);
-    add_by_brackets(&lists[BRACKETED], plan->arithmetic.model, work, group, false);
+    if (group == 2)
+        add_in_threes(&lists[INEXACT], work);
+    else
+        add_by_brackets(&lists[INEXACT], plan->arithmetic.model, work, group, false);
     add_by_brackets(&lists[RANGE_CHECKED], plan->arithmetic.model, work, group, true);
     UNROLLED (way, WAYS)
         store_rows(&lists[way], work);
