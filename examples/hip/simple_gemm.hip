@@ -30,7 +30,7 @@ template <class Work> double milliseconds(Work work) {
 }
 
 int main(int argc, char **argv) {
-    int n = argc > 1 ? atoi(argv[1]) : 128;
+    int n = argc > 1 ? (int)strtol(argv[1], nullptr, 10) : 128;
     require(n > 0 && n <= 16384 && n % 64 == 0, "the size must be a multiple of 64, up to 16384");
     float16_t *a = random_halves(n * n), *b = random_halves(n * n);
     float *d = allocate<float>(n * n), *expected = allocate<float>(n * n);

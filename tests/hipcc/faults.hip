@@ -27,7 +27,7 @@ __global__ void skipped_barrier(unsigned count) {
 }
 
 __global__ void two_barriers() {
-    if (threadIdx.x % 2)
+    if (threadIdx.x % 2) // NOLINT(bugprone-branch-clone)
         __syncthreads();
     else
         __syncthreads();
@@ -36,7 +36,7 @@ __global__ void two_barriers() {
 __global__ void __launch_bounds__(128) bounded() {}
 
 __global__ void write_global(int *data) {
-    data[threadIdx.x] = 1;
+    data[threadIdx.x] = 1; // NOLINT(clang-analyzer-core.NullDereference)
 }
 
 __global__ void write_static() {

@@ -86,6 +86,7 @@ a raw string)x", "and so must\na raw string"));
 void test_threads() {
     Buffer<int> sum(1);
     std::vector<std::thread> threads;
+    threads.reserve(4);
     for (int i = 0; i < 4; i++)
         threads.emplace_back([&] { add<<<2, 1024>>>(sum); });
     for (std::thread &thread : threads)

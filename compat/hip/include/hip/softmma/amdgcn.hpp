@@ -19,6 +19,7 @@ inline int dpp_source(int lane, int control) {
     case 0x120: return row | ((at - count) & 15);                /* row_ror */
     case 0x150: return row | count;                              /* row_share, row_newbcast */
     case 0x160: return lane ^ count;                             /* row_xmask */
+    default: break;
     }
     switch (control) {
     case 0x130: return lane + 1 < warpSize ? lane + 1 : no_lane; /* wave_shl */
@@ -29,6 +30,7 @@ inline int dpp_source(int lane, int control) {
     case 0x141: return lane ^ 7;                                 /* row_half_mirror */
     case 0x142: return row ? row - 1 : no_lane;                  /* row_bcast15 */
     case 0x143: return lane >= 32 ? 31 : no_lane;                /* row_bcast31 */
+    default: break;
     }
     softmma_hip_fault("0x%x is no DPP control", control);
 }
