@@ -3,8 +3,6 @@
 #ifndef SMM_FPENV_H
 #define SMM_FPENV_H
 
-#include <stdbool.h>
-
 #ifdef __x86_64__
 #include <xmmintrin.h>
 
@@ -21,14 +19,6 @@ static inline void smm_fpenv_leave(smm_fpenv saved) {
     _mm_setcsr(saved);
 }
 
-/* These two may clear the flags. */
-static inline void smm_round_toward_zero(void) {
-    _mm_setcsr(_MM_MASK_MASK | _MM_ROUND_TOWARD_ZERO);
-}
-static inline void smm_round_to_nearest(void) {
-    _mm_setcsr(_MM_MASK_MASK);
-}
-
 #else
 #include <fenv.h>
 
@@ -43,12 +33,6 @@ static inline smm_fpenv smm_fpenv_enter(void) {
 
 static inline void smm_fpenv_leave(smm_fpenv saved) {
     fesetenv(&saved);
-}
-static inline void smm_round_toward_zero(void) {
-    fesetround(FE_TOWARDZERO);
-}
-static inline void smm_round_to_nearest(void) {
-    fesetround(FE_TONEAREST);
 }
 
 #endif
