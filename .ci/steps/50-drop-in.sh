@@ -5,7 +5,10 @@ source .ci/common.sh
 need_packages cmake g++
 need_python_packages numpy pytest
 
-OPENBLAS_NUM_THREADS=1 BUILD=build pytest -q tests/drop_in
+# With the kernels that OpenBLAS picks for this processor, and with its plainest.
+export BUILD=build
+OPENBLAS_NUM_THREADS=1 pytest -q tests/drop_in
+OPENBLAS_NUM_THREADS=1 OPENBLAS_CORETYPE=Prescott pytest -q tests/drop_in
 
 # Installing somewhere other than the configured prefix also shows that the packages can be moved.
 scratch=$(mktemp -d)

@@ -77,7 +77,7 @@ struct smm_routine {
 rocblas_status smm_rocblas_call(smm_call *call);
 
 /* At levels 2 and 3 a runner gets only calls that have outputs. */
-smm_runner smm_run_forward, smm_run_scal, smm_run_dot, smm_run_reduce, smm_run_trmm;
+smm_runner smm_run_forward, smm_run_scal, smm_run_dot, smm_run_reduce, smm_run_scasum, smm_run_trmm;
 smm_runner smm_run_gemm, smm_run_gemm_ex, smm_run_geam, smm_run_dgmm;
 
 /* A checked complex GEMM, on OpenBLAS. C is first copied to D. */

@@ -4,6 +4,7 @@
 #include "call.h"
 #include "src/cpu/blas/openblas.h"
 
+#include <limits.h>
 #include <string.h>
 
 enum { MAX_ARGUMENTS = 14 };
@@ -202,6 +203,20 @@ rocblas_status smm_run_reduce(smm_call *call) {
     return run_with_results(call, call->n <= 0 || call->x.ld <= 0);
 }
 
+#define PARAMETER(kind, field) {kind, offsetof(smm_call, field)}
+
+/* Before 0.3.26, OpenBLAS's Cooper Lake scasum misreads the end of a contiguous vector. The sum is
+ * also that of twice as many real numbers. */
+rocblas_status smm_run_scasum(smm_call *call) {
+    static smm_routine sasum = {"sasum_",
+                                .parameters = {PARAMETER(SMM_SIZE, n), PARAMETER(SMM_VECTOR, x)}};
+    if (call->x.ld == 1 && call->n > 0 && call->n <= INT_MAX) {
+        call->routine = &sasum;
+        call->n *= 2;
+    }
+    return smm_run_reduce(call);
+}
+
 /* rocBLAS's trmm writes a separate C. Fortran's gets that as its B. */
 rocblas_status smm_run_trmm(smm_call *call) {
     SMM_CONTINUE(check_pointers(call));
@@ -212,7 +227,6 @@ rocblas_status smm_run_trmm(smm_call *call) {
     return copy_and_forward(call, smm_scalar_is(call->alpha, 0) ? NULL : &b, &call->c);
 }
 
-#define PARAMETER(kind, field) {kind, offsetof(smm_call, field)}
 #define GEMM_PARAMETERS                                                                            \
     {PARAMETER(SMM_OPERATION, trans_a),                                                            \
      PARAMETER(SMM_OPERATION, trans_b),                                                            \

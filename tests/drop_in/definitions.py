@@ -70,7 +70,7 @@ class Matrix(Layout):
         diagonal = np.diag(x).copy()
         np.fill_diagonal(x, 0)
         if self.symmetry == "triangular":
-            x /= 4  # so that it is well conditioned
+            x /= max(4, len(x) / 5)  # so that it is well conditioned
             np.fill_diagonal(x, 1 if self.has_unit_diagonal else 2 + diagonal)
             return x
         if self.symmetry == "hermitian":

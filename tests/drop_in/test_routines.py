@@ -81,7 +81,7 @@ def draw_settings(rng: Generator, function: str) -> dict[str, Any]:
         if p.name in MODES:
             settings[p.name] = str(rng.choice(list(MODES[p.name])))
         elif p.name in SIZES:
-            settings[p.name] = int(rng.choice([p.name in "mn", 1, 2, 5, 5, 19]))
+            settings[p.name] = int(rng.choice([p.name in "mn", 1, 2, 5, 5, 19, 67]))
         elif p.name in SCALARS:
             settings[p.name] = draw(rng, DTYPES[p.type], ())
             if rng.random() < 0.3:
@@ -178,6 +178,18 @@ def test_routine(handle: ctypes.c_void_p, stem: str) -> None:
     for function in [name for name in functions if stem_of(name) == stem]:
         for _ in range(ROUNDS):
             check_once(rng, handle, function)
+
+
+@pytest.mark.parametrize("function", ["sasum", "dasum", "scasum", "dzasum"])
+def test_a_sum_of_magnitudes_reaches_every_element(handle: ctypes.c_void_p, function: str) -> None:
+    """Every length of tail that a vector kernel can be left with. The sums are exact."""
+    x_type, result_type = (DTYPES[p.type] for p in FUNCTIONS[function] if p.is_pointer)
+    parts: Array = np.arange(-300, 300, dtype=result_type)
+    result: Array = np.zeros(1, result_type)
+    for n in range(1, 300):
+        x = parts.view(x_type)[:n]
+        assert getattr(LIBRARY, "rocblas_" + function)(handle, n, x.ctypes, 1, result.ctypes) == 0
+        assert result == abs(x.view(result_type)).sum(), n
 
 
 def call(handle: ctypes.c_void_p, function: str, *arrays: Array) -> None:
