@@ -20,6 +20,16 @@ lt_compressed lt_compressed_at(const lt_factor *x, const void *compressed, int64
                            metadata + batch * count / 4, count};
 }
 
+bool lt_is_compressed(const lt_factor *x, const void *compressed) {
+    lt_compressed first = lt_compressed_at(x, compressed, 0);
+    uint8_t all_rise = 1;
+    for (int64_t i = 0, end = lt_stored_batches(&x->matrix) * first.count / 4; i < end; i++) {
+        uint8_t byte = first.metadata[i];
+        all_rise &= ((byte & 3) < (byte >> 2 & 3)) & ((byte >> 4 & 3) < byte >> 6);
+    }
+    return all_rise;
+}
+
 void lt_unpack_places(uint8_t *places, const lt_compressed *x) {
     for (int64_t i = 0; i < x->count / 4; i++) {
         uint32_t byte = x->metadata[i];

@@ -15,6 +15,9 @@ typedef struct lt_compressed {
 /* One matrix of the batch. */
 lt_compressed lt_compressed_at(const lt_factor *x, const void *compressed, int64_t batch);
 
+/* Whether each pair of places rises, in every matrix of the batch. */
+bool lt_is_compressed(const lt_factor *x, const void *compressed);
+
 /* Writes each place as a byte, as softmma takes them. */
 void lt_unpack_places(uint8_t *places, const lt_compressed *x);
 

@@ -112,6 +112,11 @@ hipsparseStatus_t hipsparseLtMatmul(const hipsparseLtHandle_t *handle,
                (streams || !stream_count));
     lt_arguments arguments = {
         alpha, *(const float *)beta, x.a_is_sparse ? a : b, x.a_is_sparse ? b : a, c, d};
+    if (!lt_is_compressed(&x.sparse, arguments.sparse)) {
+        smm_compat_complain(SMM_HIPSPARSELT, "%c is not the output of hipsparseLtSpMMACompress",
+                            x.a_is_sparse ? 'A' : 'B');
+        return HIPSPARSE_STATUS_INVALID_VALUE;
+    }
     return lt_translate(allocate_and_multiply(h.arch, &x, &arguments));
 }
 

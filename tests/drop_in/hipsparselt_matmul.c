@@ -235,6 +235,30 @@ START_TEST(beta_zero_ignores_nans_and_c_may_be_d) {
 }
 END_TEST
 
+/* The last byte of the metadata belongs to the last of the batch. */
+START_TEST(places_that_do_not_rise_are_refused_before_any_output) {
+    rng r = {_i};
+    setenv("SOFTMMA_ARCH", archs[_i], 1);
+    sparse_product *p = new_product(SOFTMMA_F16, SOFTMMA_F16, 8, 8, 16);
+    p->batches = 2;
+    describe_product(p);
+    plan_product(p);
+    array a = compress(p, draw_values(&r, p, &p->a, true)), b = draw_values(&r, p, &p->b, true);
+    array before = draw_values(&r, p, &p->d, true);
+    for (int byte = 0; byte <= UINT8_MAX; byte++) {
+        array_set(a, a.count - 1, byte);
+        array d = array_copy(before);
+        hipsparseStatus_t status = hipsparseLtMatmul(&p->handle, &p->plan, &(float){1}, a.data,
+                                                     b.data, &(float){0}, d.data, d.data, 0, 0, 0);
+        static const char rising[] = {0x4, 0x8, 0x9, 0xc, 0xd, 0xe};
+        bool valid =
+            memchr(rising, byte & 15, sizeof rising) && memchr(rising, byte >> 4, sizeof rising);
+        STATUS(status, valid ? HIPSPARSE_STATUS_SUCCESS : HIPSPARSE_STATUS_INVALID_VALUE);
+        if (!valid) expect_same_arrays(d, before);
+    }
+}
+END_TEST
+
 static void use_default_arch(void) {
     unsetenv("SOFTMMA_ARCH");
 }
@@ -246,4 +270,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, every_activation, 0, COUNT(activations));
     tcase_add_loop_test(tests, the_bits_are_the_sparse_instructions, 1, COUNT(archs));
     tcase_add_loop_test(tests, beta_zero_ignores_nans_and_c_may_be_d, 0, 4);
+    tcase_add_loop_test(tests, places_that_do_not_rise_are_refused_before_any_output, 0, 2);
 }
