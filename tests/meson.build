@@ -8,9 +8,9 @@ subdir('cli')
 subdir('analysis') # after cli, whose shell it uses
 subdir('core')
 subdir('drop_in')
-subdir('faults')
-subdir('graph')
 subdir('hip')
+subdir('faults') # after drop_in and hip, whose helpers it uses
+subdir('graph')
 subdir('hipcc')
 subdir('kernels')
 subdir('native')

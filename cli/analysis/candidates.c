@@ -60,8 +60,9 @@ static softmma_status consider(session *s, arithmetic **list, softmma_gemm_desc 
         found.instruction->modifiers & (SOFTMMA_HAS_INDEX | SOFTMMA_HAS_SCALES))
         return SOFTMMA_OK;
     product.d = (softmma_matrix){.format = accumulator_of(&product, found.instruction)};
+    softmma_status status = evidence_for(s, product, &found.evidence);
+    if (status != SOFTMMA_OK) return status == SOFTMMA_NO_MEMORY ? status : SOFTMMA_OK;
     uint64_t signature;
-    if (evidence_for(s, product, &found.evidence) != SOFTMMA_OK) return SOFTMMA_OK;
     ATTEMPT(sign(&signature, product, found.instruction));
 
     while (*list && ((*list)->signature != signature || (*list)->product.a.data != product.a.data))

@@ -167,19 +167,27 @@ static double wanted_at(const search *x, softmma_position at) {
 }
 
 /* False if the product cannot be run. */
-static bool compute_output(const softmma_gemm_desc *product, softmma_position at, double *value) {
+static bool compute_output(search *x, const softmma_gemm_desc *product, softmma_position at,
+                           double *value) {
     uint64_t bits;
-    bool ran = softmma_gemm_trace(product, at, &bits, NULL, NULL) == SOFTMMA_OK;
-    *value = ran ? softmma_decode(product->d.format, bits) : NAN;
-    return ran;
+    softmma_status status = softmma_gemm_trace(product, at, &bits, NULL, NULL);
+    if (status == SOFTMMA_NO_MEMORY) x->lacked_memory = true;
+    *value = status == SOFTMMA_OK ? softmma_decode(product->d.format, bits) : NAN;
+    return status == SOFTMMA_OK;
 }
 
-static int witnesses_passed(const search *x, const candidate *c) {
+/* A candidate that lacked memory may be the one that matches, so no verdict can be given. */
+static softmma_status check_memory(session *s, const search *x) {
+    return x->lacked_memory ? REFUSE(s, SOFTMMA_NO_MEMORY, "out of memory for a candidate")
+                            : SOFTMMA_OK;
+}
+
+static int witnesses_passed(search *x, const candidate *c) {
     softmma_gemm_desc product = candidate_product(c);
     int passed = 0;
     for (double value; passed < x->witness_count; passed++) {
         softmma_position at = x->witnesses[passed];
-        if (!compute_output(&product, at, &value) || !same_value(value, wanted_at(x, at))) break;
+        if (!compute_output(x, &product, at, &value) || !same_value(value, wanted_at(x, at))) break;
     }
     return passed;
 }
@@ -238,7 +246,7 @@ static void note_runner_up(search *x, const candidate *c, int passed) {
 
 /* Candidates meet the first witness together, on every thread. Few get past it. */
 typedef struct batch {
-    const search *search;
+    search *search;
     candidate candidates[BATCH];
     bool passes_first[BATCH];
     int count;
@@ -249,8 +257,8 @@ static void meet_first_witness(void *argument, int64_t index) {
     softmma_gemm_desc product = candidate_product(&b->candidates[index]);
     softmma_position at = b->search->witnesses[0];
     double value;
-    b->passes_first[index] =
-        compute_output(&product, at, &value) && same_value(value, wanted_at(b->search, at));
+    b->passes_first[index] = compute_output(b->search, &product, at, &value) &&
+                             same_value(value, wanted_at(b->search, at));
 }
 
 static softmma_status try_survivor(session *s, search *x, const candidate *c) {
@@ -279,7 +287,7 @@ static softmma_status try_batch(session *s, search *x, batch *b) {
             ATTEMPT(try_survivor(s, x, c));
     }
     b->count = 0;
-    return SOFTMMA_OK;
+    return check_memory(s, x);
 }
 
 static softmma_status try_split(session *s, search *x, batch *b, split how) {
@@ -315,13 +323,13 @@ typedef struct score {
     double distance; /* the median, so that a few wild outputs do not decide it */
 } score;
 
-static void keep_if_nearer(const search *x, const candidate *c, candidate *nearest, score *best) {
+static void keep_if_nearer(search *x, const candidate *c, candidate *nearest, score *best) {
     softmma_gemm_desc product = candidate_product(c);
     double distances[SAMPLE_SIZE];
     score own = {0};
     for (int i = 0; i < x->sample.count; i++) {
         double value, wanted = wanted_at(x, x->sample.at[i]);
-        if (!compute_output(&product, x->sample.at[i], &value)) return;
+        if (!compute_output(x, &product, x->sample.at[i], &value)) return;
         own.equal += same_value(value, wanted);
         distances[i] = fabs(exact_error(value, (exact_value){wanted}));
     }
@@ -344,6 +352,7 @@ softmma_status search_nearest(session *s, search *x, candidate *nearest, softmma
         }
     for (int i = 0; i < MAX_RUNNERS_UP; i++)
         if (x->runners_up[i].passed) keep_if_nearer(x, &x->runners_up[i].candidate, nearest, &best);
+    ATTEMPT(check_memory(s, x));
     if (!nearest->arithmetic)
         return REFUSE(s, SOFTMMA_UNSUPPORTED,
                       "no instruction that was searched takes %s and %s to %s",

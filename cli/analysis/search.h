@@ -4,6 +4,8 @@
 
 #include "candidates.h"
 
+#include <stdatomic.h>
+
 enum { MAX_MATCHES = 64, MAX_WITNESSES = 256, MAX_RUNNERS_UP = 8 };
 
 typedef struct search {
@@ -19,6 +21,7 @@ typedef struct search {
     int64_t tried;
     bool cut_short;    /* after a match, because more would take long */
     bool skipped_some; /* of the splits of an arithmetic that had matched several times */
+    atomic_bool lacked_memory;
 
     /* Outputs that a candidate must get right before it is run on all. */
     softmma_position witnesses[MAX_WITNESSES];

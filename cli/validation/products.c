@@ -106,12 +106,15 @@ static exit_status draw_matrices(problem *p) {
 
 /* ---- Options ---- */
 
-static void take_if_legal(problem *p, const softmma_tile_desc *wished) {
+static exit_status take_if_legal(problem *p, const softmma_tile_desc *wished) {
     softmma_tile *tile;
-    if (softmma_tile_create_from(&tile, p->trial->pair->contexts[TESTED], wished) != SOFTMMA_OK)
-        return;
+    softmma_status status =
+        softmma_tile_create_from(&tile, p->trial->pair->contexts[TESTED], wished);
+    if (status == SOFTMMA_INVALID || status == SOFTMMA_UNSUPPORTED) return EXIT_OK;
+    TRY(checked(status));
     softmma_tile_destroy(tile);
     p->tile = *wished;
+    return EXIT_OK;
 }
 
 /* Two instructions down and two deep; now and then with a narrow accumulator or a k order. */
@@ -132,10 +135,10 @@ static exit_status draw_tile(problem *p, const trial *t) {
                                   .flags = t->op.flags};
     softmma_tile_desc wished = p->tile;
     wished.accumulator = wished.a;
-    if (rng_between(&p->r, 0, 3) == 0) take_if_legal(p, &wished);
+    if (rng_between(&p->r, 0, 3) == 0) TRY(take_if_legal(p, &wished));
     wished = p->tile;
     wished.k_order = (softmma_k_order)rng_between(&p->r, 1, SOFTMMA_K_ROCWMMA_1_6);
-    if (rng_between(&p->r, 0, 3) == 0) take_if_legal(p, &wished);
+    if (rng_between(&p->r, 0, 3) == 0) TRY(take_if_legal(p, &wished));
     return EXIT_OK;
 }
 

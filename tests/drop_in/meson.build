@@ -1,12 +1,13 @@
-# routines.py needs NumPy, so CI runs it in a step of its own.
+# test_routines.py needs NumPy, so CI runs it in a step of its own.
+drop_in_support = static_library(
+  'drop_in',
+  'arrays.c',
+  'sparse_product.c',
+  dependencies: [harness_dep, hipsparselt_dep.partial_dependency(includes: true)],
+)
 drop_in_dep = declare_dependency(
   compile_args: '-DHAS_OPENBLAS=@0@'.format(openblas.found().to_int()),
-  link_with: static_library(
-    'drop_in',
-    'arrays.c',
-    'sparse_product.c',
-    dependencies: [harness_dep, hipsparselt_dep],
-  ),
+  link_with: drop_in_support,
   dependencies: [harness_dep, hipsparselt_dep, math, rocblas_dep, threads],
 )
 

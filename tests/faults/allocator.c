@@ -48,6 +48,7 @@ void *__real_malloc(size_t bytes);
 void *__real_calloc(size_t count, size_t bytes);
 void *__real_aligned_alloc(size_t alignment, size_t bytes);
 void *__real_realloc(void *block, size_t bytes);
+int __real_posix_memalign(void **block, size_t alignment, size_t bytes);
 char *__real_strdup(const char *text);
 void __real_free(void *block);
 
@@ -67,6 +68,12 @@ void *__wrap_realloc(void *block, size_t bytes) {
     if (refuses()) return NULL;
     replace_held(~(uintptr_t)block, 0);
     return hold(__real_realloc(block, bytes));
+}
+
+int __wrap_posix_memalign(void **block, size_t alignment, size_t bytes) {
+    int error = refuses() ? ENOMEM : __real_posix_memalign(block, alignment, bytes);
+    if (!error) hold(*block);
+    return error;
 }
 
 char *__wrap_strdup(const char *text) {

@@ -14,7 +14,7 @@ failing_allocator_dep = declare_dependency(
   sources: 'allocator.c',
   link_whole: libsoftmma.get_static_lib(),
   link_args: '-Wl,--wrap=' + ',--wrap='.join(
-    ['malloc', 'calloc', 'aligned_alloc', 'realloc', 'strdup', 'free'],
+    ['malloc', 'calloc', 'aligned_alloc', 'realloc', 'posix_memalign', 'strdup', 'free'],
   ),
   dependencies: library_dependencies,
 )
@@ -35,6 +35,29 @@ foreach name, extra : {
   test(name, program, suite: 'faults', timeout: 300)
 endforeach
 
+# The libraries share a few objects, and each has its own copy of those.
+test(
+  'drop_in_memory',
+  executable(
+    'drop_in_memory',
+    'drop_in_memory.c',
+    include_directories: '../drop_in',
+    objects: [
+      libamdhip64.extract_all_objects(recursive: true),
+      libhipsparselt.extract_all_objects(recursive: true),
+      librocblas.extract_all_objects(recursive: true),
+    ],
+    link_args: '-Wl,--allow-multiple-definition',
+    link_with: [drop_in_support, rocblas_entry_points],
+    dependencies: [
+      failing_allocator_dep,
+      harness_dep,
+      drop_in_dep.partial_dependency(includes: true, sources: true),
+    ],
+  ),
+  suite: 'faults',
+)
+
 faulty_cli = executable(
   'softmma-faulty',
   'saboteur.c',
@@ -45,16 +68,17 @@ faulty_cli = executable(
 
 faulty_environment = shell_environment
 faulty_environment.prepend('PATH', meson.current_build_dir())
-test(
-  'command',
-  executable(
-    'command',
-    'command.c',
+faulty_needs = [softmma_cli, faulty_cli]
+if has_hip
+  faulty_environment.set('FAKE_HIP_5', fakes[0].full_path())
+  faulty_needs += fakes[0]
+endif
+foreach name : ['analysis_memory', 'command']
+  program = executable(
+    name,
+    name + '.c',
     c_args: '-DSANITIZED=@0@'.format((get_option('b_sanitize') != 'none').to_int()),
     dependencies: shell_dep,
-  ),
-  depends: [softmma_cli, faulty_cli],
-  env: faulty_environment,
-  suite: 'faults',
-  timeout: 300,
-)
+  )
+  test(name, program, depends: faulty_needs, env: faulty_environment, suite: 'faults', timeout: 300)
+endforeach
