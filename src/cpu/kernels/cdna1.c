@@ -17,14 +17,13 @@
 #include "kernels.h"
 #include "modes.h"
 
-/* B's values for four k stay in registers while the rows go by; c stays in the cache. */
 enum {
     PAIR = REGISTER_VECTORS,
     COLS = PAIR * WIDE_LANES,
-    TILE_ROWS = 64,
+    TILE_ROWS = 16 * REGISTER_ROWS,
     DEPTH = 256,
     RUN = 16,
-    PASS = 4,
+    LARGEST_GROUP = 4,
     NO_PLACE = 255
 };
 
@@ -38,8 +37,12 @@ typedef struct summary {
 } summary;
 
 /* Packed A is its values, [k / RUN][row][k % RUN], and then a summary of each row. */
+INLINE size_t a_offset(size_t rows, size_t k) {
+    return k / RUN * RUN * rows + k % RUN;
+}
+
 INLINE double *a_at(const void *packed, int rows, int k) {
-    return (double *)packed + k / RUN * RUN * rows + k % RUN;
+    return (double *)packed + a_offset(rows, k);
 }
 
 INLINE summary *a_summaries(const void *packed, int rows, int depth) {
@@ -150,30 +153,49 @@ INLINE doubles round_exact_sum(doubles x) {
     return (x + shifter) - shifter;
 }
 
-INLINE void add_exactly(row_list *rows, const smm_tile_work *work, int group) {
-    const packed_b *b = work->b;
-    for (int first = work->first, count = rows->count; first < work->end; first += PASS) {
-        const double *run = a_at(work->a, work->rows, first);
-        doubles y[PASS][PAIR];
-        UNROLLED (k, PASS) {
-            prefetch_vectors(b->values + first + 2 * PASS + k, PAIR);
+/* A row is rounded half a turn after its products are added, so that neither waits for the other.
+ * That leaves the last rows unrounded until the next step. To round twice does no harm. */
+INLINE void add_step(doubles sums[][PAIR], int rows, const double *const a[], size_t at,
+                     const doubles b[][PAIR], int group) {
+    UNROLLED (i, rows) {
+        UNROLLED (k, group) {
+            doubles x = splat_double(a[i][at + k]);
             UNROLLED (v, PAIR)
-                y[k][v] = b->values[first + k][v];
+                sums[i][v] = wide_pinned(wide_add_exact(x, b[k][v], sums[i][v]));
         }
-        __builtin_prefetch((const float *)work->c + first / PASS * work->pitch + COLS);
-#pragma GCC unroll 2
-        for (int i = 0; i < count; i++) {
-            const double *a = run + rows->offsets[i];
-            doubles sums[PAIR] = {rows->c[i][0], rows->c[i][1]};
-            UNROLLED (k, PASS)
-                UNROLLED (v, PAIR) {
-                    sums[v] = wide_add_exact(splat_double(a[k]), y[k][v], sums[v]);
-                    if (k % group == group - 1) sums[v] = round_exact_sum(sums[v]);
-                }
-            UNROLLED (v, PAIR)
-                rows->c[i][v] = sums[v];
-        }
+        doubles *opposite = sums[(i + rows / 2) % rows];
+        UNROLLED (v, PAIR)
+            opposite[v] = wide_pinned(round_exact_sum(opposite[v]));
+        READ_AFRESH(b);
     }
+}
+
+INLINE void add_rows(row_list *list, int first, int rows, const smm_tile_work *work, int group) {
+    const packed_b *b = work->b;
+    doubles sums[REGISTER_ROWS][PAIR];
+    const double *a[REGISTER_ROWS];
+    UNROLLED (i, rows) {
+        a[i] = (const double *)work->a + list->offsets[first + i];
+        __builtin_prefetch((const float *)work->c + (first + i) * work->pitch + COLS);
+        UNROLLED (v, PAIR)
+            sums[i][v] = list->c[first + i][v];
+    }
+    for (size_t k = work->first, end = work->end, all = work->rows; k < end; k += group)
+        add_step(sums, rows, a, a_offset(all, k), b->values + k, group);
+    UNROLLED (i, rows)
+        UNROLLED (v, PAIR)
+            list->c[first + i][v] = round_exact_sum(sums[i][v]);
+}
+
+INLINE void add_exactly(row_list *list, const smm_tile_work *work, int group) {
+    int row = 0;
+    for (; row + REGISTER_ROWS <= list->count; row += REGISTER_ROWS)
+        add_rows(list, row, REGISTER_ROWS, work, group);
+    for (; row + 4 <= list->count; row += 4)
+        add_rows(list, row, 4, work, group);
+    for (; row + 2 <= list->count; row += 2)
+        add_rows(list, row, 2, work, group);
+    if (row < list->count) add_rows(list, row, 1, work, group);
 }
 
 /* ---- Brackets, in the downward mode ---- */
@@ -218,7 +240,7 @@ static uint64_t f32_bits(double x) {
 
 static double step_by_model(const smm_model *model, const double *a, const doubles *b, int lane,
                             double c) {
-    uint64_t x[4], y[4];
+    uint64_t x[LARGEST_GROUP], y[LARGEST_GROUP];
     for (int k = 0; k < model->group; k++) {
         x[k] = f32_bits(a[k]);
         y[k] = f32_bits(b[k * PAIR][lane]);
@@ -287,7 +309,7 @@ INLINE void add_by_brackets(row_list *rows, const smm_model *model, const smm_ti
     set_mode(DOWNWARD);
     for (int first = work->first, count = rows->count; first < work->end; first += group) {
         const double *run = a_at(work->a, work->rows, first);
-        doubles y[PASS * PAIR];
+        doubles y[LARGEST_GROUP * PAIR];
         UNROLLED (k, group * PAIR)
             y[k] = b->values[first + k / PAIR][k % PAIR];
         for (int i = 0; i < count; i++) {
@@ -318,6 +340,12 @@ INLINE two_sum add_with_error(floats x, floats y, floats minus_one) {
     return (two_sum){sum, add_exact(sum - y_part, minus_one, x) + add_exact(y_part, minus_one, y)};
 }
 
+/* The same, of x and the exact product of a and b. */
+INLINE two_sum add_product_with_error(floats x, floats a, floats b) {
+    floats sum = add_exact(a, b, x), y_part = sum - x;
+    return (two_sum){sum, (x - (sum - y_part)) + add_exact(a, b, -y_part)};
+}
+
 INLINE floats to_odd(two_sum x) {
     ints inexact = x.error != 0, too_large = ((ints)x.error ^ (ints)x.sum) >> 31;
     return (floats)(((words)x.sum + (words)(inexact & too_large)) | (words)inexact >> 31);
@@ -326,15 +354,18 @@ INLINE floats to_odd(two_sum x) {
 /* Each stage takes every row, since one row's operations all wait for each other. */
 INLINE void add_two_products(floats *c, int rows, const float *a, floats b0, floats b1) {
     floats minus_one = pinned(splat_float(-1));
-    _Alignas(64) two_sum products[TILE_ROWS], all[TILE_ROWS];
+    _Alignas(64) floats errors[TILE_ROWS][2];
+    _Alignas(64) two_sum rest[TILE_ROWS];
+    for (int i = 0; i < rows; i++) {
+        two_sum products = add_product_with_error(a[i * RUN] * b0, splat_float(a[i * RUN + 1]), b1);
+        two_sum all = add_with_error(c[i], products.sum, minus_one);
+        c[i] = all.sum, errors[i][0] = all.error, errors[i][1] = products.error;
+    }
     for (int i = 0; i < rows; i++)
-        products[i] = add_with_error(a[i * RUN] * b0, a[i * RUN + 1] * b1, minus_one);
+        rest[i] = add_with_error(errors[i][0], errors[i][1], minus_one);
+    /* An infinite sum has a NaN for its error, in whose place any finite value will do. */
     for (int i = 0; i < rows; i++)
-        all[i] = add_with_error(c[i], products[i].sum, minus_one);
-    for (int i = 0; i < rows; i++)
-        products[i] = add_with_error(all[i].error, products[i].error, minus_one);
-    for (int i = 0; i < rows; i++)
-        c[i] = all[i].sum + (floats)((ints)to_odd(products[i]) & ~is_special(all[i].sum));
+        c[i] += to_odd((two_sum){max_number(rest[i].sum, splat_float(-0x1p127F)), rest[i].error});
 }
 
 INLINE floats narrow_pair(const doubles x[PAIR]) {
@@ -369,16 +400,13 @@ enum way { EXACT, INEXACT, RANGE_CHECKED, WAYS };
 INLINE void sort_rows(row_list lists[WAYS], const smm_plan *plan, const smm_tile_work *work) {
     const summary *a = a_summaries(work->a, work->rows, work->depth);
     const summary *b = &((const packed_b *)work->b)->summary;
-    bool whole_passes = (work->end - work->first) % PASS == 0;
     UNROLLED (way, WAYS)
         lists[way].count = 0;
     for (int row = 0; row < work->rows; row++, a++) {
         const float *c = (const float *)work->c + row * work->pitch;
-        row_list *list =
-            lists + (a->outside_window || b->outside_window ? RANGE_CHECKED
-                     : whole_passes && sums_are_exact(plan, work, a, b, *(const floats *)c)
-                         ? EXACT
-                         : INEXACT);
+        row_list *list = lists + (a->outside_window || b->outside_window ? RANGE_CHECKED
+                                  : sums_are_exact(plan, work, a, b, *(const floats *)c) ? EXACT
+                                                                                         : INEXACT);
         UNROLLED (v, PAIR)
             list->c[list->count][v] = widen_floats(c + v * WIDE_LANES);
         list->offsets[list->count++] = row * RUN;
@@ -398,7 +426,7 @@ INLINE void store_rows(const row_list *rows, const smm_tile_work *work) {
 INLINE int multiply_by(const smm_plan *plan, const smm_tile_work *work, int group) {
     row_list lists[WAYS];
     sort_rows(lists, plan, work);
-    if (lists[EXACT].count) add_exactly(&lists[EXACT], work, group);
+    add_exactly(&lists[EXACT], work, group);
     if (group == 2)
         add_in_threes(&lists[INEXACT], work);
     else

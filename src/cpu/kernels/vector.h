@@ -115,6 +115,18 @@ INLINE floats pinned(floats x) {
     return x;
 }
 
+INLINE doubles wide_pinned(doubles x) {
+    PIN(x);
+    return x;
+}
+
+/* With 16 registers, keeping what was read through a pointer can push a sum out of its own. */
+#if defined __x86_64__ && VECTOR_BYTES < 64
+#define READ_AFRESH(pointer) __asm__ volatile("" : "+r"(pointer))
+#else
+#define READ_AFRESH(pointer) (void)(pointer)
+#endif
+
 INLINE uint32_t largest_lane(words x) {
     uint32_t largest = 0;
     for (int lane = 0; lane < LANES; lane++)
@@ -142,6 +154,10 @@ INLINE bytes saturating_add(bytes x, bytes y) {
 INLINE doubles max_doubles(doubles x, doubles y) {
     return X86(max_pd)(x, y);
 }
+/* y if x is a quiet NaN. */
+INLINE floats max_number(floats x, floats y) {
+    return X86(max_ps)(x, y);
+}
 #else
 INLINE bytes min_bytes(bytes x, bytes y) {
     return vminq_u8(x, y);
@@ -151,6 +167,9 @@ INLINE bytes saturating_add(bytes x, bytes y) {
 }
 INLINE doubles max_doubles(doubles x, doubles y) {
     return vmaxq_f64(x, y);
+}
+INLINE floats max_number(floats x, floats y) {
+    return vmaxnmq_f32(x, y);
 }
 #endif
 
