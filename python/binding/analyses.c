@@ -6,8 +6,31 @@
 #include "analysis/identify.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { JSON, TEXT, HTML, FORMS };
+
+typedef struct text {
+    char *bytes;
+    size_t length;
+    bool lost_some;
+} text;
+
+/* open_memstream drops what it has no memory for, and says nothing. */
+static ssize_t append(void *cookie, const char *bytes, size_t count) {
+    text *t = cookie;
+    char *grown = t->lost_some ? NULL : realloc(t->bytes, t->length + count);
+    t->lost_some = !grown;
+    if (!grown) return 0;
+    memcpy(grown + t->length, bytes, count);
+    t->bytes = grown;
+    t->length += count;
+    return (ssize_t)count;
+}
+
+static PyObject *string_of(const text *t) {
+    return PyUnicode_FromStringAndSize(t->bytes, (Py_ssize_t)t->length);
+}
 
 /* One analysis, run without the GIL, and the streams that take its report. */
 typedef struct analysis {
@@ -15,8 +38,7 @@ typedef struct analysis {
     long_call call;
     softmma_gemm_desc product;
     FILE *streams[FORMS];
-    char *texts[FORMS];
-    size_t lengths[FORMS];
+    text texts[FORMS];
 } analysis;
 
 static bool is_matrix(const array *x, const char *name) {
@@ -65,23 +87,26 @@ static softmma_status begin(analysis *x) {
     x->session.progress_user = &x->call;
     long_call_begin(&x->call);
     for (int i = 0; i < FORMS; i++)
-        if (!(x->streams[i] = open_memstream(&x->texts[i], &x->lengths[i])))
+        if (!(x->streams[i] =
+                  fopencookie(&x->texts[i], "w", (cookie_io_functions_t){.write = append})))
             return REFUSE(&x->session, SOFTMMA_NO_MEMORY, "out of memory for the report");
     return SOFTMMA_OK;
 }
 
 static PyObject *end(analysis *x, softmma_status status) {
     for (int i = 0; i < FORMS; i++)
-        if (x->streams[i] && fclose(x->streams[i]) != 0 && status == SOFTMMA_OK)
+        if (x->streams[i] && (fclose(x->streams[i]) != 0 || x->texts[i].lost_some) &&
+            status == SOFTMMA_OK)
             status = REFUSE(&x->session, SOFTMMA_NO_MEMORY, "out of memory for the report");
     session_end(&x->session);
     PyObject *report = NULL;
     if (long_call_end(&x->call, SOFTMMA_OK))
         report = status == SOFTMMA_OK
-                     ? Py_BuildValue("sss", x->texts[JSON], x->texts[TEXT], x->texts[HTML])
+                     ? Py_BuildValue("NNN", string_of(&x->texts[JSON]), string_of(&x->texts[TEXT]),
+                                     string_of(&x->texts[HTML]))
                      : PyErr_Format(exception_for(status), "%s", session_error(&x->session));
     for (int i = 0; i < FORMS; i++)
-        free(x->texts[i]);
+        free(x->texts[i].bytes);
     return report;
 }
 

@@ -1,4 +1,6 @@
 import math
+import subprocess
+import sys
 from fractions import Fraction
 
 import ml_dtypes
@@ -218,3 +220,34 @@ def test_bad_input_is_refused(rng):
         softmma.identify(a, b, a)
     with pytest.raises(ValueError, match="two dimensions"):
         softmma.identify(a, b, a[0])
+
+
+SHORT_OF_MEMORY = """
+import resource, numpy as np, softmma
+
+a = np.random.default_rng(0).standard_normal((1, 2048)).astype(np.float16)
+whole = hash(str(softmma.explain(a, a.T, "gfx942", steps=0)))
+_, hard = resource.getrlimit(resource.RLIMIT_AS)
+with open("/proc/self/statm") as file:
+    used = int(file.read().split()[0]) * resource.getpagesize()
+for spare in range(0, 1 << 26, 1 << 17):
+    resource.setrlimit(resource.RLIMIT_AS, (used + spare, hard))
+    try:
+        report = softmma.explain(a, a.T, "gfx942", steps=0)
+    except MemoryError:
+        report = None
+    resource.setrlimit(resource.RLIMIT_AS, (hard, hard))
+    if report is not None:
+        assert hash(str(report)) == whole
+        print("whole")
+        break
+    print("refused")
+"""
+
+
+def test_a_report_is_whole_or_a_memory_error():
+    # A fixed threshold makes the C library give large blocks back, so the limit binds each time.
+    environment = {"MALLOC_MMAP_THRESHOLD_": "65536"}
+    lines = subprocess.check_output([sys.executable, "-c", SHORT_OF_MEMORY], env=environment)
+    assert lines.split()[0] == b"refused"
+    assert lines.split()[-1] == b"whole"
