@@ -261,6 +261,7 @@ static softmma_status run_native(const softmma_context *context, const softmma_g
                                  softmma_gemm_report *report) {
     if (smm_split_is_asked(desc) || desc->split_k < 0 || desc->reduction)
         return SMM_UNSUPPORTED("the native architecture splits no K");
+    SMM_TRY(smm_native_check_options(context, desc));
     bool reads_c = desc->flags & SOFTMMA_ACCUMULATE || !smm_is_zero(smm_from_double(desc->beta));
     SMM_TRY(check_matrices(desc, desc->k, reads_c));
     return smm_native_gemm(context, desc, report);

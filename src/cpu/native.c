@@ -62,12 +62,16 @@ static softmma_status set_scalars(smm_job *job, const softmma_gemm_desc *desc) {
     return SOFTMMA_OK;
 }
 
-softmma_status smm_native_gemm(const softmma_context *context, const softmma_gemm_desc *desc,
-                               softmma_gemm_report *report) {
+softmma_status smm_native_check_options(const softmma_context *context,
+                                        const softmma_gemm_desc *desc) {
     if (context->backend != &smm_cpu_backend)
         return SMM_UNSUPPORTED("native runs on the cpu backend, not on %s", context->backend->name);
     const char *option = option_of_exact_products(desc);
-    if (option) return SMM_UNSUPPORTED("native takes no %s", option);
+    return option ? SMM_UNSUPPORTED("native takes no %s", option) : SOFTMMA_OK;
+}
+
+softmma_status smm_native_gemm(const softmma_context *context, const softmma_gemm_desc *desc,
+                               softmma_gemm_report *report) {
     if (!smm_is_floating(desc->a.format) || !smm_is_floating(desc->b.format))
         return multiply_integers(context, desc, report);
 

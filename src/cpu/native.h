@@ -4,7 +4,10 @@
 
 #include "../backend.h"
 
-/* The descriptor's sizes and matrices have been checked, but not its formats or options. */
+softmma_status smm_native_check_options(const softmma_context *context,
+                                        const softmma_gemm_desc *desc);
+
+/* The descriptor's sizes, matrices and options have been checked, but not its formats. */
 softmma_status smm_native_gemm(const softmma_context *context, const softmma_gemm_desc *desc,
                                softmma_gemm_report *report);
 

@@ -175,6 +175,14 @@ START_TEST(the_k_order_matters) {
 }
 END_TEST
 
+START_TEST(native_refuses_a_sparse_a) {
+    write_scalar("a.npy", 1);
+    write_scalar("b.npy", 1);
+    expect_exit(multiply("--arch native --sparse a.npy b.npy"), 3, "native takes no sparse A");
+    expect_exit(multiply("--arch native --prune strip a.npy b.npy"), 3, "native takes no sparse A");
+}
+END_TEST
+
 START_TEST(native_keeps_an_f64_factor) {
     write_scalar("a.npy", 1);
     write_npy("b.npy", "<f8", "1, 1", VALUES(double, 0.1));
@@ -198,5 +206,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_sparse_a_is_checked_or_pruned);
     tcase_add_test(tests, each_32_k_have_a_scale);
     tcase_add_test(tests, the_k_order_matters);
+    tcase_add_test(tests, native_refuses_a_sparse_a);
     tcase_add_test(tests, native_keeps_an_f64_factor);
 }
