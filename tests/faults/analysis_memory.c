@@ -5,18 +5,18 @@
 
 #include <stdlib.h>
 
-#define VALIDATE "validate --quick --cases 1 --threads 1 --instruction "
-#define HOPPER_F16 "mma.m16n8k8.f32.f16.f16.f32"
+#define ONE_CASE "--cases 1 --instruction mma.m16n8k8.f32.f16.f16.f32"
 
-static const char *const commands[] = {"explain --arch sm_90 a.npy b.npy",
-                                       "explain \"$VECTORS\"/model/modifiers.txt",
-                                       "compare --arch sm_90,gfx942 --html report a.npy b.npy",
-                                       "identify --arch gfx908 --threads 1 a.npy b.npy split.npy",
-                                       "identify --arch sm_90 --threads 1 a.npy b.npy split.npy",
-                                       VALIDATE HOPPER_F16 " --backend cpu --arch sm_90"};
+static const char *const commands[] = {
+    "explain --arch sm_90 a.npy b.npy",
+    "explain \"$VECTORS\"/model/modifiers.txt",
+    "compare --arch sm_90,gfx942 --html report a.npy b.npy",
+    "identify --arch gfx908 --threads 1 a.npy b.npy split.npy",
+    "identify --arch sm_90 --threads 1 a.npy b.npy split.npy",
+    ("validate --quick --threads 1 --backend cpu --arch sm_90 " ONE_CASE)};
 
-static const char *const gpu_commands[] = {VALIDATE HOPPER_F16,
-                                           "capture --cases 1 --instruction " HOPPER_F16};
+static const char *const gpu_commands[] = {"validate --quick --threads 1 " ONE_CASE,
+                                           "capture " ONE_CASE};
 
 /* With fewer outputs an f32 chain matches too, and the process keeps the kernel made for that. */
 static void write_inputs(void) {
@@ -50,11 +50,8 @@ START_TEST(a_verdict_survives_each_allocation) {
 }
 END_TEST
 
-/* The fake GPU has a fault, so that there is a mismatch to save. */
+/* Meson names a fake GPU with a fault, so that there is a mismatch to save. */
 START_TEST(a_gpus_verdict_survives_each_allocation) {
-    setenv("SOFTMMA_HIP_RUNTIME", getenv("FAKE_HIP_5"), 1);
-    setenv("FAKE_HIP_ARCH", "sm_90", 1);
-    setenv("FAKE_HIP_FAULT", "tiles", 1);
     expect_no_other_verdict(gpu_commands[_i]);
 }
 END_TEST
@@ -62,6 +59,6 @@ END_TEST
 void add_tests(TCase *tests) {
     use_scratch_folder(tests);
     tcase_add_loop_test(tests, a_verdict_survives_each_allocation, 0, COUNT(commands));
-    if (getenv("FAKE_HIP_5"))
+    if (getenv("FAKE_HIP_FAULT"))
         tcase_add_loop_test(tests, a_gpus_verdict_survives_each_allocation, 0, COUNT(gpu_commands));
 }

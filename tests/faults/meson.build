@@ -70,7 +70,9 @@ faulty_environment = shell_environment
 faulty_environment.prepend('PATH', meson.current_build_dir())
 faulty_needs = [softmma_cli, faulty_cli]
 if has_hip
-  faulty_environment.set('FAKE_HIP_5', fakes[0].full_path())
+  faulty_environment.set('SOFTMMA_HIP_RUNTIME', fakes[0].full_path())
+  faulty_environment.set('FAKE_HIP_ARCH', 'sm_90')
+  faulty_environment.set('FAKE_HIP_FAULT', 'tiles')
   faulty_needs += fakes[0]
 endif
 foreach name : ['analysis_memory', 'command']
