@@ -97,9 +97,8 @@ INLINE void add_products(const smm_tile_work *work, int row, int rows, bool spar
             const words *y =
                 (const words *)(b + (sparse ? entry[1] : pair * vectors * VECTOR_BYTES));
             UNROLLED (v, vectors) {
-                words sum = add_pair_products(sums[i][v], splat(entry[0]), y[v]);
-                PIN(sum);
-                sums[i][v] = sum;
+                sums[i][v] = add_pair_products(sums[i][v], splat(entry[0]), y[v]);
+                PIN(sums[i][v]); /* in place: gcc would copy a pinned temporary at every step */
             }
         }
     UNROLLED (i, rows)
