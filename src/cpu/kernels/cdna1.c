@@ -160,12 +160,16 @@ INLINE void add_step(doubles sums[][PAIR], int rows, const double *const a[], si
     UNROLLED (i, rows) {
         UNROLLED (k, group) {
             doubles x = splat_double(a[i][at + k]);
-            UNROLLED (v, PAIR)
-                sums[i][v] = wide_pinned(wide_add_exact(x, b[k][v], sums[i][v]));
+            UNROLLED (v, PAIR) {
+                sums[i][v] = wide_add_exact(x, b[k][v], sums[i][v]);
+                PIN(sums[i][v]);
+            }
         }
         doubles *opposite = sums[(i + rows / 2) % rows];
-        UNROLLED (v, PAIR)
-            opposite[v] = wide_pinned(round_exact_sum(opposite[v]));
+        UNROLLED (v, PAIR) {
+            opposite[v] = round_exact_sum(opposite[v]);
+            PIN(opposite[v]);
+        }
         READ_AFRESH(b);
     }
 }

@@ -98,7 +98,7 @@ INLINE void add_products(const smm_tile_work *work, int row, int rows, bool spar
                 (const words *)(b + (sparse ? entry[1] : pair * vectors * VECTOR_BYTES));
             UNROLLED (v, vectors) {
                 sums[i][v] = add_pair_products(sums[i][v], splat(entry[0]), y[v]);
-                PIN(sums[i][v]); /* in place: gcc would copy a pinned temporary at every step */
+                PIN(sums[i][v]);
             }
         }
     UNROLLED (i, rows)

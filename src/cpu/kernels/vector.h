@@ -103,7 +103,8 @@ INLINE longs wide_is_nan(doubles x) {
     return ~(longs)(wide_magnitude(x) >= 0);
 }
 
-/* Holds a value in a register here, so the compiler cannot regroup a sum into one that spills. */
+/* Holds a value in a register here, so the compiler cannot regroup a sum into one that spills.
+ * Pin a loop's sum in place: gcc copies a pinned temporary at every turn. */
 #ifdef __x86_64__
 #define PIN(x) __asm__ volatile("" : "+v"(x))
 #else
@@ -111,11 +112,6 @@ INLINE longs wide_is_nan(doubles x) {
 #endif
 
 INLINE floats pinned(floats x) {
-    PIN(x);
-    return x;
-}
-
-INLINE doubles wide_pinned(doubles x) {
     PIN(x);
     return x;
 }
