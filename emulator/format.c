@@ -71,7 +71,8 @@ smm_number smm_decode(softmma_format format, uint64_t bits) {
 }
 
 static smm_rounding rounding_of(uint32_t flags) {
-    return flags & SOFTMMA_TOWARD_ZERO ? SMM_TOWARD_ZERO : SMM_NEAREST_EVEN;
+    if (flags & SOFTMMA_TOWARD_ZERO) return SMM_TOWARD_ZERO;
+    return flags & SOFTMMA_TIES_AWAY ? SMM_NEAREST_AWAY : SMM_NEAREST_EVEN;
 }
 
 static uint64_t with_sign(const smm_format *f, bool negative, uint64_t code) {

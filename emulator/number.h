@@ -19,6 +19,7 @@ typedef struct smm_number {
 
 typedef enum smm_rounding {
     SMM_NEAREST_EVEN,
+    SMM_NEAREST_AWAY, /* a tie goes away from zero */
     SMM_TOWARD_ZERO,
     SMM_FLOOR /* toward minus infinity, as an arithmetic right shift rounds */
 } smm_rounding;
@@ -77,6 +78,7 @@ static inline int64_t smm_to_units(smm_number x, int unit, smm_rounding rounding
         smm_u128 lost = x.magnitude - (count << shift), half = (smm_u128)1 << (shift - 1);
         if (rounding == SMM_FLOOR) count += x.negative && lost;
         if (rounding == SMM_NEAREST_EVEN) count += lost + (count & 1) > half;
+        if (rounding == SMM_NEAREST_AWAY) count += lost >= half;
     } else if (x.magnitude) {
         count = x.magnitude << -shift;
     }

@@ -167,8 +167,10 @@ static int64_t convert_counting(void *to, softmma_format to_format, const void *
 }
 
 softmma_status smm_check_convert_flags(uint32_t flags) {
-    if (flags & ~(SOFTMMA_SATURATE | SOFTMMA_TOWARD_ZERO))
+    if (flags & ~(SOFTMMA_SATURATE | SOFTMMA_TOWARD_ZERO | SOFTMMA_TIES_AWAY))
         return SMM_INVALID("the flags 0x%x are not all a conversion's", flags);
+    if (flags & SOFTMMA_TOWARD_ZERO && flags & SOFTMMA_TIES_AWAY)
+        return SMM_INVALID("SOFTMMA_TOWARD_ZERO and SOFTMMA_TIES_AWAY exclude each other");
     return SOFTMMA_OK;
 }
 

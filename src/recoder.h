@@ -17,7 +17,7 @@ typedef struct smm_codec {
 
 typedef struct smm_recoder {
     smm_codec to, from;
-    bool truncates;
+    bool truncates, ties_away;
 } smm_recoder;
 
 static inline smm_codec smm_codec_of(softmma_format format) {
@@ -37,7 +37,8 @@ static inline smm_codec smm_codec_of(softmma_format format) {
 /* False for E8M0, which has neither a sign nor a zero. */
 static inline bool smm_recoder_init(smm_recoder *r, softmma_format to, softmma_format from,
                                     uint32_t flags) {
-    *r = (smm_recoder){smm_codec_of(to), smm_codec_of(from), flags & SOFTMMA_TOWARD_ZERO};
+    *r = (smm_recoder){smm_codec_of(to), smm_codec_of(from), flags & SOFTMMA_TOWARD_ZERO,
+                       flags & SOFTMMA_TIES_AWAY};
     return to != SOFTMMA_E8M0 && from != SOFTMMA_E8M0;
 }
 
@@ -68,7 +69,8 @@ static inline bool smm_recode_ordinary(const smm_recoder *r, uint64_t bits, uint
     binade = to->floating ? smm_max(exponent - to->least, 0) : 0;
     int shift = smm_min(TOP - exponent + to->least + binade - to->fraction_bits, 63);
     if (shift < 1) return false;
-    uint64_t below = smm_mask(shift), nudge = below / 2 + (significand >> shift & 1);
+    uint64_t below = smm_mask(shift),
+             nudge = below / 2 + ((significand >> shift | r->ties_away) & 1);
     uint64_t code = ((uint64_t)binade << to->fraction_bits) +
                     ((significand + (r->truncates ? 0 : nudge)) >> shift);
 

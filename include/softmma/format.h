@@ -64,8 +64,9 @@ SOFTMMA_API softmma_status softmma_format_find(const char *name, const char *arc
  * the target has no NaN it becomes 0. E8M0 gives NaN for negative values and its least value
  * for zero. */
 enum softmma_convert_flags {
-    SOFTMMA_SATURATE = 1,    /* too large or infinite gives the largest finite value */
-    SOFTMMA_TOWARD_ZERO = 32 /* truncate instead of rounding; finite values stay finite */
+    SOFTMMA_SATURATE = 1,     /* too large or infinite gives the largest finite value */
+    SOFTMMA_TOWARD_ZERO = 32, /* truncate instead of rounding; finite values stay finite */
+    SOFTMMA_TIES_AWAY = 64    /* round to nearest, and a tie away from zero; not with the last */
 };
 
 /* One value to and from its bit pattern. An unknown format gives 0 and NaN. */

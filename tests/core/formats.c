@@ -5,10 +5,14 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { FORMAT_END = SOFTMMA_U4 + 1, FLAG_SETS = 4, SAMPLES = 4000 };
+enum { FORMAT_END = SOFTMMA_U4 + 1, FLAG_SETS = 6, SAMPLES = 4000 };
 
-static const uint32_t flag_sets[FLAG_SETS] = {0, SOFTMMA_SATURATE, SOFTMMA_TOWARD_ZERO,
-                                              SOFTMMA_SATURATE | SOFTMMA_TOWARD_ZERO};
+static const uint32_t flag_sets[FLAG_SETS] = {0,
+                                              SOFTMMA_SATURATE,
+                                              SOFTMMA_TOWARD_ZERO,
+                                              SOFTMMA_SATURATE | SOFTMMA_TOWARD_ZERO,
+                                              SOFTMMA_TIES_AWAY,
+                                              SOFTMMA_SATURATE | SOFTMMA_TIES_AWAY};
 
 static const softmma_format_info *info(softmma_format format) {
     return softmma_format_describe(format);

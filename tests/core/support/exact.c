@@ -93,8 +93,11 @@ double exact_round(softmma_format format, const mpfr_t x, uint32_t flags) {
 }
 
 double exact_round_double(softmma_format format, double x, uint32_t flags) {
-    MPFR_DECL_INIT(exact, DBL_MANT_DIG);
+    MPFR_DECL_INIT(exact, 2 * DBL_MANT_DIG);
     mpfr_set_d(exact, x, MPFR_RNDN);
+    /* MPFR has no such mode, but so small a step away from zero decides nothing but ties. */
+    if (flags & SOFTMMA_TIES_AWAY && mpfr_regular_p(exact))
+        (x > 0 ? mpfr_nextabove : mpfr_nextbelow)(exact);
     return exact_round(format, exact, flags);
 }
 
