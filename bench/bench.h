@@ -3,7 +3,7 @@
 #ifndef SOFTMMA_BENCH_H
 #define SOFTMMA_BENCH_H
 
-#include "support/inputs.h"
+#include "analysis/inputs.h"
 
 #include <softmma/softmma.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* Tables of results, as text or as one JSON object. */
+#include "analysis/json.h"
 #include "bench.h"
-#include "support/json.h"
 
 #include <math.h>
 

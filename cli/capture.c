@@ -1,8 +1,8 @@
 /* softmma capture: records a GPU's results as vector files. */
+#include "analysis/validation/findings.h"
+#include "analysis/validation/images.h"
 #include "commands.h"
 #include "support/options.h"
-#include "validation/findings.h"
-#include "validation/images.h"
 
 #include <inttypes.h>
 #include <string.h>

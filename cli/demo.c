@@ -1,7 +1,7 @@
 /* softmma demo: one f16 product on every architecture. */
+#include "analysis/inputs.h"
 #include "commands.h"
 #include "support/array.h"
-#include "support/inputs.h"
 #include "support/options.h"
 #include "support/progress.h"
 

@@ -1,7 +1,7 @@
 /* softmma list: the catalogue as a table or as JSON. */
+#include "analysis/json.h"
 #include "commands.h"
 #include "support/array.h"
-#include "support/json.h"
 #include "support/options.h"
 
 #include <string.h>

@@ -1,7 +1,3 @@
-subdir('support')
-subdir('analysis')
-subdir('validation')
-
 cli_sources = files(
   'analysed.c',
   'capture.c',

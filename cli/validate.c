@@ -1,10 +1,10 @@
 /* softmma validate: runs the test matrix over two backends, and reports where they differ. */
+#include "analysis/json.h"
+#include "analysis/validation/findings.h"
+#include "analysis/validation/matrix.h"
 #include "commands.h"
-#include "support/json.h"
 #include "support/options.h"
 #include "support/progress.h"
-#include "validation/findings.h"
-#include "validation/matrix.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,8 +1,6 @@
 # What the command line shares with the tests and the benchmark.
 support_sources = files(
   'array.c',
-  'inputs.c',
-  'json.c',
   'modifiers.c',
   'npy.c',
   'operands.c',
@@ -18,11 +16,11 @@ support_library = static_library(
   'support',
   support_sources,
   c_args: '-D_XOPEN_SOURCE=700',
-  dependencies: [math, softmma_dep],
+  dependencies: analysis_dep,
 )
 
 support_dep = declare_dependency(
   include_directories: include_directories('..'),
   link_with: support_library,
-  dependencies: [math, softmma_dep],
+  dependencies: analysis_dep,
 )

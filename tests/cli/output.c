@@ -1,7 +1,7 @@
 /* Output files survive failures and signals, and JSON is well formed. */
 #include "support/output.h"
+#include "analysis/json.h"
 #include "shell.h"
-#include "support/json.h"
 
 #include <math.h>
 #include <signal.h>

@@ -2,8 +2,8 @@
 #ifndef SOFTMMA_TEST_AGREE_H
 #define SOFTMMA_TEST_AGREE_H
 
+#include "analysis/validation/matrix.h"
 #include "harness.h"
-#include "validation/matrix.h"
 
 /* Against the reference. */
 static inline matrix_plan quick_plan(softmma_backend backend) {

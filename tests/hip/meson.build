@@ -43,7 +43,7 @@ disassembly_test = executable(
   'disassembly',
   ['disassembly.c', '../support/harness.c'],
   dependencies: [check, softmma_static_dep],
-  include_directories: [private_include, include_directories('../support', '../../cli')],
+  include_directories: [private_include, include_directories('../support')],
 )
 objdump = find_program('llvm-objdump-22', required: false)
 readelf = find_program('llvm-readelf-22', required: false)

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "support/inputs.h"
+#include "analysis/inputs.h"
 
 void add_tests(TCase *tests);
 

@@ -1,6 +1,6 @@
 #include "sample.h"
 
-#include "support/inputs.h"
+#include "inputs.h"
 
 static double output_at(const softmma_gemm_desc *product, softmma_position at) {
     return value_at(&product->d, at.row, at.col);

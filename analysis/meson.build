@@ -11,6 +11,8 @@ analysis_sources = files(
   'explain_print.c',
   'identify.c',
   'identify_print.c',
+  'inputs.c',
+  'json.c',
   'recipe.c',
   'sample.c',
   'search.c',
@@ -18,8 +20,9 @@ analysis_sources = files(
   'values.c',
 )
 
-analysis_dependencies = [support_dep, openmp, threads]
+analysis_dependencies = [math, openmp, softmma_dep, threads]
 analysis_dep = declare_dependency(
+  include_directories: include_directories('..'),
   link_with: static_library('analysis', analysis_sources, dependencies: analysis_dependencies),
   dependencies: analysis_dependencies,
 )

@@ -1,6 +1,6 @@
 /* A comparison as text and as JSON. */
 #include "compare.h"
-#include "support/json.h"
+#include "json.h"
 
 #include <inttypes.h>
 

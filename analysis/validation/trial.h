@@ -2,7 +2,7 @@
 #ifndef SOFTMMA_TRIAL_H
 #define SOFTMMA_TRIAL_H
 
-#include "support/inputs.h"
+#include "analysis/inputs.h"
 #include "support/vectors.h"
 
 enum { TESTED, TRUSTED, SIDES };

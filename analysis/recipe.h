@@ -2,7 +2,7 @@
 #ifndef SOFTMMA_RECIPE_H
 #define SOFTMMA_RECIPE_H
 
-#include "support/json.h"
+#include "json.h"
 #include "values.h"
 
 /* The command or Python call that computes `product`, or explains its output at `element` if

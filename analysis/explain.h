@@ -3,7 +3,7 @@
 #define SOFTMMA_EXPLAIN_H
 
 #include "exact.h"
-#include "support/json.h"
+#include "json.h"
 
 enum { EXPLAIN_MAX_K = 1 << 20, EXPLAIN_DEFAULT_STEPS = 8 };
 
