@@ -32,6 +32,8 @@ static void name_operands(analysed *x, const operand_options *options) {
     const char *paths[] = {x->a.name, x->b.name, x->c.name}, **word = x->words;
     if (options->bits) *word++ = "--bits";
     if (options->saturate) *word++ = "--saturate";
+    if (options->rounding == ROUND_BY_CUTTING) *word++ = "--input-rounding=cut";
+    if (options->rounding == ROUND_TIES_AWAY) *word++ = "--input-rounding=away";
     if (*paths[0] == '-' || *paths[1] == '-' || (paths[2] && *paths[2] == '-')) *word++ = "--";
     for (int i = 0; i < 3; i++)
         *word++ = paths[i];

@@ -14,7 +14,10 @@ exit_status find_format(const char *name, const char *arch, softmma_format *form
 
 exit_status operand_convert(array *x, softmma_format format, const operand_options *options) {
     if (options->bits && holds_integers(x)) return array_reinterpret(x, format);
-    return array_convert(x, format, options->saturate ? SOFTMMA_SATURATE : 0);
+    static const uint32_t flags[] = {[ROUND_BY_CUTTING] = SOFTMMA_TOWARD_ZERO,
+                                     [ROUND_TIES_AWAY] = SOFTMMA_TIES_AWAY};
+    return array_convert(x, format,
+                         flags[options->rounding] | (options->saturate ? SOFTMMA_SATURATE : 0));
 }
 
 /* Where a modifier chooses the signedness, only a file of unsigned integers is unsigned. */
@@ -39,6 +42,9 @@ exit_status operand_read(array *x, const char *path, softmma_operand operand,
     *x = (array){0};
     const char *type = operand == SOFTMMA_A ? options->type_a : options->type_b;
     if (!type) type = options->type;
+    if (options->rounding != ROUND_TO_EVEN && !options->type && !options->type_a &&
+        !options->type_b)
+        return BAD_INPUT("--input-rounding needs a --type to round to");
     softmma_format format = SOFTMMA_NO_FORMAT;
     TRY(find_format(type, arch, &format));
 

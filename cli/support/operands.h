@@ -5,9 +5,13 @@
 #include "array.h"
 #include "options.h"
 
+/* In the order of --input-rounding's choices. */
+enum input_rounding { ROUND_TO_EVEN, ROUND_BY_CUTTING, ROUND_TIES_AWAY };
+
 /* All zero is the default: each file keeps its own format. */
 typedef struct operand_options {
     const char *type, *type_a, *type_b;
+    int rounding; /* an input_rounding */
     bool bits, saturate;
 } operand_options;
 
@@ -16,6 +20,9 @@ typedef struct operand_options {
                 &(target)->type),                                                                  \
         TEXT_OPTION("--type-a", "T", "likewise, for A alone", &(target)->type_a),                  \
         TEXT_OPTION("--type-b", "T", "likewise, for B alone", &(target)->type_b),                  \
+        CHOICE_OPTION("--input-rounding", "even|cut|away",                                         \
+                      "how --type rounds: ties to even, toward 0, or ties away",                   \
+                      &(target)->rounding),                                                        \
         FLAG_OPTION("--saturate", "round what is too large to the largest finite value",           \
                     &(target)->saturate),                                                          \
         FLAG_OPTION("--bits", "arrays of integers hold bit patterns, not values", &(target)->bits)

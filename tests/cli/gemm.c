@@ -51,6 +51,25 @@ START_TEST(it_says_when_it_rounds) {
 }
 END_TEST
 
+START_TEST(inputs_are_rounded_in_three_ways) {
+    const float ulp = 0x1p-10F; /* at 1, in both types */
+    const struct {
+        float given, even, cut, away;
+    } cases[] = {{0.25F, 0, 0, 0}, {0.5F, 0, 0, 1}, {0.75F, 1, 0, 1}, {1.5F, 2, 1, 2}};
+    write_scalar("minus.npy", -1);
+    for (int i = 0; i < COUNT(cases); i++) {
+        write_scalar("a.npy", -1 - cases[i].given * ulp);
+        expect_float("--arch h100 --type tf32 --input-rounding even a.npy minus.npy",
+                     1 + cases[i].even * ulp);
+        expect_float("--arch h100 --type tf32 --input-rounding cut minus.npy a.npy",
+                     1 + cases[i].cut * ulp);
+        expect_float("--arch h100 --type f16 --input-rounding away a.npy minus.npy",
+                     1 + cases[i].away * ulp);
+    }
+    expect_exit(multiply("--arch gfx942 --input-rounding cut a.npy a.npy"), 2, "needs a --type");
+}
+END_TEST
+
 START_TEST(fp8_is_the_architectures_own) {
     write_scalar("one.npy", 1);
     write_scalar("a.npy", 448);
@@ -196,6 +215,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, it_reproduces_cublas);
     tcase_add_test(tests, the_architecture_decides_the_bits);
     tcase_add_test(tests, it_says_when_it_rounds);
+    tcase_add_test(tests, inputs_are_rounded_in_three_ways);
     tcase_add_test(tests, fp8_is_the_architectures_own);
     tcase_add_test(tests, bytes_can_be_bit_patterns);
     tcase_add_test(tests, c_starts_the_chain_unless_it_is_scaled);
