@@ -34,7 +34,8 @@ _DTYPES: dict[str, npt.DTypeLike] = {
     "u4": ml_dtypes.uint4,
 }
 
-_SATURATE, _TOWARD_ZERO = 1, 32
+_SATURATE = 1
+_ROUNDING_FLAGS = {"even": 0, "cut": 32, "away": 64}
 
 
 class Format(NamedTuple):
@@ -117,6 +118,12 @@ def exactly(array: Array, target: Format, complaint: str) -> Array:
     return result
 
 
+def conversion_flags(rounding: str | None, saturate: bool = False) -> int:
+    if rounding is not None and rounding not in _ROUNDING_FLAGS:
+        raise ValueError(f"unknown rounding {rounding!r}; choose from {', '.join(_ROUNDING_FLAGS)}")
+    return _ROUNDING_FLAGS[rounding or "even"] | _SATURATE * bool(saturate)
+
+
 def rounded(array: Array, target: Format, flags: int = 0) -> Array:
     """A new array, in the same order in memory if that has no gaps."""
     if array.dtype.kind in "biu" and array.dtype not in _BY_DTYPE:
@@ -133,13 +140,19 @@ def convert(
     format: FormatLike,
     *,
     arch: str | None = None,
+    rounding: str | None = None,
     saturate: bool = False,
     toward_zero: bool = False,
 ) -> Array:
-    """Rounds each value once, to nearest even, and returns a new array.
+    """Rounds each value once, and returns a new array. "xf32" comes back as float32.
 
-    "fp8" and "bf8" mean the encodings of `arch`. "xf32" comes back as float32. With `saturate`,
-    values that are too large or infinite become the largest finite one.
+    Args:
+        arch: Whose encodings "fp8" and "bf8" mean.
+        rounding: To nearest with ties to "even" (the default) or "away" from zero, or "cut".
+        saturate: Values that are too large or infinite become the largest finite one.
+        toward_zero: The same as `rounding="cut"`.
     """
-    flags = _SATURATE * bool(saturate) | _TOWARD_ZERO * bool(toward_zero)
+    if toward_zero and rounding not in (None, "cut"):
+        raise ValueError(f"toward_zero contradicts rounding={rounding!r}")
+    flags = conversion_flags("cut" if toward_zero else rounding, saturate)
     return rounded(readable(values), find_format(format, arch), flags)

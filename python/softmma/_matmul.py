@@ -9,6 +9,7 @@ from ._formats import (
     Format,
     FormatLike,
     accumulator_for,
+    conversion_flags,
     find_format,
     format_of,
     operand,
@@ -30,6 +31,7 @@ def matmul(
     type: FormatLike | None = None,
     type_a: FormatLike | None = None,
     type_b: FormatLike | None = None,
+    input_rounding: str | None = None,
     output_type: FormatLike | None = None,
     out: ArrayLike | None = None,
     instruction: str | None = None,
@@ -60,6 +62,8 @@ def matmul(
             `alpha * a @ b + beta * c`, and `beta` is 1 by default.
         type: Rounds `a` and `b` to this format first.
         type_a, type_b: Set the two apart.
+        input_rounding: How they round: to nearest with ties to "even" (the default) or "away"
+            from zero, or "cut" toward zero.
         output_type: Rounds the result to this format.
         out: Receives the result, rounded to its own type. It may be `c`.
         instruction: A mnemonic, in place of `default_instruction`'s choice.
@@ -76,8 +80,8 @@ def matmul(
         threads: The most to use; 0 leaves it to OpenMP.
         strict: Refuses an `assumed` instruction, instead of warning.
     """
-    a, a_format = factor(a, type if type_a is None else type_a, arch, instruction)
-    b, b_format = factor(b, type if type_b is None else type_b, arch, instruction)
+    a, a_format = factor(a, type if type_a is None else type_a, arch, instruction, input_rounding)
+    b, b_format = factor(b, type if type_b is None else type_b, arch, instruction, input_rounding)
     shape = _product_shape(a.shape, b.shape)
     chain_format = None if accumulator is None else find_format(accumulator, arch)
     d_format = None if output_type is None else find_format(output_type, arch)
@@ -142,16 +146,24 @@ def _product_shape(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, ...]:
 
 
 def factor(
-    values: ArrayLike, wanted: FormatLike | None, arch: str | None, instruction: str | None = None
+    values: ArrayLike,
+    wanted: FormatLike | None,
+    arch: str | None,
+    instruction: str | None = None,
+    rounding: str | None = None,
 ) -> tuple[Array, Format]:
     """A or B, rounded to the wanted format if there is one."""
     array = readable(values)
     format = format_of(array.dtype) if wanted is None else find_format(wanted, arch)
+    flags = conversion_flags(rounding)
     if array.dtype != format.dtype or format.name == "xf32":
-        array = rounded(array, format)
+        array = rounded(array, format, flags)
     # An xf32 instruction takes f32 words as they are, and ignores their low bits.
     cuts = arch and instruction and _catalogue.instruction(arch, instruction).a == "xf32"
-    return array, FORMATS["xf32"] if cuts and format.name == "f32" else format
+    if cuts and format.name == "f32":
+        format = FORMATS["xf32"]
+        array = array if rounding is None else rounded(array, format, flags)
+    return array, format
 
 
 def _accumulator_format(arch: str, instruction: str | None, a: Format, b: Format) -> Format:

@@ -56,6 +56,7 @@ def explain(
     type: FormatLike | None = None,
     type_a: FormatLike | None = None,
     type_b: FormatLike | None = None,
+    input_rounding: str | None = None,
     output_type: FormatLike | None = None,
     scale_a: ArrayLike | None = None,
     scale_b: ArrayLike | None = None,
@@ -75,7 +76,15 @@ def explain(
         _core.explain(
             context("cpu", 1, strict),
             arithmetic(arch, c is not None, **options),
-            _operands(a, b, c, _types(type, type_a, type_b), arch, options.get("instruction")),
+            _operands(
+                a,
+                b,
+                c,
+                _types(type, type_a, type_b),
+                arch,
+                options.get("instruction"),
+                input_rounding,
+            ),
             (scale_operand("scale_a", scale_a), scale_operand("scale_b", scale_b)),
             format_number(output_type, arch),
             element,
@@ -179,8 +188,9 @@ def _operands(
     types: _Types,
     arch: str | None,
     instruction: str | None = None,
+    rounding: str | None = None,
 ) -> "_core._Operands":
-    a, a_format = factor(a, types[0], arch, instruction)
-    b, b_format = factor(b, types[1], arch, instruction)
+    a, a_format = factor(a, types[0], arch, instruction, rounding)
+    b, b_format = factor(b, types[1], arch, instruction, rounding)
     start = None if c is None else operand(np.broadcast_to(read_sums(c), a.shape[:1] + b.shape[1:]))
     return (a, a_format.number), (b, b_format.number), start

@@ -38,7 +38,7 @@ _PRODUCT_WORDS = {
 _CHOOSING_OPTIONS = {"accumulator", "k_order", "tile_m", "tile_k"}
 _OPTIONS = _CHOOSING_OPTIONS | {
     *("instruction", "split_k", "slice_k", "reduction", "remainder_first", "fp16_ovfl"),
-    *("backend", "threads", "strict"),
+    *("input_rounding", "backend", "threads", "strict"),
 }
 
 
