@@ -59,8 +59,6 @@ if not get_option('wheel')
   subdir('compat')
 endif
 subdir('analysis')
-subdir('cli/support')
-subdir('analysis/validation')
 subdir('cli')
 subdir('python')
 if get_option('wheel')

@@ -13,10 +13,12 @@ analysis_sources = files(
   'identify_print.c',
   'inputs.c',
   'json.c',
+  'modifiers.c',
   'recipe.c',
   'sample.c',
   'search.c',
   'session.c',
+  'text.c',
   'values.c',
 )
 
@@ -26,3 +28,5 @@ analysis_dep = declare_dependency(
   link_with: static_library('analysis', analysis_sources, dependencies: analysis_dependencies),
   dependencies: analysis_dependencies,
 )
+
+subdir('validation')

@@ -68,9 +68,7 @@ exit_status analysed_read(analysed *x, const operand_options *options, const cha
 
 exit_status analysed_status(const analysed *x, softmma_status status) {
     progress_clear();
-    if (status == SOFTMMA_OK || !x->session.error[0]) return checked(status);
-    report("%s", x->session.error);
-    return status == SOFTMMA_INVALID ? EXIT_BAD_INPUT : EXIT_UNSUPPORTED;
+    return checked_in(&x->session, status);
 }
 
 void analysed_close(analysed *x) {

@@ -1,7 +1,7 @@
 /* softmma capture: records a GPU's results as vector files. */
-#include "analysis/validation/findings.h"
 #include "analysis/validation/images.h"
 #include "commands.h"
+#include "findings.h"
 #include "support/options.h"
 
 #include <inttypes.h>
@@ -34,19 +34,25 @@ static const struct question {
     {0},
 };
 
+typedef struct tally {
+    int64_t written, surprises; /* cases, and those of them that the model gets wrong */
+} tally;
+
 typedef struct capture {
+    session session;
     backends pair;
     const softmma_arch *arch;
     const char *instruction, *folder;
     int64_t seed, cases;
     int files;
-    int64_t written, surprises; /* cases in all, and those that the model gets wrong */
+    tally total, of_instruction[MODE_SETS];
 } capture;
 
 static void write_case(capture *c, const findings *file, const vector_case *one, bool surprising) {
     vector_write_case(file->out.file, &file->header, one);
-    c->written++;
-    c->surprises += surprising;
+    tally *t = &c->of_instruction[modes_of(file->header.op.instruction, file->header.evidence)];
+    t->written++;
+    t->surprises += surprising;
 }
 
 static void write_output(capture *c, const findings *file, const image_batch *batch,
@@ -76,7 +82,7 @@ static exit_status ask(capture *c, const findings *file, const struct question *
         answer.one.b[k] = q->b[k];
     }
     bool surprising;
-    TRY(mismatch_rerun(&c->pair, &answer, &surprising));
+    TRY(checked(mismatch_rerun(&c->pair, &answer, &surprising)));
     vector_write_comment(file->out.file, "%s", q->text);
     write_case(c, file, &answer.one, surprising);
     return EXIT_OK;
@@ -92,10 +98,11 @@ static exit_status capture_op(capture *c, findings *file, trial t, rng *r) {
     for (t.kind = 0; t.kind < INPUT_CLASSES; t.kind++) {
         t.seed = rng_bits(r);
         image_batch batch;
-        exit_status status = image_batch_run(&batch, &t);
+        exit_status status = checked_in(&c->session, image_batch_run(&batch, &t));
         vector_write_comment(file->out.file, "%s", input_class_name(t.kind));
         if (status == EXIT_OK) write_batch(c, file, &batch, r);
         image_batch_free(&batch);
+        session_end(&c->session);
         TRY(status);
     }
     return EXIT_OK;
@@ -103,7 +110,7 @@ static exit_status capture_op(capture *c, findings *file, trial t, rng *r) {
 
 /* The instruction without modifiers gets the cases, and its other types share as many again. */
 static exit_status capture_types(capture *c, findings *file, const softmma_instruction *x) {
-    trial t = {&c->pair, {sizeof t.op, x}};
+    trial t = {.session = &c->session, .pair = &c->pair, .op = {sizeof t.op, x}};
     int others = 0;
     while (softmma_op_desc_next(&t.op))
         others += only_chooses_types(&t.op);
@@ -119,13 +126,19 @@ static exit_status capture_types(capture *c, findings *file, const softmma_instr
 }
 
 static exit_status capture_instruction(capture *c, const softmma_instruction *x) {
-    int64_t written = c->written, surprises = c->surprises;
+    memset(c->of_instruction, 0, sizeof c->of_instruction);
     findings file;
     TRY(findings_open(&file, c->folder, c->pair.contexts[TESTED], x, c->seed));
     TRY(output_close(&file.out, capture_types(c, &file, x)));
     c->files++;
-    printf("%-34s %-9s %6" PRId64 " cases, %" PRId64 " unlike the model\n", x->name,
-           softmma_evidence_name(x->evidence), c->written - written, c->surprises - surprises);
+    for (mode_set modes = 0; modes < MODE_SETS; modes++) {
+        tally t = c->of_instruction[modes];
+        if (!t.written) continue;
+        printf("%-34s %-9s %6" PRId64 " cases, %" PRId64 " unlike the model\n", row_name(x, modes),
+               softmma_evidence_name(evidence_in(x, modes)), t.written, t.surprises);
+        c->total.written += t.written;
+        c->total.surprises += t.surprises;
+    }
     fflush(stdout);
     return EXIT_OK;
 }
@@ -152,8 +165,8 @@ static exit_status capture_device(capture *c, const softmma_device *device) {
         TRY(checked(softmma_instruction_find(c->arch->name, c->instruction, &only)));
     puts(text);
     TRY(only ? capture_instruction(c, only) : capture_arch(c));
-    printf("%" PRId64 " cases in %d files in %s; %" PRId64 " unlike the model\n", c->written,
-           c->files, c->folder, c->surprises);
+    printf("%" PRId64 " cases in %d files in %s; %" PRId64 " unlike the model\n", c->total.written,
+           c->files, c->folder, c->total.surprises);
     return EXIT_OK;
 }
 

@@ -1,7 +1,7 @@
 #include "layout_map.h"
 
+#include "analysis/modifiers.h"
 #include "support/array.h"
-#include "support/modifiers.h"
 
 #include <stdlib.h>
 

@@ -1,3 +1,5 @@
+subdir('support')
+
 cli_sources = files(
   'analysed.c',
   'capture.c',
@@ -5,6 +7,7 @@ cli_sources = files(
   'demo.c',
   'exec.c',
   'explain.c',
+  'findings.c',
   'gemm.c',
   'identify.c',
   'layout.c',

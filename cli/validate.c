@@ -1,8 +1,8 @@
 /* softmma validate: runs the test matrix over two backends, and reports where they differ. */
 #include "analysis/json.h"
-#include "analysis/validation/findings.h"
 #include "analysis/validation/matrix.h"
 #include "commands.h"
+#include "findings.h"
 #include "support/options.h"
 #include "support/progress.h"
 
@@ -17,10 +17,15 @@ static const char *const backend_names[] = {[SOFTMMA_BACKEND_CPU] = "cpu",
                                             [SOFTMMA_BACKEND_REFERENCE] = "reference",
                                             [SOFTMMA_BACKEND_HIP] = "hip"};
 
-typedef struct result {
-    const softmma_instruction *instruction;
+/* A row of the report. */
+typedef struct tally {
     int64_t outputs[INPUT_CLASSES], mismatches[INPUT_CLASSES];
     int combinations, skipped;
+} tally;
+
+typedef struct result {
+    const softmma_instruction *instruction;
+    tally tallies[MODE_SETS];
     char *file; /* that holds its mismatches, or NULL */
 } result;
 
@@ -29,6 +34,7 @@ typedef struct validation {
     const softmma_arch *arch;
     const char *instruction, *folder;
     int64_t seed;
+    session session;
     matrix_plan plan;
     const softmma_device *device; /* of the tested backend, or NULL */
     result *results;
@@ -41,6 +47,10 @@ static int64_t sum_of(const int64_t by_class[INPUT_CLASSES]) {
     for (int kind = 0; kind < INPUT_CLASSES; kind++)
         sum += by_class[kind];
     return sum;
+}
+
+static bool has_row(const result *r, mode_set modes) {
+    return sum_of(r->tallies[modes].outputs) || r->tallies[modes].skipped;
 }
 
 /* ---- Running ---- */
@@ -59,14 +69,15 @@ static int select_instructions(const validation *v) {
     return count;
 }
 
-static exit_status write_mismatch(findings *file, const validation *v, input_class kind,
-                                  const outcome *cell) {
+static exit_status write_mismatch(findings *file, const validation *v, mode_set modes,
+                                  input_class kind, const outcome *cell) {
     const mismatch *m = &cell->first;
     FILE *out = file->out.file;
     fputc('\n', out);
     vector_write_comment(out,
-                         "Class %s: %" PRId64 " of %" PRId64 " outputs differ.\nThe first: %s.",
-                         input_class_name(kind), cell->mismatches, cell->outputs, m->where);
+                         "Class %s%s: %" PRId64 " of %" PRId64 " outputs differ.\nThe first: %s.",
+                         input_class_name(kind), modes == ASSUMED_MODES ? ", in assumed modes" : "",
+                         cell->mismatches, cell->outputs, m->where);
     if (!m->shrunk)
         vector_write_comment(out, "It does not recur in a single output run alone, so the fault "
                                   "lies outside the arithmetic.");
@@ -83,8 +94,11 @@ static exit_status save_mismatches(const validation *v, const matrix_row *row, r
     findings file;
     TRY(findings_open(&file, v->folder, v->plan.pair.contexts[TESTED], r->instruction, v->seed));
     exit_status status = EXIT_OK;
-    for (input_class kind = 0; kind < INPUT_CLASSES && status == EXIT_OK; kind++)
-        if (row->cells[kind].mismatches) status = write_mismatch(&file, v, kind, &row->cells[kind]);
+    for (mode_set modes = 0; modes < MODE_SETS; modes++)
+        for (input_class kind = 0; kind < INPUT_CLASSES && status == EXIT_OK; kind++) {
+            const outcome *cell = &row->parts[modes].cells[kind];
+            if (cell->mismatches) status = write_mismatch(&file, v, modes, kind, cell);
+        }
     TRY(output_close(&file.out, status));
     r->file = strdup(file.path);
     return r->file ? EXIT_OK : NO_MEMORY("a file's name");
@@ -95,18 +109,25 @@ static int show_progress(void *user, double done) {
     return progress_show(NULL, (v->done + done) / v->count);
 }
 
+static tally tally_of(const matrix_part *part) {
+    tally t = {.combinations = part->combinations, .skipped = part->skipped};
+    for (int kind = 0; kind < INPUT_CLASSES; kind++) {
+        t.outputs[kind] = part->cells[kind].outputs;
+        t.mismatches[kind] = part->cells[kind].mismatches;
+    }
+    return t;
+}
+
 static exit_status validate_instruction(validation *v, result *r) {
     matrix_row row;
-    TRY(matrix_run(&v->plan, r->instruction, &row));
-    for (int kind = 0; kind < INPUT_CLASSES; kind++) {
-        r->outputs[kind] = row.cells[kind].outputs;
-        r->mismatches[kind] = row.cells[kind].mismatches;
-        v->outputs += r->outputs[kind];
-        v->mismatches += r->mismatches[kind];
+    TRY(checked_in(&v->session, matrix_run(&v->session, &v->plan, r->instruction, &row)));
+    int64_t before = v->mismatches;
+    for (mode_set modes = 0; modes < MODE_SETS; modes++) {
+        r->tallies[modes] = tally_of(&row.parts[modes]);
+        v->outputs += sum_of(r->tallies[modes].outputs);
+        v->mismatches += sum_of(r->tallies[modes].mismatches);
     }
-    r->combinations = row.combinations;
-    r->skipped = row.skipped;
-    return sum_of(r->mismatches) ? save_mismatches(v, &row, r) : EXIT_OK;
+    return v->mismatches > before ? save_mismatches(v, &row, r) : EXIT_OK;
 }
 
 /* ---- Reporting ---- */
@@ -123,15 +144,16 @@ static void print_heading(const softmma_arch *arch) {
     putchar('\n');
 }
 
-static void print_row(const validation *v, const result *r) {
-    printf("%-*s %c %-9s %10" PRId64, NAME_WIDTH, r->instruction->name,
+static void print_row(const validation *v, const result *r, mode_set modes) {
+    const tally *t = &r->tallies[modes];
+    printf("%-*s %c %-9s %10" PRId64, NAME_WIDTH, row_name(r->instruction, modes),
            nans_are_alike(&v->plan.pair, r->instruction) ? '*' : ' ',
-           softmma_evidence_name(r->instruction->evidence), sum_of(r->outputs));
+           softmma_evidence_name(evidence_in(r->instruction, modes)), sum_of(t->outputs));
     for (input_class kind = 0; kind < INPUT_CLASSES; kind++)
-        if (r->mismatches[kind])
-            printf(" %*" PRId64, column_width(kind), r->mismatches[kind]);
+        if (t->mismatches[kind])
+            printf(" %*" PRId64, column_width(kind), t->mismatches[kind]);
         else
-            printf(" %*s", column_width(kind), "ok");
+            printf(" %*s", column_width(kind), t->outputs[kind] ? "ok" : "-");
     putchar('\n');
 }
 
@@ -146,9 +168,11 @@ static void print_table(const validation *v) {
     for (const result *r = v->results; r < v->results + v->done; r++) {
         if (r == v->results || r->instruction->arch != r[-1].instruction->arch)
             print_heading(r->instruction->arch);
-        print_row(v, r);
+        for (mode_set modes = 0; modes < MODE_SETS; modes++) {
+            if (has_row(r, modes)) print_row(v, r, modes);
+            skipped += r->tallies[modes].skipped;
+        }
         starred |= nans_are_alike(&v->plan.pair, r->instruction);
-        skipped += r->skipped;
     }
     putchar('\n');
     if (starred) puts("* Its NaN bits are not known, so any NaN was taken to match any other.");
@@ -163,22 +187,24 @@ static void print_text(const validation *v) {
            v->device && v->device->simulated ? ", in a simulation" : "");
 }
 
-static void write_result(json *out, const validation *v, const result *r) {
+static void write_row(json *out, const validation *v, const result *r, mode_set modes) {
+    const tally *t = &r->tallies[modes];
     json_begin_object(out, NULL);
     json_string(out, "arch", r->instruction->arch->name);
     json_string(out, "instruction", r->instruction->name);
-    json_string(out, "evidence", softmma_evidence_name(r->instruction->evidence));
+    json_string(out, "evidence", softmma_evidence_name(evidence_in(r->instruction, modes)));
+    json_bool(out, "assumed_modes", modes == ASSUMED_MODES);
     json_bool(out, "nan_bits_compared", !nans_are_alike(&v->plan.pair, r->instruction));
-    json_integer(out, "combinations", r->combinations);
-    json_integer(out, "skipped", r->skipped);
-    json_integer(out, "outputs", sum_of(r->outputs));
-    json_integer(out, "mismatches", sum_of(r->mismatches));
-    json_string(out, "file", r->file);
+    json_integer(out, "combinations", t->combinations);
+    json_integer(out, "skipped", t->skipped);
+    json_integer(out, "outputs", sum_of(t->outputs));
+    json_integer(out, "mismatches", sum_of(t->mismatches));
+    json_string(out, "file", sum_of(t->mismatches) ? r->file : NULL);
     json_begin_object(out, "classes");
     for (input_class kind = 0; kind < INPUT_CLASSES; kind++) {
         json_begin_object(out, input_class_name(kind));
-        json_integer(out, "outputs", r->outputs[kind]);
-        json_integer(out, "mismatches", r->mismatches[kind]);
+        json_integer(out, "outputs", t->outputs[kind]);
+        json_integer(out, "mismatches", t->mismatches[kind]);
         json_end_object(out);
     }
     json_end_object(out);
@@ -198,7 +224,8 @@ static void print_json(const validation *v) {
     json_integer(&out, "mismatches", v->mismatches);
     json_begin_array(&out, "instructions");
     for (int i = 0; i < v->count; i++)
-        write_result(&out, v, &v->results[i]);
+        for (mode_set modes = 0; modes < MODE_SETS; modes++)
+            if (has_row(&v->results[i], modes)) write_row(&out, v, &v->results[i], modes);
     json_end_array(&out);
     json_end_object(&out);
 }
@@ -228,8 +255,8 @@ static exit_status validate(validation *v, bool as_json) {
     select_instructions(v);
 
     v->plan.seed = (uint64_t)v->seed;
-    v->plan.progress = show_progress;
-    v->plan.progress_user = v;
+    v->session.progress = show_progress;
+    v->session.progress_user = v;
     progress_start("validating");
     for (; v->done < v->count; v->done++) {
         exit_status status = validate_instruction(v, &v->results[v->done]);
@@ -254,6 +281,8 @@ static exit_status open_and_validate(validation *v, context_options where, bool 
         v->backends[TESTED] == SOFTMMA_BACKEND_CPU || v->backends[TRUSTED] == SOFTMMA_BACKEND_CPU;
     if (kernel && !has_cpu) return BAD_INPUT("--kernel is for the cpu backend");
 
+    v->session.threads = (int)where.threads;
+    where.threads = 1; /* for each of the trials, which run side by side */
     softmma_context *contexts[SIDES] = {0};
     exit_status status = EXIT_OK;
     for (int side = 0; side < SIDES && status == EXIT_OK; side++) {
@@ -263,7 +292,6 @@ static exit_status open_and_validate(validation *v, context_options where, bool 
         status = context_open(&contexts[side], &where);
         v->plan.pair.contexts[side] = contexts[side];
     }
-    v->plan.threads = (int)where.threads;
     if (status == EXIT_OK) status = validate(v, as_json);
 
     for (int i = 0; v->results && i < v->count; i++)

@@ -1,10 +1,9 @@
 /* Trials of one instruction on register images. */
 #include "images.h"
 
-#include "support/modifiers.h"
+#include "analysis/modifiers.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Of any one image. */
@@ -89,23 +88,23 @@ static void draw_indices(const image_batch *batch, rng *r) {
     }
 }
 
-static exit_status draw_inputs(image_batch *batch) {
+static softmma_status draw_inputs(image_batch *batch) {
     rng r = {batch->trial->seed};
     for (softmma_operand x = SOFTMMA_A; (int)x < OPERANDS; x++) {
         size_t bytes = bytes_of_all(batch, x);
         if (!bytes) continue;
-        if (!(batch->inputs[x] = malloc(bytes))) return NO_MEMORY("register images");
+        ALLOCATE(batch->trial->session, batch->inputs[x], bytes / sizeof(uint32_t));
         if (x == SOFTMMA_INDEX)
             draw_indices(batch, &r);
         else
             draw_images(batch, &r, x);
     }
-    return EXIT_OK;
+    return SOFTMMA_OK;
 }
 
-static exit_status execute(image_batch *batch, int side) {
+static softmma_status execute(image_batch *batch, int side) {
     size_t bytes = GUARD_BYTES + bytes_of_all(batch, SOFTMMA_D) + GUARD_BYTES;
-    if (!(batch->guarded[side] = malloc(bytes))) return NO_MEMORY("register images");
+    ALLOCATE(batch->trial->session, batch->guarded[side], bytes / sizeof(uint32_t));
     memset(batch->guarded[side], GUARD, bytes);
     softmma_images images = {.size = sizeof images,
                              .count = batch->trial->images,
@@ -116,25 +115,21 @@ static exit_status execute(image_batch *batch, int side) {
                              .index = batch->inputs[SOFTMMA_INDEX],
                              .scale_a = batch->inputs[SOFTMMA_SCALE_A],
                              .scale_b = batch->inputs[SOFTMMA_SCALE_B]};
-    return checked(softmma_op_execute(batch->ops[side], &images));
+    return softmma_op_execute(batch->ops[side], &images);
 }
 
-exit_status image_batch_run(image_batch *batch, const trial *t) {
+softmma_status image_batch_run(image_batch *batch, const trial *t) {
     *batch = (image_batch){t};
     for (int side = 0; side < SIDES; side++)
-        TRY(checked(softmma_op_create(&batch->ops[side], t->pair->contexts[side], &t->op)));
-    TRY(draw_inputs(batch));
-    TRY(execute(batch, TESTED));
+        ATTEMPT(softmma_op_create(&batch->ops[side], t->pair->contexts[side], &t->op));
+    ATTEMPT(draw_inputs(batch));
+    ATTEMPT(execute(batch, TESTED));
     return execute(batch, TRUSTED);
 }
 
 void image_batch_free(image_batch *batch) {
-    for (int x = 0; x < OPERANDS; x++)
-        free(batch->inputs[x]);
-    for (int side = 0; side < SIDES; side++) {
-        free(batch->guarded[side]);
+    for (int side = 0; side < SIDES; side++)
         softmma_op_destroy(batch->ops[side]);
-    }
 }
 
 /* ---- Single outputs ---- */
@@ -232,6 +227,7 @@ static void compare(const image_batch *batch, outcome *out) {
     const char *modifiers = *modifiers_format(text, &t->op) ? text : "no modifiers";
     int outputs = outputs_per_image(t->op.instruction);
     out->outputs += t->images * outputs;
+    out->evidence = softmma_op_evidence(batch->ops[TRUSTED]);
 
     for (int64_t image = 0; image < t->images; image++) {
         if (memcmp(result_of(batch, TESTED, image), result_of(batch, TRUSTED, image),
@@ -248,10 +244,10 @@ static void compare(const image_batch *batch, outcome *out) {
             outcome_note(out, "register images with %s, in the guard bytes around D", modifiers);
 }
 
-exit_status try_images(const trial *t, outcome *out) {
+softmma_status try_images(const trial *t, outcome *out) {
     image_batch batch;
-    exit_status status = image_batch_run(&batch, t);
-    if (status == EXIT_OK) compare(&batch, out);
+    softmma_status status = image_batch_run(&batch, t);
+    if (status == SOFTMMA_OK) compare(&batch, out);
     image_batch_free(&batch);
     return status;
 }

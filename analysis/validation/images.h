@@ -11,8 +11,8 @@ typedef struct image_batch {
     uint32_t *guarded[SIDES]; /* the results, with GUARD_BYTES before and after */
 } image_batch;
 
-/* Free the batch even after a failure. */
-exit_status image_batch_run(image_batch *batch, const trial *t);
+/* Free the batch even after a failure. Its images last until the trial's session ends. */
+softmma_status image_batch_run(image_batch *batch, const trial *t);
 void image_batch_free(image_batch *batch);
 
 /* Of one image of D. A batch's outputs are numbered by image, block, row and column. */

@@ -1,11 +1,11 @@
 /* Trials of matrices in memory: a ragged GEMM, or one tile through the fragment API. */
-#include "support/array.h"
-#include "support/modifiers.h"
+#include "analysis/modifiers.h"
+#include "analysis/values.h"
 #include "trial.h"
 
 #include <inttypes.h>
 #include <softmma/softmma.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 
 /* More than a block of the GPU's tiled kernel. */
@@ -31,25 +31,25 @@ typedef struct problem {
 
 /* ---- Matrices ---- */
 
-static int bytes_of(const padded *x) {
+static int element_bytes(const padded *x) {
     return softmma_format_describe(x->view.format)->bytes;
 }
 
 static void *address(const padded *x, int64_t batch, int64_t i, int64_t j) {
     const softmma_matrix *v = &x->view;
     int64_t index = batch * v->batch_stride + i * v->row_stride + j * v->col_stride;
-    return (char *)v->data + index * bytes_of(x);
+    return (char *)v->data + index * element_bytes(x);
 }
 
 static uint64_t get(const padded *x, int64_t batch, int64_t i, int64_t j) {
     uint64_t bits = 0;
-    memcpy(&bits, address(x, batch, i, j), bytes_of(x));
+    memcpy(&bits, address(x, batch, i, j), element_bytes(x));
     return bits;
 }
 
 /* Half of all leading dimensions are tight. */
-static exit_status allocate(problem *p, padded *x, softmma_format format, int64_t rows,
-                            int64_t cols, bool by_columns) {
+static softmma_status allocate(problem *p, padded *x, softmma_format format, int64_t rows,
+                               int64_t cols, bool by_columns) {
     int64_t gap = rng_between(&p->r, 0, 1) ? rng_between(&p->r, 1, 9) : 0;
     *x = (padded){.order = by_columns ? SOFTMMA_COL_MAJOR : SOFTMMA_ROW_MAJOR,
                   .rows = rows,
@@ -57,11 +57,11 @@ static exit_status allocate(problem *p, padded *x, softmma_format format, int64_
                   .ld = (by_columns ? rows : cols) + gap};
     int64_t span = x->ld * (by_columns ? cols : rows) + gap;
     x->bytes = GUARD_BYTES + p->batch * span * softmma_format_describe(format)->bytes + GUARD_BYTES;
-    if (!(x->memory = malloc(x->bytes))) return NO_MEMORY("a matrix");
+    ALLOCATE(p->trial->session, x->memory, x->bytes);
     memset(x->memory, GUARD, x->bytes);
     x->view = softmma_matrix_view(x->memory + GUARD_BYTES, format, x->ld, x->order);
     x->view.batch_stride = span;
-    return EXIT_OK;
+    return SOFTMMA_OK;
 }
 
 static void fill_row(problem *p, softmma_operand operand, int64_t batch, int64_t i) {
@@ -71,75 +71,77 @@ static void fill_row(problem *p, softmma_operand operand, int64_t batch, int64_t
         if (operand == SOFTMMA_INDEX) pair = j % 2 ? pair >> 2 : draw_index_pair(&p->r);
         uint64_t bits =
             operand == SOFTMMA_INDEX ? pair & 3 : input_draw(&p->r, x->view.format, p->trial->kind);
-        memcpy(address(x, batch, i, j), &bits, bytes_of(x));
+        memcpy(address(x, batch, i, j), &bits, element_bytes(x));
     }
 }
 
 /* An index or a scale lies as the matrix that it belongs to does. */
-static exit_status draw_input(problem *p, softmma_operand operand, softmma_format format,
-                              int64_t rows, int64_t cols) {
+static softmma_status draw_input(problem *p, softmma_operand operand, softmma_format format,
+                                 int64_t rows, int64_t cols) {
     static const int layout_bits[OPERANDS] = {1, 2, 4, 1, 1, 2};
-    TRY(allocate(p, &p->inputs[operand], format, rows, cols,
-                 p->trial->layout & layout_bits[operand]));
+    ATTEMPT(allocate(p, &p->inputs[operand], format, rows, cols,
+                     p->trial->layout & layout_bits[operand]));
     for (int64_t row = 0; row < p->batch * rows; row++)
         fill_row(p, operand, row / rows, row % rows);
-    return EXIT_OK;
+    return SOFTMMA_OK;
 }
 
-static exit_status draw_matrices(problem *p) {
+static softmma_status draw_matrices(problem *p) {
     uint32_t has = p->trial->op.instruction->modifiers;
     int64_t stored = has & SOFTMMA_HAS_INDEX ? (p->k + 3) / 4 * 2 : p->k;
     int64_t scales = (p->k + SOFTMMA_SCALE_BLOCK - 1) / SOFTMMA_SCALE_BLOCK;
-    TRY(draw_input(p, SOFTMMA_A, p->tile.a, p->m, stored));
-    TRY(draw_input(p, SOFTMMA_B, p->tile.b, p->k, p->n));
-    TRY(draw_input(p, SOFTMMA_D, p->tile.accumulator, p->m, p->n));
-    if (has & SOFTMMA_HAS_INDEX) TRY(draw_input(p, SOFTMMA_INDEX, SOFTMMA_U8, p->m, stored));
+    ATTEMPT(draw_input(p, SOFTMMA_A, p->tile.a, p->m, stored));
+    ATTEMPT(draw_input(p, SOFTMMA_B, p->tile.b, p->k, p->n));
+    ATTEMPT(draw_input(p, SOFTMMA_D, p->tile.accumulator, p->m, p->n));
+    if (has & SOFTMMA_HAS_INDEX) ATTEMPT(draw_input(p, SOFTMMA_INDEX, SOFTMMA_U8, p->m, stored));
     if (has & SOFTMMA_HAS_SCALES) {
-        TRY(draw_input(p, SOFTMMA_SCALE_A, SOFTMMA_E8M0, p->m, scales));
-        TRY(draw_input(p, SOFTMMA_SCALE_B, SOFTMMA_E8M0, scales, p->n));
+        ATTEMPT(draw_input(p, SOFTMMA_SCALE_A, SOFTMMA_E8M0, p->m, scales));
+        ATTEMPT(draw_input(p, SOFTMMA_SCALE_B, SOFTMMA_E8M0, scales, p->n));
     }
     for (int side = 0; side < SIDES; side++)
-        TRY(allocate(p, &p->results[side], p->tile.accumulator, p->m, p->n,
-                     p->inputs[SOFTMMA_D].order == SOFTMMA_COL_MAJOR));
-    return EXIT_OK;
+        ATTEMPT(allocate(p, &p->results[side], p->tile.accumulator, p->m, p->n,
+                         p->inputs[SOFTMMA_D].order == SOFTMMA_COL_MAJOR));
+    return SOFTMMA_OK;
 }
 
 /* ---- Options ---- */
 
-static exit_status take_if_legal(problem *p, const softmma_tile_desc *wished) {
+static softmma_status take_if_legal(problem *p, const softmma_tile_desc *wished) {
     softmma_tile *tile;
     softmma_status status =
         softmma_tile_create_from(&tile, p->trial->pair->contexts[TESTED], wished);
-    if (status == SOFTMMA_INVALID || status == SOFTMMA_UNSUPPORTED) return EXIT_OK;
-    TRY(checked(status));
+    if (status == SOFTMMA_INVALID || status == SOFTMMA_UNSUPPORTED) return SOFTMMA_OK;
+    ATTEMPT(status);
     softmma_tile_destroy(tile);
     p->tile = *wished;
-    return EXIT_OK;
+    return SOFTMMA_OK;
 }
 
 /* Two instructions down and two deep; now and then with a narrow accumulator or a k order. */
-static exit_status draw_tile(problem *p, const trial *t) {
+static softmma_status draw_tile(problem *p, const trial *t) {
     *p = (problem){t, {t->seed}};
     const softmma_instruction *x = t->op.instruction;
-    vector_header formats;
-    TRY(checked(vector_header_init(&formats, &t->op, ORIGIN_UNSTATED)));
+    softmma_op *op;
+    ATTEMPT(softmma_op_create(&op, NULL, &t->op));
     p->tile = (softmma_tile_desc){.size = sizeof p->tile,
                                   .arch = x->arch->name,
                                   .m = 2 * x->m,
                                   .n = x->n,
                                   .k = 2 * x->k,
-                                  .a = formats.a,
-                                  .b = formats.b,
+                                  .a = softmma_op_layout(op, SOFTMMA_A)->format,
+                                  .b = softmma_op_layout(op, SOFTMMA_B)->format,
                                   .accumulator = x->d,
                                   .instruction = x->name,
                                   .flags = t->op.flags};
+    softmma_op_destroy(op);
+
     softmma_tile_desc wished = p->tile;
     wished.accumulator = wished.a;
-    if (rng_between(&p->r, 0, 3) == 0) TRY(take_if_legal(p, &wished));
+    if (rng_between(&p->r, 0, 3) == 0) ATTEMPT(take_if_legal(p, &wished));
     wished = p->tile;
     wished.k_order = (softmma_k_order)rng_between(&p->r, 1, SOFTMMA_K_ROCWMMA_1_6);
-    if (rng_between(&p->r, 0, 3) == 0) TRY(take_if_legal(p, &wished));
-    return EXIT_OK;
+    if (rng_between(&p->r, 0, 3) == 0) ATTEMPT(take_if_legal(p, &wished));
+    return SOFTMMA_OK;
 }
 
 static void draw_ragged_shape(problem *p) {
@@ -154,31 +156,35 @@ static void draw_ragged_shape(problem *p) {
 
 /* ---- Running ---- */
 
-typedef exit_status runner(const problem *p, int side);
+typedef softmma_status runner(const problem *p, int side);
 
-static exit_status run_gemm(const problem *p, int side) {
-    softmma_gemm_desc desc = {.size = sizeof desc,
-                              .alpha = p->start == ALPHA_AND_BETA ? -3 : 1,
-                              .beta = p->start == ALPHA_AND_BETA ? 5 : 0,
-                              .batch = p->batch,
-                              .arch = p->tile.arch,
-                              .m = p->m,
-                              .n = p->n,
-                              .k = p->k,
-                              .a = p->inputs[SOFTMMA_A].view,
-                              .b = p->inputs[SOFTMMA_B].view,
-                              .c = p->inputs[SOFTMMA_D].view,
-                              .d = p->results[side].view,
-                              .instruction = p->tile.instruction,
-                              .accumulator = p->tile.accumulator,
-                              .flags =
-                                  p->tile.flags | (p->start == FROM_C ? SOFTMMA_ACCUMULATE : 0),
-                              .k_order = p->tile.k_order,
-                              .tile_k = p->tile.k_order ? p->tile.k : 0,
-                              .a_index = p->inputs[SOFTMMA_INDEX].view,
-                              .a_scale = p->inputs[SOFTMMA_SCALE_A].view,
-                              .b_scale = p->inputs[SOFTMMA_SCALE_B].view};
-    return checked(softmma_gemm(p->trial->pair->contexts[side], &desc));
+static softmma_gemm_desc as_gemm(const problem *p, int side) {
+    return (softmma_gemm_desc){.size = sizeof(softmma_gemm_desc),
+                               .alpha = p->start == ALPHA_AND_BETA ? -3 : 1,
+                               .beta = p->start == ALPHA_AND_BETA ? 5 : 0,
+                               .batch = p->batch,
+                               .arch = p->tile.arch,
+                               .m = p->m,
+                               .n = p->n,
+                               .k = p->k,
+                               .a = p->inputs[SOFTMMA_A].view,
+                               .b = p->inputs[SOFTMMA_B].view,
+                               .c = p->inputs[SOFTMMA_D].view,
+                               .d = p->results[side].view,
+                               .instruction = p->tile.instruction,
+                               .accumulator = p->tile.accumulator,
+                               .flags =
+                                   p->tile.flags | (p->start == FROM_C ? SOFTMMA_ACCUMULATE : 0),
+                               .k_order = p->tile.k_order,
+                               .tile_k = p->tile.k_order ? p->tile.k : 0,
+                               .a_index = p->inputs[SOFTMMA_INDEX].view,
+                               .a_scale = p->inputs[SOFTMMA_SCALE_A].view,
+                               .b_scale = p->inputs[SOFTMMA_SCALE_B].view};
+}
+
+static softmma_status run_gemm(const problem *p, int side) {
+    softmma_gemm_desc desc = as_gemm(p, side);
+    return softmma_gemm(p->trial->pair->contexts[side], &desc);
 }
 
 static softmma_status multiply_fragments(softmma_fragment *const f[OPERANDS]) {
@@ -189,24 +195,24 @@ static softmma_status multiply_fragments(softmma_fragment *const f[OPERANDS]) {
 }
 
 /* Leaves `fragments` for the caller to destroy. */
-static exit_status run_tile(const problem *p, const softmma_tile *tile,
-                            softmma_fragment *fragments[OPERANDS], const padded *result) {
+static softmma_status run_tile(const problem *p, const softmma_tile *tile,
+                               softmma_fragment *fragments[OPERANDS], const padded *result) {
     for (softmma_operand operand = SOFTMMA_A; (int)operand < OPERANDS; operand++) {
         const padded *x = &p->inputs[operand];
         if (!x->memory) continue;
-        TRY(checked(softmma_fragment_create(&fragments[operand], tile, operand)));
-        TRY(checked(softmma_fragment_load(fragments[operand], x->view.data, x->ld, x->order)));
+        ATTEMPT(softmma_fragment_create(&fragments[operand], tile, operand));
+        ATTEMPT(softmma_fragment_load(fragments[operand], x->view.data, x->ld, x->order));
     }
-    TRY(checked(multiply_fragments(fragments)));
-    return checked(
-        softmma_fragment_store(result->view.data, fragments[SOFTMMA_D], result->ld, result->order));
+    ATTEMPT(multiply_fragments(fragments));
+    return softmma_fragment_store(result->view.data, fragments[SOFTMMA_D], result->ld,
+                                  result->order);
 }
 
-static exit_status run_fragments(const problem *p, int side) {
+static softmma_status run_fragments(const problem *p, int side) {
     softmma_tile *tile;
-    TRY(checked(softmma_tile_create_from(&tile, p->trial->pair->contexts[side], &p->tile)));
+    ATTEMPT(softmma_tile_create_from(&tile, p->trial->pair->contexts[side], &p->tile));
     softmma_fragment *fragments[OPERANDS] = {0};
-    exit_status status = run_tile(p, tile, fragments, &p->results[side]);
+    softmma_status status = run_tile(p, tile, fragments, &p->results[side]);
     for (int x = 0; x < OPERANDS; x++)
         softmma_fragment_destroy(fragments[x]);
     softmma_tile_destroy(tile);
@@ -235,7 +241,7 @@ static uint64_t read_link(const void *source, softmma_operand operand, int k) {
 }
 
 /* Walks the chain in rising k, to the first instruction on which the backends differ. */
-static exit_status find_case(link at, mismatch *m) {
+static softmma_status find_case(link at, mismatch *m) {
     const problem *p = at.problem;
     const softmma_instruction *instruction = p->trial->op.instruction;
     bool from_c = p->start == FROM_C && p->tile.accumulator == instruction->d;
@@ -244,9 +250,9 @@ static exit_status find_case(link at, mismatch *m) {
     for (; at.first_k < p->k && !m->has_case; at.first_k += instruction->k) {
         case_gather(&m->one, instruction, read_link, &at);
         m->one.c = m->trusted_d;
-        TRY(mismatch_rerun(p->trial->pair, m, &m->has_case));
+        ATTEMPT(mismatch_rerun(p->trial->pair, m, &m->has_case));
     }
-    return EXIT_OK;
+    return SOFTMMA_OK;
 }
 
 static void describe(char text[WHERE_BYTES], const problem *p, const char *what) {
@@ -255,13 +261,13 @@ static void describe(char text[WHERE_BYTES], const problem *p, const char *what)
     snprintf(text, WHERE_BYTES,
              "%s of %" PRId64 " x %" PRId64 " x %" PRId64 " (%s, %s accumulator, k order %d, "
              "layout %d%s%s)",
-             what, p->m, p->n, p->k, starts[p->start], format_name(p->tile.accumulator),
+             what, p->m, p->n, p->k, starts[p->start], name_of(p->tile.accumulator),
              p->tile.k_order, p->trial->layout,
              *modifiers_format(modifiers, &p->trial->op) ? ", " : "", modifiers);
 }
 
 /* Turns each output back into guard bytes as it goes, so that at the end there are no others. */
-static exit_status compare(const problem *p, const char *what, outcome *out) {
+static softmma_status compare(const problem *p, const char *what, outcome *out) {
     char product[WHERE_BYTES];
     describe(product, p, what);
     out->outputs += p->batch * p->m * p->n;
@@ -271,43 +277,39 @@ static exit_status compare(const problem *p, const char *what, outcome *out) {
         for (int side = 0; side < SIDES; side++) {
             const padded *d = &p->results[side];
             results[side] = get(d, at.batch, at.i, at.j);
-            memset(address(d, at.batch, at.i, at.j), GUARD, bytes_of(d));
+            memset(address(d, at.batch, at.i, at.j), GUARD, element_bytes(d));
         }
         if (!results_agree(p->trial->pair, p->trial->op.instruction, p->tile.accumulator,
                            results) &&
             outcome_note(out,
                          "%s, at row %" PRId64 ", column %" PRId64 ": %" PRIx64 " for %" PRIx64,
                          product, at.i, at.j, results[TESTED], results[TRUSTED]))
-            TRY(find_case(at, &out->first));
+            ATTEMPT(find_case(at, &out->first));
     }
     for (int side = 0; side < SIDES; side++)
         if (!guard_is_whole(p->results[side].memory, p->results[side].bytes))
             outcome_note(out, "%s, in the guard bytes around D", product);
-    return EXIT_OK;
+    return SOFTMMA_OK;
 }
 
-static exit_status solve(problem *p, runner *run, const char *what, outcome *out) {
-    exit_status status = draw_matrices(p);
-    for (int side = 0; side < SIDES && status == EXIT_OK; side++)
-        status = run(p, side);
-    if (status == EXIT_OK) status = compare(p, what, out);
-    for (int x = 0; x < OPERANDS; x++)
-        free(p->inputs[x].memory);
+static softmma_status solve(problem *p, runner *run, const char *what, outcome *out) {
+    ATTEMPT(draw_matrices(p));
+    ATTEMPT(evidence_for(p->trial->session, as_gemm(p, TRUSTED), &out->evidence));
     for (int side = 0; side < SIDES; side++)
-        free(p->results[side].memory);
-    return status;
+        ATTEMPT(run(p, side));
+    return compare(p, what, out);
 }
 
-exit_status try_gemm(const trial *t, outcome *out) {
+softmma_status try_gemm(const trial *t, outcome *out) {
     problem p;
-    TRY(draw_tile(&p, t));
+    ATTEMPT(draw_tile(&p, t));
     draw_ragged_shape(&p);
     return solve(&p, run_gemm, "a GEMM", out);
 }
 
-exit_status try_fragments(const trial *t, outcome *out) {
+softmma_status try_fragments(const trial *t, outcome *out) {
     problem p;
-    TRY(draw_tile(&p, t));
+    ATTEMPT(draw_tile(&p, t));
     p.m = p.tile.m;
     p.n = p.tile.n;
     p.k = p.tile.k;

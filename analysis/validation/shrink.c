@@ -2,21 +2,22 @@
  * differ. It ends when no single one can be kept. */
 #include "trial.h"
 
-static exit_status run_case(const softmma_context *context, const mismatch *m, uint64_t *result) {
+static softmma_status run_case(const softmma_context *context, const mismatch *m,
+                               uint64_t *result) {
     softmma_op *op;
-    TRY(checked(softmma_op_create(&op, context, &m->op)));
+    ATTEMPT(softmma_op_create(&op, context, &m->op));
     softmma_dots dots = vector_case_dots(&m->one, result);
-    exit_status status = checked(softmma_op_dots(op, &dots));
+    softmma_status status = softmma_op_dots(op, &dots);
     softmma_op_destroy(op);
     return status;
 }
 
-exit_status mismatch_rerun(const backends *pair, mismatch *m, bool *differ) {
-    TRY(run_case(pair->contexts[TESTED], m, &m->one.d));
-    TRY(run_case(pair->contexts[TRUSTED], m, &m->trusted_d));
+softmma_status mismatch_rerun(const backends *pair, mismatch *m, bool *differ) {
+    ATTEMPT(run_case(pair->contexts[TESTED], m, &m->one.d));
+    ATTEMPT(run_case(pair->contexts[TRUSTED], m, &m->trusted_d));
     *differ = !results_agree(pair, m->op.instruction, m->op.instruction->d,
                              (uint64_t[]){m->one.d, m->trusted_d});
-    return EXIT_OK;
+    return SOFTMMA_OK;
 }
 
 typedef struct shrinker {
@@ -25,24 +26,24 @@ typedef struct shrinker {
     bool changed;
 } shrinker;
 
-static exit_status try_next(shrinker *s) {
+static softmma_status try_next(shrinker *s) {
     bool recurs;
-    TRY(mismatch_rerun(s->pair, &s->next, &recurs));
+    ATTEMPT(mismatch_rerun(s->pair, &s->next, &recurs));
     if (recurs) *s->best = s->next;
     s->next = *s->best;
     s->changed |= recurs;
-    return EXIT_OK;
+    return SOFTMMA_OK;
 }
 
 /* `value` is in s->next. */
-static exit_status try_value(shrinker *s, uint64_t *value, uint64_t simpler) {
-    if (*value == simpler) return EXIT_OK;
+static softmma_status try_value(shrinker *s, uint64_t *value, uint64_t simpler) {
+    if (*value == simpler) return SOFTMMA_OK;
     *value = simpler;
     return try_next(s);
 }
 
 /* CBSZ and BLGP stay where they are the formats of the values. */
-static exit_status drop_modifiers(shrinker *s) {
+static softmma_status drop_modifiers(shrinker *s) {
     softmma_op_desc *op = &s->next.op;
     uint32_t *fields[] = {&op->flags,    &op->neg,  &op->neg_hi, &op->opsel,
                           &op->opsel_hi, &op->abid, &op->cbsz,   &op->blgp};
@@ -50,13 +51,13 @@ static exit_status drop_modifiers(shrinker *s) {
     for (int i = 0; i < count; i++)
         if (*fields[i]) {
             *fields[i] = 0;
-            TRY(try_next(s));
+            ATTEMPT(try_next(s));
         }
-    return EXIT_OK;
+    return SOFTMMA_OK;
 }
 
 /* Halves first, then quarters and so on, which takes few tries when few products matter. */
-static exit_status drop_products(shrinker *s) {
+static softmma_status drop_products(shrinker *s) {
     vector_case *one = &s->next.one;
     int depth = s->next.op.instruction->k;
     for (int run = depth; run > 0; run /= 2)
@@ -66,43 +67,43 @@ static exit_status drop_products(shrinker *s) {
                 held |= one->a[k] | one->b[k];
                 one->a[k] = one->b[k] = 0;
             }
-            if (held) TRY(try_next(s));
+            if (held) ATTEMPT(try_next(s));
         }
-    return EXIT_OK;
+    return SOFTMMA_OK;
 }
 
-static exit_status drop_scales(shrinker *s) {
+static softmma_status drop_scales(shrinker *s) {
     const softmma_instruction *instruction = s->next.op.instruction;
-    if (!(instruction->modifiers & SOFTMMA_HAS_SCALES)) return EXIT_OK;
+    if (!(instruction->modifiers & SOFTMMA_HAS_SCALES)) return SOFTMMA_OK;
     for (int i = 0; i < instruction->k / SOFTMMA_SCALE_BLOCK; i++) {
-        TRY(try_value(s, &s->next.one.scale_a[i], SOFTMMA_SCALE_ONE));
-        TRY(try_value(s, &s->next.one.scale_b[i], SOFTMMA_SCALE_ONE));
+        ATTEMPT(try_value(s, &s->next.one.scale_a[i], SOFTMMA_SCALE_ONE));
+        ATTEMPT(try_value(s, &s->next.one.scale_b[i], SOFTMMA_SCALE_ONE));
     }
-    return EXIT_OK;
+    return SOFTMMA_OK;
 }
 
-static exit_status drop_bits(shrinker *s, uint64_t *value) {
-    TRY(try_value(s, value, 0));
+static softmma_status drop_bits(shrinker *s, uint64_t *value) {
+    ATTEMPT(try_value(s, value, 0));
     for (int bit = 0; bit < 64; bit++)
-        TRY(try_value(s, value, *value & ~((uint64_t)1 << bit)));
-    return EXIT_OK;
+        ATTEMPT(try_value(s, value, *value & ~((uint64_t)1 << bit)));
+    return SOFTMMA_OK;
 }
 
-exit_status mismatch_shrink(const backends *pair, mismatch *m) {
-    if (!m->has_case) return EXIT_OK;
+softmma_status mismatch_shrink(const backends *pair, mismatch *m) {
+    if (!m->has_case) return SOFTMMA_OK;
     shrinker s = {pair, m, *m};
     s.next.shrunk = true; /* which holds if this first try, of the case as it is, is kept */
-    TRY(try_next(&s));
+    ATTEMPT(try_next(&s));
     while (s.changed) {
         s.changed = false;
-        TRY(drop_modifiers(&s));
-        TRY(drop_products(&s));
-        TRY(drop_scales(&s));
-        TRY(drop_bits(&s, &s.next.one.c));
+        ATTEMPT(drop_modifiers(&s));
+        ATTEMPT(drop_products(&s));
+        ATTEMPT(drop_scales(&s));
+        ATTEMPT(drop_bits(&s, &s.next.one.c));
         for (int k = 0; k < m->op.instruction->k; k++) {
-            TRY(drop_bits(&s, &s.next.one.a[k]));
-            TRY(drop_bits(&s, &s.next.one.b[k]));
+            ATTEMPT(drop_bits(&s, &s.next.one.a[k]));
+            ATTEMPT(drop_bits(&s, &s.next.one.b[k]));
         }
     }
-    return EXIT_OK;
+    return SOFTMMA_OK;
 }

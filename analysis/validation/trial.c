@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdarg.h>
+#include <stdio.h>
 
 bool nans_are_alike(const backends *pair, const softmma_instruction *instruction) {
     bool on_gpu = softmma_context_device(pair->contexts[TESTED]) ||

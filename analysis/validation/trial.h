@@ -2,8 +2,9 @@
 #ifndef SOFTMMA_TRIAL_H
 #define SOFTMMA_TRIAL_H
 
+#include "analysis/case.h"
 #include "analysis/inputs.h"
-#include "support/vectors.h"
+#include "analysis/session.h"
 
 enum { TESTED, TRUSTED, SIDES };
 enum { OPERANDS = SOFTMMA_SCALE_B + 1 };
@@ -23,7 +24,21 @@ bool results_agree(const backends *pair, const softmma_instruction *instruction,
 
 bool guard_is_whole(const void *memory, size_t bytes);
 
+/* An instruction's evidence does not cover a mode whose effect is assumed, such as FP16_OVFL on
+ * CDNA, so those are counted apart. */
+typedef enum mode_set { KNOWN_MODES, ASSUMED_MODES, MODE_SETS } mode_set;
+
+/* `evidence` is that of an op or a product of the instruction. */
+static inline mode_set modes_of(const softmma_instruction *instruction, softmma_evidence evidence) {
+    return evidence == instruction->evidence ? KNOWN_MODES : ASSUMED_MODES;
+}
+
+static inline softmma_evidence evidence_in(const softmma_instruction *instruction, mode_set modes) {
+    return modes == KNOWN_MODES ? instruction->evidence : SOFTMMA_ASSUMED;
+}
+
 typedef struct trial {
+    session *session; /* holds its memory, and says why it failed */
     const backends *pair;
     softmma_op_desc op;
     input_class kind;
@@ -56,13 +71,14 @@ typedef struct mismatch {
 typedef struct outcome {
     int64_t outputs, mismatches;
     mismatch first;
+    softmma_evidence evidence; /* of what a trial ran, which a mode may have lowered */
 } outcome;
 
 /* Counts a mismatch. If it is the first, describes it and returns true. */
 bool outcome_note(outcome *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Each adds to an outcome that starts as zeros. */
-typedef exit_status trial_function(const trial *t, outcome *out);
+typedef softmma_status trial_function(const trial *t, outcome *out);
 trial_function try_images, try_gemm, try_fragments;
 
 /* Gives position k of the row or column of `operand` that feeds some output. */
@@ -73,9 +89,9 @@ void case_gather(vector_case *one, const softmma_instruction *instruction, opera
                  const void *source);
 
 /* Runs m's case alone on both backends, and puts their results in it. */
-exit_status mismatch_rerun(const backends *pair, mismatch *m, bool *differ);
+softmma_status mismatch_rerun(const backends *pair, mismatch *m, bool *differ);
 
 /* Clears whatever the mismatch does not need: modifiers, products, then single bits. */
-exit_status mismatch_shrink(const backends *pair, mismatch *m);
+softmma_status mismatch_shrink(const backends *pair, mismatch *m);
 
 #endif

@@ -1,7 +1,6 @@
 # What the command line shares with the tests and the benchmark.
 support_sources = files(
   'array.c',
-  'modifiers.c',
   'npy.c',
   'operands.c',
   'options.c',

@@ -1,6 +1,5 @@
 #include "options.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,13 +7,6 @@
 #include <strings.h>
 
 enum { HELP_COLUMN = 24 };
-
-bool parse_integer(const char *text, int64_t *value) {
-    char *end;
-    errno = 0;
-    *value = strtoll(text, &end, strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
-    return end != text && !*end && errno == 0;
-}
 
 exit_status read_flag(const cli_option *option, const char *text) {
     if (text) return BAD_INPUT("%s takes no value", option->name);

@@ -2,6 +2,7 @@
 #ifndef SOFTMMA_OPTIONS_H
 #define SOFTMMA_OPTIONS_H
 
+#include "analysis/text.h"
 #include "report.h"
 
 #include <stdbool.h>
@@ -87,8 +88,5 @@ typedef struct arguments {
 /* argv[0] is the command's name. Options take "--name value" or "--name=value", and "--" ends
  * them. Given --help, prints the help and exits. `rest` points into argv, which is reordered. */
 exit_status parse_arguments(const command_syntax *syntax, int argc, char **argv, arguments *rest);
-
-/* Whether all of `text` is a decimal number, or a hexadecimal one after 0x. */
-bool parse_integer(const char *text, int64_t *value);
 
 #endif

@@ -1,5 +1,6 @@
 #include "report.h"
 
+#include "analysis/session.h"
 #include "progress.h"
 
 #include <errno.h>
@@ -26,6 +27,12 @@ static exit_status exit_status_of(softmma_status failure) {
 exit_status checked(softmma_status status) {
     if (status == SOFTMMA_OK) return EXIT_OK;
     report("%s", softmma_last_error());
+    return exit_status_of(status);
+}
+
+exit_status checked_in(const session *s, softmma_status status) {
+    if (status == SOFTMMA_OK) return EXIT_OK;
+    report("%s", session_error(s));
     return exit_status_of(status);
 }
 

@@ -30,6 +30,10 @@ void report(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* The exit status for a status of the library. Reports a failure. */
 exit_status checked(softmma_status status);
 
+/* Likewise, for a call that was given the session. */
+struct session;
+exit_status checked_in(const struct session *s, softmma_status status);
+
 /* Likewise, for a call made on behalf of a line of a file. */
 exit_status checked_at(const char *path, int64_t line, softmma_status status);
 

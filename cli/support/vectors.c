@@ -1,7 +1,7 @@
 /* Headers and cases in memory, and writing them. */
 #include "vectors.h"
 
-#include "modifiers.h"
+#include "analysis/modifiers.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -13,39 +13,14 @@ softmma_status vector_header_init(vector_header *header, const softmma_op_desc *
     softmma_op *made;
     softmma_status status = softmma_op_create(&made, NULL, op);
     if (status != SOFTMMA_OK) return status;
-    *header = (vector_header){*op, origin, softmma_op_layout(made, SOFTMMA_A)->format,
+    *header = (vector_header){*op,
+                              origin,
+                              softmma_op_layout(made, SOFTMMA_A)->format,
                               softmma_op_layout(made, SOFTMMA_B)->format,
-                              softmma_op_layout(made, SOFTMMA_D)->format};
+                              softmma_op_layout(made, SOFTMMA_D)->format,
+                              softmma_op_evidence(made)};
     softmma_op_destroy(made);
     return SOFTMMA_OK;
-}
-
-softmma_dots vector_case_dots(const vector_case *one, uint64_t *result) {
-    return (softmma_dots){.size = sizeof(softmma_dots),
-                          .count = 1,
-                          .a = one->a,
-                          .b = one->b,
-                          .c = &one->c,
-                          .d = result,
-                          .index = one->has_index ? one->index : NULL,
-                          .scale_a = one->scale_a,
-                          .scale_b = one->scale_b};
-}
-
-void vector_case_from_dots(vector_case *one, const vector_header *header, const softmma_dots *dots,
-                           int64_t i) {
-    const softmma_instruction *instruction = header->op.instruction;
-    int k = instruction->k, scales = k / SOFTMMA_SCALE_BLOCK;
-    *one = (vector_case){.c = dots->c[i], .d = dots->d[i]};
-    memcpy(one->a, dots->a + i * k, k * sizeof *one->a);
-    memcpy(one->b, dots->b + i * k, k * sizeof *one->b);
-
-    one->has_index = dots->index && instruction->modifiers & SOFTMMA_HAS_INDEX;
-    if (one->has_index) memcpy(one->index, dots->index + i * k / 2, k / 2 * sizeof *one->index);
-    for (int s = 0; instruction->modifiers & SOFTMMA_HAS_SCALES && s < scales; s++) {
-        one->scale_a[s] = dots->scale_a ? dots->scale_a[i * scales + s] : SOFTMMA_SCALE_ONE;
-        one->scale_b[s] = dots->scale_b ? dots->scale_b[i * scales + s] : SOFTMMA_SCALE_ONE;
-    }
 }
 
 bool vector_case_accepts(const vector_case *one, const vector_header *header, uint64_t result) {

@@ -2,15 +2,13 @@
 #ifndef SOFTMMA_VECTORS_H
 #define SOFTMMA_VECTORS_H
 
+#include "analysis/case.h"
 #include "report.h"
 
 #include <stdbool.h>
 #include <stdio.h>
 
-enum {
-    VECTOR_MAX_K = 128,
-    VECTOR_MAX_LINE = 65536 /* bytes */
-};
+enum { VECTOR_MAX_LINE = 65536 }; /* bytes */
 
 typedef enum vector_origin { ORIGIN_UNSTATED, ORIGIN_SILICON, ORIGIN_MODEL } vector_origin;
 
@@ -18,30 +16,13 @@ typedef enum vector_origin { ORIGIN_UNSTATED, ORIGIN_SILICON, ORIGIN_MODEL } vec
 typedef struct vector_header {
     softmma_op_desc op;
     vector_origin origin;
-    softmma_format a, b, d; /* after the op's modifiers */
+    softmma_format a, b, d;    /* after the op's modifiers */
+    softmma_evidence evidence; /* likewise */
 } vector_header;
 
 /* Checks the op and finds its formats. */
 softmma_status vector_header_init(vector_header *header, const softmma_op_desc *op,
                                   vector_origin origin);
-
-/* One output, in the terms of softmma_dots. */
-typedef struct vector_case {
-    uint64_t a[VECTOR_MAX_K], b[VECTOR_MAX_K], c, d;
-    bool any_nan;   /* d is `nan`, not a bit pattern */
-    bool has_index; /* only a sparse instruction's case may */
-    uint64_t index[VECTOR_MAX_K / 2];
-    /* Only for a scaled instruction. They are read as 1.0 where the file has none. */
-    uint64_t scale_a[VECTOR_MAX_K / SOFTMMA_SCALE_BLOCK],
-        scale_b[VECTOR_MAX_K / SOFTMMA_SCALE_BLOCK];
-} vector_case;
-
-/* The case as an argument of softmma_op_dots or softmma_op_trace, which then writes `result`. */
-softmma_dots vector_case_dots(const vector_case *one, uint64_t *result);
-
-/* Copies case i of `dots`, its d included. */
-void vector_case_from_dots(vector_case *one, const vector_header *header, const softmma_dots *dots,
-                           int64_t i);
 
 /* Whether `result` is the d that the case expects. */
 bool vector_case_accepts(const vector_case *one, const vector_header *header, uint64_t result);

@@ -1,5 +1,5 @@
 /* Reading vector files. */
-#include "modifiers.h"
+#include "analysis/modifiers.h"
 #include "vectors.h"
 
 #include <ctype.h>

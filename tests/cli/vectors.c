@@ -1,7 +1,7 @@
 /* What is written as a vector file reads back the same, and headers carry over as documented. */
 #include "support/vectors.h"
+#include "analysis/modifiers.h"
 #include "shell.h"
-#include "support/modifiers.h"
 
 enum { MOST_CASES = 2048 };
 

@@ -5,10 +5,12 @@
 #include "analysis/validation/matrix.h"
 #include "harness.h"
 
-/* Against the reference. */
+#include <stdio.h>
+
+/* Against the reference. Trials run side by side, so each has one thread. */
 static inline matrix_plan quick_plan(softmma_backend backend) {
     return (matrix_plan){
-        {{test_context(backend, NULL, 0), test_context(SOFTMMA_BACKEND_REFERENCE, NULL, 0)}},
+        {{test_context(backend, NULL, 1), test_context(SOFTMMA_BACKEND_REFERENCE, NULL, 1)}},
         .seed = 1,
         .cases = 1,
         .quick = true};
@@ -18,14 +20,17 @@ static inline void expect_agreement(const matrix_plan *plan,
                                     const softmma_instruction *instruction) {
     matrix_row row;
     const char *arch = instruction->arch->name;
-    EXPECT(matrix_run(plan, instruction, &row) == EXIT_OK, "%s on %s did not run",
-           instruction->name, arch);
+    session s = {0};
+    EXPECT(matrix_run(&s, plan, instruction, &row) == SOFTMMA_OK, "%s on %s did not run: %s",
+           instruction->name, arch, session_error(&s));
     for (input_class kind = 0; kind < INPUT_CLASSES; kind++) {
-        const outcome *cell = &row.cells[kind];
-        EXPECT(cell->outputs >= plan->cases, "%s on %s has too few outputs", instruction->name,
-               arch);
-        EXPECT(!cell->mismatches, "%s on %s, seed %d, class %s: %s", instruction->name, arch,
-               (int)plan->seed, input_class_name(kind), cell->first.where);
+        EXPECT(row.parts[KNOWN_MODES].cells[kind].outputs >= plan->cases,
+               "%s on %s has too few outputs", instruction->name, arch);
+        for (mode_set modes = 0; modes < MODE_SETS; modes++) {
+            const outcome *cell = &row.parts[modes].cells[kind];
+            EXPECT(!cell->mismatches, "%s on %s, seed %d, class %s: %s", instruction->name, arch,
+                   (int)plan->seed, input_class_name(kind), cell->first.where);
+        }
     }
 }
 

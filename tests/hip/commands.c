@@ -21,6 +21,23 @@ START_TEST(two_cpu_backends_need_no_gpu) {
 }
 END_TEST
 
+/* This instruction has only FP16_OVFL on gfx942, and only the eight values of BLGP on gfx90a. */
+START_TEST(assumed_modes_are_not_counted_as_measured) {
+    const char *validate = "softmma validate --backend cpu --cases 1 --instruction";
+    const char *rows = "--json | sed -nE 's/.*\"(evidence|combinations)\": (.*),/\\2/p' | xargs";
+    expect_output(shell("%s v_mfma_f32_16x16x16_f16 --arch gfx942 %s", validate, rows), 0,
+                  "measured 1 assumed 1\n");
+    expect_output(shell("%s v_mfma_f32_16x16x16f16 --arch gfx90a %s", validate, rows), 0,
+                  "measured 8\n");
+    expect_in(SUCCEEDS("%s v_wmma_f32_16x16x16_f16 --arch gfx1100 | tr -s ' '", validate).out,
+              "\n in assumed modes assumed ");
+    expect_in(SUCCEEDS(AS_IF_REAL("gfx942") "softmma capture --cases 1 --instruction "
+                                            "v_mfma_f32_16x16x16_f16 | tr -s ' '")
+                  .out,
+              "f16 measured 9 cases, 0 unlike the model\n in assumed modes assumed 9 cases");
+}
+END_TEST
+
 START_TEST(bad_requests_are_refused) {
     const char *validate = "softmma validate --backend cpu";
     expect_exit(shell("%s --instruction v_nothing", validate), 2, "v_nothing");
@@ -150,6 +167,7 @@ END_TEST
 void add_tests(TCase *tests) {
     use_scratch_folder(tests);
     tcase_add_test(tests, two_cpu_backends_need_no_gpu);
+    tcase_add_test(tests, assumed_modes_are_not_counted_as_measured);
     tcase_add_test(tests, bad_requests_are_refused);
     tcase_add_test(tests, the_lack_of_a_gpu_is_status_3);
     tcase_add_test(tests, a_simulation_is_never_taken_for_a_gpu);

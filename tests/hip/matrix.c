@@ -36,7 +36,8 @@ START_TEST(every_combination_of_modifiers_runs) {
     for (int i = 0; i < COUNT(counts); i++) {
         matrix_row row;
         matrix_plan plan = {.cases = 1, .quick = true};
-        ck_assert(!matrix_run(&plan, test_instruction(counts[i].arch, counts[i].name), &row));
+        ck_assert(!matrix_run(&(session){0}, &plan,
+                              test_instruction(counts[i].arch, counts[i].name), &row));
         ck_assert_int_eq(row.combinations, counts[i].combinations);
     }
 }

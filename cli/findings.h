@@ -2,8 +2,9 @@
 #ifndef SOFTMMA_FINDINGS_H
 #define SOFTMMA_FINDINGS_H
 
+#include "analysis/validation/trial.h"
 #include "support/output.h"
-#include "trial.h"
+#include "support/vectors.h"
 
 #include <limits.h>
 
@@ -21,6 +22,11 @@ exit_status findings_open(findings *file, const char *folder, const softmma_cont
 
 /* Writes the header for the cases that follow. */
 exit_status findings_begin(findings *file, const softmma_op_desc *op);
+
+/* How a report begins its row for these modes. The assumed ones follow the known ones. */
+static inline const char *row_name(const softmma_instruction *instruction, mode_set modes) {
+    return modes == KNOWN_MODES ? instruction->name : "  in assumed modes";
+}
 
 /* Writes "NAME (ARCH, DRIVER)", and says so if the device is a simulation. */
 enum { DEVICE_TEXT_BYTES = 400 };

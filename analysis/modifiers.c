@@ -1,6 +1,6 @@
 #include "modifiers.h"
 
-#include "options.h"
+#include "text.h"
 
 #include <stdio.h>
 #include <string.h>
