@@ -1,17 +1,22 @@
 #include "json.h"
 
+#include "text.h"
+
 #include <inttypes.h>
 #include <math.h>
 
 static void quote(FILE *file, const char *text) {
     fputc('"', file);
-    for (; *text; text++) {
-        if ((unsigned char)*text < ' ')
+    for (int length; *text; text += length ? length : 1) {
+        length = utf8_length(text);
+        if (!length)
+            fputs("\\ufffd", file);
+        else if ((unsigned char)*text < ' ')
             fprintf(file, "\\u%04x", *text);
         else if (*text == '"' || *text == '\\')
             fprintf(file, "\\%c", *text);
         else
-            fputc(*text, file);
+            fwrite(text, 1, length, file);
     }
     fputc('"', file);
 }

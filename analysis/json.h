@@ -18,7 +18,7 @@ void json_end_object(json *out);
 void json_begin_array(json *out, const char *key);
 void json_end_array(json *out);
 
-/* NULL gives null. */
+/* NULL gives null. A byte that is not UTF-8, as in some file names, gives U+FFFD. */
 void json_string(json *out, const char *key, const char *text);
 void json_integer(json *out, const char *key, int64_t value);
 void json_bool(json *out, const char *key, bool value);

@@ -1,5 +1,7 @@
 #include "recipe.h"
 
+#include "text.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,7 +51,7 @@ static option_list options_of(const softmma_gemm_desc *p) {
     }};
 }
 
-/* As one word of a POSIX shell. */
+/* As one word of a POSIX shell, in UTF-8 even if the word is not. */
 static void write_word(FILE *file, const char *word) {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,-./_";
@@ -58,11 +60,15 @@ static void write_word(FILE *file, const char *word) {
         return;
     }
     fputs(" '", file);
-    for (; *word; word++)
-        if (*word == '\'')
+    for (int length; *word; word += length ? length : 1) {
+        length = utf8_length(word);
+        if (!length)
+            fprintf(file, "'\"$(printf '\\%o')\"'", (unsigned char)*word);
+        else if (*word == '\'')
             fputs("'\\''", file);
         else
-            fputc(*word, file);
+            fwrite(word, 1, length, file);
+    }
     fputc('\'', file);
 }
 
@@ -109,10 +115,10 @@ softmma_status recipe_command(session *s, const char **command, const softmma_ge
     *command = NULL;
     if (s->fixed_format && s->fixed_format != product->a.format) return SOFTMMA_OK;
 
-    /* Quoting makes a word at most four times as long. */
+    /* Quoting makes a word at most twenty times as long. */
     size_t bytes = 512;
     for (const char *const *word = s->operands; word && *word; word++)
-        bytes += 4 * strlen(*word) + 3;
+        bytes += 20 * strlen(*word) + 3;
     char *text;
     ALLOCATE(s, text, bytes + 1);
     FILE *file = fmemopen(text, bytes, "w");

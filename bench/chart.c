@@ -52,7 +52,7 @@ static void draw(FILE *file) {
 
 bool write_chart(const char *path) {
     output chart;
-    if (output_open(&chart, path) != EXIT_OK) return false;
+    if (output_open(&chart, path, FILE_SVG) != EXIT_OK) return false;
     draw(chart.file);
     return output_close(&chart, EXIT_OK) == EXIT_OK;
 }

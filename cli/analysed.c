@@ -18,19 +18,38 @@ exit_status refuse_batches(const array *x) {
                      x->batch);
 }
 
-exit_status read_outputs(array *x, const char *path, softmma_format format, bool bits) {
+exit_status read_outputs(array *x, const char *path, softmma_format format, const char *name,
+                         const operand_options *options) {
     TRY(npy_read(x, path));
     TRY(refuse_batches(x));
     if (x->kind == 'f') return EXIT_OK;
-    if (format) return operand_convert(x, format, &(operand_options){.bits = bits});
-    return BAD_INPUT("%s holds %s, but the product is floating; if they are bit patterns, say of "
-                     "what with --bits and --output-type",
-                     path, x->kind == 'V' ? "raw bytes" : "integers");
+    if (!format)
+        return BAD_INPUT(
+            "%s holds %s, but the product is floating; if they are bit patterns, say of "
+            "what with --bits and --output-type",
+            path, x->kind == 'V' ? "raw bytes" : "integers");
+    TRY(settle_elements(x, &(stated){.wanted = format,
+                                     .name = name,
+                                     .bits = options->bits,
+                                     .values = options->values,
+                                     .option = "--bits --output-type"}));
+    return array_convert(x, format, 0);
+}
+
+static void name_stored(const char ***word, const char *option, const char *type) {
+    if (!type) return;
+    *(*word)++ = option;
+    *(*word)++ = type;
 }
 
 static void name_operands(analysed *x, const operand_options *options) {
     const char *paths[] = {x->a.name, x->b.name, x->c.name}, **word = x->words;
     if (options->bits) *word++ = "--bits";
+    if (options->values) *word++ = "--values";
+    name_stored(&word, "--stored", options->stored);
+    name_stored(&word, "--stored-a", options->stored_a);
+    name_stored(&word, "--stored-b", options->stored_b);
+    name_stored(&word, "--stored-c", options->stored_c);
     if (options->saturate) *word++ = "--saturate";
     if (options->rounding == ROUND_BY_CUTTING) *word++ = "--input-rounding=cut";
     if (options->rounding == ROUND_TIES_AWAY) *word++ = "--input-rounding=away";
@@ -57,7 +76,8 @@ exit_status analysed_read(analysed *x, const operand_options *options, const cha
     p->a = array_view(&x->a);
     p->b = array_view(&x->b);
     if (c) {
-        TRY(read_outputs(&x->c, c, x->a.kind == 'f' ? SOFTMMA_F32 : SOFTMMA_I32, options->bits));
+        TRY(addend_read(&x->c, c, x->a.kind == 'f' ? SOFTMMA_F32 : SOFTMMA_I32, options));
+        TRY(refuse_batches(&x->c));
         TRY(operand_check_shape(&x->c, "C", batch, p->m, p->n));
         p->c = array_view(&x->c);
         p->flags = SOFTMMA_ACCUMULATE;

@@ -12,7 +12,7 @@ typedef struct analysed {
     session session;
     array a, b, c, d;
     softmma_gemm_desc product;
-    const char *words[8];
+    const char *words[20];
 } analysed;
 
 exit_status analysed_open(analysed *x, const char *label, const context_options *where);
@@ -21,8 +21,10 @@ exit_status analysed_open(analysed *x, const char *label, const context_options 
 exit_status analysed_read(analysed *x, const operand_options *options, const char *arch,
                           const char *a, const char *b, const char *c);
 
-/* Reads a C or a D. One that holds integers or raw bytes is taken as `format`, if that is one. */
-exit_status read_outputs(array *x, const char *path, softmma_format format, bool bits);
+/* Reads a D. One that holds integers or raw bytes is brought to `format`, if that is one. `name`
+ * is what the user called it, or NULL. */
+exit_status read_outputs(array *x, const char *path, softmma_format format, const char *name,
+                         const operand_options *options);
 
 exit_status refuse_batches(const array *x);
 

@@ -45,13 +45,14 @@ static exit_status compare(analysed *x, comparison *c, const request *wanted, ch
 }
 
 static exit_status run_request(analysed *x, const request *wanted, char **paths) {
+    if (wanted->html && wanted->as_json) TRY(keep_off_standard_output(wanted->html, "--json"));
     output page; /* opened first, so that a bad path does not cost the whole comparison */
-    if (wanted->html) TRY(output_open(&page, wanted->html));
+    if (wanted->html) TRY(output_open(&page, wanted->html, FILE_HTML));
     comparison c;
     exit_status status = compare(x, &c, wanted, paths);
     if (wanted->html && status == EXIT_OK) comparison_write_html(page.file, &c);
     TRY(wanted->html ? output_close(&page, status) : status);
-    if (wanted->html && strcmp(wanted->html, "-") == 0) return EXIT_OK;
+    if (wanted->html && is_standard_output(wanted->html)) return EXIT_OK;
     (wanted->as_json ? comparison_write_json : comparison_print)(stdout, &c);
     return EXIT_OK;
 }

@@ -20,7 +20,7 @@ exit_status findings_open(findings *file, const char *folder, const softmma_cont
                  instruction->arch->name, instruction->name, seed) >= (int)sizeof file->path)
         return BAD_INPUT("the folder's name is too long");
     if (mkdir(folder, 0777) != 0 && errno != EEXIST) return file_error("make", folder);
-    TRY(output_open(&file->out, file->path));
+    TRY(output_open(&file->out, file->path, FILE_VECTORS));
 
     char text[DEVICE_TEXT_BYTES];
     vector_write_comment(

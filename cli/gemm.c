@@ -64,7 +64,7 @@ static exit_status run_request(run *r, const request *wanted, char **paths) {
     TRY(product_read(&r->product, &wanted->product, paths[0], paths[1], paths[2]));
 
     output out; /* opened first, so that a bad path does not cost the whole product */
-    TRY(output_open(&out, wanted->output));
+    TRY(output_open(&out, wanted->output, FILE_NPY));
     exit_status status = multiply(r);
     if (status == EXIT_OK) status = write_result(out.file, &r->d, wanted->product.operands.bits);
     TRY(output_close(&out, status));

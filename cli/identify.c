@@ -15,7 +15,7 @@ typedef struct request {
 static exit_status read_d(analysed *x, const request *wanted, const char *arch, const char *path) {
     softmma_format format = x->a.kind == 'f' ? SOFTMMA_NO_FORMAT : SOFTMMA_I32;
     TRY(find_format(wanted->output_type, arch, &format));
-    TRY(read_outputs(&x->d, path, format, wanted->operands.bits));
+    TRY(read_outputs(&x->d, path, format, wanted->output_type, &wanted->operands));
     const char *moral = wanted->output_type ? "so that is not its type"
                                             : "if A and B were multiplied as floats, give --type";
     if (format) TRY(array_convert_exactly(&x->d, format, moral));

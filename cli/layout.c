@@ -179,7 +179,7 @@ static exit_status look_up_registers(const layout_map *map, const request *r) {
 
 static exit_status write_svg(const layout_map *map, const char *path) {
     output out;
-    TRY(output_open(&out, path));
+    TRY(output_open(&out, path, FILE_SVG));
     layout_write_svg(out.file, map);
     return output_close(&out, EXIT_OK);
 }
@@ -188,6 +188,8 @@ static exit_status show(const layout_map *map, const request *r) {
     bool by_register = r->lane != UNSET || r->reg != UNSET || r->slot != UNSET;
     if (r->csv + by_register + (r->element != NULL) > 1)
         return BAD_INPUT("choose one of --csv, --element, and --lane, --register or --slot");
+    if (r->svg && (r->csv || by_register || r->element))
+        TRY(keep_off_standard_output(r->svg, "the text"));
     if (r->element)
         TRY(look_up_element(map, r->element));
     else if (by_register)

@@ -57,24 +57,22 @@ static exit_status read_operands(product *p, const product_options *o, const cha
 
 /* ---- Block scales ---- */
 
-/* Bytes are E8M0 codes; anything else holds the powers of two themselves. */
-static exit_status read_scale(array *x, const char *path, const char *role, int64_t batch,
-                              int64_t rows, int64_t cols) {
+static exit_status read_scale(array *x, const char *path, const product_options *o,
+                              const char *role, int64_t batch, int64_t rows, int64_t cols) {
     TRY(npy_read(x, path));
     TRY(operand_check_shape(x, role, batch, rows, cols));
-    if (x->kind == 'V' || x->format == SOFTMMA_U8) return array_reinterpret(x, SOFTMMA_E8M0);
-    return array_convert_exactly(x, SOFTMMA_E8M0, "a scale is a power of two or a uint8 code");
+    return settle_scales(x, o->operands.bits, o->operands.values);
 }
 
 static exit_status read_scales(product *p, const product_options *o) {
     softmma_gemm_desc *desc = &p->desc;
     int64_t blocks = (desc->k + SOFTMMA_SCALE_BLOCK - 1) / SOFTMMA_SCALE_BLOCK;
     if (o->scale_a) {
-        TRY(read_scale(&p->a_scale, o->scale_a, "A's scales", p->batch, desc->m, blocks));
+        TRY(read_scale(&p->a_scale, o->scale_a, o, "A's scales", p->batch, desc->m, blocks));
         desc->a_scale = array_view(&p->a_scale);
     }
     if (o->scale_b) {
-        TRY(read_scale(&p->b_scale, o->scale_b, "B's scales", p->batch, blocks, desc->n));
+        TRY(read_scale(&p->b_scale, o->scale_b, o, "B's scales", p->batch, blocks, desc->n));
         desc->b_scale = array_view(&p->b_scale);
     }
     return EXIT_OK;
@@ -113,12 +111,25 @@ static exit_status compress(product *p, int prune) {
 
 /* ---- The accumulator, C and D ---- */
 
+/* For a product that the architecture lacks. */
+static void suggest_types(const array *x, const product_options *o) {
+    const operand_options *given = &o->operands;
+    bool has_type = given->type || given->type_a || given->type_b;
+    bool is_byte = x->bytes == 1;
+    if (has_type && is_byte && x->kind == 'f' && (x->from_ml_dtypes || given->bits))
+        report("to convert the files' values, say what they hold and what it is to become, as in "
+               "--stored %s --type fp8",
+               format_name(x->format));
+    if (has_type) return;
+    report("--type rounds A and B to another type; 'softmma list --arch %s' shows which", o->arch);
+    if (is_byte && x->kind != 'f')
+        report("if their integers are bit patterns, also say of what with --stored");
+}
+
 static exit_status choose_instruction(product *p, const product_options *o) {
     if (o->sparse || o->prune != NO_PRUNING) p->desc.a_index.format = SOFTMMA_U8;
     exit_status status = checked(softmma_gemm_instruction(&p->desc, &p->instruction));
-    if (status != EXIT_OK && !o->operands.type && !o->operands.type_a && !o->operands.type_b)
-        report("--type rounds A and B to another type; 'softmma list --arch %s' shows which",
-               o->arch);
+    if (status != EXIT_OK) suggest_types(&p->a, o);
     return status;
 }
 
@@ -130,9 +141,9 @@ static softmma_format accumulator_of(const product *p) {
 }
 
 static exit_status read_c(product *p, const product_options *o, const char *path) {
-    TRY(npy_read(&p->c, path));
+    TRY(addend_read(&p->c, path, accumulator_of(p), &o->operands));
     TRY(operand_check_shape(&p->c, "C", p->batch, p->desc.m, p->desc.n));
-    TRY(operand_convert(&p->c, accumulator_of(p), &(operand_options){.bits = o->operands.bits}));
+    TRY(array_convert(&p->c, accumulator_of(p), 0));
     p->desc.c = array_view(&p->c);
     return EXIT_OK;
 }

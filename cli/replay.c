@@ -1,5 +1,6 @@
 /* softmma replay: runs the cases of vector files, and compares the results with theirs. */
 #include "commands.h"
+#include "support/files.h"
 #include "support/options.h"
 #include "support/vectors.h"
 
@@ -140,6 +141,7 @@ static exit_status replay_entry(replay *r, const char *folder, const char *name)
     struct stat about;
     if (lstat(path, &about) != 0) return file_error("read", path);
     if (S_ISDIR(about.st_mode)) return replay_folder(r, path);
+    if (is_standard_output(path)) return EXIT_OK; /* the report, which is being written */
     if (has_extension(name, ".txt")) return replay_file(r, path);
     if (!has_extension(name, ".npy") && !has_extension(name, ".md"))
         report("warning: leaving out %s, which is not a .txt file", path);

@@ -48,7 +48,7 @@ softmma_matrix array_view(const array *x) {
     return view;
 }
 
-static uint64_t bits_at(const array *x, int64_t i) {
+uint64_t array_bits_at(const array *x, int64_t i) {
     switch (x->bytes) {
     case 1: return ((const uint8_t *)x->data)[i];
     case 2: return ((const uint16_t *)x->data)[i];
@@ -59,7 +59,8 @@ static uint64_t bits_at(const array *x, int64_t i) {
 
 uint64_t array_get(const array *x, int64_t batch, int64_t row, int64_t col) {
     softmma_matrix view = array_view(x);
-    return bits_at(x, batch * view.batch_stride + row * view.row_stride + col * view.col_stride);
+    return array_bits_at(x,
+                         batch * view.batch_stride + row * view.row_stride + col * view.col_stride);
 }
 
 exit_status array_reinterpret(array *x, softmma_format format) {
@@ -67,12 +68,14 @@ exit_status array_reinterpret(array *x, softmma_format format) {
     if (x->bytes != info->bytes)
         return BAD_INPUT("%s has %d-byte elements, which cannot be the %d-byte patterns of %s",
                          x->name, x->bytes, info->bytes, info->name);
-    /* A small integer may come sign-extended, but a small float may not. */
-    bool is_small_float = info->kind == SOFTMMA_FLOATING && info->bits < 8;
-    for (int64_t i = 0; is_small_float && i < array_count(x); i++)
-        if (bits_at(x, i) >> info->bits)
+    for (int64_t i = 0; info->bits < 8 && i < array_count(x); i++) {
+        uint64_t bits = array_bits_at(x, i);
+        bool is_sign_extended =
+            info->kind == SOFTMMA_SIGNED && (int8_t)bits >> (info->bits - 1) == -1;
+        if (bits >> info->bits && !is_sign_extended)
             return BAD_INPUT("%s has bytes of more than %d bits, so they are not %s, one to a byte",
                              x->name, info->bits, info->name);
+    }
     x->tied_to_format = true;
     set_format(x, format);
     return EXIT_OK;
@@ -82,7 +85,7 @@ exit_status array_reinterpret(array *x, softmma_format format) {
 static exit_status integers_to_f64(const array *x, double *values) {
     uint64_t sign = x->kind == 'i' ? UINT64_C(1) << (8 * x->bytes - 1) : 0;
     for (int64_t i = 0; i < array_count(x); i++) {
-        uint64_t bits = bits_at(x, i);
+        uint64_t bits = array_bits_at(x, i);
         uint64_t magnitude = bits & sign ? 2 * sign - bits : bits;
         if (magnitude > UINT64_C(1) << 53)
             return BAD_INPUT("%s holds an integer beyond the limit of 2^53", x->name);
@@ -102,10 +105,10 @@ static int64_t count_overflows(const array *to, const array *from) {
     uint64_t largest = softmma_encode(to->format, INFINITY, SOFTMMA_SATURATE);
     int64_t count = 0;
     for (int64_t i = 0; i < array_count(to); i++) {
-        uint64_t bits = bits_at(to, i);
+        uint64_t bits = array_bits_at(to, i);
         if ((bits | sign) <= (largest | sign) && bits != sign) continue;
         count += !isfinite(softmma_decode(to->format, bits)) &&
-                 isfinite(softmma_decode(from->format, bits_at(from, i)));
+                 isfinite(softmma_decode(from->format, array_bits_at(from, i)));
     }
     return count;
 }
@@ -126,17 +129,18 @@ static exit_status replace_elements(array *x, softmma_format format, uint32_t fl
 
 static exit_status convert(array *x, softmma_format format, uint32_t flags, losses *lost) {
     *lost = (losses){0};
-    if (x->kind == 'V') {
-        TRY(array_reinterpret(x, format));
-        report("taking the raw bytes of %s as %s", x->name, format_name(format));
-    }
     if (!x->format) TRY(replace_elements(x, SOFTMMA_F64, 0, lost));
     return x->format == format ? EXIT_OK : replace_elements(x, format, flags, lost);
 }
 
 exit_status array_convert(array *x, softmma_format format, uint32_t flags) {
     losses lost;
+    bool is_8_bit_float = x->kind == 'f' && x->bytes == 1;
     TRY(convert(x, format, flags, &lost));
+    if (lost.overflowed && is_8_bit_float)
+        return BAD_INPUT("%" PRId64 " of the values of %s are too large for %s, and would become "
+                         "infinity or NaN; scale them down, or add --saturate",
+                         lost.overflowed, x->name, format_name(format));
     x->tied_to_format |= lost.changed > 0;
     if (lost.changed)
         report("warning: rounded %" PRId64 " of the %" PRId64 " values of %s to %s", lost.changed,

@@ -11,8 +11,9 @@ typedef struct array {
     const char *name; /* in messages: usually its path */
     /* SOFTMMA_NO_FORMAT for other integers, and for raw bytes, as ml_dtypes saves fp8. */
     softmma_format format;
-    char kind; /* NumPy's letter: f, i, u, b, or V for raw bytes */
-    int bytes; /* of an element, which is in the host's byte order */
+    char kind;           /* NumPy's letter: f, i, u, b, or V for raw bytes */
+    bool from_ml_dtypes; /* raw bytes with a byte order, which NumPy itself never gives them */
+    int bytes;           /* of an element, which is in the host's byte order */
     bool batched, fortran_order;
     int64_t batch, rows, cols; /* batch is 1 unless `batched` */
     void *data;
@@ -35,11 +36,14 @@ softmma_matrix array_view(const array *x);
 /* The bit pattern of one element. */
 uint64_t array_get(const array *x, int64_t batch, int64_t row, int64_t col);
 
+/* Likewise, by its place in memory. */
+uint64_t array_bits_at(const array *x, int64_t i);
+
 /* Takes the elements as bit patterns of `format`, which must have their size. */
 exit_status array_reinterpret(array *x, softmma_format format);
 
-/* Converts the values as softmma_convert does; raw bytes are reinterpreted. Warns of any value
- * that changed. */
+/* Converts the values as softmma_convert does, and warns of any that changed. Refuses to let 8-bit
+ * floats overflow, which is what the other encoding of fp8 does to well-scaled data. */
 exit_status array_convert(array *x, softmma_format format, uint32_t flags);
 
 /* Likewise, but fails if any value changes, and ends the message with `advice`. */

@@ -1,12 +1,14 @@
 # What the command line shares with the tests and the benchmark.
 support_sources = files(
   'array.c',
+  'files.c',
   'npy.c',
   'operands.c',
   'options.c',
   'output.c',
   'progress.c',
   'report.c',
+  'stored.c',
   'vectors.c',
   'vectors_read.c',
 )

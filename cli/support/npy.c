@@ -2,6 +2,8 @@
  * {'descr': '<f2', 'fortran_order': False, 'shape': (3, 4), } and then the elements. */
 #include "npy.h"
 
+#include "files.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -147,6 +149,7 @@ static exit_status set_dtype(array *x, const char *descr) {
     /* ml_dtypes: only bfloat16 and float8_e5m2 can be told from the header. */
     if (strcmp(code, "V2") == 0) return take_dtype(x, 'f', 2, SOFTMMA_BF16);
     if (strcmp(code, "f1") == 0) return take_dtype(x, 'f', 1, SOFTMMA_E5M2);
+    x->from_ml_dtypes = *descr == '<' || *descr == '>';
     if (strcmp(code, "V1") == 0) return take_dtype(x, 'V', 1, SOFTMMA_NO_FORMAT);
     return BAD_INPUT("%s has dtype '%s'; it must hold real numbers of at most 8 bytes", x->name,
                      descr);
@@ -220,11 +223,10 @@ exit_status npy_read_file(array *x, FILE *file, const char *path) {
 
 exit_status npy_read(array *x, const char *path) {
     *x = (array){0};
-    if (strcmp(path, "-") == 0) return npy_read_file(x, stdin, path);
-    FILE *file = fopen(path, "rb");
-    if (!file) return file_error("read", path);
+    FILE *file;
+    TRY(input_open(&file, path));
     exit_status status = npy_read_file(x, file, path);
-    fclose(file);
+    input_close(file);
     return status;
 }
 

@@ -4,62 +4,74 @@
 
 #include <inttypes.h>
 
-static bool holds_integers(const array *x) {
-    return x->kind != 'f' && x->kind != 'V';
-}
-
 exit_status find_format(const char *name, const char *arch, softmma_format *format) {
     return name ? checked(softmma_format_find(name, arch, format)) : EXIT_OK;
 }
 
-exit_status operand_convert(array *x, softmma_format format, const operand_options *options) {
-    if (options->bits && holds_integers(x)) return array_reinterpret(x, format);
-    static const uint32_t flags[] = {[ROUND_BY_CUTTING] = SOFTMMA_TOWARD_ZERO,
-                                     [ROUND_TIES_AWAY] = SOFTMMA_TIES_AWAY};
-    return array_convert(x, format,
-                         flags[options->rounding] | (options->saturate ? SOFTMMA_SATURATE : 0));
+/* A file has no architecture, so "fp8" and "bf8" are refused. */
+static exit_status find_stored(const char *name, stated *said) {
+    return find_format(name, NULL, &said->stored);
 }
 
-/* Where a modifier chooses the signedness, only a file of unsigned integers is unsigned. */
+exit_status addend_read(array *x, const char *path, softmma_format format,
+                        const operand_options *options) {
+    *x = (array){0};
+    stated said = {
+        .wanted = format, .bits = options->bits, .values = options->values, .option = "--stored-c"};
+    TRY(find_stored(options->stored_c, &said));
+    TRY(npy_read(x, path));
+    TRY(settle_elements(x, &said));
+    return x->kind == 'f' ? EXIT_OK : array_convert(x, format, 0);
+}
+
+static uint32_t conversion_flags(const operand_options *options) {
+    static const uint32_t flags[] = {[ROUND_BY_CUTTING] = SOFTMMA_TOWARD_ZERO,
+                                     [ROUND_TIES_AWAY] = SOFTMMA_TIES_AWAY};
+    return flags[options->rounding] | (options->saturate ? SOFTMMA_SATURATE : 0);
+}
+
+/* Where a modifier chooses the format, a file that has one of the choices keeps it. Where one
+ * chooses the signedness, only a file of unsigned integers is unsigned. */
 static softmma_format format_for(const softmma_instruction *instruction, softmma_operand operand,
                                  const array *x) {
     softmma_format plain = operand == SOFTMMA_A ? instruction->a : instruction->b;
-    if (instruction->modifiers & SOFTMMA_HAS_FORMATS && x->format == SOFTMMA_E5M2) return x->format;
+    bool is_choice = x->kind == 'f' &&
+                     (x->format == SOFTMMA_E5M2 || softmma_format_describe(x->format)->bits < 8);
+    if (instruction->modifiers & SOFTMMA_HAS_FORMATS && is_choice) return x->format;
     if (!(instruction->modifiers & SOFTMMA_HAS_SIGNEDNESS) || x->kind == 'u') return plain;
     return plain == SOFTMMA_U8 ? SOFTMMA_I8 : SOFTMMA_I4;
 }
 
 /* Nothing is rounded unless the user asks. An xf32 instruction takes f32 words as they are. */
-static exit_status adopt_format(array *x, softmma_format format, const operand_options *options) {
-    bool is_xf32_word = format == SOFTMMA_XF32 && x->format == SOFTMMA_F32;
-    if (is_xf32_word || (options->bits && holds_integers(x))) return array_reinterpret(x, format);
+static exit_status adopt_format(array *x, softmma_format format) {
+    if (format == SOFTMMA_XF32 && x->format == SOFTMMA_F32) return array_reinterpret(x, format);
     return array_convert_exactly(x, format, "give --type to round them");
+}
+
+static const char *either(const char *own, const char *shared) {
+    return own ? own : shared;
 }
 
 exit_status operand_read(array *x, const char *path, softmma_operand operand,
                          const operand_options *options, const char *arch,
                          const softmma_instruction *instruction) {
     *x = (array){0};
-    const char *type = operand == SOFTMMA_A ? options->type_a : options->type_b;
-    if (!type) type = options->type;
     if (options->rounding != ROUND_TO_EVEN && !options->type && !options->type_a &&
         !options->type_b)
         return BAD_INPUT("--input-rounding needs a --type to round to");
-    softmma_format format = SOFTMMA_NO_FORMAT;
-    TRY(find_format(type, arch, &format));
+    bool is_a = operand == SOFTMMA_A;
+    stated said = {.name = either(is_a ? options->type_a : options->type_b, options->type),
+                   .bits = options->bits,
+                   .values = options->values,
+                   .option = "--stored"};
+    TRY(find_format(said.name, arch, &said.wanted));
+    TRY(find_stored(either(is_a ? options->stored_a : options->stored_b, options->stored), &said));
 
     TRY(npy_read(x, path));
-    if (format) return operand_convert(x, format, options);
-    if (instruction) return adopt_format(x, format_for(instruction, operand, x), options);
-    if (x->kind == 'V')
-        return BAD_INPUT("%s holds raw bytes, as ml_dtypes saves them; say what they are with "
-                         "--type, such as e4m3, e4m3_fnuz, fp4 or i4",
-                         path);
-    if (holds_integers(x) && (x->bytes > 1 || options->bits))
-        return BAD_INPUT("%s holds %sint%d; say what to multiply it as with --type, such as "
-                         "--type i8 or --type f16",
-                         path, x->kind == 'i' ? "" : "u", 8 * x->bytes);
-    return EXIT_OK;
+    if (!said.name && instruction) said.wanted = format_for(instruction, operand, x);
+    TRY(settle_elements(x, &said));
+    if (said.name) return array_convert(x, said.wanted, conversion_flags(options));
+    return instruction ? adopt_format(x, format_for(instruction, operand, x)) : EXIT_OK;
 }
 
 exit_status operands_check_shapes(const array *a, const array *b, int64_t *batch) {

@@ -4,6 +4,7 @@
 
 #include "array.h"
 #include "options.h"
+#include "stored.h"
 
 /* In the order of --input-rounding's choices. */
 enum input_rounding { ROUND_TO_EVEN, ROUND_BY_CUTTING, ROUND_TIES_AWAY };
@@ -11,8 +12,9 @@ enum input_rounding { ROUND_TO_EVEN, ROUND_BY_CUTTING, ROUND_TIES_AWAY };
 /* All zero is the default: each file keeps its own format. */
 typedef struct operand_options {
     const char *type, *type_a, *type_b;
+    const char *stored, *stored_a, *stored_b, *stored_c;
     int rounding; /* an input_rounding */
-    bool bits, saturate;
+    bool bits, values, saturate;
 } operand_options;
 
 #define OPERAND_OPTIONS(target)                                                                    \
@@ -25,7 +27,15 @@ typedef struct operand_options {
                       &(target)->rounding),                                                        \
         FLAG_OPTION("--saturate", "round what is too large to the largest finite value",           \
                     &(target)->saturate),                                                          \
-        FLAG_OPTION("--bits", "arrays of integers hold bit patterns, not values", &(target)->bits)
+        FLAG_OPTION("--bits", "arrays of integers hold bit patterns, not values",                  \
+                    &(target)->bits),                                                              \
+        FLAG_OPTION("--values", "arrays of integers hold values, however they look",               \
+                    &(target)->values),                                                            \
+        TEXT_OPTION("--stored", "T", "the type of A's and B's raw bytes or bit patterns",          \
+                    &(target)->stored),                                                            \
+        TEXT_OPTION("--stored-a", "T", "likewise, for A alone", &(target)->stored_a),              \
+        TEXT_OPTION("--stored-b", "T", "likewise, for B alone", &(target)->stored_b),              \
+        TEXT_OPTION("--stored-c", "T", "likewise, for C", &(target)->stored_c)
 
 #define RESULT_OPTIONS(accumulator, output_type)                                                   \
     TEXT_OPTION("--accumulator", "T", "f16 or bf16, instead of f32", accumulator),                 \
@@ -35,8 +45,10 @@ typedef struct operand_options {
  */
 exit_status find_format(const char *name, const char *arch, softmma_format *format);
 
-/* Brings an array to `format`: by value, unless it holds raw bytes or --bits applies. */
-exit_status operand_convert(array *x, softmma_format format, const operand_options *options);
+/* Reads C. Floats keep their format, and so do bit patterns whose type the options give; other
+ * integers are brought to `format`. Free the array even after a failure. */
+exit_status addend_read(array *x, const char *path, softmma_format format,
+                        const operand_options *options);
 
 /* Reads SOFTMMA_A or SOFTMMA_B and gives it a format: the options' if they name one, else that
  * of `instruction` if it is not NULL, else the file's. `arch` says what fp8 and bf8 mean, and may

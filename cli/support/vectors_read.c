@@ -1,5 +1,6 @@
 /* Reading vector files. */
 #include "analysis/modifiers.h"
+#include "files.h"
 #include "vectors.h"
 
 #include <ctype.h>
@@ -239,10 +240,9 @@ exit_status vectors_read_file(FILE *file, const char *path, vector_visitor *visi
 }
 
 exit_status vectors_read(const char *path, vector_visitor *visit, void *user) {
-    if (strcmp(path, "-") == 0) return vectors_read_file(stdin, path, visit, user);
-    FILE *file = fopen(path, "rb");
-    if (!file) return file_error("read", path);
+    FILE *file;
+    TRY(input_open(&file, path));
     exit_status status = vectors_read_file(file, path, visit, user);
-    fclose(file);
+    input_close(file);
     return status;
 }

@@ -85,11 +85,12 @@ START_TEST(bytes_can_be_bit_patterns) {
     write_scalar("one.npy", 1);
     write_npy("raw.npy", "<V1", "1, 1", VALUES(uint8_t, 0x40));
     write_npy("u8.npy", "|u1", "1, 1", VALUES(uint8_t, 0x40));
-    expect_exit(expect_float("--arch gfx942 --type fp8 raw.npy one.npy", 1), 0, "as e4m3_fnuz");
-    expect_float("--arch gfx1201 --type fp8 raw.npy one.npy", 2);
+    expect_exit(expect_float("--arch gfx942 --type e4m3_fnuz raw.npy one.npy", 1), 0,
+                "as e4m3_fnuz");
+    expect_float("--arch gfx1201 --type e4m3 raw.npy one.npy", 2);
     expect_float("--arch gfx1201 --type fp8 u8.npy one.npy", 64);
     expect_float("--arch gfx1201 --type fp8 --bits u8.npy one.npy", 2);
-    expect_exit(multiply("--arch gfx942 --type f16 raw.npy one.npy"), 2, "1-byte elements");
+    expect_exit(multiply("--arch gfx942 --type f16 raw.npy one.npy"), 2, "--stored");
     expect_exit(multiply("--arch gfx950 --type fp4 raw.npy one.npy"), 2, "more than 4 bits");
 }
 END_TEST

@@ -10,7 +10,7 @@ shell_environment = environment({
 })
 shell_environment.prepend('PATH', meson.project_build_root() / 'cli')
 
-foreach name : ['gemm', 'layout', 'npy', 'output', 'replay', 'usage', 'vectors']
+foreach name : ['gemm', 'layout', 'npy', 'output', 'replay', 'stored', 'usage', 'vectors']
   test(
     name,
     executable(name, name + '.c', dependencies: shell_dep),

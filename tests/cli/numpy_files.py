@@ -25,8 +25,8 @@ DTYPES = [
     (ml_dtypes.bfloat16, "gfx942", "f16"),
     (ml_dtypes.float8_e5m2, "gfx1201", None),
     (ml_dtypes.float8_e5m2, "gfx942", "bf8"),
-    (ml_dtypes.float8_e4m3fn, "gfx1201", "fp8"),
-    (ml_dtypes.float8_e4m3fnuz, "gfx942", "fp8"),
+    (ml_dtypes.float8_e4m3fn, "gfx1201", "e4m3"),
+    (ml_dtypes.float8_e4m3fnuz, "gfx942", "e4m3_fnuz"),
     (ml_dtypes.float8_e5m2fnuz, "gfx942", "bf8"),
     (ml_dtypes.float6_e2m3fn, "gfx950", "fp6"),
     (ml_dtypes.float6_e3m2fn, "gfx950", "bf6"),
@@ -85,6 +85,16 @@ class NumpyFiles(unittest.TestCase):
         ]:
             d = self.gemm("--arch", arch, "--type", name, *files)
             np.testing.assert_array_equal(d, a.astype(dtype).astype(np.float32))
+
+    def test_raw_bytes_are_converted_once_their_type_is_given(self):
+        a = self.random.integers(-7, 8, (5, 5)) / 2
+        types = {"e4m3": "float8_e4m3fn", "e4m3_fnuz": "float8_e4m3fnuz"}
+        targets = [("mi300x", "fp8"), ("h100", "fp8"), ("mi250x", "f16")]
+        for (stored, dtype), (arch, name) in itertools.product(types.items(), targets):
+            for view in (dtype, np.uint8, np.int8, "V1"):
+                file = self.save("a.npy", a.astype(dtype).view(view))
+                d = self.gemm("--arch", arch, "--stored", stored, "--type", name, file, file)
+                np.testing.assert_array_equal(d, a @ a)
 
     def test_every_instruction_can_be_named(self):
         a = np.array([[1, 0, 2, 0, 0, 3], [0, 2, 0, 1, 1, 1]])

@@ -1,0 +1,129 @@
+#include "stored.h"
+
+#include "analysis/values.h"
+
+#include <strings.h>
+
+/* Real data has values from 2^-64 to 2^64. */
+enum { PLAUSIBLE_EXPONENT = 64 };
+
+/* ---- Raw bytes ---- */
+
+static bool is_named(const stated *said, const char *name) {
+    return said->name && strcasecmp(said->name, name) == 0;
+}
+
+/* "fp8" is the architecture's encoding, and says nothing of the file's. So is "bf8", but of its
+ * two encodings ml_dtypes saves only one as raw bytes. Nor does it save 8-bit integers so. */
+static bool names_raw_bytes(const array *x, const stated *said) {
+    if (!said->name || bytes_of(said->wanted) != 1 || is_named(said, "fp8")) return false;
+    if (!x->from_ml_dtypes) return !is_named(said, "bf8");
+    return said->wanted != SOFTMMA_E5M2 && said->wanted != SOFTMMA_I8 && said->wanted != SOFTMMA_U8;
+}
+
+static exit_status settle_raw_bytes(array *x, const stated *said) {
+    if (!names_raw_bytes(x, said))
+        return BAD_INPUT("%s holds raw bytes, and does not say of which type%s; add %s T, where T "
+                         "is e4m3 for ml_dtypes' float8_e4m3fn, e4m3_fnuz for float8_e4m3fnuz, "
+                         "e5m2_fnuz for float8_e5m2fnuz, or fp6, bf6, fp4, i4 or u4",
+                         x->name, is_named(said, "fp8") ? " (fp8 has two encodings)" : "",
+                         said->option);
+    TRY(array_reinterpret(x, said->wanted));
+    report("taking the raw bytes of %s as %s", x->name, name_of(said->wanted));
+    return EXIT_OK;
+}
+
+/* ---- Integers ---- */
+
+typedef struct census {
+    int64_t nonzero, plausible; /* as bit patterns of the format */
+    int64_t too_wide;           /* to be such patterns */
+    int64_t inexact;            /* as values, in the format */
+} census;
+
+static census take_census(const array *x, softmma_format format) {
+    int width = softmma_format_describe(format)->bits;
+    census c = {0};
+    for (int64_t i = 0; i < array_count(x); i++) {
+        uint64_t bits = array_bits_at(x, i);
+        if (!bits) continue;
+        double as_pattern = softmma_decode(format, bits);
+        c.nonzero++;
+        c.plausible += isnormal(as_pattern) && !is_subnormal_in(format, as_pattern) &&
+                       fabs(logb(as_pattern)) <= PLAUSIBLE_EXPONENT;
+        if (x->bytes > 1) continue;
+        double value = softmma_decode(x->format, bits);
+        c.too_wide += bits >> width != 0;
+        c.inexact += rounded_to(format, value) != value;
+    }
+    return c;
+}
+
+/* Small numbers would be absurd as bit patterns. A byte has no room to tell by, so there the sign
+ * is that the type cannot hold the numbers. For a type of another width, it takes nine in ten. */
+static bool may_be_patterns(const array *x, softmma_format wanted) {
+    if (!is_floating(wanted) || x->kind == 'b') return false;
+    if (x->bytes == bytes_of(wanted)) {
+        census c = take_census(x, wanted);
+        return c.plausible && (x->bytes > 1 || (c.inexact && !c.too_wide));
+    }
+    if (x->bytes != 2 && x->bytes != 4) return false;
+    census c = take_census(x, x->bytes == 2 ? SOFTMMA_BF16 : SOFTMMA_F32);
+    return 10 * c.plausible > 9 * c.nonzero;
+}
+
+static const char *types_of_width(int bytes) {
+    return bytes == 1   ? "e4m3, e4m3_fnuz, e5m2 or e5m2_fnuz"
+           : bytes == 2 ? "bf16 or f16"
+           : bytes == 4 ? "f32"
+                        : "f64";
+}
+
+static exit_status settle_integers(array *x, const stated *said) {
+    const char *sign = x->kind == 'i' ? "" : "u";
+    if (said->bits && said->wanted && bytes_of(said->wanted) == x->bytes)
+        return array_reinterpret(x, said->wanted);
+    if (said->bits)
+        return BAD_INPUT("%s holds %d-byte elements; say what they are the bit patterns of with %s "
+                         "T, such as %s",
+                         x->name, x->bytes, said->option, types_of_width(x->bytes));
+    if (!said->wanted && x->bytes > 1)
+        return BAD_INPUT("%s holds %sint%d; say whether they are bit patterns, with --bits --type "
+                         "T or with %s T, such as %s, "
+                         "or numbers to round, with --values --type T",
+                         x->name, sign, 8 * x->bytes, said->option, types_of_width(x->bytes));
+    if (!said->wanted || said->values || !may_be_patterns(x, said->wanted)) return EXIT_OK;
+    bool bits_suffice = said->name && bytes_of(said->wanted) == x->bytes && x->bytes > 1;
+    return BAD_INPUT(
+        "%s holds %sint%d that look like bit patterns. If they are, %ssay of what with %s T, such "
+        "as %s. If they are numbers, add --values",
+        x->name, sign, 8 * x->bytes, bits_suffice ? "add --bits, or " : "", said->option,
+        types_of_width(x->bytes));
+}
+
+exit_status settle_elements(array *x, const stated *said) {
+    if (said->bits && said->values) return BAD_INPUT("give --bits or --values, not both");
+    if (x->kind == 'f') return EXIT_OK;
+    if (!said->stored) return (x->kind == 'V' ? settle_raw_bytes : settle_integers)(x, said);
+    TRY(array_reinterpret(x, said->stored));
+    x->tied_to_format = false; /* its values are now known, whatever type is wanted */
+    return EXIT_OK;
+}
+
+/* ---- Block scales ---- */
+
+exit_status settle_scales(array *x, bool bits, bool values) {
+    bool are_codes = x->kind == 'V' ||
+                     (x->bytes == 1 && x->kind != 'f' && (bits || (x->kind == 'u' && !values)));
+    if (!are_codes)
+        return array_convert_exactly(x, SOFTMMA_E8M0, "a scale is a power of two or a uint8 code");
+    uint64_t largest = 0;
+    for (int64_t i = 0; i < array_count(x); i++)
+        if (array_bits_at(x, i) > largest) largest = array_bits_at(x, i);
+    if (!bits && largest && largest <= SOFTMMA_SCALE_ONE - (PLAUSIBLE_EXPONENT - 1))
+        return BAD_INPUT(
+            "as E8M0 codes, no scale in %s is over 2^%d. If that is meant, add --bits; "
+            "otherwise save the scales as float32",
+            x->name, (int)largest - SOFTMMA_SCALE_ONE);
+    return array_reinterpret(x, SOFTMMA_E8M0);
+}

@@ -1,0 +1,25 @@
+/* What a file's elements are, where its header leaves that open. ml_dtypes saves most of its types
+ * as raw bytes, and PyTorch's users save floats that NumPy lacks as integers. Neither is guessed.
+ */
+#ifndef SOFTMMA_STORED_H
+#define SOFTMMA_STORED_H
+
+#include "array.h"
+
+/* What the user has said of a file. */
+typedef struct stated {
+    softmma_format stored; /* the type of its bit patterns, if any */
+    softmma_format wanted; /* the type that it is to be brought to, if any */
+    const char *name;      /* of `wanted`, as typed; NULL if the user did not name it */
+    bool bits, values;     /* integers are bit patterns of `wanted`, or are numbers */
+    const char *option;    /* that would name the type of its bit patterns, for messages */
+} stated;
+
+/* Gives raw bytes and bit patterns their format, or refuses the file and says what to type.
+ * After it, the array can be converted by value. */
+exit_status settle_elements(array *x, const stated *said);
+
+/* Likewise for block scales, which it also brings to E8M0. */
+exit_status settle_scales(array *x, bool bits, bool values);
+
+#endif
