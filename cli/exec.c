@@ -73,12 +73,14 @@ static exit_status use_arch(const char *name) {
 
 exit_status exec_command(int argc, char **argv) {
     const char *arch = NULL;
+    bool strict = false;
     const cli_option options[] = {
         TEXT_OPTION("--arch", "A", "an architecture, a product or native; gfx942 by default",
                     &arch),
+        STRICT_OPTION(&strict),
         {0}};
     const command_syntax syntax = {
-        "[--arch A] -- PROGRAM [ARGUMENTS]",
+        "[--arch A] [--strict] -- PROGRAM [ARGUMENTS]",
         "Runs a program on softmma's rocBLAS, hipSPARSELt and HIP libraries, and exits\n"
         "with its status. Once softmma is installed, this also points make, CMake and\n"
         "pkg-config at them, and puts softmma's hipcc on the PATH.",
@@ -89,6 +91,7 @@ exit_status exec_command(int argc, char **argv) {
     arguments program;
     TRY(parse_arguments(&syntax, argc, argv, &program));
     TRY(use_arch(arch));
+    if (strict) TRY(put("SOFTMMA_STRICT", "1", "", false));
     TRY(use_libraries());
     execvp(program.values[0], program.values);
     return BAD_INPUT("cannot run '%s': %s", program.values[0], strerror(errno));

@@ -1,8 +1,11 @@
 /* The softmma executable: finds the command and runs it. */
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for on_exit */
 #include "commands.h"
+#include "support/output.h"
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const struct command {
@@ -34,7 +37,7 @@ static void print_help(FILE *file) {
         fprintf(file, "  %-10s%s\n", commands[i].name, commands[i].summary);
     fputs("\n'softmma COMMAND --help' describes one, and 'softmma --version' this build.\n"
           "Exit status: 0 success, 1 results differ, 2 bad input or usage,\n"
-          "3 no device or unsupported.\n",
+          "3 no device, no memory or unsupported.\n",
           file);
 }
 
@@ -67,8 +70,20 @@ static exit_status run(int argc, char **argv) {
     return EXIT_OK;
 }
 
+/* If OpenMP's runtime still fails to get a thread or memory, it says why and exits with 1, which
+ * would mean that results differ. */
+static void catch_early_exit(int status, void *finished) {
+    if (status == EXIT_OK || *(bool *)finished) return;
+    outputs_abandon();
+    report("out of threads or memory; try --threads 1");
+    _Exit(EXIT_UNSUPPORTED);
+}
+
 int main(int argc, char **argv) {
+    static bool finished;
+    on_exit(catch_early_exit, &finished);
     exit_status status = run(argc, argv);
+    finished = true;
     bool printed = fflush(stdout) == 0 && !ferror(stdout);
     if (!printed && status <= EXIT_DIFFERENT) status = file_error("write", "standard output");
     return (int)status;

@@ -6,13 +6,14 @@ rocm_libdir = rocm_prefix / 'lib'
 # From one of these libraries to the others, and to libsoftmma.
 rocm_rpath = '$ORIGIN:$ORIGIN/../../..'
 
+compat_arch = files('arch.c', 'evidence.c')
+
 subdir('hip')
 if meson.can_run_host_binaries()
   subdir('hipcc')
   subdir('rocwmma')
 endif
 
-compat_arch = files('arch.c')
 subdir('rocblas')
 subdir('hipsparselt')
 subdir('packages')

@@ -1,10 +1,16 @@
 #include "options.h"
 
+#include "src/spare_threads.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
 
 enum { HELP_COLUMN = 24 };
 
@@ -56,13 +62,21 @@ exit_status read_backend(const cli_option *option, const char *text) {
     return checked(softmma_backend_find(text, option->target));
 }
 
+int usable_threads(const context_options *options) {
+#ifdef _OPENMP
+    return smm_affordable_team(options->threads ? (int)options->threads : omp_get_max_threads());
+#else
+    return (int)options->threads;
+#endif
+}
+
 exit_status context_open(softmma_context **context, const context_options *options) {
     if (options->device && options->backend != SOFTMMA_BACKEND_HIP)
         return BAD_INPUT("--device is for the hip backend");
     softmma_context_desc desc = {.size = sizeof desc,
                                  .backend = options->backend,
                                  .flags = options->strict ? SOFTMMA_STRICT : 0,
-                                 .threads = (int32_t)options->threads,
+                                 .threads = usable_threads(options),
                                  .device = (int32_t)options->device,
                                  .kernel = options->kernel};
     TRY(checked(softmma_context_create(context, &desc)));

@@ -22,6 +22,7 @@ libamdhip64 = shared_library(
     'runtime/streams.c',
     'runtime/worker.c',
   ),
+  compat_arch,
   c_args: hip_runtime_args,
   dependencies: [softmma_dep, cc.find_library('dl', required: false), openmp, threads],
   gnu_symbol_visibility: 'hidden',

@@ -1,4 +1,5 @@
 /* Matmul descriptors, algorithm selections and plans. There is one algorithm, with no workspace. */
+#include "../evidence.h"
 #include "objects.h"
 
 #include <math.h>
@@ -158,7 +159,10 @@ static hipsparseStatus_t check_algorithm_exists(const char *arch, const lt_plan 
     desc.a.format = desc.b.format = input;
     desc.a_index.format = SOFTMMA_U8;
     const softmma_instruction *instruction;
-    return lt_translate(softmma_gemm_instruction(&desc, &instruction));
+    LT_TRY(lt_translate(softmma_gemm_instruction(&desc, &instruction)));
+    bool admitted =
+        !instruction || smm_compat_admits(SMM_HIPSPARSELT, instruction, instruction->evidence);
+    return admitted ? HIPSPARSE_STATUS_SUCCESS : HIPSPARSE_STATUS_NOT_SUPPORTED;
 }
 
 hipsparseStatus_t hipsparseLtMatmulAlgSelectionInit(const hipsparseLtHandle_t *handle,

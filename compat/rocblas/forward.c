@@ -80,6 +80,11 @@ static rocblas_status prepare(const smm_call *call) {
     smm_routine *routine = call->routine;
     if (!routine->fortran_function)
         routine->fortran_function = smm_openblas_symbol(routine->fortran_name);
+    if ((!routine->fortran_function || routine->level != 1) && !smm_openblas_has_room(1)) {
+        smm_compat_complain(SMM_ROCBLAS, "the limit on memory leaves OpenBLAS's %s too little",
+                            routine->fortran_name);
+        return rocblas_status_memory_error;
+    }
     if (!routine->fortran_function) {
         smm_compat_complain(SMM_ROCBLAS, "this routine needs OpenBLAS's %s, which is missing",
                             routine->fortran_name);
@@ -208,7 +213,7 @@ rocblas_status smm_run_reduce(smm_call *call) {
 /* Before 0.3.26, OpenBLAS's Cooper Lake scasum misreads the end of a contiguous vector. The sum is
  * also that of twice as many real numbers. */
 rocblas_status smm_run_scasum(smm_call *call) {
-    static smm_routine sasum = {"sasum_",
+    static smm_routine sasum = {"sasum_", .level = 1,
                                 .parameters = {PARAMETER(SMM_SIZE, n), PARAMETER(SMM_VECTOR, x)}};
     if (call->x.ld == 1 && call->n > 0 && call->n <= INT_MAX) {
         call->routine = &sasum;

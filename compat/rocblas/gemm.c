@@ -1,5 +1,6 @@
 /* gemm and gemm_ex. The real ones become softmma_gemm. */
 #include "../arch.h"
+#include "../evidence.h"
 #include "call.h"
 
 #include <softmma/gemm.h>
@@ -104,8 +105,7 @@ static void select_run(softmma_gemm_desc *desc, const smm_call *call, int64_t fi
     desc->batch = even_run(&desc->c, &call->c, first, desc->batch);
 }
 
-static softmma_status multiply(const smm_call *call) {
-    softmma_gemm_desc desc = describe(call);
+static softmma_status multiply(const smm_call *call, softmma_gemm_desc desc) {
     softmma_status status = SOFTMMA_OK;
     for (int64_t first = 0, end; first < call->batch_count && status == SOFTMMA_OK; first = end) {
         select_run(&desc, call, first);
@@ -182,6 +182,14 @@ static rocblas_status translate(softmma_status status) {
                                          : rocblas_status_invalid_value;
 }
 
+/* If there is no instruction, the product itself says so. */
+static bool is_admitted(const softmma_gemm_desc *desc) {
+    const softmma_instruction *instruction;
+    return !desc->k || smm_is_native(desc->arch) ||
+           softmma_gemm_instruction(desc, &instruction) != SOFTMMA_OK ||
+           smm_compat_admits(SMM_ROCBLAS, instruction, instruction->evidence);
+}
+
 static rocblas_status check_pointers(const smm_call *call) {
     if ((call->k && !call->alpha.value) || !call->beta.value || !call->d.data)
         return rocblas_status_invalid_pointer;
@@ -209,7 +217,9 @@ rocblas_status smm_run_gemm_ex(smm_call *call) {
     }
     if (smm_scalar_is(call->beta, 0)) call->c.data = NULL;
     if (smm_datatype_is_complex(call->compute_type)) return smm_complex_gemm(call);
-    return translate(uses_alt_impl(call) ? multiply_as_bf16(call) : multiply(call));
+    if (uses_alt_impl(call)) return translate(multiply_as_bf16(call));
+    softmma_gemm_desc desc = describe(call);
+    return is_admitted(&desc) ? translate(multiply(call, desc)) : rocblas_status_not_implemented;
 }
 
 rocblas_status smm_run_gemm(smm_call *call) {

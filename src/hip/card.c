@@ -46,9 +46,30 @@ static softmma_status name_driver(smm_card *card) {
     return SOFTMMA_OK;
 }
 
+extern char **environ;
+
+/* ROCm names a card as HSA_OVERRIDE_GFX_VERSION says, or as that with _NODE after it does. HIP does
+ * not tell a card's node, so any of them counts. */
+static softmma_status check_name_is_own(const smm_card *card) {
+    static const char prefix[] = "HSA_OVERRIDE_GFX_VERSION";
+    if (card->runtime.cuda || card->runtime.simulated) return SOFTMMA_OK;
+    for (char **variable = environ; variable && *variable; variable++) {
+        if (strncmp(*variable, prefix, strlen(prefix)) != 0) continue;
+        const char *rest = *variable + strlen(prefix);
+        rest += strspn(rest, "_0123456789");
+        if (rest[0] == '=' && rest[1])
+            return SMM_FAIL(SOFTMMA_NO_DEVICE,
+                            "%.60s can make a GPU report another's architecture, so its results "
+                            "would bear the wrong name; unset it",
+                            *variable);
+    }
+    return SOFTMMA_OK;
+}
+
 static softmma_status identify(smm_card *card) {
     const smm_runtime *runtime = &card->runtime;
     SMM_TRY(smm_runtime_load(&card->runtime));
+    SMM_TRY(check_name_is_own(card));
     if (card->ordinal >= runtime->devices)
         return SMM_FAIL(SOFTMMA_NO_DEVICE, "there is no GPU %d; the last is GPU %d", card->ordinal,
                         runtime->devices - 1);

@@ -11,6 +11,15 @@ START_TEST(a_program_finds_the_libraries_and_the_arithmetic) {
 }
 END_TEST
 
+START_TEST(assumed_arithmetic_is_named_or_refused) {
+    expect_exit(shell(EXEC "--arch gfx950 \"$PROGRAM\""), 0,
+                "on gfx950 is assumed, so the low bits are a guess");
+    expect_exit(shell(EXEC "--arch gfx950 --strict \"$PROGRAM\""), 1, "SOFTMMA_STRICT refuses it");
+    ck_assert_str_eq(SUCCEEDS(EXEC "--arch gfx942 --strict \"$PROGRAM\"").err, "");
+    ck_assert_str_eq(SUCCEEDS(EXEC "--arch native --strict \"$PROGRAM\"").err, "");
+}
+END_TEST
+
 START_TEST(arguments_status_and_other_libraries_pass_through) {
     expect_output(shell(EXEC "printf '%%s|' --arch 'a b' --help"), 0, "--arch|a b|--help|");
     expect_exit(shell(EXEC "sh -c 'exit 7'"), 7, "");
@@ -31,6 +40,7 @@ END_TEST
 void add_tests(TCase *tests) {
     use_scratch_folder(tests);
     tcase_add_test(tests, a_program_finds_the_libraries_and_the_arithmetic);
+    tcase_add_test(tests, assumed_arithmetic_is_named_or_refused);
     tcase_add_test(tests, arguments_status_and_other_libraries_pass_through);
     tcase_add_test(tests, mistakes_are_named);
 }

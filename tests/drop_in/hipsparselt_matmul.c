@@ -3,7 +3,9 @@
 
 #include <fenv.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static const softmma_format types[][2] = {{SOFTMMA_F16, SOFTMMA_F16},
                                           {SOFTMMA_BF16, SOFTMMA_BF16},
@@ -259,6 +261,39 @@ START_TEST(places_that_do_not_rise_are_refused_before_any_output) {
 }
 END_TEST
 
+static int lines_with(FILE *file, const char *words) {
+    char line[512];
+    int count = 0;
+    for (fseek(file, 0, SEEK_SET); fgets(line, sizeof line, file);)
+        count += strstr(line, words) != NULL;
+    return count;
+}
+
+/* No other test has bf16 products on this architecture. */
+START_TEST(assumed_arithmetic_is_named_once_or_refused) {
+    setenv("SOFTMMA_ARCH", "gfx1200", 1);
+    FILE *log = tmpfile();
+    int terminal = dup(STDERR_FILENO);
+    if (!log || terminal < 0) abort();
+    dup2(fileno(log), STDERR_FILENO);
+    rng r = {1};
+    problem x = draw_problem(&r, new_product(SOFTMMA_BF16, SOFTMMA_BF16, 8, 8, 16), true);
+    multiply(&x);
+    multiply(&x);
+    setenv("SOFTMMA_STRICT", "1", 1);
+    hipsparseStatus_t strict =
+        hipsparseLtMatmulPlanInit(&x.p->handle, &x.p->plan, &x.p->matmul, &x.p->selection);
+    unsetenv("SOFTMMA_STRICT");
+    dup2(terminal, STDERR_FILENO);
+    close(terminal);
+
+    STATUS(strict, HIPSPARSE_STATUS_NOT_SUPPORTED);
+    ck_assert_int_eq(lines_with(log, "on gfx1200 is assumed, so the low bits are a guess"), 1);
+    ck_assert_int_eq(lines_with(log, "SOFTMMA_STRICT refuses it"), 1);
+    fclose(log);
+}
+END_TEST
+
 static void use_default_arch(void) {
     unsetenv("SOFTMMA_ARCH");
 }
@@ -267,6 +302,7 @@ void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, use_default_arch, NULL);
     tcase_add_loop_test(tests, every_type_layout_bias_and_alpha, 0, 3);
     tcase_add_loop_test(tests, a_large_product_ignores_the_callers_rounding, 0, 12);
+    tcase_add_test(tests, assumed_arithmetic_is_named_once_or_refused);
     tcase_add_loop_test(tests, every_activation, 0, COUNT(activations));
     tcase_add_loop_test(tests, the_bits_are_the_sparse_instructions, 1, COUNT(archs));
     tcase_add_loop_test(tests, beta_zero_ignores_nans_and_c_may_be_d, 0, 4);

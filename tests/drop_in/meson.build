@@ -6,7 +6,10 @@ drop_in_support = static_library(
   dependencies: [harness_dep, hipsparselt_dep.partial_dependency(includes: true)],
 )
 drop_in_dep = declare_dependency(
-  compile_args: '-DHAS_OPENBLAS=@0@'.format(openblas.found().to_int()),
+  compile_args: [
+    '-DHAS_OPENBLAS=@0@'.format(openblas.found().to_int()),
+    '-DSANITIZED=@0@'.format((get_option('b_sanitize') != 'none').to_int()),
+  ],
   link_with: drop_in_support,
   dependencies: [harness_dep, hipsparselt_dep, math, rocblas_dep, threads],
 )

@@ -4,6 +4,7 @@
 #include <hip/hip_runtime_api.h>
 #include <rocblas/rocblas.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #define N rocblas_operation_none
 #define T rocblas_operation_transpose
@@ -174,7 +175,26 @@ START_TEST(what_openblas_cannot_do_is_refused) {
 }
 END_TEST
 
+/* OpenBLAS would try for ever to map its buffer. */
+START_TEST(a_forwarded_routine_fails_under_a_tight_limit) {
+    rocblas_handle handle;
+    ck_assert_int_eq(rocblas_create_handle(&handle), rocblas_status_success);
+    float two = 2, x = 6;
+    struct rlimit before;
+    getrlimit(RLIMIT_DATA, &before);
+    setrlimit(RLIMIT_DATA, &(struct rlimit){100 << 20, before.rlim_max});
+    rocblas_status status = rocblas_strsv(handle, rocblas_fill_upper, rocblas_operation_none,
+                                          rocblas_diagonal_non_unit, 1, &two, 1, &x, 1);
+    setrlimit(RLIMIT_DATA, &before);
+    ck_assert_int_eq(status, rocblas_status_memory_error);
+    ck_assert(x == 6);
+    rocblas_destroy_handle(handle);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    if (HAS_OPENBLAS && !SANITIZED)
+        tcase_add_test(tests, a_forwarded_routine_fails_under_a_tight_limit);
     tcase_add_checked_fixture(tests, create_handle, destroy_handle);
     tcase_add_test(tests, a_bad_architecture_makes_no_handle);
     tcase_add_test(tests, modes_and_the_stream_are_kept);

@@ -42,6 +42,43 @@ START_TEST(false_claims_and_endless_lines_are_refused_within_the_caps) {
 }
 END_TEST
 
+static void write_filled(const char *path, const char *shape, int count, float value) {
+    float *values = test_alloc(count * sizeof *values);
+    for (int i = 0; i < count; i++)
+        values[i] = value;
+    write_npy(path, "<f4", shape, values, count * sizeof *values);
+}
+
+START_TEST(threads_that_cannot_be_had_are_done_without) {
+    static const char *const limits[] = {"export OMP_STACKSIZE=1000000G",
+                                         "export GOMP_STACKSIZE=1000000G", "ulimit -v 150000",
+                                         "ulimit -s 1000000; ulimit -v 500000"};
+    const char *start = limits[_i];
+    SUCCEEDS("%s; softmma gemm --threads 64 --backend reference --arch sm_90 " A_AND_B " -o out",
+             start);
+    expect_output(shell("cmp out \"$VECTORS\"/gemm/d.npy && ls -A"), 0, "out\n");
+    SUCCEEDS("%s; OMP_NUM_THREADS=64 softmma compare " A_AND_B, start);
+    SUCCEEDS("%s; softmma replay --threads 64 --backend reference \"$VECTORS\"/silicon", start);
+    SUCCEEDS("%s; softmma validate --threads 64 --backend cpu --arch sm_90 --cases 1 "
+             "--instruction mma.m16n8k16.f32.f16.f16.f32",
+             start);
+}
+END_TEST
+
+/* OpenBLAS maps 128 MiB for each thread, so these fall on both sides of each mapping. */
+START_TEST(native_ends_under_any_limit_on_memory) {
+    enum { BATCH = 16, SIDE = 128, OUTPUTS = BATCH * SIDE * SIDE };
+    write_filled("x", "16, 128, 128", OUTPUTS, 1);
+    write_filled("expected", "16, 128, 128", OUTPUTS, SIDE);
+    for (int mib = 50; mib <= 1500; mib += 50)
+        SUCCEEDS(
+            "ulimit -t 10; ulimit -%c %d; softmma gemm --arch native --threads %d x x -o out && "
+            "tail -c %zu out >got && tail -c %zu expected | cmp - got",
+            "vd"[_i % 2], mib * 1024, _i < 2 ? 1 : 4, OUTPUTS * sizeof(float),
+            OUTPUTS * sizeof(float));
+}
+END_TEST
+
 /* Each writes the file "out". */
 static const char *const writers[] = {
     "gemm --arch sm_90 " A_AND_B " -o out",
@@ -100,6 +137,8 @@ END_TEST
 void add_tests(TCase *tests) {
     use_scratch_folder(tests);
     if (!SANITIZED) tcase_add_test(tests, ten_times_the_cases_take_no_more_memory);
+    if (!SANITIZED) tcase_add_loop_test(tests, threads_that_cannot_be_had_are_done_without, 0, 4);
+    if (!SANITIZED) tcase_add_loop_test(tests, native_ends_under_any_limit_on_memory, 0, 4);
     tcase_add_test(tests, false_claims_and_endless_lines_are_refused_within_the_caps);
     tcase_add_loop_test(tests, a_command_survives_each_allocation, 0,
                         COUNT(writers) + COUNT(readers));

@@ -59,6 +59,20 @@ START_TEST(the_lack_of_a_gpu_is_status_3) {
 }
 END_TEST
 
+START_TEST(a_card_that_may_bear_another_name_is_refused) {
+    const char *variable = _i ? "HSA_OVERRIDE_GFX_VERSION_2" : "HSA_OVERRIDE_GFX_VERSION";
+    const char *options = "--cases 1 --instruction v_wmma_f32_16x16x16_f16";
+    expect_exit(shell(AS_IF_REAL("gfx1100") "%s=11.0.0 softmma capture %s", variable, options), 3,
+                variable);
+    expect_exit(shell(AS_IF_REAL("gfx1100") "%s=11.0.0 softmma validate %s", variable, options), 3,
+                variable);
+    expect_output(shell("ls"), 0, "");
+    SUCCEEDS(AS_IF_REAL("gfx1100") "%s= softmma capture %s", variable, options);
+    SUCCEEDS("%s=11.0.0 softmma validate --backend cpu --arch gfx1100 --quick %s", variable,
+             options);
+}
+END_TEST
+
 START_TEST(a_simulation_is_never_taken_for_a_gpu) {
     /* A real GPU elsewhere on this machine may be found instead. */
     outcome found = shell("ln -s $FAKE_HIP_6 libamdhip64.so.7 && FAKE_HIP_ARCH=gfx908 "
@@ -170,6 +184,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, assumed_modes_are_not_counted_as_measured);
     tcase_add_test(tests, bad_requests_are_refused);
     tcase_add_test(tests, the_lack_of_a_gpu_is_status_3);
+    tcase_add_loop_test(tests, a_card_that_may_bear_another_name_is_refused, 0, 2);
     tcase_add_test(tests, a_simulation_is_never_taken_for_a_gpu);
     tcase_add_test(tests, a_one_bit_error_is_caught_shrunk_and_replayed);
     tcase_add_test(tests, a_fault_outside_the_arithmetic_is_called_so);

@@ -95,6 +95,22 @@ static const struct {
      "no matrix instruction for these types"},
 };
 
+START_TEST(assumed_arithmetic_is_named_once_or_refused) {
+    write_text(
+        "zero.hip",
+        "#include <hip/hip_runtime.h>\n"
+        "typedef float four __attribute__((vector_size(16)));\n"
+        "__global__ void zero() { (void)__builtin_amdgcn_mfma_f32_16x16x4f32(0, 0, four{}, 0, 0, "
+        "0); }\n"
+        "int main() { zero<<<8, 64>>>(); zero<<<8, 64>>>(); return hipDeviceSynchronize(); }\n");
+    BUILD("--offload-arch=gfx950 zero.hip");
+    expect_output(shell("./program 2>&1"), 0,
+                  "HIP (softmma): warning: the arithmetic of v_mfma_f32_16x16x4_f32 on gfx950 is "
+                  "assumed, so the low bits are a guess\n");
+    expect_exit(shell("SOFTMMA_STRICT=1 ./program"), ABORTED, "SOFTMMA_STRICT refuses it");
+}
+END_TEST
+
 START_TEST(slips_are_named) {
     write_text("slip.hip", slips[_i].source);
     expect_exit(shell("softmma-hipcc slip.hip %s", slips[_i].arguments), 1, slips[_i].words);
@@ -107,5 +123,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_language_is_hips);
     tcase_add_loop_test(tests, lanes_meet_as_on_a_gpu, 0, 2);
     tcase_add_test(tests, what_a_gpu_hides_is_reported);
+    tcase_add_test(tests, assumed_arithmetic_is_named_once_or_refused);
     tcase_add_loop_test(tests, slips_are_named, 0, COUNT(slips));
 }

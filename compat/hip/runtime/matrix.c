@@ -1,4 +1,5 @@
 /* Matrix builtins become ops of the public API, which each worker makes once and keeps. */
+#include "../../evidence.h"
 #include "worker.h"
 
 #include <stdlib.h>
@@ -38,6 +39,8 @@ static softmma_status find_op(smm_worker *worker, const char *name, int wave,
             desc.flags &= ~SOFTMMA_FP16_OVFL;
         status = softmma_op_create(&made.op, NULL, &desc);
         if (status != SOFTMMA_OK) return status;
+        if (!smm_compat_admits("HIP", made.instruction, softmma_op_evidence(made.op)))
+            softmma_hip_fault("%s is refused", name);
         cached = worker->ops = malloc(sizeof *cached);
         if (!cached) softmma_hip_fault("there is no memory left for %s", name);
         *cached = made;

@@ -37,6 +37,7 @@ typedef struct plan {
     int64_t block, blocks_down, blocks_across;
     softmma_context exact; /* for steps on the exact kernels */
     size_t exact_bytes;    /* their working space */
+    bool on_openblas;
     atomic_bool *out_of_memory;
 } plan;
 
@@ -121,7 +122,7 @@ static void run_task(const void *argument, int64_t task, const smm_worker *worke
         s.k = block_length(p, k, job->k);
         s.a = smm_operand_fetch(&p->a, (smm_patch){batch, i, k, s.m, s.k}, a_copy);
         s.b = smm_operand_fetch(&p->b, (smm_patch){batch, k, j, s.k, s.n}, b_copy);
-        if (has_openblas())
+        if (p->on_openblas)
             step_on_openblas(p, &s);
         else
             step_on_exact_kernels(p, &s, part_of(d_copy, p->d.copy_bytes));
@@ -184,13 +185,14 @@ softmma_status smm_native_blocks(const smm_job *job) {
     if (tasks < TASKS_PER_THREAD * team) team = 1;
     p.exact.threads = team > 1 ? 1 : smm_threads_for(job->context, INFINITY);
 
-    job->report->kernel = has_openblas() ? "openblas" : "softmma";
-    if (has_openblas())
+    p.on_openblas = has_openblas() && smm_openblas_has_room(team);
+    job->report->kernel = p.on_openblas ? "openblas" : "softmma";
+    if (p.on_openblas)
         smm_openblas_limit_threads(p.exact.threads);
     else
         SMM_TRY(measure_exact_steps(&p));
     softmma_status status = smm_parallel_job(
         job, (smm_work){run_task, &p, tasks, team, copy_bytes(&p) + p.exact_bytes});
-    if (has_openblas()) smm_openblas_lift_limit();
+    if (p.on_openblas) smm_openblas_lift_limit();
     return out_of_memory ? SMM_NO_MEMORY("working space") : status;
 }

@@ -1,16 +1,23 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for RTLD_DEEPBIND and affinity */
 #include "openblas.h"
 
+#include "../../spare_threads.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
-#include <stdbool.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 
 #ifdef SMM_OPENBLAS
 static const char *const soname = SMM_OPENBLAS;
 #else
 static const char *const soname = NULL;
 #endif
+
+/* A buffer has at most 128 MiB. As much again is for the thread's stack, heap and copies. */
+static const size_t BYTES_PER_THREAD = (size_t)256 << 20;
 
 static void *library;
 static int (*get_threads)(void);
@@ -33,6 +40,32 @@ static void drop_limits(void) {
     unlock_limits();
 }
 
+static bool is_limited(int resource) {
+    struct rlimit limit;
+    return getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
+bool smm_openblas_has_room(int callers) {
+    if (!is_limited(RLIMIT_AS) && !is_limited(RLIMIT_DATA)) return true;
+    size_t bytes = callers * BYTES_PER_THREAD;
+    void *room = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return room != MAP_FAILED && munmap(room, bytes) == 0;
+}
+
+/* As it loads, OpenBLAS starts a thread with a buffer for each core that the caller may use. */
+static void hide_cores_if_short(const cpu_set_t *cores) {
+    int count = CPU_COUNT(cores);
+    if (smm_openblas_has_room(count + 1) && smm_affordable_team(count) == count) return;
+    int first = 0;
+    while (!CPU_ISSET(first, cores))
+        first++;
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(first, &one);
+    sched_setaffinity(0, sizeof one, &one);
+}
+
 /* Every build of OpenBLAS has the same internal symbols, so with another in the global scope ours
  * must prefer its own. The sanitizers forbid that, so it is asked for only then. */
 static void *open_library(void) {
@@ -47,6 +80,7 @@ static void load(void) {
     /* Some builds bind the thread that loads them to one core. */
     cpu_set_t cores;
     bool knows_cores = sched_getaffinity(0, sizeof cores, &cores) == 0;
+    if (knows_cores) hide_cores_if_short(&cores);
     void *opened = open_library();
     if (knows_cores) sched_setaffinity(0, sizeof cores, &cores);
     if (!opened) return;
@@ -59,7 +93,10 @@ static void load(void) {
 
 void *smm_openblas_symbol(const char *name) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static atomic_bool tried;
+    if (!tried && !smm_openblas_has_room(1)) return NULL;
     pthread_once(&once, load);
+    tried = true;
     return library ? dlsym(library, name) : NULL;
 }
 
