@@ -103,6 +103,11 @@ static exit_status settle_integers(array *x, const stated *said) {
 
 exit_status settle_elements(array *x, const stated *said) {
     if (said->bits && said->values) return BAD_INPUT("give --bits or --values, not both");
+    if (x->kind == 'f' && said->stored && said->stored != x->format &&
+        bytes_of(said->stored) == x->bytes)
+        return BAD_INPUT("%s says that it holds %s, not %s; save bit patterns as integers, or use "
+                         "--stored-a or --stored-b for one file",
+                         x->name, name_of(x->format), name_of(said->stored));
     if (x->kind == 'f') return EXIT_OK;
     if (!said->stored) return (x->kind == 'V' ? settle_raw_bytes : settle_integers)(x, said);
     TRY(array_reinterpret(x, said->stored));

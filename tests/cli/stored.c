@@ -77,6 +77,9 @@ START_TEST(bit_patterns_are_not_taken_for_numbers) {
     expect_float("--arch mi300x --bits --type f16 x.npy x.npy", 4);
     expect_float("--arch mi300x --values --type bf16 x.npy x.npy", 0x1p28F);
     expect_refusal("--arch mi300x --values --bits --type bf16 x.npy x.npy", "not both");
+    write_npy("half.npy", "<f2", "1, 1", VALUES(uint16_t, 0x4200)); /* 3 */
+    expect_refusal("--arch mi300x --stored bf16 --type f32 x.npy half.npy", "holds f16, not bf16");
+    expect_float("--arch mi300x --stored-a bf16 --type f32 x.npy half.npy", 6);
 
     write_npy("x.npy", _i ? "|u1" : "|i1", "1, 1", VALUES(uint8_t, 0x39)); /* 1.125 */
     expect_refusal("--arch h100 --type fp8 x.npy x.npy", "look like bit patterns");
