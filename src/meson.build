@@ -6,6 +6,7 @@ library_sources = emulator_sources + files(
   'convert.c',
   'dots.c',
   'epilogue.c',
+  'forks.c',
   'format.c',
   'fragment.c',
   'fragment_io.c',

@@ -1,5 +1,6 @@
 #include "parallel.h"
 
+#include "forks.h"
 #include "fpenv.h"
 #include "status.h"
 #include "workspace.h"
@@ -22,31 +23,27 @@ static int omp_in_parallel(void) {
 }
 #endif
 
-enum { LINE_BYTES = 64, NANOSECONDS_PER_THREAD = 20000 };
+enum { LINE_BYTES = 64, NANOSECONDS_PER_THREAD = 20000, NANOSECONDS_PER_NEW_THREAD = 200000 };
 
 struct smm_team {
     const smm_work *work;
+    int threads;
+    char *scratch;
+    size_t stride; /* from one thread's scratch to the next */
     atomic_llong next, finished;
     atomic_bool cancelled;
     double reported;
 };
 
 static atomic_int busy_threads;
-static bool forked;
-
-static void note_fork(void) {
-    forked = true;
-}
-
-__attribute__((constructor)) static void watch_forks(void) {
-    pthread_atfork(NULL, NULL, note_fork);
-}
+static _Thread_local bool in_own_team;
 
 int smm_threads_for(const softmma_context *context, double nanoseconds) {
-    if (nanoseconds < 2 * NANOSECONDS_PER_THREAD || forked || omp_in_parallel()) return 1;
+    int share = smm_is_forked() ? NANOSECONDS_PER_NEW_THREAD : NANOSECONDS_PER_THREAD;
+    if (nanoseconds < 2 * share || omp_in_parallel() || in_own_team) return 1;
     int most = context->threads ? context->threads : omp_get_max_threads();
     int threads = 1; /* counted, since a division would raise the caller's inexact flag */
-    while (threads < most && (threads + 1.0) * NANOSECONDS_PER_THREAD <= nanoseconds)
+    while (threads < most && (threads + 1.0) * share <= nanoseconds)
         threads++;
     return threads;
 }
@@ -86,15 +83,41 @@ static void work_on(const smm_worker *worker) {
     smm_fpenv_leave(saved);
 }
 
-static void run_team(smm_team *team, int threads, char *scratch, size_t stride) {
-    if (threads == 1) {
-        work_on(&(smm_worker){team, 0, scratch});
+static smm_worker worker_of(smm_team *team, int index) {
+    return (smm_worker){.team = team,
+                        .index = index,
+                        .scratch = team->scratch ? team->scratch + index * team->stride : NULL};
+}
+
+/* A thread of our own starts the next one and waits for it, so that no list of them is needed. If
+ * one cannot be started, those before it take its tasks. */
+static void *work_with_followers(void *argument) {
+    const smm_worker *worker = argument;
+    smm_worker next = worker_of(worker->team, worker->index + 1);
+    pthread_t follower;
+    bool followed = next.index < worker->team->threads &&
+                    pthread_create(&follower, NULL, work_with_followers, &next) == 0;
+    in_own_team = true;
+    work_on(worker);
+    in_own_team = false;
+    if (followed) pthread_join(follower, NULL);
+    return NULL;
+}
+
+static void run_team(smm_team *team) {
+    smm_worker first = worker_of(team, 0);
+    if (team->threads == 1) {
+        work_on(&first);
         return;
     }
-#pragma omp parallel num_threads(threads)
+    if (smm_is_forked()) {
+        work_with_followers(&first);
+        return;
+    }
+#pragma omp parallel num_threads(team->threads)
     {
-        int index = omp_get_thread_num();
-        work_on(&(smm_worker){team, index, scratch ? scratch + index * stride : NULL});
+        smm_worker worker = worker_of(team, omp_get_thread_num());
+        work_on(&worker);
     }
 }
 
@@ -113,8 +136,8 @@ static softmma_status run_work(const smm_work *work, char *given) {
     char *scratch = !stride ? NULL : given ? given : aligned_alloc(LINE_BYTES, threads * stride);
     bool ready = scratch || !stride;
 
-    smm_team team = {.work = work};
-    if (ready) run_team(&team, threads, scratch, stride);
+    smm_team team = {.work = work, .threads = threads, .scratch = scratch, .stride = stride};
+    if (ready) run_team(&team);
     if (!given) free(scratch);
     busy_threads -= threads;
     if (!ready) return SMM_NO_MEMORY("working space");

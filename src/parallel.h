@@ -1,4 +1,5 @@
-/* Runs independent tasks on OpenMP's threads. */
+/* Runs independent tasks on OpenMP's threads or, since those do not survive a fork, on threads
+ * that a child starts for each call. */
 #ifndef SMM_PARALLEL_H
 #define SMM_PARALLEL_H
 
@@ -23,7 +24,7 @@ typedef struct smm_work {
 } smm_work;
 
 /* The threads that work is worth, by its nanoseconds on one. Inside a parallel region that is
- * one, and so it is after a fork, which OpenMP's threads do not survive. */
+ * one. */
 int smm_threads_for(const softmma_context *context, double nanoseconds);
 
 /* Tasks run in the default floating-point environment. Calls under way at once share the cores.
