@@ -65,7 +65,7 @@ typedef enum softmma_graph_op {
 
 /* With no edges these give 0, 0, -infinity and +infinity. For max and min each message, and a
  * division's reciprocal, is rounded to the features' format; of equal messages the first stored
- * wins, and NaN never does. */
+ * wins, and a NaN beats every number. */
 typedef enum softmma_graph_reducer {
     SOFTMMA_GRAPH_SUM = 0,
     SOFTMMA_GRAPH_MEAN = 1,
@@ -88,7 +88,8 @@ typedef struct softmma_gspmm_desc {
     softmma_graph_reducer reducer;
     softmma_features lhs, rhs, out;
 
-    /* Max and min, unless NULL: the u and the e that won each element of `out`, or 0 if none. */
+    /* Max and min, unless NULL: the u and the e that won each element of `out`, or 0 if it has
+     * no edges. */
     void *arg_source, *arg_edge;
 
     softmma_progress *progress; /* or NULL, here and below */

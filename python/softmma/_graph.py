@@ -138,7 +138,11 @@ def _from_dgl(graph: Any) -> Graph:
         raise ValueError("the DGL graph has several edge types; pass one, as graph[edge_type]")
     source_type, _, destination_type = graph.canonical_etypes[0]
     counts = graph.num_src_nodes(source_type), graph.num_dst_nodes(destination_type)
-    sources, destinations = graph.edges(order="eid")
+    # Each sparse format lists the edges in its own order, and only COO can be asked for the ids'.
+    sources, destinations, ids = map(readable, graph.edges(form="all", order=None))
+    if len(ids):  # A compressed format may have none, and then numbers its edges as they lie.
+        by_id = np.argsort(ids, kind="stable")
+        sources, destinations = sources[by_id], destinations[by_id]
     return Graph.from_edges(sources, destinations, counts)
 
 

@@ -30,15 +30,19 @@ INLINE void add_message(const workspace *w, const real *message) {
 
 enum { NO_WINNER = -1 };
 
+/* The first NaN wins, and nothing displaces it. */
+INLINE bool beats(real message, real best, bool greater) {
+    return !(greater ? message <= best : message >= best) & !isnan(best);
+}
+
 INLINE void keep_better(const workspace *w, const real *message, int64_t place, bool greater) {
     real *restrict best = w->total;
     int64_t *restrict winners = w->winners;
     if (w->job.arg_source || w->job.arg_edge)
         for (int64_t j = 0; j < w->job.out_width; j++)
-            winners[j] =
-                (greater ? message[j] > best[j] : message[j] < best[j]) ? place : winners[j];
+            winners[j] = beats(message[j], best[j], greater) ? place : winners[j];
     for (int64_t j = 0; j < w->job.out_width; j++)
-        best[j] = (greater ? message[j] > best[j] : message[j] < best[j]) ? message[j] : best[j];
+        best[j] = beats(message[j], best[j], greater) ? message[j] : best[j];
 }
 
 INLINE void write_winners(const workspace *w, int64_t v, void *to, const int64_t *ids) {
@@ -47,15 +51,17 @@ INLINE void write_winners(const workspace *w, int64_t v, void *to, const int64_t
                   w->winners[j] == NO_WINNER ? 0 : ids[w->winners[j]]);
 }
 
-INLINE void begin_destination(const workspace *w) {
+INLINE void begin_destination(const workspace *w, int64_t v) {
     softmma_graph_reducer reducer = w->job.reducer;
     real start = reducer == SOFTMMA_GRAPH_MAX   ? -INFINITY
                  : reducer == SOFTMMA_GRAPH_MIN ? INFINITY
                                                 : 0;
     fill(w->total, w->job.out_width, start);
+    /* The first edge wins even if its message only equals the start. */
+    int64_t first = w->graph.offsets[v];
     if (w->job.arg_source || w->job.arg_edge)
         for (int64_t j = 0; j < w->job.out_width; j++)
-            w->winners[j] = NO_WINNER;
+            w->winners[j] = first < w->graph.offsets[v + 1] ? first : NO_WINNER;
 }
 
 INLINE void finish_destination(const workspace *w, int64_t v) {
@@ -115,7 +121,7 @@ KERNEL void send_messages(const smm_graph_job *job, int64_t first, int64_t end, 
     bool reduces = job->out_target == SOFTMMA_GRAPH_DESTINATION;
     bool sums = reduces && job->reducer < SOFTMMA_GRAPH_MAX;
     for (int64_t v = first; v < end; v++) {
-        if (reduces) begin_destination(&w);
+        if (reduces) begin_destination(&w, v);
         FOR_EDGES (e, &w, v) {
             const real *message = message_of(&w, e);
             if (sums)

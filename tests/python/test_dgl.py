@@ -145,3 +145,25 @@ def test_takes_blocks_and_refuses_several_edge_types():
     assert softmma.graph.as_graph(mixed["x"]).num_destinations == 2
     with pytest.raises(ValueError, match="several edge types"):
         softmma.graph.as_graph(mixed)
+
+
+@pytest.mark.parametrize("format", ["coo", "csr", "csc"])
+def test_takes_a_graph_in_any_one_format(graph, format):
+    held = graph.formats(format)
+    ours = softmma.graph.as_graph(held)
+    assert [ids.tolist() for ids in ours.edges()] == [ids.tolist() for ids in graph.edges()]
+    assert held.formats()["created"] == [format]
+
+
+def test_takes_a_compressed_graph_without_edge_ids():
+    graph = dgl.graph(("csc", ([0, 1, 3], [1, 0, 1], []))).formats("csc")
+    assert [ids.tolist() for ids in softmma.graph.as_graph(graph).edges()] == [[1, 0, 1], [0, 1, 1]]
+
+
+def test_nan_wins_as_in_a_reducer_written_in_pytorch():
+    graph = dgl.graph(([0, 1, 2, 1, 0], [0, 0, 0, 1, 2]))
+    graph.ndata["x"] = x = torch.tensor([[torch.nan], [-5], [3]])
+    graph.update_all(dgl.function.copy_u("x", "m"), lambda to: {"y": to.mailbox["m"].amax(1)})
+    ours = to_tensor(softmma.graph.gspmm(graph, "copy_lhs", "max", x))
+    torch.testing.assert_close(ours, graph.ndata["y"], equal_nan=True)
+    assert dgl.ops.copy_u_max(graph, x).flatten().tolist() == [3, -5, -torch.inf]

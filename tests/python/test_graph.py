@@ -98,9 +98,20 @@ def test_the_mean_on_an_edgeless_graph_is_0():
     assert same_bits(means, np.zeros((3, 2)))
 
 
-def test_nan_never_wins():
-    graph = Graph.from_edges([0, 1, 0], [0, 0, 1])
-    assert gspmm(graph, "copy_lhs", "max", [np.nan, -5]).tolist() == [-5, -np.inf]
+@each_type
+@pytest.mark.parametrize(("reducer", "reduce"), [("max", np.max), ("min", np.min)])
+def test_the_first_nan_wins(rng, dtype, reducer, reduce):
+    star = Graph.from_edges(np.arange(5), np.zeros(5, int), (5, 1))
+    x = rng.choice([np.nan, -np.inf, np.inf, -5, 3, 0.5], (5, 300))
+    won = gspmm_arg(star, "copy_lhs", reducer, x.astype(dtype))
+    np.testing.assert_array_equal(wide(won.values)[0], reduce(x, 0))
+    assert same_bits(won.values, gspmm(star, "copy_lhs", reducer, x.astype(dtype)))
+    assert (won.source_ids[0] == getattr(x, "arg" + reducer)(0)).all()
+
+
+def test_an_infinite_message_can_win():
+    won = gspmm_arg(Graph.from_edges([0, 2], [0, 1]), "copy_lhs", "max", [1, 1, -np.inf])
+    assert (won.values[1], won.source_ids[1], won.edge_ids[1]) == (-np.inf, 2, 1)
 
 
 @pytest.mark.parametrize("dtype", [np.float16, bfloat16])
