@@ -6,15 +6,26 @@
 
 /* ---- The architectures ---- */
 
-/* Sets the product's architecture, and the fp8 encodings that it has. */
-static softmma_status fit_to(softmma_gemm_desc *product, const softmma_arch *arch,
-                             const softmma_instruction **instruction) {
-    product->arch = arch->name;
-    softmma_gemm_desc recoded = *product;
-    recoded.a.format = other_encoding(product->a.format);
-    recoded.b.format = other_encoding(product->b.format);
-    if (softmma_gemm_instruction(&recoded, instruction) == SOFTMMA_OK) *product = recoded;
-    return softmma_gemm_instruction(product, instruction);
+/* The product on one architecture. Its A and B have their formats, but not yet their values. */
+typedef struct fitted {
+    softmma_gemm_desc product;
+    input_route a, b;
+    const softmma_instruction *instruction;
+} fitted;
+
+static softmma_status fit_to(fitted *x, const comparison_request *wanted,
+                             const softmma_arch *arch) {
+    softmma_gemm_desc *p = &x->product;
+    *p = wanted->product;
+    p->arch = arch->name;
+    ATTEMPT(route_input(&x->a, p->a.format, wanted->type_a, arch));
+    ATTEMPT(route_input(&x->b, p->b.format, wanted->type_b, arch));
+    p->a.format = x->a.own;
+    p->b.format = x->b.own;
+    ATTEMPT(softmma_gemm_instruction(p, &x->instruction));
+    p->d.format = accumulator_of(p, x->instruction);
+    if (!wanted->output_type) return SOFTMMA_OK;
+    return softmma_format_find(wanted->output_type, arch->name, &p->d.format);
 }
 
 /* Of architectures with one arithmetic, the first with the best evidence stands for all. */
@@ -29,26 +40,45 @@ static void add_default_arch(comparison *c, const softmma_instruction *instructi
         c->archs[i].instruction = instruction;
 }
 
-static softmma_status choose_archs(session *s, comparison *c, const softmma_arch *const *archs,
-                                   int count) {
-    for (; c->count < count; c->count++) {
-        for (int i = 0; i < c->count; i++)
-            if (archs[i] == archs[c->count])
-                return REFUSE(s, SOFTMMA_INVALID, "%s is named twice", archs[i]->name);
-        softmma_gemm_desc product = c->product;
-        ATTEMPT(fit_to(&product, archs[c->count], &c->archs[c->count].instruction));
-    }
+static softmma_status choose_default_archs(session *s, comparison *c,
+                                           const comparison_request *wanted) {
     const softmma_arch *arch;
-    for (size_t i = 0; !count && (arch = softmma_arch_at(i)) && c->count < COMPARE_MAX_ARCHS; i++) {
-        softmma_gemm_desc product = c->product;
-        const softmma_instruction *instruction;
-        if (fit_to(&product, arch, &instruction) == SOFTMMA_OK) add_default_arch(c, instruction);
+    for (size_t i = 0; (arch = softmma_arch_at(i)) && c->count < COMPARE_MAX_ARCHS; i++) {
+        fitted x;
+        if (fit_to(&x, wanted, arch) == SOFTMMA_OK) add_default_arch(c, x.instruction);
     }
     if (c->count) return SOFTMMA_OK;
-    softmma_format accumulator = c->product.accumulator;
+    const softmma_gemm_desc *p = &wanted->product;
     return REFUSE(s, SOFTMMA_UNSUPPORTED, "no architecture multiplies %s by %s%s%s",
-                  name_of(c->product.a.format), name_of(c->product.b.format),
-                  accumulator ? " into " : "", accumulator ? name_of(accumulator) : "");
+                  wanted->type_a ? wanted->type_a : name_of(p->a.format),
+                  wanted->type_b ? wanted->type_b : name_of(p->b.format),
+                  p->accumulator ? " into " : "", p->accumulator ? name_of(p->accumulator) : "");
+}
+
+static softmma_status choose_archs(session *s, comparison *c, const comparison_request *wanted) {
+    if (!wanted->arch_count) return choose_default_archs(s, c, wanted);
+    for (; c->count < wanted->arch_count; c->count++) {
+        const softmma_arch *arch = wanted->archs[c->count];
+        for (int i = 0; i < c->count; i++)
+            if (wanted->archs[i] == arch)
+                return REFUSE(s, SOFTMMA_INVALID, "%s is named twice", arch->name);
+        fitted x;
+        ATTEMPT(fit_to(&x, wanted, arch));
+        c->archs[c->count].instruction = x.instruction;
+    }
+    return SOFTMMA_OK;
+}
+
+/* So that a misspelt name is not taken for a format that no architecture has. */
+static softmma_status check_names(const comparison_request *wanted) {
+    const char *names[] = {wanted->type_a, wanted->type_b, wanted->output_type};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        softmma_format format;
+        if (names[i] &&
+            softmma_format_find(names[i], softmma_arch_at(0)->name, &format) == SOFTMMA_INVALID)
+            return SOFTMMA_INVALID;
+    }
+    return SOFTMMA_OK;
 }
 
 /* ---- Inputs ---- */
@@ -80,24 +110,42 @@ static softmma_status count_flushed_inputs(softmma_gemm_desc product, int64_t *c
     return SOFTMMA_OK;
 }
 
-/* Brings `x` from the format of `given` to its own, and counts the values that change. */
-static softmma_status recode(session *s, softmma_matrix *x, const softmma_matrix *given,
-                             int64_t rows, int64_t cols, int64_t *changed) {
-    if (x->format == given->format) return SOFTMMA_OK;
-    ATTEMPT(copy_matrix(s, x, *given, rows, cols, x->format, SOFTMMA_ROW_MAJOR));
-    for (int64_t i = 0; i < rows; i++)
-        for (int64_t j = 0; j < cols; j++)
-            *changed += exact_error(value_at(x, i, j), (exact_value){value_at(given, i, j)}) != 0;
-    return SOFTMMA_OK;
-}
-
 /* ---- Outputs ---- */
 
-/* What all the architectures are measured with. */
+/* What the architectures that have the same formats are measured with. */
 typedef struct yardstick {
+    fitted first;
+    brought_input a, b;
+    input_losses losses;
     exact_value *exact;
     double *magnitudes; /* room for one architecture's errors */
 } yardstick;
+
+static bool have_same_formats(const fitted *x, const fitted *y) {
+    return x->a.type == y->a.type && x->a.own == y->a.own && x->b.type == y->b.type &&
+           x->b.own == y->b.own && x->product.d.format == y->product.d.format;
+}
+
+static softmma_status make_yardstick(session *s, yardstick *y, const comparison_request *wanted) {
+    softmma_gemm_desc p = wanted->product;
+    ATTEMPT(bring_input(s, &y->a, p.a, p.m, p.k, y->first.a, wanted->conversion, &y->losses));
+    ATTEMPT(bring_input(s, &y->b, p.b, p.k, p.n, y->first.b, wanted->conversion, &y->losses));
+    p.a = y->a.meant;
+    p.b = y->b.meant;
+    ALLOCATE(s, y->magnitudes, p.m * p.n);
+    return exact_product(s, &y->exact, &p, y->first.product.d.format);
+}
+
+/* `known` has room for each architecture's, and its unused ones are zero. */
+static softmma_status find_yardstick(session *s, const yardstick **found, yardstick *known,
+                                     const fitted *x, const comparison_request *wanted) {
+    while (known->exact && !have_same_formats(&known->first, x))
+        known++;
+    *found = known;
+    if (known->exact) return SOFTMMA_OK;
+    known->first = *x;
+    return make_yardstick(s, known, wanted);
+}
 
 static int level_of(double error) {
     int level = 0;
@@ -149,20 +197,50 @@ static void measure(const comparison *c, arch_result *r, const yardstick *y) {
     r->p99_error = y->magnitudes[(outputs * 99 - 1) / 100];
 }
 
-static softmma_status run_arch(session *s, const comparison *c, int index, const yardstick *y) {
+/* A Python call has no words for its inputs, to carry how they are rounded. */
+static softmma_status add_saturation(session *s, const char **call) {
+    static const char ending[] = ", saturate=True)";
+    size_t length = strlen(*call) - 1;
+    char *longer;
+    ALLOCATE(s, longer, length + sizeof ending);
+    memcpy(longer, *call, length);
+    memcpy(longer + length, ending, sizeof ending);
+    *call = longer;
+    return SOFTMMA_OK;
+}
+
+/* There is none if explain, which rounds once, would get other inputs. */
+static softmma_status write_command(session *s, const comparison *c, arch_result *r,
+                                    const fitted *x) {
+    bool recodes = x->a.own != x->a.type || x->b.own != x->b.type;
+    if (recodes && r->inputs.rounded) return SOFTMMA_OK;
+    ATTEMPT(recipe_command(s, &r->worst_command, &x->product, &r->worst));
+    if (!r->worst_command || s->operands || !c->saturates) return SOFTMMA_OK;
+    return add_saturation(s, &r->worst_command);
+}
+
+static softmma_status run_arch(session *s, comparison *c, int index,
+                               const comparison_request *wanted, yardstick *known) {
     arch_result *r = &c->archs[index];
-    softmma_gemm_desc product = c->product;
-    ATTEMPT(fit_to(&product, r->instruction->arch, &r->instruction));
-    ATTEMPT(recode(s, &product.a, &c->product.a, product.m, product.k, &r->recoded_inputs));
-    ATTEMPT(recode(s, &product.b, &c->product.b, product.k, product.n, &r->recoded_inputs));
+    fitted x;
+    const yardstick *y;
+    ATTEMPT(fit_to(&x, wanted, r->instruction->arch));
+    ATTEMPT(find_yardstick(s, &y, known, &x, wanted));
+    softmma_gemm_desc *p = &x.product;
+    p->a = y->a.multiplied;
+    p->b = y->b.multiplied;
+    r->a = p->a.format;
+    r->b = p->b.format;
+    r->inputs = y->losses;
+    r->inputs.out_of_range += count_c_beyond(p, accumulator_of(p, r->instruction));
 
     char *outputs;
-    ALLOCATE(s, outputs, product.m * product.n * bytes_of(product.d.format));
-    r->d = product.d = softmma_matrix_view(outputs, product.d.format, product.n, SOFTMMA_ROW_MAJOR);
-    ATTEMPT(session_gemm(s, product, (double)index / c->count));
-    ATTEMPT(count_flushed_inputs(product, &r->flushed_inputs));
+    ALLOCATE(s, outputs, p->m * p->n * bytes_of(p->d.format));
+    r->d = p->d = softmma_matrix_view(outputs, p->d.format, p->n, SOFTMMA_ROW_MAJOR);
+    ATTEMPT(session_gemm(s, *p, (double)index / c->count));
+    ATTEMPT(count_flushed_inputs(*p, &r->flushed_inputs));
     measure(c, r, y);
-    return recipe_command(s, &r->worst_command, &product, &r->worst);
+    return write_command(s, c, r, &x);
 }
 
 static int64_t count_equal(const comparison *c, const arch_result *x, const arch_result *y) {
@@ -173,27 +251,32 @@ static int64_t count_equal(const comparison *c, const arch_result *x, const arch
     return equal;
 }
 
-softmma_status compare_archs(session *s, comparison *c, const softmma_gemm_desc *product,
-                             const softmma_arch *const *archs, int count) {
-    if (!product->m || !product->n || !product->k)
+softmma_status compare_archs(session *s, comparison *c, const comparison_request *wanted) {
+    const softmma_gemm_desc *p = &wanted->product;
+    if (!p->m || !p->n || !p->k)
         return REFUSE(s, SOFTMMA_INVALID, "A or B is empty, so there is nothing to compare");
-    if (count > COMPARE_MAX_ARCHS)
+    if (wanted->arch_count > COMPARE_MAX_ARCHS)
         return REFUSE(s, SOFTMMA_INVALID, "compare takes at most %d architectures",
                       COMPARE_MAX_ARCHS);
-    *c = (comparison){*product, (int)least(product->m, MAP_SIDE), (int)least(product->n, MAP_SIDE)};
+    ATTEMPT(check_names(wanted));
+    *c = (comparison){.product = *p,
+                      .saturates = wanted->conversion & SOFTMMA_SATURATE,
+                      .map_rows = (int)least(p->m, MAP_SIDE),
+                      .map_cols = (int)least(p->n, MAP_SIDE)};
     ALLOCATE(s, c->archs, COMPARE_MAX_ARCHS);
-    ATTEMPT(choose_archs(s, c, archs, count));
-    if (!product->d.format) c->product.d.format = accumulator_of(product, c->archs[0].instruction);
+    ATTEMPT(choose_archs(s, c, wanted));
 
-    yardstick y;
-    ALLOCATE(s, y.magnitudes, product->m * product->n);
-    ATTEMPT(exact_product(s, &y.exact, product, c->product.d.format));
+    yardstick *known;
+    ALLOCATE(s, known, c->count);
     for (int i = 0; i < c->count; i++) {
-        ATTEMPT(run_arch(s, c, i, &y));
+        ATTEMPT(run_arch(s, c, i, wanted, known));
         for (int j = 0; j <= i; j++)
             c->archs[i].equal[j] = c->archs[j].equal[i] =
                 count_equal(c, &c->archs[i], &c->archs[j]);
     }
+    c->product.a.format = known->first.a.type;
+    c->product.b.format = known->first.b.type;
+    c->product.d.format = known->first.product.d.format;
     return SOFTMMA_OK;
 }
 

@@ -2,6 +2,7 @@
 #ifndef SOFTMMA_COMPARE_H
 #define SOFTMMA_COMPARE_H
 
+#include "compare_inputs.h"
 #include "exact.h"
 
 #include <stdio.h>
@@ -16,12 +17,13 @@ enum {
 /* Errors are in ULPs of the output format at the exact value. Positive is away from zero. */
 typedef struct arch_result {
     const softmma_instruction *instruction;
+    softmma_format a, b; /* as it multiplies them */
     softmma_matrix d;
     int64_t correctly_rounded;
     double median_error, p99_error; /* of magnitudes */
     double bias;                    /* the sum of the finite errors over the sum of their ULPs */
     int64_t flushed_inputs, flushed_outputs, overflows;
-    int64_t recoded_inputs;           /* changed on the way to the architecture's own fp8 */
+    input_losses inputs;
     int64_t equal[COMPARE_MAX_ARCHS]; /* outputs with the same bits on each architecture */
 
     softmma_position worst;
@@ -32,22 +34,38 @@ typedef struct arch_result {
     uint8_t map[MAP_SIDE][MAP_SIDE];         /* the highest level in each cell */
 } arch_result;
 
-typedef struct comparison {
+typedef struct comparison_request {
+    /* Its sizes, A and B as they were given, C, flags and accumulator. */
     softmma_gemm_desc product;
+    /* Names of formats, or NULL. "fp8" and "bf8" are each architecture's own. */
+    const char *type_a, *type_b, *output_type;
+    uint32_t conversion; /* the flags for rounding A and B */
+    /* With none, one is taken for each arithmetic that can multiply the formats. */
+    const softmma_arch *const *archs;
+    int arch_count;
+} comparison_request;
+
+typedef struct comparison {
+    softmma_gemm_desc product; /* with the formats that the first architecture rounds to */
+    bool saturates;
     int map_rows, map_cols;
     int count;
     arch_result *archs;
 } comparison;
 
-/* Reads the product's sizes, A, B, C, flags, accumulator and D's format, if it has one. With no
- * `archs`, takes one for each arithmetic that can multiply the formats. */
-softmma_status compare_archs(session *s, comparison *c, const softmma_gemm_desc *product,
-                             const softmma_arch *const *archs, int count);
+/* No architecture's figures depend on the others. */
+softmma_status compare_archs(session *s, comparison *c, const comparison_request *wanted);
 
 /* A count of outputs as a percentage. */
 double comparison_share(const comparison *c, int64_t count);
 
 const arch_result *comparison_worst(const comparison *c);
+
+/* Lines on what the architecture's conversions did to the inputs, if they did more than round. */
+void comparison_print_losses(FILE *file, const comparison *c, const arch_result *r);
+
+/* The sizes and the formats, with `times` between the sizes. */
+void comparison_print_title(FILE *file, const comparison *c, const char *times);
 
 void comparison_print(FILE *file, const comparison *c);
 void comparison_write_json(FILE *file, const comparison *c);

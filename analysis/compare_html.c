@@ -56,7 +56,10 @@ static void write_errors(FILE *file, const comparison *c) {
                 r->instruction->arch->name, softmma_evidence_name(r->instruction->evidence),
                 comparison_share(c, r->correctly_rounded), r->median_error, r->p99_error,
                 fabs(r->worst_error), r->bias, r->flushed_inputs, r->flushed_outputs, r->overflows);
-    fputs("</table></div>\n", file);
+    fputs("</table></div>\n<p style='white-space: pre-line'>", file);
+    for (const arch_result *r = c->archs; r < c->archs + c->count; r++)
+        comparison_print_losses(file, c, r);
+    fputs("</p>\n", file);
 }
 
 static void write_equal_bits(FILE *file, const comparison *c) {
@@ -162,9 +165,6 @@ static void write_map(FILE *file, const comparison *c, const arch_result *r) {
 static void write_arch(FILE *file, const comparison *c, const arch_result *r) {
     fprintf(file, "<section><h3>%s <small>%s, %s</small></h3>\n", r->instruction->arch->name,
             r->instruction->arch->family, r->instruction->name);
-    if (r->recoded_inputs)
-        fprintf(file, "<p>Its own fp8 encoding changes %" PRId64 " inputs.</p>\n",
-                r->recoded_inputs);
     fputs("<div class='plots'>\n", file);
     write_histogram(file, c, r);
     write_map(file, c, r);
@@ -179,13 +179,11 @@ static void write_arch(FILE *file, const comparison *c, const arch_result *r) {
 }
 
 void comparison_write_html(FILE *file, const comparison *c) {
-    const softmma_gemm_desc *p = &c->product;
-    fputs(HEAD, file);
+    fprintf(file, "%s<h1>", HEAD);
+    comparison_print_title(file, c, "×");
     fprintf(file,
-            "<h1>%" PRId64 " × %" PRId64 " × %" PRId64 ", %s by %s into %s</h1>\n"
-            "<p>One product as each architecture computes it, against the exact one. Emulated by "
-            "softmma %s.</p>\n",
-            p->m, p->n, p->k, name_of(p->a.format), name_of(p->b.format), name_of(p->d.format),
+            "</h1>\n<p>One product as each architecture computes it, against the exact one. "
+            "Emulated by softmma %s.</p>\n",
             softmma_version());
     write_errors(file, c);
     if (c->count > 1) write_equal_bits(file, c);

@@ -4,6 +4,39 @@
 
 #include <inttypes.h>
 
+void comparison_print_losses(FILE *file, const comparison *c, const arch_result *r) {
+    const char *arch = r->instruction->arch->name;
+    if (r->inputs.recoded)
+        fprintf(file, "%s has the other fp8 encoding, which changes %" PRId64 " inputs.\n", arch,
+                r->inputs.recoded);
+    if (r->inputs.out_of_range)
+        fprintf(file, "On %s, %" PRId64 " inputs are beyond their format's range, and %s.\n", arch,
+                r->inputs.out_of_range, c->saturates ? "saturate" : "are lost");
+    if (r->inputs.zero_signs)
+        fprintf(file,
+                "%s has no -0 in fp8, so %" PRId64 " inputs become +0; -0's byte is its NaN.\n",
+                arch, r->inputs.zero_signs);
+}
+
+/* Where the architectures have different encodings, the name of both. */
+static const char *shared_name(softmma_format format, bool differs) {
+    if (!differs || other_encoding(format) == format) return name_of(format);
+    return softmma_format_describe(format)->exponent_bits == 4 ? "fp8" : "bf8";
+}
+
+void comparison_print_title(FILE *file, const comparison *c, const char *times) {
+    const softmma_gemm_desc *p = &c->product;
+    bool a_differs = false, b_differs = false, d_differs = false;
+    for (const arch_result *r = c->archs; r < c->archs + c->count; r++) {
+        a_differs |= r->a != c->archs->a;
+        b_differs |= r->b != c->archs->b;
+        d_differs |= r->d.format != c->archs->d.format;
+    }
+    fprintf(file, "%" PRId64 " %s %" PRId64 " %s %" PRId64 ", %s by %s into %s", p->m, times, p->n,
+            times, p->k, shared_name(p->a.format, a_differs), shared_name(p->b.format, b_differs),
+            shared_name(p->d.format, d_differs));
+}
+
 static void print_errors(FILE *file, const comparison *c) {
     fprintf(file, "%-19s %9s %36s %15s\n", "", "correctly", "error in ULPs", "flushed");
     fprintf(file, "%-8s %-10s %9s %8s %8s %8s %9s %7s %7s %9s\n", "arch", "evidence", "rounded",
@@ -16,9 +49,7 @@ static void print_errors(FILE *file, const comparison *c) {
                 comparison_share(c, r->correctly_rounded), r->median_error, r->p99_error,
                 fabs(r->worst_error), r->bias, r->flushed_inputs, r->flushed_outputs, r->overflows);
     for (const arch_result *r = c->archs; r < c->archs + c->count; r++)
-        if (r->recoded_inputs)
-            fprintf(file, "%s has the other fp8 encoding, which changes %" PRId64 " inputs.\n",
-                    r->instruction->arch->name, r->recoded_inputs);
+        comparison_print_losses(file, c, r);
 }
 
 static void print_equal_bits(FILE *file, const comparison *c) {
@@ -34,11 +65,8 @@ static void print_equal_bits(FILE *file, const comparison *c) {
 }
 
 void comparison_print(FILE *file, const comparison *c) {
-    const softmma_gemm_desc *p = &c->product;
-    fprintf(file,
-            "%" PRId64 " x %" PRId64 " x %" PRId64
-            ", %s by %s into %s, against the exact product\n\n",
-            p->m, p->n, p->k, name_of(p->a.format), name_of(p->b.format), name_of(p->d.format));
+    comparison_print_title(file, c, "x");
+    fputs(", against the exact product\n\n", file);
     print_errors(file, c);
     if (c->count > 1) print_equal_bits(file, c);
     const arch_result *r = comparison_worst(c);
@@ -63,6 +91,9 @@ static void write_arch(json *out, const comparison *c, const arch_result *r) {
     json_string(out, "arch", r->instruction->arch->name);
     json_string(out, "instruction", r->instruction->name);
     json_string(out, "evidence", softmma_evidence_name(r->instruction->evidence));
+    json_string(out, "a", name_of(r->a));
+    json_string(out, "b", name_of(r->b));
+    json_string(out, "d", name_of(r->d.format));
     json_number(out, "correctly_rounded", (double)r->correctly_rounded / outputs);
     json_number(out, "median_ulps", r->median_error);
     json_number(out, "p99_ulps", r->p99_error);
@@ -71,7 +102,9 @@ static void write_arch(json *out, const comparison *c, const arch_result *r) {
     json_integer(out, "flushed_inputs", r->flushed_inputs);
     json_integer(out, "flushed_outputs", r->flushed_outputs);
     json_integer(out, "overflows", r->overflows);
-    json_integer(out, "recoded_inputs", r->recoded_inputs);
+    json_integer(out, "recoded_inputs", r->inputs.recoded);
+    json_integer(out, "overflowed_inputs", r->inputs.out_of_range);
+    json_integer(out, "unsigned_zeros", r->inputs.zero_signs);
     json_begin_object(out, "equal_bits");
     for (int j = 0; j < c->count; j++)
         json_number(out, c->archs[j].instruction->arch->name, (double)r->equal[j] / outputs);

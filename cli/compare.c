@@ -1,10 +1,11 @@
 /* softmma compare: one product on several architectures. */
 #include "analysis/compare.h"
 
-#include "analysed.h"
 #include "commands.h"
+#include "compare_read.h"
 #include "support/output.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 typedef struct request {
@@ -30,17 +31,30 @@ static exit_status read_archs(const cli_option *option, const char *text) {
     return EXIT_OK;
 }
 
+static void warn_of_inputs(const comparison *c, const arch_result *r) {
+    const char *arch = r->instruction->arch->name;
+    if (r->inputs.out_of_range && !c->saturates)
+        report("warning: on %s, %" PRId64
+               " inputs overflowed their format; scale them down, or add --saturate",
+               arch, r->inputs.out_of_range);
+    for (const arch_result *earlier = c->archs; earlier < r; earlier++)
+        if (earlier->inputs.rounded == r->inputs.rounded) return;
+    if (r->inputs.rounded)
+        report("warning: rounded %" PRId64 " values of A and B to their type", r->inputs.rounded);
+}
+
 static exit_status compare(analysed *x, comparison *c, const request *wanted, char **paths) {
-    /* fp8 and bf8 are the first architecture's, or else OCP's, as on Hopper. */
-    const char *arch = wanted->arch_count ? wanted->archs[0]->name : "sm_90";
+    comparison_request asked = {.output_type = wanted->output_type,
+                                .archs = wanted->archs,
+                                .arch_count = wanted->arch_count};
     TRY(analysed_open(x, "compare", &wanted->where));
-    TRY(analysed_read(x, &wanted->operands, arch, paths[0], paths[1], paths[2]));
-    TRY(find_format(wanted->accumulator, arch, &x->product.accumulator));
-    TRY(find_format(wanted->output_type, arch, &x->product.d.format));
-    TRY(analysed_status(
-        x, compare_archs(&x->session, c, &x->product, wanted->archs, wanted->arch_count)));
-    for (int i = 0; i < c->count; i++)
-        warn_if_assumed(c->archs[i].instruction);
+    TRY(compare_read(x, &asked, &wanted->operands, paths));
+    TRY(find_format(wanted->accumulator, NULL, &asked.product.accumulator));
+    TRY(analysed_status(x, compare_archs(&x->session, c, &asked)));
+    for (const arch_result *r = c->archs; r < c->archs + c->count; r++) {
+        warn_of_inputs(c, r);
+        warn_if_assumed(r->instruction);
+    }
     return EXIT_OK;
 }
 

@@ -4,6 +4,7 @@ cli_sources = files(
   'analysed.c',
   'capture.c',
   'compare.c',
+  'compare_read.c',
   'demo.c',
   'exec.c',
   'explain.c',

@@ -137,10 +137,10 @@ PyObject *core_explain(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return end(&x, run_explain(&x, at, steps));
 }
 
-static softmma_status run_compare(analysis *x, const softmma_arch *const *archs, int count) {
+static softmma_status run_compare(analysis *x, const comparison_request *wanted) {
     comparison c;
     ATTEMPT(begin(x));
-    ATTEMPT(compare_archs(&x->session, &c, &x->product, archs, count));
+    ATTEMPT(compare_archs(&x->session, &c, wanted));
     comparison_write_json(x->streams[JSON], &c);
     comparison_print(x->streams[TEXT], &c);
     comparison_write_html(x->streams[HTML], &c);
@@ -151,23 +151,24 @@ PyObject *core_compare(PyObject *Py_UNUSED(module), PyObject *arguments) {
     analysis x = {.product = SOFTMMA_GEMM_DESC_INIT};
     ARRAY a = {0}, b = {0}, c = {0};
     PyObject *names;
-    int were_rounded;
-    if (!PyArg_ParseTuple(arguments, "O&i(O&O&O&)p(ii)O!", to_context, &x.session.context,
+    const softmma_arch *archs[COMPARE_MAX_ARCHS];
+    comparison_request wanted = {.archs = archs};
+    if (!PyArg_ParseTuple(arguments, "O&i(O&O&O&)(zzz)IiO!", to_context, &x.session.context,
                           &x.session.threads, array_to_read, &a, array_to_read, &b, array_to_read,
-                          &c, &were_rounded, &x.product.accumulator, &x.product.d.format,
-                          &PyTuple_Type, &names) ||
-        !set_plain_product(&x, &a, &b, &c, were_rounded))
+                          &c, &wanted.type_a, &wanted.type_b, &wanted.output_type,
+                          &wanted.conversion, &x.product.accumulator, &PyTuple_Type, &names) ||
+        !set_plain_product(&x, &a, &b, &c, false))
         return NULL;
 
-    const softmma_arch *archs[COMPARE_MAX_ARCHS];
-    int count = (int)least(PyTuple_Size(names), COMPARE_MAX_ARCHS + 1);
-    for (int i = 0; i < least(count, COMPARE_MAX_ARCHS); i++) {
+    wanted.product = x.product;
+    wanted.arch_count = (int)least(PyTuple_Size(names), COMPARE_MAX_ARCHS + 1);
+    for (int i = 0; i < least(wanted.arch_count, COMPARE_MAX_ARCHS); i++) {
         const char *name;
         if (!PyArg_Parse(PyTuple_GetItem(names, i), "s", &name) ||
             !succeeded(softmma_arch_find(name, &archs[i])))
             return NULL;
     }
-    return end(&x, run_compare(&x, archs, count));
+    return end(&x, run_compare(&x, &wanted));
 }
 
 static softmma_status run_identify(analysis *x, const array *d, const softmma_arch *only) {

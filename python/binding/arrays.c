@@ -1,6 +1,8 @@
 /* Borrowing arrays, and converting their elements. */
 #include "binding.h"
 
+#include "analysis/range.h"
+
 void array_release(array *x) {
     PyBuffer_Release(&x->view);
 }
@@ -63,4 +65,21 @@ PyObject *core_convert(PyObject *Py_UNUSED(module), PyObject *arguments) {
     softmma_status status = softmma_convert(to.view.buf, to.format, from.view.buf, from.format,
                                             to.view.len / to.view.itemsize, flags, NULL);
     return long_call_end(&call, status) ? Py_NewRef(Py_None) : NULL;
+}
+
+PyObject *core_count_beyond(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    ARRAY x = {0};
+    softmma_format format;
+    unsigned flags;
+    if (!PyArg_ParseTuple(arguments, "O&iI", array_to_read, &x, &format, &flags) ||
+        !array_is_dense(&x, "the input"))
+        return NULL;
+    if (!x.view.obj || !softmma_format_describe(x.format) || !softmma_format_describe(format))
+        return PyErr_Format(PyExc_ValueError, "a range needs an array and two formats");
+
+    long_call call;
+    long_call_begin(&call);
+    range limits = range_of(format, flags);
+    int64_t count = count_beyond(&limits, x.view.buf, x.format, x.view.len / x.view.itemsize);
+    return long_call_end(&call, SOFTMMA_OK) ? PyLong_FromLongLong(count) : NULL;
 }

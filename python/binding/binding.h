@@ -40,6 +40,7 @@ softmma_matrix array_matrix(const array *x);
 bool array_is_dense(const array *x, const char *name);
 
 PyObject *core_convert(PyObject *module, PyObject *arguments);
+PyObject *core_count_beyond(PyObject *module, PyObject *arguments);
 
 /* ---- calls.c ---- */
 

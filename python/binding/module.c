@@ -5,6 +5,7 @@ static PyMethodDef functions[] = {
     {"compare", core_compare, METH_VARARGS},
     {"context", core_context, METH_VARARGS},
     {"convert", core_convert, METH_VARARGS},
+    {"count_beyond", core_count_beyond, METH_VARARGS},
     {"default_instruction", core_default_instruction, METH_VARARGS},
     {"edge_softmax", core_edge_softmax, METH_VARARGS},
     {"explain", core_explain, METH_VARARGS},

@@ -18,12 +18,12 @@ from ._catalogue import (
     instructions,
     layout,
 )
+from ._conversions import convert
 from ._core import UnsupportedError
 from ._core import version as __version__
-from ._formats import convert
 from ._matmul import matmul
 from ._mismatches import Comparison, Identification, Report, compare, explain, identify
-from ._options import AssumedWarning
+from ._warnings import AssumedWarning, RangeWarning
 
 __all__ = [
     "Architecture",
@@ -32,6 +32,7 @@ __all__ = [
     "Identification",
     "Instruction",
     "Layout",
+    "RangeWarning",
     "Report",
     "UnsupportedError",
     "__version__",

@@ -1,6 +1,6 @@
 """NumPy views of the caller's arrays and tensors."""
 
-from typing import Any, Protocol, TypeAlias, cast
+from typing import Any, Protocol, TypeAlias
 
 import ml_dtypes
 import numpy as np
@@ -37,6 +37,8 @@ class _Exported:
         address, read_only, element, shape, strides = _core.read_dlpack(capsule)
         if element not in _DLPACK_TYPES:
             raise TypeError(f"no format has the DLPack code, bits and lanes {element}")
+        if not address and 0 not in shape:
+            raise ValueError("a tensor has no memory of its own; pass a plain copy of it")
         self.capsule = capsule
         self.shape = shape
         self.dtype = np.dtype(_DLPACK_TYPES[element])
@@ -61,11 +63,26 @@ def _from_dlpack(tensor: SupportsDLPack) -> Array:
     return np.asarray(exported).view(exported.dtype)
 
 
+def _is_lazily_negated(value: Any) -> bool:
+    """PyTorch keeps such a sign in a flag, which DLPack leaves behind."""
+    return hasattr(value, "is_neg") and bool(value.is_neg())
+
+
 def view(value: ArrayLike) -> Array:
-    """Shares the memory of anything that has some."""
-    if not isinstance(value, np.ndarray) and hasattr(value, "__dlpack__"):
-        return _from_dlpack(cast(SupportsDLPack, value))
+    """Shares the memory of anything that has its values in some."""
+    if isinstance(value, np.ndarray):
+        if hasattr(value, "mask") and np.ma.is_masked(value):
+            raise TypeError("an array has masked values; say what they are with filled()")
+    elif hasattr(value, "__dlpack__"):
+        tensor: Any = value
+        return _from_dlpack(tensor.resolve_neg() if _is_lazily_negated(tensor) else tensor)
     return np.asarray(value)
+
+
+def writable(value: ArrayLike) -> Array:
+    if _is_lazily_negated(value):
+        raise ValueError("out is lazily negated, so its memory does not hold its values")
+    return view(value)
 
 
 def readable(value: ArrayLike) -> Array:

@@ -39,6 +39,9 @@ def read_dlpack(capsule: object, /) -> tuple[int, bool, _Shape, _Shape, _Shape |
     """The address, whether it is read-only, the type's code, bits and lanes, shape and strides."""
 
 def convert(to: _Operand, source: _Operand, flags: int, /) -> None: ...
+def count_beyond(values: _Operand, format: int, flags: int, /) -> int:
+    """How many are beyond the format's range, when they are rounded as the flags say."""
+
 def gemm(
     context: _Context,
     arithmetic: _Arithmetic,
@@ -111,8 +114,9 @@ def compare(
     context: _Context,
     threads: int,
     operands: _Operands,
-    were_rounded: bool,
-    accumulator_and_output: tuple[int, int],
+    types: tuple[str | None, str | None, str | None],  # of A, B and D
+    conversion_flags: int,
+    accumulator: int,
     archs: tuple[str, ...],
     /,
 ) -> _Report: ...

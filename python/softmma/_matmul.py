@@ -1,23 +1,15 @@
 """Whole matrix products."""
 
+from typing import TypeAlias
+
 import numpy as np
 
 from . import _catalogue, _core
-from ._arrays import Array, ArrayLike, readable, view
-from ._formats import (
-    FORMATS,
-    Format,
-    FormatLike,
-    accumulator_for,
-    conversion_flags,
-    find_format,
-    format_of,
-    operand,
-    read_sums,
-    rounded,
-    scale_operand,
-)
-from ._options import arithmetic, context, warn_of_assumed
+from ._arrays import Array, ArrayLike, readable, writable
+from ._conversions import check_scalars, conversion_flags, read_c, rounded, scale_operand
+from ._formats import FORMATS, Format, FormatLike, accumulator_for, find_format, format_of, operand
+from ._options import arithmetic, context
+from ._warnings import warn_of_assumed
 
 
 def matmul(
@@ -32,6 +24,7 @@ def matmul(
     type_a: FormatLike | None = None,
     type_b: FormatLike | None = None,
     input_rounding: str | None = None,
+    saturate: bool = False,
     output_type: FormatLike | None = None,
     out: ArrayLike | None = None,
     instruction: str | None = None,
@@ -64,6 +57,8 @@ def matmul(
         type_a, type_b: Set the two apart.
         input_rounding: How they round: to nearest with ties to "even" (the default) or "away"
             from zero, or "cut" toward zero.
+        saturate: Inputs that are too large for their format become its largest value. Without it,
+            they draw a `RangeWarning`.
         output_type: Rounds the result to this format.
         out: Receives the result, rounded to its own type. It may be `c`.
         instruction: A mnemonic, in place of `default_instruction`'s choice.
@@ -80,17 +75,16 @@ def matmul(
         threads: The most to use; 0 leaves it to OpenMP.
         strict: Refuses an `assumed` instruction, instead of warning.
     """
-    a, a_format = factor(a, type if type_a is None else type_a, arch, instruction, input_rounding)
-    b, b_format = factor(b, type if type_b is None else type_b, arch, instruction, input_rounding)
+    types = input_types(type, type_a, type_b)
+    (a, a_format), (b, b_format) = factors(a, b, types, arch, instruction, input_rounding, saturate)
     shape = _product_shape(a.shape, b.shape)
-    chain_format = None if accumulator is None else find_format(accumulator, arch)
+    chain_format = accumulator_format(arch, instruction, accumulator, a_format, b_format)
     d_format = None if output_type is None else find_format(output_type, arch)
 
-    start = None if c is None else read_sums(c)
+    check_scalars(chain_format, alpha=alpha, beta=beta)
+    start = None if c is None else read_c(c, chain_format, saturate or beta == 0)
     if out is None:
-        d_format = (
-            d_format or chain_format or _accumulator_format(arch, instruction, a_format, b_format)
-        )
+        d_format = d_format or chain_format
         result = np.empty(shape, d_format.dtype)
     else:
         result = _destination(out, shape, d_format)
@@ -145,29 +139,47 @@ def _product_shape(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, ...]:
     return batch + a[-2:-1] + (b[-1:] if len(b) > 1 else ())
 
 
-def factor(
-    values: ArrayLike,
-    wanted: FormatLike | None,
+Types: TypeAlias = tuple[FormatLike | None, FormatLike | None]
+
+
+def input_types(both: FormatLike | None, a: FormatLike | None, b: FormatLike | None) -> Types:
+    return both if a is None else a, both if b is None else b
+
+
+def factors(
+    a: ArrayLike,
+    b: ArrayLike,
+    types: Types,
     arch: str | None,
     instruction: str | None = None,
     rounding: str | None = None,
-) -> tuple[Array, Format]:
-    """A or B, rounded to the wanted format if there is one."""
-    array = readable(values)
-    format = format_of(array.dtype) if wanted is None else find_format(wanted, arch)
-    flags = conversion_flags(rounding)
-    if array.dtype != format.dtype or format.name == "xf32":
-        array = rounded(array, format, flags)
-    # An xf32 instruction takes f32 words as they are, and ignores their low bits.
-    cuts = arch and instruction and _catalogue.instruction(arch, instruction).a == "xf32"
-    if cuts and format.name == "f32":
-        format = FORMATS["xf32"]
-        array = array if rounding is None else rounded(array, format, flags)
-    return array, format
+    saturate: bool = False,
+) -> tuple[tuple[Array, Format], tuple[Array, Format]]:
+    """A and B, each rounded to its type if it has one."""
+    flags = conversion_flags(rounding, saturate)
+    takes_xf32 = arch and instruction and _catalogue.instruction(arch, instruction).a == "xf32"
+    if rounding not in (None, "even") and all(each is None for each in types) and not takes_xf32:
+        raise ValueError("input_rounding needs a type to round to")
+
+    def factor(name: str, values: ArrayLike, wanted: FormatLike | None) -> tuple[Array, Format]:
+        array = readable(values)
+        format = format_of(array.dtype) if wanted is None else find_format(wanted, arch)
+        if array.dtype != format.dtype or format.name == "xf32":
+            array = rounded(name, array, format, flags)
+        if takes_xf32 and format.name == "f32":
+            format = FORMATS["xf32"]  # The instruction takes f32 words, and ignores their low bits.
+            array = array if rounding is None else rounded(name, array, format, flags)
+        return array, format
+
+    return factor("a", a, types[0]), factor("b", b, types[1])
 
 
-def _accumulator_format(arch: str, instruction: str | None, a: Format, b: Format) -> Format:
-    if instruction is not None:
+def accumulator_format(
+    arch: str | None, instruction: str | None, named: FormatLike | None, a: Format, b: Format
+) -> Format:
+    if named is not None:
+        return find_format(named, arch)
+    if arch is not None and instruction is not None:
         return FORMATS[_catalogue.instruction(arch, instruction).d]
     return accumulator_for(a, b)
 
@@ -175,7 +187,7 @@ def _accumulator_format(arch: str, instruction: str | None, a: Format, b: Format
 def _destination(out: ArrayLike, shape: tuple[int, ...], format: Format | None) -> Array:
     if not hasattr(out, "__dlpack__"):
         raise TypeError(f"out must be an array or a tensor, not {type(out).__name__}")
-    array = view(out)
+    array = writable(out)
     if array.shape != shape:
         raise ValueError(f"out has the shape {array.shape}, but the product has {shape}")
     if format and format.dtype != array.dtype:

@@ -7,18 +7,20 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import ArrayLike
-from ._formats import (
-    FormatLike,
+from ._arrays import Array, ArrayLike, readable
+from ._conversions import (
+    check_scalars,
+    conversion_flags,
     exactly,
-    find_format,
-    format_number,
-    operand,
+    read_c,
     read_sums,
     scale_operand,
+    with_format,
 )
-from ._matmul import factor
-from ._options import arithmetic, context, warn_of_assumed
+from ._formats import FormatLike, find_format, format_name, format_number, operand
+from ._matmul import accumulator_format, factors, input_types
+from ._options import arithmetic, context
+from ._warnings import RangeWarning, warn, warn_of_assumed
 
 
 class Report(dict[str, Any]):
@@ -57,6 +59,7 @@ def explain(
     type_a: FormatLike | None = None,
     type_b: FormatLike | None = None,
     input_rounding: str | None = None,
+    saturate: bool = False,
     output_type: FormatLike | None = None,
     scale_a: ArrayLike | None = None,
     scale_b: ArrayLike | None = None,
@@ -72,19 +75,16 @@ def explain(
     """
     if steps < 0:
         raise ValueError(f"steps is {steps}, but must not be negative")
+    instruction, types = options.get("instruction"), input_types(type, type_a, type_b)
+    (a, a_format), (b, b_format) = factors(a, b, types, arch, instruction, input_rounding, saturate)
+    chains = accumulator_format(arch, instruction, options.get("accumulator"), a_format, b_format)
+    check_scalars(chains, alpha=options.get("alpha"), beta=options.get("beta"))
+    start = None if c is None else read_c(c, chains, saturate or options.get("beta") == 0)
     report = Report(
         _core.explain(
             context("cpu", 1, strict),
             arithmetic(arch, c is not None, **options),
-            _operands(
-                a,
-                b,
-                c,
-                _types(type, type_a, type_b),
-                arch,
-                options.get("instruction"),
-                input_rounding,
-            ),
+            ((a, a_format.number), (b, b_format.number), _whole_c(start, a, b)),
             (scale_operand("scale_a", scale_a), scale_operand("scale_b", scale_b)),
             format_number(output_type, arch),
             element,
@@ -105,6 +105,7 @@ def compare(
     type: FormatLike | None = None,
     type_a: FormatLike | None = None,
     type_b: FormatLike | None = None,
+    saturate: bool = False,
     output_type: FormatLike | None = None,
     accumulator: FormatLike | None = None,
     threads: int = 0,
@@ -114,24 +115,33 @@ def compare(
 
     Args:
         arch: A list of them, or one string with commas; by default, one for each arithmetic.
-            "fp8" and "bf8" are the first one's, or OCP's.
+        type: Each architecture rounds `a` and `b` to this; "fp8" and "bf8" are its own encodings.
+        saturate: Inputs that are too large for their format become its largest value. Without it,
+            they draw a `RangeWarning`, and the exact product keeps them as they were.
     """
     names = tuple(arch.split(",") if isinstance(arch, str) else arch)
-    first = names[0] if names else "sm_90"
-    types = _types(type, type_a, type_b)
+    type_a, type_b = input_types(type, type_a, type_b)
+    a, b = (
+        readable(values) if wanted is None else with_format(readable(values))
+        for values, wanted in ((a, type_a), (b, type_b))
+    )
     report = Comparison(
         _core.compare(
             context("cpu", threads, strict),
             threads,
-            _operands(a, b, c, types, first),
-            any(each is not None for each in types),
-            (format_number(accumulator), format_number(output_type, first)),
+            (operand(a), operand(b), _whole_c(None if c is None else read_sums(c), a, b)),
+            (format_name(type_a), format_name(type_b), format_name(output_type)),
+            conversion_flags(None, saturate),
+            format_number(accumulator),
             names,
         )
     )
     for row in report["archs"]:
         if row["evidence"] == "assumed":
             warn_of_assumed(row["instruction"], row["arch"])
+        if row["overflowed_inputs"] and not saturate:
+            lost = f"{row['overflowed_inputs']} inputs are beyond their format's range"
+            warn(f"on {row['arch']}, {lost}; scale them, or pass saturate=True", RangeWarning)
     return report
 
 
@@ -145,6 +155,7 @@ def identify(
     type: FormatLike | None = None,
     type_a: FormatLike | None = None,
     type_b: FormatLike | None = None,
+    saturate: bool = False,
     output_type: FormatLike | None = None,
     threads: int = 0,
 ) -> Identification:
@@ -161,12 +172,15 @@ def identify(
     if output_type is not None:
         format = find_format(output_type, arch)
         d = exactly(d, format, f"d has values that {format.name} lacks, so that is not its type")
-    types = _types(type, type_a, type_b)
+    types = input_types(type, type_a, type_b)
+    (a, a_format), (b, b_format) = factors(a, b, types, arch, saturate=saturate)
+    chains = accumulator_format(arch, None, None, a_format, b_format)
+    start = None if c is None else read_c(c, chains, saturate)
     return Identification(
         _core.identify(
             context("cpu", threads, False),
             threads,
-            _operands(a, b, c, types, arch),
+            ((a, a_format.number), (b, b_format.number), _whole_c(start, a, b)),
             any(each is not None for each in types),
             operand(d),
             arch,
@@ -174,23 +188,5 @@ def identify(
     )
 
 
-_Types = tuple[FormatLike | None, FormatLike | None]
-
-
-def _types(both: FormatLike | None, a: FormatLike | None, b: FormatLike | None) -> _Types:
-    return both if a is None else a, both if b is None else b
-
-
-def _operands(
-    a: ArrayLike,
-    b: ArrayLike,
-    c: ArrayLike | None,
-    types: _Types,
-    arch: str | None,
-    instruction: str | None = None,
-    rounding: str | None = None,
-) -> "_core._Operands":
-    a, a_format = factor(a, types[0], arch, instruction, rounding)
-    b, b_format = factor(b, types[1], arch, instruction, rounding)
-    start = None if c is None else operand(np.broadcast_to(read_sums(c), a.shape[:1] + b.shape[1:]))
-    return (a, a_format.number), (b, b_format.number), start
+def _whole_c(c: Array | None, a: Array, b: Array) -> tuple[Array, int] | None:
+    return None if c is None else operand(np.broadcast_to(c, a.shape[:1] + b.shape[1:]))

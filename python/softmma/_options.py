@@ -1,6 +1,5 @@
 """Keyword arguments that several functions take."""
 
-import warnings
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -14,16 +13,6 @@ _CLAMP, _FP16_OVFL, _ACCUMULATE = 1, 2, 8
 
 context = lru_cache(maxsize=64)(_core.context)
 """The shared context for a backend, a thread count and strictness."""
-
-
-class AssumedWarning(UserWarning):
-    """The instruction's evidence is `assumed`: the low bits of its results are a guess."""
-
-
-def warn_of_assumed(instruction: str, arch: str, calls_deep: int = 1) -> None:
-    """`calls_deep` is 1 in a function that the user called."""
-    message = f"the low bits of this use of {instruction} on {arch} are assumed, not measured"
-    warnings.warn(message, AssumedWarning, stacklevel=2 + calls_deep)
 
 
 def choice(what: str, value: str, choices: Sequence[str]) -> int:

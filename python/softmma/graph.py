@@ -13,7 +13,8 @@ from ._arrays import Array, ArrayLike, readable
 from ._catalogue import default_instruction
 from ._formats import FormatLike, accumulator_for, find_format, format_of, is_native, operand
 from ._graph import Graph, as_graph, id_operand, read_ids
-from ._options import choice, context, warn_of_assumed
+from ._options import choice, context
+from ._warnings import warn_of_assumed
 
 __all__ = [
     "Graph",
@@ -34,7 +35,7 @@ _TARGETS = ("u", "v", "e")
 
 
 class Winners(NamedTuple):
-    """Maxima or minima, and the source and the edge that gave each; those are 0 if none did."""
+    """Maxima or minima, and the source and the edge that gave each; those are 0 with no edges."""
 
     values: Array
     source_ids: Array
@@ -90,7 +91,7 @@ def gspmm(
     """For each destination, reduces `op(lhs[source], rhs[edge])` over its edges.
 
     `op` is "add", "sub", "mul", "div", "copy_lhs" or "copy_rhs". `reducer` is "sum", "mean", "max"
-    or "min", which with no edges give 0, 0, -inf and inf.
+    or "min", which with no edges give 0, 0, -inf and inf. A NaN among the messages gives NaN.
     """
     graph = as_graph(graph)
     x = _Operands(op, _GSPMM_OPS, lhs, rhs, graph.num_destinations)
@@ -106,7 +107,7 @@ def gspmm_arg(
     *,
     threads: int = 0,
 ) -> Winners:
-    """`gspmm` with "max" or "min", and who won. The first of equal edges wins; NaN never does."""
+    """`gspmm` with "max" or "min", and who won. The first of equal edges wins, or of NaNs."""
     graph = as_graph(graph)
     x = _Operands(op, _GSPMM_OPS, lhs, rhs, graph.num_destinations)
     source_ids, edge_ids = np.empty((2, *x.result.shape), graph.id_type)
@@ -220,5 +221,5 @@ def _relation_mm(
     if not is_native(arch):
         chained = default_instruction(arch, a.dtype, b.dtype)
         if chained.evidence == "assumed":
-            warn_of_assumed(chained.name, arch, calls_deep=2)
+            warn_of_assumed(chained.name, arch)
     return result

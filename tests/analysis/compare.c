@@ -47,9 +47,46 @@ END_TEST
 /* 0.005 is 3 * 2^-9 in OCP's e4m3, but `explain --type e4m3_fnuz` would make it 5 * 2^-10. */
 START_TEST(it_gives_no_command_that_would_explain_other_inputs) {
     write_npy("a.npy", "<f4", "1, 1", VALUES(float, 0.005F));
-    const char *command = "softmma compare --json --arch sm_90,gfx942 --type fp8 a.npy a.npy";
+    const char *command = "softmma compare --json --arch sm_90,gfx942 --type e4m3 a.npy a.npy";
     expect_output(shell("%s | grep -o '\"command\": .' | head -n 2", command), 0,
                   "\"command\": \"\n\"command\": n\n");
+}
+END_TEST
+
+/* 0.005 squared is 9 * 2^-18 in OCP's e4m3, and 25 * 2^-20 in FNUZ. */
+START_TEST(each_architecture_rounds_to_its_own_fp8) {
+    write_npy("a.npy", "<f4", "1, 1", VALUES(float, 0.005F));
+    const char *orders[] = {"gfx1201,gfx942", "gfx942,gfx1201"};
+    for (int i = 0; i < 2; i++) {
+        SUCCEEDS("softmma compare --json --arch %s --type fp8 a.npy a.npy >report", orders[i]);
+        expect_output(shell("grep -c '\"correctly_rounded\": 1,' report"), 0, "2\n");
+        expect_words(SUCCEEDS("grep -m 1 -o 'softmma explain --arch gfx942[^\"]*' report | sh"),
+                     "2.384185791e-05");
+    }
+    write_npy("bits.npy", "|u1", "1, 1", VALUES(uint8_t, 0x38));
+    expect_exit(shell("softmma compare --arch sm_90,gfx942 --type fp8 --bits bits.npy bits.npy"), 2,
+                "--stored");
+}
+END_TEST
+
+START_TEST(it_counts_the_inputs_that_a_format_loses) {
+    write_npy("a.npy", "<f4", "1, 2", VALUES(float, 288, -0.0F));
+    write_npy("bytes.npy", "|V1", "1, 2", VALUES(uint8_t, 0x79, 0x80)); /* the same in e4m3 */
+    write_npy("b.npy", "<f4", "2, 1", VALUES(float, 1, 1));
+    const char *inputs[] = {"--type fp8 a.npy", "--type e4m3 a.npy", "--type e4m3 bytes.npy",
+                            "--type fp8 --stored-a e4m3 bytes.npy"};
+    for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++) {
+        outcome ran = SUCCEEDS("softmma compare --json --arch gfx942 %s b.npy", inputs[i]);
+        expect_words(ran, "\"correctly_rounded\": 0,");
+        expect_words(ran, "\"overflows\": 1,");
+        expect_words(ran, "\"overflowed_inputs\": 1,");
+        expect_words(ran, "\"unsigned_zeros\": 1,");
+    }
+    outcome ran = SUCCEEDS("softmma compare --arch gfx942 --type fp8 --saturate a.npy b.npy");
+    expect_words(ran, "100.0%");
+    expect_words(ran, "On gfx942, 1 inputs are beyond their format's range, and saturate.");
+    expect_exit(shell("softmma compare --type fp9 a.npy b.npy"), 2, "fp9");
+    expect_exit(shell("softmma compare --output-type fp9 a.npy b.npy"), 2, "fp9");
 }
 END_TEST
 
@@ -91,6 +128,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, by_default_it_takes_each_arithmetic_once);
     tcase_add_test(tests, it_counts_overflows);
     tcase_add_test(tests, it_gives_no_command_that_would_explain_other_inputs);
+    tcase_add_test(tests, each_architecture_rounds_to_its_own_fp8);
+    tcase_add_test(tests, it_counts_the_inputs_that_a_format_loses);
     tcase_add_test(tests, a_file_name_stays_text_in_the_command_and_on_the_page);
     tcase_add_test(tests, the_page_has_its_plots_and_needs_nothing_else);
     tcase_add_test(tests, bad_requests_are_refused_and_leave_the_page);

@@ -49,6 +49,7 @@ def test_a_layout_is_the_one_in_the_isa_guide():
         ml_dtypes.float4_e2m1fn,
     ],
 )
+@pytest.mark.filterwarnings("ignore::softmma.RangeWarning")
 def test_converts_every_finite_f16_as_ml_dtypes_does(dtype):
     values = np.arange(2**16, dtype=np.uint16).view(np.float16)
     values = values[np.isfinite(values)].astype(np.float32)

@@ -1,3 +1,5 @@
+import warnings
+
 import pytest
 import torch
 import torch.nn.functional as F
@@ -55,7 +57,7 @@ def test_backward_products_are_emulated():
 
 def test_reports_what_is_left_to_pytorch():
     x, image = torch.randn(4, 4), torch.randn(1, 1, 4, 4)
-    with emulate("RX7900XTX") as report:
+    with pytest.warns(softmma.torch.NotEmulatedWarning), emulate("RX7900XTX") as report:
         results = x @ x, x @ x[0], F.conv2d(image, image), x.to_sparse() @ x
         (x.half() @ x.half()).relu()
     assert torch.equal(results[0], x @ x)
@@ -74,7 +76,9 @@ def test_autocast_and_float32_as():
         reduced = a @ b
     expected = softmma.matmul(a, b, "gfx942", type="bf16")
     assert torch.equal(cast, torch.from_numpy(expected).bfloat16())
-    assert (reduced.numpy() == softmma.matmul(a, b, "gfx942", type="xf32")).all()
+    assert (
+        reduced.numpy() == softmma.matmul(a, b, "gfx942", type="xf32", input_rounding="cut")
+    ).all()
 
 
 @pytest.mark.parametrize(
@@ -90,7 +94,8 @@ def test_options_choose_the_instruction(arch, options, name):
     with emulate(arch, **options) as report:
         result = a @ a
         assert [each.name for each in report.instructions] == [name]
-        a.bfloat16() @ a.bfloat16()  # Another format is no error.
+        with warnings.catch_warnings(action="ignore"):
+            a.bfloat16() @ a.bfloat16()  # Another format is no error.
     assert (result.numpy() == softmma.matmul(a, a, arch, output_type="f16", **options)).all()
 
 
@@ -135,7 +140,7 @@ def test_a_transformer_layer_hides_no_product(training):
     layer = torch.nn.TransformerEncoderLayer(32, 2, 64, batch_first=True).half().train(training)
     with torch.inference_mode(), emulate(ARCH) as report:
         layer(half(2, 5, 32))
-    assert report.emulated.total() == (6 if training else 5)  # Dropout takes attention apart.
+    assert (report.emulated.total(), report.emulated["attention"]) == (5, 1)
     assert not report.not_emulated
     assert torch.backends.mha.get_fastpath_enabled()
 

@@ -1,7 +1,8 @@
 """PyTorch's matrix products as a GPU's matrix cores compute them, on CPU tensors."""
 
 from . import graph
+from ._block import NotEmulatedWarning
 from ._emulate import emulate
 from ._report import Report
 
-__all__ = ["Report", "emulate", "graph"]
+__all__ = ["NotEmulatedWarning", "Report", "emulate", "graph"]

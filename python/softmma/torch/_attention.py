@@ -1,12 +1,12 @@
-"""Fused attention, with the roundings of a FlashAttention kernel that has one tile of keys.
+"""Attention, with the roundings of a FlashAttention kernel that has one tile of keys.
 
 Scores and the softmax stay in float32 (or float64), and are rounded to the inputs' type only to
-enter a product. The arguments are those of PyTorch's fused CPU kernel, which has no dropout.
+enter a product.
 """
 
 import math
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import torch
 from torch import Tensor
@@ -15,30 +15,111 @@ Multiply: TypeAlias = Callable[[Tensor, Tensor], Tensor]
 """A product, in the type of its accumulator."""
 
 
+class Settings(NamedTuple):
+    is_causal: bool
+    scale: float | None
+    dropout_p: float = 0.0
+    kept: Tensor | None = None  # Which weights survive the dropout.
+
+
+class Inputs(NamedTuple):
+    query: Tensor
+    key: Tensor
+    value: Tensor
+    mask: Tensor | None
+
+
+def wide_type(tensor: Tensor) -> torch.dtype:
+    return torch.promote_types(tensor.dtype, torch.float32)
+
+
+def _heads(tensor: Tensor) -> int:
+    return int(tensor.shape[-3]) if tensor.dim() > 2 else 1
+
+
 def _for_each_head(shared: Tensor, query: Tensor) -> Tensor:
     """In grouped-query attention, several heads share their keys and values."""
-    group = query.shape[1] // shared.shape[1]
-    return shared if group == 1 else shared.repeat_interleave(group, dim=1)
+    if not 1 < _heads(shared) < _heads(query):
+        return shared
+    return shared.repeat_interleave(_heads(query) // _heads(shared), dim=-3)
 
 
-def _scale_for(query: Tensor, scale: float | None) -> float:
-    return 1 / math.sqrt(query.shape[-1]) if scale is None else scale
+def _summed_for(model: Tensor, gradient: Tensor) -> Tensor:
+    """Sums over the heads and batches that share an element of `model`, and then rounds."""
+    if 1 < _heads(model) < _heads(gradient):
+        gradient = gradient.unflatten(-3, (_heads(model), -1)).sum(-3)
+    return gradient.sum_to_size(model.shape).to(model.dtype)
 
 
-def _masked(scores: Tensor, is_causal: bool, mask: Tensor | None) -> Tensor:
-    if is_causal:
-        future = torch.ones(scores.shape[-2:], dtype=torch.bool).triu(1)
+def _scale_for(query: Tensor, how: Settings) -> float:
+    return 1 / math.sqrt(query.shape[-1]) if how.scale is None else how.scale
+
+
+def _scores(multiply: Multiply, x: Inputs, how: Settings) -> Tensor:
+    scores = multiply(x.query, _for_each_head(x.key, x.query).mT).to(wide_type(x.query))
+    scores = scores * _scale_for(x.query, how)
+    if how.is_causal:
+        future = torch.ones(scores.shape[-2:], dtype=torch.bool, device="cpu").triu(1)
         scores = scores.masked_fill(future, -math.inf)
-    return scores if mask is None else scores + mask
+    if x.mask is None:
+        return scores
+    return scores.where(x.mask, -math.inf) if x.mask.dtype == torch.bool else scores + x.mask
 
 
-def _like(model: Tensor, values: Tensor) -> Tensor:
-    """Rounds to `model`'s type, with its strides, summing the heads that share one of its own."""
-    by_group = values.unflatten(1, (model.shape[1], -1))
-    return torch.empty_like(model).copy_(values if by_group.shape[2] == 1 else by_group.sum(2))
+def _exponentials(scores: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Those of the scores less each row's largest, their totals, and the largest. A query that may
+    see no key gets zeros, with a total of 1."""
+    largest = scores.detach().amax(-1, keepdim=True)
+    blind = largest == -math.inf
+    largest = largest.masked_fill(blind, 0)
+    weights = (scores - largest).exp()
+    return weights, weights.sum(-1, keepdim=True).masked_fill(blind, 1), largest
 
 
-def forward(
+def _dropped(weights: Tensor, how: Settings) -> Tensor:
+    return weights if how.kept is None else weights * how.kept
+
+
+def _made_up(sums: Tensor, how: Settings) -> Tensor:
+    """Makes up for the dropout after a product, where it costs no rounding to 16 bits."""
+    return sums / (1 - how.dropout_p) if 0 < how.dropout_p < 1 else sums
+
+
+def forward(multiply: Multiply, x: Inputs, how: Settings) -> tuple[Tensor, Tensor]:
+    """The output and each query's log-sum-exp."""
+    weights, total, largest = _exponentials(_scores(multiply, x, how))
+    sums = multiply(_dropped(weights, how).to(x.query.dtype), _for_each_head(x.value, x.query))
+    return _made_up(sums / total, how).to(x.query.dtype), (largest + total.log()).squeeze(-1)
+
+
+def backward(multiply: Multiply, grad_out: Tensor, x: Inputs, how: Settings) -> Inputs:
+    """Each input's gradient. The softmax is computed afresh: the rounded output and log-sum-exp,
+    from which a kernel would restore it, are too coarse where scores are large."""
+
+    def wide_product(a: Tensor, b: Tensor) -> Tensor:
+        return multiply(a.to(x.query.dtype), b).to(wide_type(x.query))
+
+    keys, values = _for_each_head(x.key, x.query), _for_each_head(x.value, x.query)
+    weights, total, _ = _exponentials(_scores(multiply, x, how))
+    weights = weights / total
+    grad_weights = _made_up(_dropped(wide_product(grad_out, values.mT), how), how)
+    grad_scores = weights * (grad_weights - (weights * grad_weights).sum(-1, keepdim=True))
+    grad_values = _made_up(wide_product(_dropped(weights, how).mT, grad_out), how)
+    scale = _scale_for(x.query, how)
+    return Inputs(
+        _summed_for(x.query, wide_product(grad_scores, keys) * scale),
+        _summed_for(x.key, wide_product(grad_scores.mT, x.query) * scale),
+        _summed_for(x.value, grad_values),
+        grad_scores.sum_to_size(x.mask.shape).to(x.mask.dtype)
+        if x.mask is not None and x.mask.requires_grad
+        else None,
+    )
+
+
+# These two have the arguments and the strides of PyTorch's fused CPU kernel, which has no dropout.
+
+
+def fused_forward(
     multiply: Multiply,
     query: Tensor,
     key: Tensor,
@@ -48,20 +129,15 @@ def forward(
     *,
     attn_mask: Tensor | None = None,
     scale: float | None = None,
-) -> tuple[Tensor, Tensor]:
-    """The output and each query's log-sum-exp. A query that may see no key gives zeros."""
-    keys, values = _for_each_head(key, query), _for_each_head(value, query)
-    scores = _masked(multiply(query, keys.mT) * _scale_for(query, scale), is_causal, attn_mask)
-    largest = scores.amax(-1, keepdim=True)
-    blind = largest == -math.inf
-    largest = largest.masked_fill(blind, 0)
-    weights = (scores - largest).exp()
-    total = weights.sum(-1, keepdim=True).masked_fill(blind, 1)
-    output = multiply(weights.to(query.dtype), values) / total
-    return _like(query, output), (largest + total.log()).squeeze(-1)
+) -> tuple[Tensor, Tensor] | None:
+    if dropout_p:
+        return None
+    inputs = Inputs(query, key, value, attn_mask)
+    output, logsumexp = forward(multiply, inputs, Settings(is_causal, scale))
+    return torch.empty_like(query).copy_(output), logsumexp
 
 
-def backward(
+def fused_backward(
     multiply: Multiply,
     grad_out: Tensor,
     query: Tensor,
@@ -74,16 +150,8 @@ def backward(
     *,
     attn_mask: Tensor | None = None,
     scale: float | None = None,
-) -> tuple[Tensor, Tensor, Tensor]:
-    """The gradients of the query, the key and the value."""
-    keys, values = _for_each_head(key, query), _for_each_head(value, query)
-    scale = _scale_for(query, scale)
-    scores = _masked(multiply(query, keys.mT) * scale, is_causal, attn_mask)
-    weights = (scores - logsumexp.unsqueeze(-1)).exp()
-    expected = (grad_out.to(scores.dtype) * out.to(scores.dtype)).sum(-1, keepdim=True)
-    grad_scores = (weights * (multiply(grad_out, values.mT) - expected)).to(query.dtype)
-    return (
-        _like(query, multiply(grad_scores, keys) * scale),
-        _like(key, multiply(grad_scores.mT, query) * scale),
-        _like(value, multiply(weights.to(query.dtype).mT, grad_out)),
-    )
+) -> tuple[Tensor, ...]:
+    inputs = Inputs(query, key, value, attn_mask)
+    gradients = backward(multiply, grad_out, inputs, Settings(is_causal, scale))
+    pairs = zip(inputs[:3], gradients[:3], strict=True)
+    return tuple(torch.empty_like(each).copy_(gradient) for each, gradient in pairs)

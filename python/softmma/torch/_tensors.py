@@ -9,9 +9,14 @@ from .._arrays import Array, view
 FORMATS = {torch.float64: "f64", torch.float32: "f32", torch.float16: "f16", torch.bfloat16: "bf16"}
 
 
+def is_plain(tensor: torch.Tensor) -> bool:
+    is_dense = tensor.layout == torch.strided and not tensor.is_nested
+    return bool(tensor.is_cpu and is_dense and not tensor.is_quantized)
+
+
 def to_array(tensor: torch.Tensor) -> Array:
     """`Tensor.numpy` would forbid the tensor ever to be resized."""
-    return view(tensor.detach().resolve_neg())
+    return view(tensor.detach())
 
 
 def to_tensor(array: Array) -> torch.Tensor:

@@ -8,8 +8,10 @@ from torch import Tensor
 
 from .. import graph as _arrays
 from .._arrays import Array, ArrayLike
+from .._formats import is_native
 from .._graph import Graph, as_graph, read_ids
 from .._matmul import matmul
+from ._block import current_block
 from ._tensors import to_array, to_tensor
 
 __all__ = ["gather_mm", "gspmm", "segment_mm"]
@@ -40,6 +42,12 @@ def _apply(function: Any, *arguments: object) -> Tensor:
 
 def _optional_array(tensor: Tensor | None) -> Array | None:
     return None if tensor is None else to_array(tensor)
+
+
+def _account_for(name: str, arch: str) -> None:
+    block = current_block()
+    if block and is_native(arch):
+        block.leave(name, "it runs on the architecture that it is given, which is native")
 
 
 def _first_order_only() -> None:
@@ -112,6 +120,7 @@ class _RelationMM(torch.autograd.Function):
         ctx.settings = ids, arch, gathers
         ctx.save_for_backward(a, b)
         multiply = _arrays.gather_mm if gathers else _arrays.segment_mm
+        _account_for(multiply.__name__, arch)
         return to_tensor(multiply(to_array(a), to_array(b), ids, arch))
 
     @staticmethod

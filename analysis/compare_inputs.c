@@ -1,0 +1,95 @@
+#include "compare_inputs.h"
+
+#include "range.h"
+
+static softmma_format in_encoding_of(const softmma_arch *arch, softmma_format format) {
+    softmma_format other = other_encoding(format), fp8, bf8;
+    bool has_other = other != format &&
+                     softmma_format_find("fp8", arch->name, &fp8) == SOFTMMA_OK &&
+                     softmma_format_find("bf8", arch->name, &bf8) == SOFTMMA_OK &&
+                     (other == fp8 || other == bf8);
+    return has_other ? other : format;
+}
+
+softmma_status route_input(input_route *route, softmma_format given, const char *type,
+                           const softmma_arch *arch) {
+    route->type = given;
+    if (type) ATTEMPT(softmma_format_find(type, arch->name, &route->type));
+    route->own = in_encoding_of(arch, route->type);
+    return SOFTMMA_OK;
+}
+
+typedef struct values {
+    double *at; /* by rows, with no gaps */
+    int64_t rows, cols;
+} values;
+
+/* `changed` is added to. */
+static softmma_status convert_values(session *s, softmma_matrix *to, const values *from,
+                                     softmma_format format, uint32_t flags, int64_t *changed) {
+    char *elements;
+    int64_t count = from->rows * from->cols, inexact;
+    ALLOCATE(s, elements, count * bytes_of(format));
+    *to = softmma_matrix_view(elements, format, from->cols, SOFTMMA_ROW_MAJOR);
+    ATTEMPT(softmma_convert(elements, format, from->at, SOFTMMA_F64, count, flags, &inexact));
+    *changed += inexact;
+    return SOFTMMA_OK;
+}
+
+static int64_t count_lost_zero_signs(const values *x, softmma_format format) {
+    if (other_encoding(format) == format || signbit(rounded_to(format, -0.0))) return 0;
+    int64_t count = 0;
+    for (int64_t i = 0; i < x->rows * x->cols; i++)
+        count += same_value(x->at[i], -0.0);
+    return count;
+}
+
+/* Replaces the values with those that are meant. */
+static softmma_status round_to_type(session *s, softmma_matrix *rounded, const values *x,
+                                    softmma_format type, uint32_t flags, input_losses *losses) {
+    ATTEMPT(convert_values(s, rounded, x, type, flags, &losses->rounded));
+    range limits = range_of(type, flags);
+    for (int64_t i = 0; i < x->rows * x->cols; i++) {
+        bool lost = is_beyond(&limits, x->at[i]);
+        losses->out_of_range += lost;
+        if (!lost || (flags & SOFTMMA_SATURATE && !isnan(x->at[i])))
+            x->at[i] = value_at(rounded, 0, i);
+    }
+    return SOFTMMA_OK;
+}
+
+/* An input that its type has lost already is not counted again. */
+static softmma_status recode(session *s, softmma_matrix *x, const values *meant, softmma_format own,
+                             uint32_t flags, input_losses *losses) {
+    range before = range_of(x->format, flags), after = range_of(own, flags);
+    for (int64_t i = 0; i < meant->rows * meant->cols; i++)
+        losses->out_of_range +=
+            is_beyond(&after, meant->at[i]) && !is_beyond(&before, meant->at[i]);
+    softmma_matrix typed;
+    ATTEMPT(copy_matrix(s, &typed, *x, meant->rows, meant->cols, SOFTMMA_F64, SOFTMMA_ROW_MAJOR));
+    values from = {.at = typed.data, .rows = meant->rows, .cols = meant->cols};
+    return convert_values(s, x, &from, own, flags, &losses->recoded);
+}
+
+softmma_status bring_input(session *s, brought_input *x, softmma_matrix given, int64_t rows,
+                           int64_t cols, input_route route, uint32_t flags, input_losses *losses) {
+    *x = (brought_input){.multiplied = given, .meant = given};
+    if (route.type == given.format && route.own == given.format) return SOFTMMA_OK;
+    ATTEMPT(copy_matrix(s, &x->meant, given, rows, cols, SOFTMMA_F64, SOFTMMA_ROW_MAJOR));
+    values meant = {.at = x->meant.data, .rows = rows, .cols = cols};
+    losses->zero_signs += count_lost_zero_signs(&meant, route.own);
+    if (route.type != given.format)
+        ATTEMPT(round_to_type(s, &x->multiplied, &meant, route.type, flags, losses));
+    if (route.own == route.type) return SOFTMMA_OK;
+    return recode(s, &x->multiplied, &meant, route.own, flags, losses);
+}
+
+int64_t count_c_beyond(const softmma_gemm_desc *product, softmma_format accumulator) {
+    if (!product->c.data || product->c.format == accumulator) return 0;
+    range limits = range_of(accumulator, 0);
+    int64_t count = 0;
+    for (int64_t i = 0; i < product->m; i++)
+        for (int64_t j = 0; j < product->n; j++)
+            count += is_beyond(&limits, value_at(&product->c, i, j));
+    return count;
+}

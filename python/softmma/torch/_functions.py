@@ -1,0 +1,94 @@
+"""Intercepts functions above autograd, where attention is still whole.
+
+While such a mode is installed, PyTorch's transformer layers also keep off their fused paths, which
+would hide their products.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from types import FunctionType
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+from torch.overrides import TorchFunctionMode
+
+from ._block import Block, current_block
+from ._uncompiled import uncompiled
+from ._unfused_attention import attend
+
+_ATTENTION = (
+    F.scaled_dot_product_attention,
+    torch.ops.aten.scaled_dot_product_attention,
+    torch.ops.aten.scaled_dot_product_attention.default,
+)
+
+# A mode is suspended during a function that it has seen, and these may call attention. A backward
+# pass does so when it recomputes a checkpoint.
+_CALLERS_OF_ATTENTION = (
+    F.multi_head_attention_forward,
+    Tensor.backward,
+    torch.autograd.backward,
+    torch.autograd.grad,
+)
+
+# These multiply without calling any operator that could be seen from below.
+_HIDDEN_PRODUCTS = re.compile(r"fbgemm_linear_\w+_weight(_fp32_activation)?|quantized_\w+_cell")
+
+
+class Functions(TorchFunctionMode):
+    @uncompiled
+    def __torch_function__(
+        self,
+        function: Any,
+        types: Sequence[type],
+        args: Sequence[Any] = (),
+        kwargs: dict[str, Any] | None = None,
+    ) -> Any:
+        kwargs, block = kwargs or {}, current_block()
+        if block is None:
+            return function(*args, **kwargs)
+        is_attention, calls_attention = function in _ATTENTION, function in _CALLERS_OF_ATTENTION
+        if (is_attention or calls_attention) and any(each is not Tensor for each in types):
+            return NotImplemented  # A subclass goes first, and its own calls come back here.
+        if calls_attention:
+            with self:
+                return _without_overrides(function)(*args, **kwargs)
+        if _HIDDEN_PRODUCTS.fullmatch(getattr(function, "__name__", "")):
+            block.leave(function.__name__, "softmma has no such operator")
+
+        products = block.products
+        result = attend(block, *args, **kwargs) if is_attention else None
+        if result is None:
+            result = function(*args, **kwargs)
+        if block.products != products:
+            _watch_backward(block, result)
+        return result
+
+
+@cache
+def _without_overrides(function: Any) -> Callable[..., Any]:
+    """A copy of one of PyTorch's Python functions that does not hand itself to the mode again."""
+    never = dict.fromkeys(("has_torch_function", "has_torch_function_unary"), lambda _: False)
+    copy = FunctionType(
+        function.__code__,
+        function.__globals__ | never,
+        function.__name__,
+        function.__defaults__,
+        function.__closure__,
+    )
+    copy.__kwdefaults__ = function.__kwdefaults__
+    return copy
+
+
+def _watch_backward(block: Block, result: object) -> None:
+    """Unlike autocast, a block does not reach a backward pass that runs after it."""
+    if isinstance(result, Tensor) and result.grad_fn is not None:
+        result.grad_fn.register_prehook(partial(_check_backward, block))
+
+
+def _check_backward(block: Block, _gradients: object) -> None:
+    if current_block() is None:
+        block.leave("backward", "it was called outside the block")

@@ -1,0 +1,258 @@
+"""Blocks beside one another, and the products that they leave to PyTorch."""
+
+import asyncio
+import copy
+import threading
+import warnings
+
+import numpy as np
+import pytest
+import torch
+import torch.nn.functional as F
+from support import run_python
+from torch.utils import _python_dispatch
+
+import softmma
+from softmma.torch import NotEmulatedWarning, emulate, graph
+
+pytestmark = pytest.mark.filterwarnings("error::softmma.torch.NotEmulatedWarning")
+
+X = torch.randn(16, 16, generator=torch.Generator().manual_seed(0))
+H = X.half()
+
+
+def state_of_pytorch():
+    return (
+        torch.backends.mha.get_fastpath_enabled(),
+        torch.backends.cuda.fp16_bf16_reduction_math_sdp_allowed(),
+        _python_dispatch.is_in_torch_dispatch_mode(),
+        torch._C._len_torch_dispatch_stack(),
+        torch._C._len_torch_function_stack(),
+    )
+
+
+def test_a_block_is_invisible_from_another_thread():
+    before, entered, leave, reports = state_of_pytorch(), threading.Event(), threading.Event(), []
+
+    def other():
+        with emulate("h100") as report:
+            entered.set()
+            leave.wait()
+            H @ H
+        reports.append(report)
+
+    thread = threading.Thread(target=other)
+    try:
+        with emulate("gfx942") as report:
+            thread.start()
+            entered.wait()
+            H @ H
+        meanwhile = state_of_pytorch()
+        H @ H
+    finally:
+        leave.set()
+        thread.join()
+    assert before == meanwhile == state_of_pytorch()
+    assert report.emulated == reports[0].emulated == {"mm": 1}
+
+
+def test_the_innermost_block_alone_acts():
+    with emulate("gfx942") as outer:
+        with pytest.warns(NotEmulatedWarning), emulate("h100") as inner:
+            H @ H, X @ X
+        X @ X
+    assert (inner.emulated, inner.not_emulated) == ({"mm": 1}, {"mm": 1})
+    assert (outer.emulated, outer.not_emulated) == ({"mm": 1}, {})
+
+
+def test_blocks_may_end_in_any_order():
+    before, first, second = state_of_pytorch(), emulate("gfx942"), emulate("h100")
+    reports = first.__enter__(), second.__enter__()
+    first.__exit__(None, None, None)
+    H @ H
+    second.__exit__(None, None, None)
+    H @ H
+    assert [report.emulated.total() for report in reports] == [0, 1]
+    assert state_of_pytorch() == before
+
+
+def test_each_task_has_its_own_block():
+    async def count(arch, products):
+        with emulate(arch) as report:
+            for _ in range(products):
+                await asyncio.sleep(0)
+                H @ H
+        return report.emulated["mm"]
+
+    async def both():
+        return await asyncio.gather(count("gfx942", 2), count("h100", 5))
+
+    assert asyncio.run(both()) == [2, 5]
+
+
+@torch.library.custom_op("softmma_tests::square", mutates_args=())
+def square(x: torch.Tensor) -> torch.Tensor:
+    return x @ x
+
+
+def quantized_linear():
+    with warnings.catch_warnings(action="ignore"):
+        layer = torch.ao.nn.quantized.dynamic.Linear(16, 16)
+    return layer(X)
+
+
+LEFT = {
+    "mm": lambda: X @ X,
+    "mv": lambda: H @ H[0],
+    "dot": lambda: H[0] @ H[0],
+    "addbmm": lambda: torch.addbmm(H, H[None], H[None]),
+    "bmm": lambda: X[None].long() @ X[None].long(),
+    "addmm": lambda: torch.addmm(*[X.cfloat()] * 3),
+    "_int_mm": lambda: torch._int_mm(X.char(), X.char()),
+    "_addmm_activation": lambda: torch._addmm_activation(H[0], H, H),
+    "convolution": lambda: F.conv1d(H[None], H[..., None]),
+    "_trilinear": lambda: F.bilinear(H, H, H[None]),
+    "_euclidean_dist": lambda: torch.cdist(X, X, compute_mode="use_mm_for_euclid_dist"),
+    "linalg_matrix_exp": lambda: torch.matrix_exp(X),
+    "linalg_inv_ex": lambda: X.inverse(),
+    "affine_grid_generator": lambda: F.affine_grid(X[None, :2, :3], (1, 1, 4, 4), True),
+    "attention": lambda: F.scaled_dot_product_attention(*[X[None, None]] * 3),
+    "linear_dynamic": quantized_linear,
+    "segment_mm": lambda: graph.segment_mm(H, H[None], [16]),
+}
+
+
+@pytest.mark.parametrize("name", LEFT)
+def test_a_product_left_to_pytorch_warns_once_and_strict_refuses_it(name):
+    with warnings.catch_warnings(record=True, action="always") as said, emulate("h100") as report:
+        LEFT[name](), LEFT[name]()
+    (warning,) = (each for each in said if each.category is NotEmulatedWarning)
+    assert str(warning.message).startswith(f"{name} is not emulated on sm_90")
+    assert warning.filename == __file__
+    assert report.not_emulated == {name: 2}
+    with pytest.raises(softmma.UnsupportedError, match=name), emulate("h100", strict=True):
+        LEFT[name]()
+
+
+def test_operators_without_products_pass_under_strict():
+    with emulate("h100", strict=True) as report:
+        F.interpolate(X[None], 5, mode="linear"), F.layer_norm(X, [16]), X[0].outer(X[0])
+        X.softmax(0).cumsum(0).sum().item(), X.cummax(0), X.to("meta") @ X.to("meta")
+    assert not report.emulated
+
+
+def test_a_custom_operators_products_are_seen():
+    with emulate("gfx1100") as report:
+        assert torch.equal(square(H), H @ H)
+    assert report.emulated == {"mm": 2}
+
+
+def test_a_compiled_function_hides_no_product():
+    def layer(x):
+        return F.scaled_dot_product_attention(x @ x, x, x).relu()
+
+    compiled = torch.compile(layer, backend="aot_eager")
+    outside = compiled(H)
+    with emulate("gfx1100") as report:
+        assert torch.equal(compiled(H), layer(H))
+    assert report.emulated == {"mm": 2, "attention": 2}
+    assert torch.equal(compiled(H), outside)
+
+
+@pytest.mark.parametrize(
+    "multiply", [torch.matmul, lambda a, b: F.scaled_dot_product_attention(a, b, b)]
+)
+def test_a_backward_pass_after_the_block_is_not_silent(multiply):
+    x = H.clone().requires_grad_()
+    with emulate("h100") as report:
+        loss = multiply(multiply(x, x), x).sum()
+    with pytest.warns(NotEmulatedWarning, match="backward .* outside the block") as said:
+        loss.backward()
+    assert len(said) == 1
+    assert list(report.not_emulated) == ["backward"]
+
+
+@pytest.mark.parametrize(
+    ("arch", "options", "steps"),
+    [
+        ("mi300x", {"float32_as": "xf32"}, [0, 0, 1]),
+        ("mi300x", {"instruction": "v_mfma_f32_16x16x8_xf32"}, [0, 0, 1]),
+        ("mi300x", {"float32_as": "f16"}, [0, 1, 2]),
+        ("mi300x", {"float32_as": "xf32", "input_rounding": "away"}, [1, 1, 2]),
+        ("a100", {"float32_as": "tf32"}, [0, 1, 2]),
+        ("h100", {"float32_as": "tf32"}, [0, 1, 2]),
+        ("h100", {"float32_as": "tf32", "input_rounding": "cut"}, [0, 0, 1]),
+    ],
+)
+def test_float32_is_rounded_as_the_gpus_libraries_do(arch, options, steps):
+    x = 1 + torch.tensor([[0.5], [0.75], [1.5]]) / 1024
+    with emulate(arch, **options):
+        assert ((x @ torch.ones(1, 1) - 1) * 1024).flatten().tolist() == steps
+
+
+def test_float32_as_does_not_overflow_in_silence():
+    with pytest.warns(softmma.RangeWarning), emulate("h100", float32_as="f16"):
+        X * 1e6 @ X
+
+
+def test_an_instruction_that_would_serve_no_tensor_is_refused():
+    name = softmma.default_instruction("gfx942", "fp8").name
+    with pytest.raises(softmma.UnsupportedError), emulate("gfx942", instruction=name):
+        pass
+
+
+def negated(x):
+    lazy = torch.complex(x, -x).conj().imag
+    assert lazy.is_neg()
+    return lazy
+
+
+def test_a_lazy_negation_is_never_dropped():
+    star = softmma.graph.Graph.from_edges(range(16), [0] * 16)
+    d = torch.from_numpy(softmma.matmul(X, X, "gfx942"))
+    for call in [
+        lambda x: softmma.matmul(x(X), X, "gfx942", c=x(X)),
+        lambda x: softmma.convert(x(X), "f16"),
+        lambda x: softmma.explain(X, x(X), "gfx942")["result"],
+        lambda x: softmma.compare(X, X, "gfx942", c=x(X))["archs"][0]["bias_ulps"],
+        lambda x: softmma.identify(X, X, x(d), "gfx942")["match"],
+        lambda x: softmma.graph.gspmm(star, "copy_lhs", "max", x(X)),
+        lambda x: softmma.graph.segment_mm(x(X), X[None], [16]),
+        lambda x: graph.gather_mm(x(X), X[None], [0] * 16).numpy(),
+    ]:
+        np.testing.assert_array_equal(call(negated), call(torch.clone))
+    with emulate("gfx942"):
+        assert torch.equal(negated(X) @ X, d)
+    with pytest.raises(ValueError, match="lazily negated"):
+        softmma.matmul(X, X, "gfx942", out=negated(X))
+    with pytest.raises((BufferError, RuntimeError), match="conjugate"):
+        softmma.matmul(X.cfloat().conj(), X, "gfx942")
+
+
+def test_a_worker_may_import_softmma_after_a_fork():
+    program = """
+import os, signal, torch
+torch.set_num_threads(2)
+torch.ones(1 << 20).sin()
+if os.fork() == 0:
+    signal.alarm(60)
+    import numpy as np, softmma
+    a = np.ones((256, 256), np.float16)
+    print(softmma.matmul(a, a, "gfx942", threads=3).min(), flush=True)
+    os._exit(0)
+os.wait()
+"""
+    assert run_python("-c", program) == "256.0\n"
+
+
+def test_a_model_trains_and_is_copied_under_strict():
+    model, x = (
+        torch.nn.Transformer(16, 2, 1, 1, 32, batch_first=True).bfloat16(),
+        X[None].bfloat16(),
+    )
+    optimiser = torch.optim.AdamW(model.parameters())
+    with emulate("h100", strict=True) as report:
+        model(x, x).sum().backward()
+        optimiser.step()
+        copy.deepcopy(model)
+    assert report.emulated["attention"] == report.emulated["attention_backward"] == 3
