@@ -24,24 +24,37 @@ bool is_beyond(const range *r, double x) {
     return steps > r->largest / step || steps < r->lowest / step;
 }
 
+enum { RUN = 256 };
+
+static int64_t count_in_run(const range *r, const void *run, softmma_format format, int length) {
+    double values[RUN];
+    if (format == SOFTMMA_F64)
+        memcpy(values, run, length * sizeof *values);
+    else
+        softmma_convert(values, SOFTMMA_F64, run, format, length, 0, NULL);
+    int64_t beyond = 0;
+    for (int i = 0; i < length; i++)
+        beyond += is_beyond(r, values[i]);
+    return beyond;
+}
+
+/* The commonest case, in a loop that vectorises. Only i32's and f64's limits are not f32s. */
+static bool is_f32_within(const range *r, const void *run, softmma_format format, int length) {
+    if (format != SOFTMMA_F32 || r->format == SOFTMMA_I32 || r->format == SOFTMMA_F64) return false;
+    float values[RUN], lowest = (float)r->lowest, largest = (float)r->largest;
+    memcpy(values, run, length * sizeof *values);
+    int within = 0;
+    for (int i = 0; i < length; i++)
+        within += (values[i] >= lowest) & (values[i] <= largest);
+    return within == length;
+}
+
 int64_t count_beyond(const range *r, const void *elements, softmma_format format, int64_t count) {
-    enum { RUN = 256 };
     int64_t beyond = 0;
     for (int64_t first = 0; first < count; first += RUN) {
         const char *run = (const char *)elements + first * bytes_of(format);
-        int64_t length = least(RUN, count - first);
-        bool is_wide = format == SOFTMMA_F64 || format == SOFTMMA_I32;
-        union {
-            double wide[RUN];
-            float narrow[RUN];
-        } values;
-        softmma_format held = is_wide ? SOFTMMA_F64 : SOFTMMA_F32;
-        if (format == held)
-            memcpy(&values, run, length * bytes_of(format));
-        else
-            softmma_convert(&values, held, run, format, length, 0, NULL);
-        for (int64_t i = 0; i < length; i++)
-            beyond += is_beyond(r, is_wide ? values.wide[i] : values.narrow[i]);
+        int length = (int)least(RUN, count - first);
+        if (!is_f32_within(r, run, format, length)) beyond += count_in_run(r, run, format, length);
     }
     return beyond;
 }

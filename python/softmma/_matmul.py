@@ -81,7 +81,8 @@ def matmul(
     chain_format = accumulator_format(arch, instruction, accumulator, a_format, b_format)
     d_format = None if output_type is None else find_format(output_type, arch)
 
-    check_scalars(chain_format, alpha=alpha, beta=beta)
+    if alpha != 1 or beta:
+        check_scalars(chain_format, alpha=alpha, beta=beta)
     start = None if c is None else read_c(c, chain_format, saturate or beta == 0)
     if out is None:
         d_format = d_format or chain_format
