@@ -99,19 +99,37 @@ static softmma_status add_k_orders(session *s, arithmetic **list, softmma_gemm_d
     return SOFTMMA_OK;
 }
 
-softmma_status add_arithmetics(session *s, arithmetic **list, const softmma_gemm_desc *product,
-                               const softmma_arch *only) {
-    softmma_gemm_desc desc = *product;
+static softmma_status add_architectures(session *s, arithmetic **list, const reading *inputs,
+                                        softmma_gemm_desc product, const softmma_arch *only,
+                                        bool reorders) {
     const softmma_arch *arch;
-    for (int orders = 0; orders < 2; orders++)
-        for (int narrow = 0; narrow <= (bytes_of(desc.a.format) == 2); narrow++)
-            for (size_t i = 0; (arch = softmma_arch_at(i)); i++) {
-                if (only && arch != only) continue;
-                desc.arch = arch->name;
-                desc.accumulator = narrow ? desc.a.format : SOFTMMA_NO_FORMAT;
-                ATTEMPT(orders ? add_k_orders(s, list, desc)
-                               : add_instructions(s, list, desc, arch));
-            }
+    for (int narrow = 0; narrow <= (bytes_of(product.a.format) == 2); narrow++)
+        for (size_t i = 0; (arch = softmma_arch_at(i)); i++) {
+            if (only && arch != only) continue;
+            product.arch = arch->name;
+            product.accumulator = narrow ? product.a.format : SOFTMMA_NO_FORMAT;
+            ATTEMPT(reorders ? add_k_orders(s, list, product)
+                             : add_instructions(s, list, product, arch));
+        }
+    for (arithmetic *x = *list; x; x = x->next)
+        if (!x->reading) x->reading = inputs;
+    return SOFTMMA_OK;
+}
+
+softmma_status add_rising_arithmetics(session *s, arithmetic **list, const reading *inputs) {
+    return add_architectures(s, list, inputs, inputs->product, NULL, false);
+}
+
+/* A fragment loop starts from C, and a BLAS adds it last. */
+softmma_status add_arithmetics(session *s, arithmetic **list, const reading *inputs,
+                               const softmma_arch *only) {
+    softmma_gemm_desc product = inputs->product;
+    for (int places = product.c.data ? 2 : 1; places > 0; places--) {
+        ATTEMPT(add_architectures(s, list, inputs, product, only, false));
+        ATTEMPT(add_architectures(s, list, inputs, product, only, true));
+        product.flags = 0;
+        product.beta = 1;
+    }
     return SOFTMMA_OK;
 }
 
@@ -173,7 +191,8 @@ static bool is_new_remainder(const split *how, const arithmetic *x) {
 
 bool split_suits(const split *how, const arithmetic *x) {
     if (!how->slice_k && !how->remainder_first) return true;
-    if (x->product.k_order || !is_floating(x->instruction->d)) return false;
+    if (x->product.k_order || x->reading->is_long_shot || !is_floating(x->instruction->d))
+        return false;
     if (how->slice_k % 8 && x->instruction->k > 4) return false;
     return !how->remainder_first || is_new_remainder(how, x);
 }

@@ -4,6 +4,15 @@
 
 #include "sample.h"
 
+/* The operands as a kernel may have had them: in its formats, with no gaps, and k adjacent. */
+typedef struct reading {
+    softmma_gemm_desc product;
+    uint32_t rounding; /* as in a narrowing */
+    bool is_rounded;   /* or else it has the values that were given */
+    bool is_long_shot; /* nothing points to it, so it is not worth splitting */
+    struct reading *next;
+} reading;
+
 /* One instruction of one architecture, with the tile that orders its k. */
 typedef struct kernel {
     const softmma_instruction *instruction;
@@ -18,14 +27,18 @@ typedef struct arithmetic {
     softmma_gemm_desc product; /* runs the kernel with the best evidence, on converted operands */
     const softmma_instruction *instruction; /* that kernel's */
     softmma_evidence evidence;
+    const reading *reading;
     kernel *kernels;
     uint64_t signature;
     struct arithmetic *next;
 } arithmetic;
 
-/* Adds to `list` every arithmetic for the formats of the product's A and B. `only` may be NULL. */
-softmma_status add_arithmetics(session *s, arithmetic **list, const softmma_gemm_desc *product,
+/* Adds to `list` every arithmetic for the formats of the reading's A and B. `only` may be NULL. */
+softmma_status add_arithmetics(session *s, arithmetic **list, const reading *inputs,
                                const softmma_arch *only);
+
+/* Those that take k in rising order, of every architecture. */
+softmma_status add_rising_arithmetics(session *s, arithmetic **list, const reading *inputs);
 
 /* Fields of softmma_gemm_desc. All zero is one plain chain. */
 typedef struct split {

@@ -1,247 +1,196 @@
 #include "diagnose.h"
 
-/* The deviation that rounding in an f32 or f64 accumulator stays within. It grows linearly
- * because matrix cores truncate, so their errors do not cancel. */
-static double fine_tolerance(const search *x) {
+#include "trial.h"
+
+/* Fewer outputs, or fewer rows or columns, cannot show every pattern. */
+enum { ENOUGH_OUTPUTS = 64, ENOUGH_LINES = 4 };
+
+/* Rounding above this level hides the loss of whole tiles of k. A pattern hides others like it. */
+static const double LARGE_LEVEL = 1.0 / 64, LARGE_EFFECT = 1.0 / 128;
+
+/* A pattern with this share of the errors names the bug, whatever it leaves. */
+static const double NEARLY_ALL = 0.9;
+
+/* It grows linearly because matrix cores truncate, so their errors do not cancel. */
+double fine_tolerance(const search *x) {
     softmma_format stored = narrowest(&x->formats);
     if (!is_floating(stored)) return 0;
     return (stored == SOFTMMA_F64 ? 0x1p-53 : 0x1p-24) * (32 + (double)x->product.k / 4);
 }
 
-/* The same for 16-bit sums, fp8 adders that keep few bits, and inputs narrowed to bf16. */
-static double coarse_tolerance(const search *x) {
-    const softmma_gemm_desc *p = &x->product;
-    softmma_format stored = narrowest(&x->formats);
-    double depth = sqrt((double)p->k + 16), tolerance = 0;
-    if (!is_floating(stored)) return 0;
-    if (bytes_of(stored) == 2) tolerance = ulp_at(stored, 1) * depth;
-    if (bytes_of(p->a.format) == 1) tolerance = fmax(tolerance, 0x1p-10 * depth);
-    if (bytes_of(p->a.format) >= 4) tolerance = fmax(tolerance, 0x1p-5);
-    return fmin(tolerance, GROSS_DEVIATION);
-}
+/* ---- Naming a pattern ---- */
 
-/* ---- Mistakes in the whole product ---- */
-
-typedef struct inquiry {
-    const search *search;
-    diagnosis *best;
-    double to_beat;
-} inquiry;
-
-/* Of mistakes that fit to within rounding, the first stands. */
-static void weigh(inquiry *q, diagnosis mistake) {
-    const search *x = q->search;
-    double misfit =
-        misfit_of(&mistake.product, &x->sample, SOFTMMA_NO_FORMAT, narrowest(&x->formats)).high;
-    misfit = fmax(misfit, fine_tolerance(x));
-    if (misfit >= q->to_beat) return;
-    *q->best = mistake;
-    q->to_beat = misfit;
-}
-
-/* A matrix stored in one order, as a kernel that assumes the other sees it. */
-static softmma_status misread(session *s, softmma_matrix *seen, softmma_matrix x, int64_t rows,
-                              int64_t cols, softmma_order order) {
-    ATTEMPT(copy_matrix(s, &x, x, rows, cols, x.format, order));
-    *seen = order == SOFTMMA_ROW_MAJOR
-                ? softmma_matrix_view(x.data, x.format, rows, SOFTMMA_COL_MAJOR)
-                : softmma_matrix_view(x.data, x.format, cols, SOFTMMA_ROW_MAJOR);
-    return SOFTMMA_OK;
-}
-
-static softmma_status weigh_transposes(session *s, inquiry *q, softmma_order order) {
-    const softmma_gemm_desc *p = &q->search->product;
-    softmma_matrix a, b, d;
-    ATTEMPT(misread(s, &a, p->a, p->m, p->k, order));
-    ATTEMPT(misread(s, &b, p->b, p->k, p->n, order));
-    ATTEMPT(misread(s, &d, p->d, p->m, p->n, order));
-    for (int which = 1; which < 8; which++) {
-        ATTEMPT(session_poll(s, 0));
-        diagnosis mistake = {VERDICT_TRANSPOSED, *p, {which & 1, which & 2, which & 4}};
-        if (mistake.misread[0]) mistake.product.a = a;
-        if (mistake.misread[1]) mistake.product.b = b;
-        if (mistake.misread[2]) mistake.product.d = d;
-        weigh(q, mistake);
+/* The number of fewest digits near x, since x is seen only through rounding. */
+static double simplest_near(double x, double tolerance) {
+    if (!isfinite(x)) return x;
+    if (fabs(x) <= tolerance) return 0;
+    double power_of_two = copysign(exp2(round(log2(fabs(x)))), x);
+    if (fabs(power_of_two - x) <= tolerance) return power_of_two;
+    for (int digits = 0; digits < 9; digits++) {
+        double places = pow(10, digits - floor(log10(fabs(x))));
+        double near =
+            places >= 1 ? round(x * places) / places : round(x * places) * round(1 / places);
+        if (fabs(near - x) <= tolerance) return near;
     }
-    return SOFTMMA_OK;
+    return x;
 }
 
-/* Follows the sample's running sums, to find the k at which they are nearest to D. */
-static void weigh_missing_tail(inquiry *q) {
-    const softmma_gemm_desc *p = &q->search->product;
-    const sample *outputs = &q->search->sample;
-    double left[SAMPLE_SIZE], scales[SAMPLE_SIZE], best = INFINITY;
-    for (int i = 0; i < outputs->count; i++) {
-        softmma_position at = outputs->at[i];
-        left[i] =
-            value_at(&p->d, at.row, at.col) - (p->c.data ? value_at(&p->c, at.row, at.col) : 0);
-        scales[i] = estimate_at(p, at, SOFTMMA_NO_FORMAT).scale;
-    }
-    diagnosis mistake = {VERDICT_MISSING_K_TAIL, *p};
-    for (int64_t k = 0; k < p->k - 1; k++) {
-        double total = 0;
-        for (int i = 0; i < outputs->count; i++) {
-            left[i] -=
-                value_at(&p->a, outputs->at[i].row, k) * value_at(&p->b, k, outputs->at[i].col);
-            total += fmin(1, fabs(left[i]) / scales[i]);
+/* Besides chance, the multiple takes in any shrinking by the sums. */
+static double amount_of(const pattern *p) {
+    double bias = fabs(p->multiple) * p->noise / p->effect;
+    double tolerance = fmin(4 * p->uncertainty + bias / 2, fabs(p->multiple) / 8);
+    return simplest_near(p->multiple + !is_bias(p->kind), tolerance);
+}
+
+/* The window has only some of the rows and columns, so these are fitted again to all of D. */
+static softmma_status find_amounts(const trial *tested, diagnosis *found) {
+    const truth *t = &tested->truth;
+    const softmma_gemm_desc *p = t->product;
+    pattern_kind kind = found->pattern.kind;
+    int64_t count = is_by_row(kind) ? p->m : p->n, length = is_by_row(kind) ? p->n : p->m;
+    ALLOCATE(tested->session, found->amounts, count);
+    for (int64_t line = 0; line < count; line++) {
+        double along = 0, power = 0, squares = 0, noise = found->pattern.noise;
+        for (int64_t at = 0; at < length; at++) {
+            int64_t row = is_by_row(kind) ? line : at, col = is_by_row(kind) ? at : line;
+            double d = value_at(&p->d, row, col), c = p->c.data ? value_at(&p->c, row, col) : 0;
+            double value = t->values[row * p->n + col], scale = t->scales[row * p->n + col];
+            double weight = 1 / (grain_of(d, scale, t->stored) + noise * noise);
+            double shape = shape_of(kind, value, c) / scale, error = (d - value) / scale;
+            if (!isfinite(error)) continue;
+            along += weight * shape * error;
+            power += weight * shape * shape;
+            squares += shape * shape;
         }
-        if (total > best) continue;
-        best = total;
-        mistake.product.k = k + 1;
+        double drift = 16 * tested->residual.least_level * sqrt((double)length / squares);
+        found->amounts[line] =
+            simplest_near(along / power + !is_bias(kind), 2 / sqrt(power) + drift);
     }
-    /* With few outputs, some k fits by chance. */
-    if (outputs->count - outputs->telling >= 4) weigh(q, mistake);
-}
-
-/* The operands are encoded as `a` and `b`, and their bits read in the other encoding. */
-static softmma_status weigh_encoding(session *s, inquiry *q, softmma_format a, softmma_format b) {
-    bool fnuz = a == SOFTMMA_E4M3_FNUZ || a == SOFTMMA_E5M2_FNUZ;
-    diagnosis mistake = {fnuz ? VERDICT_FNUZ_AS_OCP : VERDICT_OCP_AS_FNUZ};
-    ATTEMPT(convert_operands(s, &mistake.product, &q->search->product, a, b));
-    mistake.product.a.format = other_encoding(a);
-    mistake.product.b.format = other_encoding(b);
-    weigh(q, mistake);
     return SOFTMMA_OK;
 }
 
-static softmma_status weigh_encodings(session *s, inquiry *q) {
-    softmma_format a = q->search->product.a.format, b = q->search->product.b.format;
-    if (other_encoding(a) != a) return weigh_encoding(s, q, a, b);
-    for (softmma_format fp8 = SOFTMMA_E4M3; bytes_of(a) >= 2 && fp8 <= SOFTMMA_E5M2_FNUZ; fp8++)
-        ATTEMPT(weigh_encoding(s, q, fp8, fp8));
-    return SOFTMMA_OK;
+static verdict kind_of_terms(const diagnosis *found) {
+    k_set k = found->pattern.k;
+    double times = 1 + found->pattern.multiple;
+    if (found->is_partial && found->pattern.share < NEARLY_ALL) return VERDICT_WRONG_K;
+    if (fabs(times - 2) < 0.125) return VERDICT_REPEATED_K;
+    if (fabs(times) > 0.125) return VERDICT_WRONG_K;
+    bool is_tail = !k.period && k.first > 0 && k.last == found->product.k - 1;
+    return is_tail ? VERDICT_MISSING_K_TAIL : VERDICT_SKIPPED_K;
 }
 
-/* The factor is the one of fewest digits that fits, since it is seen only through rounding. */
-static void weigh_scaling(inquiry *q) {
-    const search *x = q->search;
-    double ratios[SAMPLE_SIZE];
-    int count = 0;
-    for (int i = x->sample.telling; i < x->sample.count; i++) {
-        softmma_position at = x->sample.at[i];
-        ratios[count] = value_at(&x->product.d, at.row, at.col) /
-                        estimate_at(&x->product, at, SOFTMMA_NO_FORMAT).value;
-        count += isfinite(ratios[count]) != 0;
+static verdict kind_of_pattern(const diagnosis *found) {
+    static const verdict verdicts[] = {[PATTERN_FACTOR] = VERDICT_SCALED,
+                                       [PATTERN_C] = VERDICT_WRONG_C,
+                                       [PATTERN_NEGATIVES] = VERDICT_ACTIVATION,
+                                       [PATTERN_BIAS] = VERDICT_BIAS,
+                                       [PATTERN_SWAP] = VERDICT_SWAPPED_K,
+                                       [PATTERN_COLUMN_BIASES] = VERDICT_COLUMN_BIASES,
+                                       [PATTERN_ROW_BIASES] = VERDICT_ROW_BIASES,
+                                       [PATTERN_COLUMN_FACTORS] = VERDICT_COLUMN_FACTORS,
+                                       [PATTERN_ROW_FACTORS] = VERDICT_ROW_FACTORS};
+    const pattern *p = &found->pattern;
+    bool is_fragment = found->is_partial && p->share < NEARLY_ALL;
+    /* A D that has nothing to do with the product lacks all of its terms. */
+    bool is_unrelated = p->kind == PATTERN_FACTOR && found->amount == 0;
+    if (p->kind == PATTERN_TERMS) {
+        bool is_most = !p->k.period && 2 * (p->k.last - p->k.first + 1) > found->product.k;
+        return is_fragment && (is_most || p->share < 0.3) ? VERDICT_UNEXPLAINED
+                                                          : kind_of_terms(found);
     }
-    double factor = median_of(ratios, count);
-    if (count < 4 || factor == 0 || x->product.c.data || !is_floating(x->product.d.format)) return;
-    diagnosis mistake = {VERDICT_SCALED, x->product};
-    mistake.product.alpha =
-        rounded_to(SOFTMMA_E4M3, factor / ldexp(1, ilogb(factor))) * ldexp(1, ilogb(factor));
-    if (fabs(mistake.product.alpha / factor - 1) > 0x1p-9) mistake.product.alpha = factor;
-    /* Truncation shrinks every sum a little, which is rounding and not a factor. */
-    if (fabs(factor - 1) > fmax(0x1p-6, coarse_tolerance(x))) weigh(q, mistake);
+    if (p->kind == PATTERN_SWAP && fabs(p->multiple - 1) > 0.25) return VERDICT_UNEXPLAINED;
+    return is_fragment || is_unrelated ? VERDICT_UNEXPLAINED : verdicts[p->kind];
 }
 
-softmma_status find_mistake(session *s, diagnosis *found, const search *x) {
-    if (x->misfit.high <= fine_tolerance(x)) return SOFTMMA_OK;
-    /* A mistake must account for nearly all of the deviation. */
-    inquiry q = {x, found, fmax(fmin(x->misfit.high, 1) / 8, nextafter(fine_tolerance(x), 1))};
-    ATTEMPT(weigh_encodings(s, &q));
-    ATTEMPT(weigh_transposes(s, &q, SOFTMMA_ROW_MAJOR));
-    ATTEMPT(weigh_transposes(s, &q, SOFTMMA_COL_MAJOR));
-    weigh_missing_tail(&q);
-    weigh_scaling(&q);
-    return SOFTMMA_OK;
+/* ---- The verdict ---- */
+
+static softmma_status leaves_more_than_rounding(trial *t, const residual *left, bool *fails) {
+    *fails = false;
+    if (left->level <= 16 * left->least_level) return SOFTMMA_OK;
+    ATTEMPT(test_coherence(t, left, fails));
+    return *fails ? SOFTMMA_OK : test_size(t, left, fails);
 }
 
-/* ---- Every output ---- */
-
-static void square(softmma_matrix x, int64_t count) {
-    double *values = x.data;
-    for (int64_t i = 0; i < count; i++)
-        values[i] *= values[i];
+static bool fills_a_tile(const outliers *wrong, int64_t outputs) {
+    return wrong->count && box_of(wrong) < outputs && 2 * wrong->count > box_of(wrong);
 }
 
-/* For each output, the sum of its terms' squares. The product's operands are overwritten. */
-static softmma_status sum_squares(session *s, softmma_gemm_desc p, double **squares) {
-    square(p.a, p.m * p.k);
-    square(p.b, p.k * p.n);
-    p.alpha *= p.alpha;
-    p.c = (softmma_matrix){0};
-    return multiply_in_f64(s, &p, squares);
+/* Of a pattern and outliers, the one that says more. A pattern of k may well spare most outputs,
+ * whereas one bad row also fits a factor for each row. */
+static verdict kind_of_bug(const diagnosis *found) {
+    int64_t outputs = found->product.m * found->product.n;
+    const outliers *wrong = &found->wrong;
+    const pattern *p = &found->pattern;
+    verdict named = p->evidence ? kind_of_pattern(found) : VERDICT_UNEXPLAINED;
+    bool is_tile = fills_a_tile(wrong, outputs);
+    bool are_few =
+        wrong->count && 2 * (found->are_related ? box_of(wrong) : wrong->count) <= outputs;
+    if (!is_tile && !are_few) return named;
+    bool says_more = named != VERDICT_UNEXPLAINED && wrong->count > 1 &&
+                     (is_tile ? !is_by_line(p->kind) && p->share >= NEARLY_ALL : p->share > 0.6);
+    return says_more ? named : VERDICT_BAD_TILE;
 }
 
-static void count_roundings(diagnosis *found, const search *x, const double *values) {
-    const softmma_gemm_desc *p = &x->product;
-    softmma_format stored = narrowest(&x->formats);
-    for (int64_t index = 0; index < p->m * p->n; index++) {
-        double d = value_at(&p->d, index / p->n, index % p->n);
-        uint64_t cut = softmma_encode(stored, values[index], SOFTMMA_TOWARD_ZERO);
-        found->correctly_rounded += same_value(d, rounded_to(stored, values[index]));
-        found->truncated += same_value(d, softmma_decode(stored, cut));
-    }
+static softmma_status name_bug(trial *t, diagnosis *found) {
+    const pattern *p = &found->pattern;
+    if (p->evidence) found->amount = amount_of(p);
+    ceiling highest;
+    ATTEMPT(find_ceiling(t, &t->residual, &highest));
+    double quiet = quiet_level(&t->residual, &t->window);
+    bool rest_is_wrong = is_far_above(t, quiet, highest.level);
+    if (rest_is_wrong) found->wrong = (outliers){0};
+
+    found->verdict = kind_of_bug(found);
+    if (found->verdict == VERDICT_BAD_TILE) return SOFTMMA_OK;
+    if (found->verdict != VERDICT_UNEXPLAINED) found->wrong = (outliers){0};
+    if (found->verdict == VERDICT_UNEXPLAINED && !found->wrong.count)
+        return find_outliers(t->session, &found->wrong, &t->truth, highest.level);
+    bool has_amounts = is_by_line(p->kind) && found->verdict != VERDICT_UNEXPLAINED;
+    return has_amounts ? find_amounts(t, found) : SOFTMMA_OK;
 }
 
-static void note_wrong(diagnosis *found, softmma_position at, double d) {
-    if (found->wrong++ == 0) found->first = found->last = at;
-    found->wrong_zeros += d == 0;
-    found->first.col = least(found->first.col, at.col);
-    found->last.row = at.row;
-    if (at.col > found->last.col) found->last.col = at.col;
+static void name_rounding(const trial *t, diagnosis *found) {
+    const window *w = &t->window;
+    const softmma_gemm_desc *p = &found->product;
+    bool has_few = p->m * p->n < ENOUGH_OUTPUTS || least(p->m, p->n) < ENOUGH_LINES;
+    bool sees_few =
+        t->residual.usable < ENOUGH_OUTPUTS || least(w->rows.count, w->cols.count) < ENOUGH_LINES;
+    found->doubt = has_few    ? DOUBT_FEW_OUTPUTS
+                   : sees_few ? DOUBT_REPEATED_INPUTS
+                              : DOUBT_LARGE_ERROR;
+    if (t->is_fine)
+        found->verdict = VERDICT_ROUNDING;
+    else if (is_truncated(&t->truth))
+        found->verdict = VERDICT_TRUNCATED;
+    else if (sees_few || t->residual.level > LARGE_LEVEL || t->excused.effect > LARGE_EFFECT)
+        found->verdict = VERDICT_INCONCLUSIVE;
+    else
+        found->verdict = VERDICT_COARSE_ROUNDING;
 }
 
-/* An output may be as coarse as the sample is, up to what rounding can do. It may always have been
- * rounded once more to D's format, and a few times if the telling outputs show it. They count for
- * no more than that, since a bad tile may hold them all. */
-static double output_tolerance(const search *x) {
-    softmma_format stored = narrowest(&x->formats);
-    if (!is_floating(stored)) return 0;
-    double ulp = ulp_at(stored, 1), rerounded = fmin(fmax(32 * x->misfit.telling, ulp), 4 * ulp);
-    double sampled = fmax(32 * x->misfit.typical, rerounded);
-    return fmax(fine_tolerance(x), fmin(sampled, coarse_tolerance(x)));
-}
+softmma_status diagnose(session *s, diagnosis *found, const search *x) {
+    trial *t;
+    residual *left;
+    ALLOCATE(s, t, 1);
+    ALLOCATE(s, left, 1);
+    ATTEMPT(trial_open(s, t, x));
+    *found = (diagnosis){.product = x->product,
+                         .correctly_rounded = t->truth.correctly_rounded,
+                         .truncated = t->truth.truncated,
+                         .largest_deviation = largest_deviation(&t->truth),
+                         .typical_deviation = t->residual.level};
+    t->is_fine = found->largest_deviation <= fine_tolerance(x);
 
-static void find_wrong(diagnosis *found, const search *x, const softmma_matrix *outputs,
-                       const double *values, const double *squares) {
-    const softmma_gemm_desc *p = &x->product;
-    softmma_format stored = narrowest(&x->formats);
-    double tolerance = output_tolerance(x);
-    for (int64_t index = 0; index < p->m * p->n; index++) {
-        softmma_position at = {0, index / p->n, index % p->n};
-        double d = value_at(&p->d, at.row, at.col), near = value_at(outputs, at.row, at.col);
-        double c = p->c.data ? value_at(&p->c, at.row, at.col) : 0;
-        estimate truth = {values[index], sqrt(squares[index] + c * c) + fabs(values[index])};
-        double off =
-            fmin(deviation(d, truth, stored), deviation(d, (estimate){near, truth.scale}, stored));
-        found->equal += same_value(d, near);
-        if (off > tolerance)
-            note_wrong(found, at, d);
-        else
-            found->largest_deviation = fmax(found->largest_deviation, off);
-    }
-}
-
-static verdict kind_of_rounding(const diagnosis *found, const search *x) {
-    if (found->largest_deviation <= fine_tolerance(x)) return VERDICT_ROUNDING;
-    int64_t outputs = x->product.m * x->product.n;
-    bool cutting_fits = 4 * (outputs - found->truncated + 1) < outputs - found->correctly_rounded;
-    return cutting_fits ? VERDICT_TRUNCATED : VERDICT_COARSE_ROUNDING;
-}
-
-static verdict kind_of_fault(const diagnosis *found, const search *x) {
-    int64_t outputs = x->product.m * x->product.n;
-    int64_t box =
-        (found->last.row - found->first.row + 1) * (found->last.col - found->first.col + 1);
-    bool is_local = box < outputs && (2 * found->wrong > box || 2 * box <= outputs);
-    bool rest_is_right = 2 * found->wrong <= outputs && x->misfit.typical <= fine_tolerance(x);
-    return is_local || rest_is_right ? VERDICT_BAD_TILE : VERDICT_UNEXPLAINED;
-}
-
-softmma_status judge_outputs(session *s, diagnosis *found, const search *x, const candidate *best,
-                             const softmma_matrix *outputs) {
-    softmma_gemm_desc wide;
-    double *values, *squares;
-    ATTEMPT(convert_operands(s, &wide, &best->arithmetic->product, SOFTMMA_F64, SOFTMMA_F64));
-    ATTEMPT(multiply_in_f64(s, &wide, &values));
-    count_roundings(found, x, values);
-    if (!outputs) {
-        found->equal = wide.m * wide.n;
-        return SOFTMMA_OK;
-    }
-    ATTEMPT(sum_squares(s, wide, &squares));
-    find_wrong(found, x, outputs, values, squares);
-    if (found->verdict == VERDICT_MATCH)
-        found->verdict = found->wrong ? kind_of_fault(found, x) : kind_of_rounding(found, x);
+    bool is_too_large;
+    ATTEMPT(test_patterns(t, &found->pattern, left));
+    ATTEMPT(test_outliers(t, &found->wrong));
+    ATTEMPT(test_coherence(t, &t->residual, &found->are_related));
+    ATTEMPT(test_size(t, &t->residual, &is_too_large));
+    if (found->pattern.evidence) ATTEMPT(leaves_more_than_rounding(t, left, &found->is_partial));
+    bool is_inexact = !is_floating(t->window.stored) && !t->is_fine;
+    if (found->pattern.evidence || found->wrong.count || found->are_related || is_too_large ||
+        is_inexact)
+        return name_bug(t, found);
+    name_rounding(t, found);
     return SOFTMMA_OK;
 }

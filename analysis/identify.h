@@ -3,6 +3,7 @@
 #define SOFTMMA_IDENTIFY_H
 
 #include "diagnose.h"
+#include "json.h"
 
 #include <stdio.h>
 
@@ -12,14 +13,23 @@ typedef struct identification {
     /* Of the product as given or, if the diagnosis has a mistake, of the mistaken one. */
     search search;
     candidate nearest; /* the first match, if there is one */
+    int64_t equal;     /* outputs with its bits */
     /* For each match, or the nearest. NULL where the files as given would not reproduce it. */
     const char *commands[MAX_MATCHES];
 } identification;
+
+static inline int64_t outputs_of(const identification *found) {
+    return found->m * found->n;
+}
 
 /* The product has A, B, the output in D and, if it accumulates, C. D is `d_rows` x `d_cols`, which
  * may be the transpose of the product's shape. `only` may be NULL. */
 softmma_status identify_output(session *s, identification *found, const softmma_gemm_desc *product,
                                int64_t d_rows, int64_t d_cols, const softmma_arch *only);
+
+/* The verdict, in words and as members of the open object. */
+void diagnosis_print(FILE *file, const identification *found);
+void diagnosis_write_json(json *out, const identification *found);
 
 void identification_print(FILE *file, const identification *found);
 void identification_write_json(FILE *file, const identification *found);

@@ -13,7 +13,7 @@ typedef struct option {
     int64_t number;
 } option;
 
-enum { OPTIONS = 15 };
+enum { OPTIONS = 16 };
 
 typedef struct option_list {
     option at[OPTIONS];
@@ -24,7 +24,12 @@ const char *k_order_name(softmma_k_order order) {
     return names[order];
 }
 
-static option_list options_of(const softmma_gemm_desc *p) {
+static const char *rounding_name(uint32_t rounding) {
+    if (!rounding) return NULL;
+    return rounding == SOFTMMA_TOWARD_ZERO ? "cut" : "away";
+}
+
+static option_list options_of(const softmma_gemm_desc *p, uint32_t rounding) {
     static const char *const reductions[] = {NULL, "tree", "rounded", "in-place"};
     const softmma_instruction *instruction = NULL;
     softmma_gemm_instruction(p, &instruction);
@@ -38,6 +43,7 @@ static option_list options_of(const softmma_gemm_desc *p) {
         {"type", mixed || cuts ? NULL : name_of(p->a.format)},
         {"type_a", mixed ? name_of(p->a.format) : NULL},
         {"type_b", mixed ? name_of(p->b.format) : NULL},
+        {"input_rounding", rounding_name(rounding)},
         {"accumulator", p->accumulator ? name_of(p->accumulator) : NULL},
         {"output_type", converts ? name_of(p->d.format) : NULL},
         {"beta", NULL, (int64_t)p->beta},
@@ -82,10 +88,9 @@ static void write_flag(FILE *file, const option *o) {
         fprintf(file, " %" PRId64, o->number);
 }
 
-static void write_shell(FILE *file, const session *s, const softmma_gemm_desc *product,
+static void write_shell(FILE *file, const session *s, option_list options,
                         const softmma_position *element) {
     fputs(element ? "softmma explain" : "softmma gemm", file);
-    option_list options = options_of(product);
     for (const option *o = options.at; o < options.at + OPTIONS; o++)
         if (o->text || o->number) write_flag(file, o);
     if (element)
@@ -96,11 +101,10 @@ static void write_shell(FILE *file, const session *s, const softmma_gemm_desc *p
         write_word(file, *word);
 }
 
-static void write_python(FILE *file, const softmma_gemm_desc *product,
+static void write_python(FILE *file, option_list options, bool has_c,
                          const softmma_position *element) {
     fputs(element ? "softmma.explain(a, b" : "softmma.matmul(a, b", file);
-    if (product->c.data) fputs(", c=c", file);
-    option_list options = options_of(product);
+    if (has_c) fputs(", c=c", file);
     for (const option *o = options.at; o < options.at + OPTIONS; o++)
         if (o->text)
             fprintf(file, ", %s=\"%s\"", o->keyword, o->text);
@@ -110,8 +114,9 @@ static void write_python(FILE *file, const softmma_gemm_desc *product,
     fputc(')', file);
 }
 
-softmma_status recipe_command(session *s, const char **command, const softmma_gemm_desc *product,
-                              const softmma_position *element) {
+static softmma_status write_command(session *s, const char **command,
+                                    const softmma_gemm_desc *product, uint32_t rounding,
+                                    const softmma_position *element) {
     *command = NULL;
     if (s->fixed_format && s->fixed_format != product->a.format) return SOFTMMA_OK;
 
@@ -124,16 +129,26 @@ softmma_status recipe_command(session *s, const char **command, const softmma_ge
     FILE *file = fmemopen(text, bytes, "w");
     if (!file) return REFUSE(s, SOFTMMA_NO_MEMORY, "out of memory for a command");
     if (s->operands)
-        write_shell(file, s, product, element);
+        write_shell(file, s, options_of(product, rounding), element);
     else
-        write_python(file, product, element);
+        write_python(file, options_of(product, rounding), product->c.data, element);
     fclose(file);
     *command = text;
     return SOFTMMA_OK;
 }
 
-void recipe_write_json(json *out, const softmma_gemm_desc *product) {
-    option_list options = options_of(product);
+softmma_status recipe_command(session *s, const char **command, const softmma_gemm_desc *product,
+                              const softmma_position *element) {
+    return write_command(s, command, product, 0, element);
+}
+
+softmma_status recipe_rounding_command(session *s, const char **command,
+                                       const softmma_gemm_desc *product, uint32_t rounding) {
+    return write_command(s, command, product, rounding, NULL);
+}
+
+void recipe_write_json(json *out, const softmma_gemm_desc *product, uint32_t rounding) {
+    option_list options = options_of(product, rounding);
     for (const option *o = options.at; o < options.at + OPTIONS; o++)
         if (o->text)
             json_string(out, o->keyword, o->text);

@@ -10,8 +10,12 @@
 softmma_status recipe_command(session *s, const char **command, const softmma_gemm_desc *product,
                               const softmma_position *element);
 
+/* The same for a whole product whose operands are the session's, converted with these flags. */
+softmma_status recipe_rounding_command(session *s, const char **command,
+                                       const softmma_gemm_desc *product, uint32_t rounding);
+
 /* The options, as members of the open object. They have the names of softmma.matmul's. */
-void recipe_write_json(json *out, const softmma_gemm_desc *product);
+void recipe_write_json(json *out, const softmma_gemm_desc *product, uint32_t rounding);
 
 const char *k_order_name(softmma_k_order order);
 

@@ -39,11 +39,15 @@ sample sample_of(const softmma_gemm_desc *product) {
     return s;
 }
 
-estimate estimate_at(const softmma_gemm_desc *product, softmma_position at, softmma_format format) {
+static double narrowed(double x, narrowing how) {
+    return how.format ? softmma_decode(how.format, softmma_encode(how.format, x, how.rounding)) : x;
+}
+
+estimate estimate_at(const softmma_gemm_desc *product, softmma_position at, narrowing inputs) {
     double sum = product->c.data ? value_at(&product->c, at.row, at.col) : 0, squares = sum * sum;
     for (int64_t k = 0; k < product->k; k++) {
         double a = value_at(&product->a, at.row, k), b = value_at(&product->b, k, at.col);
-        double term = format ? rounded_to(format, a) * rounded_to(format, b) : a * b;
+        double term = narrowed(a, inputs) * narrowed(b, inputs);
         sum += term;
         squares += term * term;
     }
@@ -58,12 +62,12 @@ double deviation(double d, estimate e, softmma_format stored) {
     return distance > 0 ? distance / fmin(e.scale, 0x1p1023) : 0;
 }
 
-misfit misfit_of(const softmma_gemm_desc *product, const sample *outputs, softmma_format format,
+misfit misfit_of(const softmma_gemm_desc *product, const sample *outputs, narrowing inputs,
                  softmma_format stored) {
     double deviations[SAMPLE_SIZE];
     for (int i = 0; i < outputs->count; i++) {
         softmma_position at = outputs->at[i];
-        deviations[i] = deviation(output_at(product, at), estimate_at(product, at, format),
+        deviations[i] = deviation(output_at(product, at), estimate_at(product, at, inputs),
                                   i < outputs->telling ? SOFTMMA_NO_FORMAT : stored);
     }
     double *random = deviations + outputs->telling;

@@ -22,8 +22,15 @@ typedef struct estimate {
     double value, scale;
 } estimate;
 
-/* With the operands rounded to `format` first, if it is one. */
-estimate estimate_at(const softmma_gemm_desc *product, softmma_position at, softmma_format format);
+/* What is done to the operands first. */
+typedef struct narrowing {
+    softmma_format format; /* or none */
+    uint32_t rounding;     /* 0, SOFTMMA_TOWARD_ZERO or SOFTMMA_TIES_AWAY */
+} narrowing;
+
+#define AS_GIVEN ((narrowing){0})
+
+estimate estimate_at(const softmma_gemm_desc *product, softmma_position at, narrowing inputs);
 
 /* |d - e| over e's scale. With a `stored` format, less what rounding to it accounts for. */
 double deviation(double d, estimate e, softmma_format stored);
@@ -38,7 +45,7 @@ typedef struct misfit {
     double high;    /* what seven in eight of those are within */
 } misfit;
 
-misfit misfit_of(const softmma_gemm_desc *product, const sample *outputs, softmma_format format,
+misfit misfit_of(const softmma_gemm_desc *product, const sample *outputs, narrowing inputs,
                  softmma_format stored);
 
 /* The formats that D may have been computed in: its own, then any narrower that hold its values. */

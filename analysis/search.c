@@ -5,6 +5,8 @@
 
 #include "exact.h"
 
+#include <string.h>
+
 enum { MAX_MATCHES_OF_ONE = 3, BATCH = 256, FIRST_ROWS = 16 };
 
 /* Once something matches, the search for more gets this long. It is counted, not timed, so that
@@ -17,28 +19,40 @@ static double worse_of(misfit m) {
     return fmax(m.telling, m.typical);
 }
 
-/* A fragment loop starts from C, and a BLAS adds it last. */
-static softmma_status add_product(session *s, search *x, softmma_gemm_desc product,
-                                  const softmma_arch *only) {
-    ATTEMPT(add_arithmetics(s, &x->arithmetics, &product, only));
-    if (!product.c.data) return SOFTMMA_OK;
-    product.flags = 0;
-    product.beta = 1;
-    return add_arithmetics(s, &x->arithmetics, &product, only);
+static softmma_status convert_elements(session *s, softmma_matrix *x, int64_t count,
+                                       softmma_format format, uint32_t rounding) {
+    if (x->format == format) return SOFTMMA_OK;
+    char *elements;
+    ALLOCATE(s, elements, count * bytes_of(format));
+    ATTEMPT(softmma_convert(elements, format, x->data, x->format, count, rounding, NULL));
+    x->data = elements;
+    x->format = format;
+    return SOFTMMA_OK;
 }
 
-static softmma_status add_input(session *s, search *x, softmma_format a, softmma_format b,
-                                const softmma_arch *only) {
-    softmma_gemm_desc converted;
-    ATTEMPT(convert_operands(s, &converted, &x->product, a, b));
-    return add_product(s, x, converted, only);
+static bool have_same_operands(const softmma_gemm_desc *p, const softmma_gemm_desc *q) {
+    return p->a.format == q->a.format && p->b.format == q->b.format &&
+           memcmp(p->a.data, q->a.data, p->m * p->k * bytes_of(p->a.format)) == 0 &&
+           memcmp(p->b.data, q->b.data, p->k * p->n * bytes_of(p->b.format)) == 0;
 }
 
-/* An xf32 instruction takes f32 words unrounded too, and ignores their low bits. */
-static softmma_status add_cut_inputs(session *s, search *x, const softmma_arch *only) {
-    softmma_gemm_desc words = x->product;
-    words.a.format = words.b.format = SOFTMMA_XF32;
-    return cuts_inputs(&words) ? add_product(s, x, words, only) : SOFTMMA_OK;
+/* `added` lacks only its product. Roundings that give the same operands are one reading. */
+static softmma_status add_reading(session *s, search *x, reading added, softmma_format a,
+                                  softmma_format b) {
+    softmma_gemm_desc *p = &added.product;
+    *p = x->given.product;
+    ATTEMPT(convert_elements(s, &p->a, p->m * p->k, a, added.rounding));
+    ATTEMPT(convert_elements(s, &p->b, p->k * p->n, b, added.rounding));
+    reading **end = &x->readings;
+    for (; *end; end = &(*end)->next)
+        if (have_same_operands(&(*end)->product, p)) return SOFTMMA_OK;
+    ALLOCATE(s, *end, 1);
+    **end = added;
+    return add_arithmetics(s, &x->arithmetics, *end, x->only);
+}
+
+static softmma_status add_input(session *s, search *x, softmma_format a, softmma_format b) {
+    return add_reading(s, x, (reading){0}, a, b);
 }
 
 /* Those of one byte come first. */
@@ -48,72 +62,122 @@ static const softmma_format narrow_formats[] = {
 enum { NARROW_FORMATS = sizeof narrow_formats / sizeof *narrow_formats };
 
 /* Where no format of one byte holds both A and B, each may have had its own. */
-static softmma_status add_mixed_inputs(session *s, search *x, const softmma_arch *only) {
+static softmma_status add_mixed_inputs(session *s, search *x) {
     const softmma_gemm_desc *p = &x->product;
     for (const softmma_format *a = narrow_formats; bytes_of(*a) == 1; a++) {
         if (!holds_matrix(*a, &p->a, p->m, p->k)) continue;
         for (const softmma_format *b = narrow_formats; bytes_of(*b) == 1; b++)
-            if (holds_matrix(*b, &p->b, p->k, p->n)) ATTEMPT(add_input(s, x, *a, *b, only));
+            if (holds_matrix(*b, &p->b, p->k, p->n)) ATTEMPT(add_input(s, x, *a, *b));
     }
     return SOFTMMA_OK;
 }
 
 /* Inputs may have been widened to be saved. */
-static softmma_status add_exact_inputs(session *s, search *x, const softmma_arch *only) {
+static softmma_status add_exact_inputs(session *s, search *x) {
     int own = bytes_of(x->product.a.format);
     bool fit_one_byte = false;
     for (int i = 0; i < NARROW_FORMATS; i++) {
         softmma_format format = narrow_formats[i];
         if ((own <= 2 && bytes_of(format) >= own) || !holds_operands(&x->product, format)) continue;
         fit_one_byte |= bytes_of(format) == 1;
-        ATTEMPT(add_input(s, x, format, format, only));
+        ATTEMPT(add_input(s, x, format, format));
     }
-    return fit_one_byte ? SOFTMMA_OK : add_mixed_inputs(s, x, only);
+    return fit_one_byte ? SOFTMMA_OK : add_mixed_inputs(s, x);
 }
 
-/* They may have been rounded after they were saved. Each format is tried that fits the sample about
- * as well as any; if the inputs are narrow already, it must also fit better than they do. */
-static softmma_status add_rounded_inputs(session *s, search *x, const softmma_arch *only) {
-    bool are_narrow = x->arithmetics || bytes_of(x->product.a.format) == 2;
-    misfit given = x->misfit;
-    double misfits[NARROW_FORMATS];
-    for (int i = 0; i < NARROW_FORMATS; i++) {
+static const uint32_t roundings[] = {0, SOFTMMA_TOWARD_ZERO, SOFTMMA_TIES_AWAY};
+enum { ROUNDINGS = sizeof roundings / sizeof *roundings, NARROWINGS = NARROW_FORMATS * ROUNDINGS };
+
+static narrowing narrowing_at(int index) {
+    return (narrowing){narrow_formats[index / ROUNDINGS], roundings[index % ROUNDINGS]};
+}
+
+/* Whether another rounding may fit, given how that to even does. None moves values much less. */
+static bool may_differ(const search *x, softmma_format format, misfit even, bool are_narrow) {
+    bool changes_nothing = even.telling == x->misfit.telling && worse_of(even) > 0;
+    bool is_too_coarse = isfinite(worse_of(even)) && worse_of(even) > 8 * worse_of(x->misfit);
+    return !changes_nothing && !is_too_coarse && x->misfit.typical < 1 &&
+           !(are_narrow && bytes_of(format) == 1);
+}
+
+static softmma_status measure_narrowings(session *s, const search *x, misfit *misfits,
+                                         bool are_narrow) {
+    for (int i = 0; i < NARROWINGS; i++) {
         ATTEMPT(session_poll(s, 0));
-        misfit m = misfit_of(&x->product, &x->sample, narrow_formats[i], narrowest(&x->formats));
-        bool is_better = worse_of(m) < worse_of(given) / 2 && m.typical <= given.typical;
-        misfits[i] = is_better || !are_narrow ? worse_of(m) : INFINITY;
-        if (misfits[i] < worse_of(x->misfit) / 2) x->misfit = m;
+        narrowing how = narrowing_at(i);
+        bool is_ruled_out =
+            how.rounding && !may_differ(x, how.format, misfits[i - i % ROUNDINGS], are_narrow);
+        misfits[i] = is_ruled_out ? (misfit){INFINITY, INFINITY, INFINITY}
+                                  : misfit_of(&x->product, &x->sample, how, narrowest(&x->formats));
     }
-    for (int i = 0; i < NARROW_FORMATS; i++)
-        if (misfits[i] <= 4 * worse_of(x->misfit) && misfits[i] < GROSS_DEVIATION)
-            ATTEMPT(add_input(s, x, narrow_formats[i], narrow_formats[i], only));
+    return SOFTMMA_OK;
+}
+
+/* It is tried if it fits the sample about as well as any; if the inputs are narrow already, it must
+ * also fit better than they do. */
+static softmma_status add_narrowing(session *s, search *x, narrowing how, misfit own, misfit given,
+                                    bool are_narrow) {
+    bool is_better = worse_of(own) < worse_of(given) / 2 && own.typical <= given.typical;
+    bool fits = worse_of(own) <= 4 * worse_of(x->misfit) && worse_of(own) < GROSS_DEVIATION;
+    /* An xf32 instruction cuts whatever f32 words it is given. */
+    bool is_cut_xf32 = how.format == SOFTMMA_XF32 && how.rounding == SOFTMMA_TOWARD_ZERO &&
+                       x->product.a.format == SOFTMMA_F32;
+    if (!is_cut_xf32 && (!fits || (are_narrow && !is_better))) return SOFTMMA_OK;
+    reading added = {.rounding = how.rounding,
+                     .is_rounded = true,
+                     .is_long_shot = how.rounding && !(fits && (is_better || is_cut_xf32))};
+    return add_reading(s, x, added, how.format, how.format);
+}
+
+/* They may have been rounded after they were saved. f16 often has xf32's values, and is the
+ * likelier to have been rounded to even, but not otherwise. */
+static softmma_status add_rounded_inputs(session *s, search *x) {
+    bool are_narrow = x->arithmetics || bytes_of(x->product.a.format) == 2;
+    misfit given = x->misfit, misfits[NARROWINGS];
+    ATTEMPT(measure_narrowings(s, x, misfits, are_narrow));
+    for (int i = 0; i < NARROWINGS; i++)
+        if (worse_of(misfits[i]) < worse_of(x->misfit) / 2) x->misfit = misfits[i];
+    for (int rounding = 0; rounding < ROUNDINGS; rounding++)
+        for (int format = 0; format < NARROW_FORMATS; format++) {
+            int i = (rounding ? NARROW_FORMATS - 1 - format : format) * ROUNDINGS + rounding;
+            ATTEMPT(add_narrowing(s, x, narrowing_at(i), misfits[i], given, are_narrow));
+        }
     return SOFTMMA_OK;
 }
 
 /* Any floating input may also have gone through plain f32 multiply-adds. */
-static softmma_status add_inputs(session *s, search *x, const softmma_arch *only) {
+static softmma_status add_inputs(session *s, search *x) {
     const softmma_gemm_desc *p = &x->product;
     softmma_format own = p->a.format;
-    x->misfit = misfit_of(p, &x->sample, SOFTMMA_NO_FORMAT, narrowest(&x->formats));
+    ATTEMPT(convert_operands(s, &x->given.product, p, own, p->b.format));
+    x->misfit = misfit_of(p, &x->sample, AS_GIVEN, narrowest(&x->formats));
     if (is_floating(own) && bytes_of(own) > 1 && own != SOFTMMA_XF32) {
-        ATTEMPT(add_exact_inputs(s, x, only));
-        ATTEMPT(add_rounded_inputs(s, x, only));
+        ATTEMPT(add_exact_inputs(s, x));
+        ATTEMPT(add_rounded_inputs(s, x));
     }
-    ATTEMPT(add_input(s, x, own, p->b.format, only));
-    bool is_f32 = own == SOFTMMA_F32 && p->b.format == SOFTMMA_F32;
-    if (is_f32) return add_cut_inputs(s, x, only);
-    return is_floating(own) ? add_input(s, x, SOFTMMA_F32, SOFTMMA_F32, only) : SOFTMMA_OK;
+    ATTEMPT(add_input(s, x, own, p->b.format));
+    if (!is_floating(own)) return SOFTMMA_OK;
+    ATTEMPT(add_input(s, x, SOFTMMA_F32, SOFTMMA_F32));
+    if (bytes_of(own) < 4) return SOFTMMA_OK;
+
+    /* Large errors hide how the inputs were narrowed: those of sums in D's 16 bits, or of a bug on
+     * an architecture that takes nothing wider. */
+    softmma_format stored = narrowest(&x->formats);
+    if (bytes_of(stored) != 2 && x->arithmetics) return SOFTMMA_OK;
+    if (x->arithmetics && x->misfit.typical < GROSS_DEVIATION / 2) return SOFTMMA_OK;
+    softmma_format format = bytes_of(stored) == 2 ? stored : SOFTMMA_BF16;
+    return add_reading(s, x, (reading){.is_rounded = true, .is_long_shot = true}, format, format);
 }
 
 softmma_status search_begin(session *s, search *x, const softmma_gemm_desc *product,
                             const softmma_arch *only) {
-    *x = (search){*product, output_formats_of(product), sample_of(product)};
+    *x = (search){*product, only, output_formats_of(product), sample_of(product)};
     for (; x->witness_count < x->sample.count; x->witness_count++)
         x->witnesses[x->witness_count] = x->sample.at[x->witness_count];
     double *scratch;
     ALLOCATE(s, scratch, product->m * product->n);
     x->scratch = doubles_view(scratch, product->n);
-    ATTEMPT(add_inputs(s, x, only));
+    ATTEMPT(add_inputs(s, x));
     return list_splits(s, &x->splits, product->k);
 }
 

@@ -10,15 +10,18 @@ enum { MAX_MATCHES = 64, MAX_WITNESSES = 256, MAX_RUNNERS_UP = 8 };
 
 typedef struct search {
     softmma_gemm_desc product;
+    const softmma_arch *only; /* or NULL */
     output_formats formats;
     sample sample;
-    misfit misfit; /* with the likeliest input format */
+    misfit misfit;            /* with the likeliest input format */
+    reading given, *readings; /* the list has a copy of `given` */
     arithmetic *arithmetics;
     split_list splits;
 
     candidate matches[MAX_MATCHES];
     int match_count;
     int64_t tried;
+    bool has_tried_splits;
     bool cut_short;    /* after a match, because more would take long */
     bool skipped_some; /* of the splits of an arithmetic that had matched several times */
     atomic_bool lacked_memory;

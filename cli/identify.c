@@ -51,7 +51,8 @@ exit_status identify_command(int argc, char **argv) {
         "[OPTIONS] A.npy B.npy D.npy",
         "Finds the architecture, instruction, k order, split of K and types that give a\n"
         "GPU's D = A B bit for bit. If none does, shows the nearest, and says whether the\n"
-        "difference is rounding or looks like a bug. Exits with 0 only for a match.",
+        "difference is rounding, which bug it looks like, or that the data cannot tell.\n"
+        "Exits with 0 only for a match.",
         options, 3, 3};
     arguments paths;
     TRY(parse_arguments(&syntax, argc, argv, &paths));

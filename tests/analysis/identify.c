@@ -104,16 +104,26 @@ START_TEST(it_finds_types_orders_and_splits) {
 }
 END_TEST
 
-START_TEST(it_tells_cut_f32_inputs_from_rounded_ones) {
+static const char *const narrowings[][2] = {
+    {"--type xf32", "one chain\n"},
+    {"--instruction v_mfma_f32_16x16x8_xf32", "the inputs are cut"},
+    {"--type xf32 --input-rounding away", "away from zero"},
+    {"--type bf16 --input-rounding cut --slice-k 32", "the inputs are cut"},
+    {"--type bf16 --input-rounding away", "away from zero"},
+    {"--type f16 --input-rounding cut", "the inputs are cut"}};
+
+START_TEST(it_finds_how_f32_inputs_were_narrowed) {
     float a[M][K], b[K][N];
     rng r = {1};
     input_fill(&r, a, (int64_t)M * K, SOFTMMA_F32, INPUT_NORMAL);
     input_fill(&r, b, (int64_t)K * N, SOFTMMA_F32, INPUT_NORMAL);
+    a[3][5] = 1 + 0x1p-11F, a[4][6] = 1 + 0x1p-8F; /* ties, for xf32 and for bf16 */
     write_matrix("a.npy", "<f4", a, M, K);
     write_matrix("b.npy", "<f4", b, K, N);
-    SUCCEEDS("softmma gemm --arch gfx942 %s a.npy b.npy -o d.npy",
-             _i ? "--instruction v_mfma_f32_16x16x8_xf32" : "--type xf32");
-    ck_assert_int_eq(strstr(expect_match("").out, "the inputs are cut") != NULL, _i);
+    SUCCEEDS("softmma gemm --arch gfx942 %s a.npy b.npy -o d.npy", narrowings[_i][0]);
+    outcome ran = expect_words(expect_match("--arch gfx942"), narrowings[_i][1]);
+    ck_assert(!strstr(ran.out, "rounding cut") == !strstr(narrowings[_i][1], "cut"));
+    ck_assert(!strstr(ran.out, "rounding away") == !strstr(narrowings[_i][1], "away"));
 }
 END_TEST
 
@@ -210,6 +220,31 @@ START_TEST(it_names_a_stray_factor) {
 }
 END_TEST
 
+START_TEST(it_names_skipped_and_swapped_k) {
+    planted *p = plant();
+    softmma_gemm_desc desc = product_of(p);
+    uint16_t row[N];
+    memcpy(row, p->b[5], sizeof row);
+    memcpy(p->b[5], p->b[6], sizeof row);
+    memcpy(p->b[6], row, sizeof row);
+    expect_bug(p, desc, "k = 5 and 6 swapped");
+
+    p = plant();
+    memset(p->b[16], 0, 8 * sizeof row);
+    expect_bug(p, product_of(p), "k = 16 to 23 left out");
+}
+END_TEST
+
+START_TEST(it_names_a_bias) {
+    planted *p = plant();
+    softmma_gemm_desc desc = product_of(p);
+    OK(softmma_gemm(NULL, &desc));
+    for (int at = 0; at < M * N; at++)
+        p->d[at / N][at % N] += _i ? (float)(at % N) / 4 : 0.5F;
+    expect_no_match(p, _i ? "a bias for each column: 0, 0.25, 0.5, 0.75, ..." : "plus 0.5.");
+}
+END_TEST
+
 /* The tile is never written, or misses its last k. */
 START_TEST(it_names_a_bad_tile) {
     planted *p = plant();
@@ -222,12 +257,12 @@ START_TEST(it_names_a_bad_tile) {
 }
 END_TEST
 
-START_TEST(it_says_that_an_activation_looks_like_a_bug) {
+START_TEST(it_names_an_activation) {
     write_npy("a.npy", "<f4", "2, 1", VALUES(float, 1, -2));
     write_npy("b.npy", "<f4", "1, 2", VALUES(float, 3, -5));
     write_npy("d.npy", "<f4", "2, 2", VALUES(float, 3, 0, 0, 10));
     outcome ran = shell("softmma identify --arch gfx908 a.npy b.npy d.npy");
-    expect_words(expect_exit(ran, 1, ""), "an activation would look like this");
+    expect_words(expect_exit(ran, 1, ""), "as after a ReLU");
 }
 END_TEST
 
@@ -263,7 +298,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, it_reproduces_cublas, 0, 4);
     tcase_add_loop_test(tests, it_finds_each_family_and_no_other, 0, COUNT(families));
     tcase_add_loop_test(tests, it_finds_types_orders_and_splits, 0, COUNT(variants));
-    tcase_add_loop_test(tests, it_tells_cut_f32_inputs_from_rounded_ones, 0, 2);
+    tcase_add_loop_test(tests, it_finds_how_f32_inputs_were_narrowed, 0, COUNT(narrowings));
     tcase_add_loop_test(tests, it_finds_where_c_is_added, 0, 2);
     tcase_add_test(tests, it_says_when_a_match_tells_little);
     tcase_add_test(tests, a_float64_product_is_no_match);
@@ -272,8 +307,10 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, it_names_a_transposed_matrix, 0, 3);
     tcase_add_test(tests, it_names_a_missing_k_tail);
     tcase_add_test(tests, it_names_a_stray_factor);
+    tcase_add_test(tests, it_names_skipped_and_swapped_k);
+    tcase_add_loop_test(tests, it_names_a_bias, 0, 2);
     tcase_add_loop_test(tests, it_names_a_bad_tile, 0, 2);
-    tcase_add_test(tests, it_says_that_an_activation_looks_like_a_bug);
+    tcase_add_test(tests, it_names_an_activation);
     tcase_add_loop_test(tests, it_names_the_wrong_fp8, 0, 2);
     tcase_add_test(tests, bad_requests_are_refused);
 }

@@ -1,0 +1,222 @@
+#include "controls.h"
+
+#include <string.h>
+
+/* Hopper's fp8 instructions keep 13 bits after the point, and cuBLAS starts a new chain at 128. */
+enum { FP8_SUM_BITS = 14, FP8_STEP = 32, FP8_SLICE = 128, F32_BITS = 24 };
+
+static int bits_of(softmma_format format) {
+    return softmma_format_describe(format)->fraction_bits + 1;
+}
+
+/* ---- Loops ---- */
+
+static double keep_bits(double x, int bits, bool truncates) {
+    if (!bits || !isfinite(x)) return x;
+    uint64_t word, dropped = UINT64_MAX >> (11 + bits);
+    memcpy(&word, &x, sizeof x);
+    if (!truncates) word += dropped / 2 + (word >> (53 - bits) & 1);
+    word &= ~dropped;
+    memcpy(&x, &word, sizeof x);
+    return x;
+}
+
+/* Cuts each term at the last bit that the largest of them keeps. */
+static double add_truncating(const loop *l, double sum, const double *a, const double *b,
+                             int64_t count) {
+    double largest = fabs(sum);
+    for (int64_t k = 0; k < count; k++)
+        if (fabs(a[k] * b[k]) > largest) largest = fabs(a[k] * b[k]);
+    if (!isnormal(largest)) return sum;
+    double unit = ldexp(1, ilogb(largest) + 1 - l->sum_bits), inverse = 1 / unit;
+    double units = trunc(sum * inverse);
+    for (int64_t k = 0; k < count; k++)
+        units += trunc(a[k] * b[k] * inverse);
+    return keep_bits(units * unit, l->sum_bits, true);
+}
+
+static double add_step(const loop *l, double sum, const double *a, const double *b, int64_t count) {
+    if (l->truncates && l->sum_bits) return add_truncating(l, sum, a, b, count);
+    double terms = 0;
+    if (l->sum_bits)
+        for (int64_t k = 0; k < count; k++)
+            terms += a[k] * b[k];
+    else
+        for (int64_t k = 0; k < count; k++)
+            terms +=
+                keep_bits(a[k], l->a_bits, l->truncates) * keep_bits(b[k], l->b_bits, l->truncates);
+    return keep_bits(sum + terms, l->sum_bits, false);
+}
+
+static double run_loop(const loop *l, const window *w, int output, double start) {
+    const double *a = row_of(w, output), *b = column_of(w, output);
+    double total = 0, sum = start;
+    for (int64_t done = 0, in_chain = 0; done < w->k; done += l->step) {
+        int64_t count = least(l->step, w->k - done);
+        int64_t first = l->is_reversed ? w->k - done - count : done;
+        sum = add_step(l, sum, a + first, b + first, count);
+        if (!l->slice || (in_chain += count) < l->slice) continue;
+        total += sum;
+        sum = 0;
+        in_chain = 0;
+    }
+    return total + sum;
+}
+
+/* ---- Which controls apply ---- */
+
+static softmma_status add(session *s, control **list, control added) {
+    added.next = *list;
+    ALLOCATE(s, *list, 1);
+    **list = added;
+    return SOFTMMA_OK;
+}
+
+static softmma_status add_loop(session *s, control **list, loop l) {
+    return add(s, list, (control){.loop = l});
+}
+
+static softmma_status add_narrow_sums(session *s, control **list, int bits, int64_t k) {
+    for (int64_t step = 1; step < k; step *= step < 64 ? 2 : 4) {
+        ATTEMPT(add_loop(s, list, (loop){.sum_bits = bits, .step = step}));
+        if (step != 1 && step != 4 && step != 16) continue;
+        ATTEMPT(add_loop(s, list, (loop){.sum_bits = bits, .step = step, .is_reversed = true}));
+        for (int chains = 2; chains <= 8 && chains * step < k; chains *= 2)
+            ATTEMPT(add_loop(s, list,
+                             (loop){.sum_bits = bits, .step = step, .slice = ceil_div(k, chains)}));
+    }
+    return add_loop(s, list, (loop){.sum_bits = bits, .step = ceil_div(k, 2)});
+}
+
+static softmma_status add_fp8_adders(session *s, control **list) {
+    loop l = {.sum_bits = FP8_SUM_BITS, .truncates = true, .step = FP8_STEP};
+    ATTEMPT(add_loop(s, list, l));
+    l.is_reversed = true;
+    ATTEMPT(add_loop(s, list, l));
+    l.slice = FP8_SLICE;
+    return add_loop(s, list, l);
+}
+
+/* What the search does not try: one operand alone, and each as a sum of two bf16 or two tf32. */
+static softmma_status add_narrowings(session *s, control **list, int64_t k) {
+    static const int bits[][2] = {{8, 0}, {0, 8}, {11, 0}, {0, 11}, {16, 16}, {21, 21}};
+    for (size_t i = 0; i < sizeof bits / sizeof *bits; i++)
+        for (int truncates = 0; truncates <= (bits[i][0] + bits[i][1] > 8); truncates++)
+            ATTEMPT(add_loop(s, list,
+                             (loop){.a_bits = bits[i][0],
+                                    .b_bits = bits[i][1],
+                                    .truncates = truncates,
+                                    .step = k}));
+    return SOFTMMA_OK;
+}
+
+/* D has the format's values or, as most sums of a few of them do, only some more bits. */
+static bool may_be_summed_in(softmma_format format, const search *x, const window *w) {
+    enum { MORE_BITS = 6 };
+    if (bytes_of(format) != 2) return false;
+    for (int i = 0; i < x->formats.count; i++)
+        if (x->formats.at[i] == format) return true;
+    if (bytes_of(w->stored) <= 2) return false;
+    int short_ones = 0;
+    for (int i = 0; i < w->count; i++)
+        short_ones += keep_bits(w->d[i], bits_of(format) + MORE_BITS, true) == w->d[i];
+    return 4 * short_ones >= 3 * w->count;
+}
+
+/* Whether D could come from `other` and yet have been found nearest to `chosen`. */
+static bool is_near(const reading *other, const reading *chosen, const window *w) {
+    softmma_format format = other->product.a.format;
+    if (format == w->stored && !other->rounding) return true; /* Its sums would hide it. */
+    if (!chosen->is_rounded) return !other->is_rounded;
+    return format == chosen->product.a.format &&
+           (other->rounding == SOFTMMA_TOWARD_ZERO) == (chosen->rounding == SOFTMMA_TOWARD_ZERO);
+}
+
+static bool runs_on(const arithmetic *x, const softmma_arch *arch) {
+    for (const kernel *k = x->kernels; k; k = k->next)
+        if (!arch || k->instruction->arch == arch) return true;
+    return false;
+}
+
+/* A wide sum from another architecture than was asked for is still no bug. Its narrow sums are left
+ * out, since some truncate, and would excuse a loss of several percent. */
+static softmma_status add_catalogue(session *s, control **list, const search *x,
+                                    const reading *inputs, const window *w) {
+    arithmetic *found = NULL;
+    ATTEMPT(add_rising_arithmetics(s, &found, inputs));
+    for (; found; found = found->next) {
+        softmma_format accumulator = accumulator_of(&found->product, found->instruction);
+        bool is_wide = accumulator == SOFTMMA_F32 && w->stored != SOFTMMA_F64;
+        if (is_wide || (may_be_summed_in(accumulator, x, w) && runs_on(found, x->only)))
+            ATTEMPT(add(s, list, (control){.arithmetic = found}));
+    }
+    return SOFTMMA_OK;
+}
+
+softmma_status list_controls(session *s, control **list, const search *x, const reading *inputs,
+                             const window *w) {
+    *list = NULL;
+    if (!is_floating(w->stored)) return SOFTMMA_OK;
+    ATTEMPT(add_loop(s, list, (loop){.step = w->k}));
+    if (w->stored != SOFTMMA_F64)
+        ATTEMPT(add_loop(s, list, (loop){.sum_bits = F32_BITS, .step = 1}));
+    if (bytes_of(w->stored) == 2) ATTEMPT(add_narrow_sums(s, list, bits_of(w->stored), w->k));
+    if (bytes_of(inputs->product.a.format) >= 4 && !inputs->is_rounded)
+        ATTEMPT(add_narrowings(s, list, w->k));
+
+    bool has_fp8 = false;
+    for (const reading *other = x->readings; other; other = other->next) {
+        softmma_format format = other->product.a.format;
+        if (!is_near(other, inputs, w) || format == SOFTMMA_F32 || format == SOFTMMA_F64) continue;
+        has_fp8 |= bytes_of(format) == 1;
+        if (format != w->stored && may_be_summed_in(format, x, w))
+            ATTEMPT(add_narrow_sums(s, list, bits_of(format), w->k));
+        ATTEMPT(add_catalogue(s, list, x, other, w));
+    }
+    if (has_fp8) ATTEMPT(add_fp8_adders(s, list));
+    for (const control *c = *list; c && x->product.c.data; c = c->next)
+        ATTEMPT(add(s, list,
+                    (control){.arithmetic = c->arithmetic, .loop = c->loop, .adds_c_last = true}));
+    return SOFTMMA_OK;
+}
+
+/* ---- Running them ---- */
+
+/* `part` has the window's operands, as the arithmetic reads them. */
+static softmma_status run_arithmetic(session *s, double *outputs, const control *c, const window *w,
+                                     const softmma_gemm_desc *part) {
+    softmma_gemm_desc product = c->arithmetic->product;
+    product.m = part->m, product.n = part->n;
+    product.a = part->a, product.b = part->b, product.c = part->c;
+    if (c->adds_c_last) product.flags = 0;
+    uint32_t sums[MAX_WINDOW] = {0};
+    product.d = softmma_matrix_view(sums, product.d.format, part->n, SOFTMMA_ROW_MAJOR);
+    ATTEMPT(session_gemm(s, product, 0));
+    return softmma_convert(outputs, SOFTMMA_F64, sums, product.d.format, w->count, 0, NULL);
+}
+
+softmma_status run_controls(session *s, control_outputs *outputs, const control *list,
+                            const window *w) {
+    *outputs = (control_outputs){0};
+    for (const control *c = list; c; c = c->next)
+        outputs->count++;
+    ALLOCATE(s, outputs->values, outputs->count * w->count);
+
+    const reading *gathered = NULL;
+    softmma_gemm_desc part = {0};
+    double *values = outputs->values;
+    for (const control *c = list; c; c = c->next, values += w->count) {
+        ATTEMPT(session_poll(s, 0));
+        if (c->arithmetic && c->arithmetic->reading != gathered) {
+            gathered = c->arithmetic->reading;
+            ATTEMPT(window_product(s, &part, w, &gathered->product));
+        }
+        if (c->arithmetic) ATTEMPT(run_arithmetic(s, values, c, w, &part));
+        for (int i = 0; i < w->count; i++) {
+            double first = c->adds_c_last ? 0 : w->c[i], last = c->adds_c_last ? w->c[i] : 0;
+            double sum = c->arithmetic ? values[i] : run_loop(&c->loop, w, i, first);
+            values[i] = rounded_to(w->stored, sum + last);
+        }
+    }
+    return SOFTMMA_OK;
+}
