@@ -5,7 +5,7 @@
 #include <softmma/op.h>
 #include <stdbool.h>
 
-enum { VECTOR_MAX_K = 128 };
+enum { VECTOR_MAX_K = 128, VECTOR_MAX_SCALES = VECTOR_MAX_K / 16 };
 
 typedef struct vector_case {
     uint64_t a[VECTOR_MAX_K], b[VECTOR_MAX_K], c, d;
@@ -13,9 +13,16 @@ typedef struct vector_case {
     bool has_index; /* only a sparse instruction's case may */
     uint64_t index[VECTOR_MAX_K / 2];
     /* Only for a scaled instruction. They are read as 1.0 where a file has none. */
-    uint64_t scale_a[VECTOR_MAX_K / SOFTMMA_SCALE_BLOCK],
-        scale_b[VECTOR_MAX_K / SOFTMMA_SCALE_BLOCK];
+    uint64_t scale_a[VECTOR_MAX_SCALES], scale_b[VECTOR_MAX_SCALES];
 } vector_case;
+
+/* The scales of each factor in a case, and the bits of one that is 1.0. */
+static inline int scales_of(const softmma_instruction *instruction) {
+    return instruction->scale ? instruction->k / instruction->scale_block : 0;
+}
+static inline uint64_t scale_one_of(const softmma_instruction *instruction) {
+    return softmma_encode(instruction->scale, 1, 0);
+}
 
 /* The case as an argument of softmma_op_dots or softmma_op_trace, which then writes `result`. */
 static inline softmma_dots vector_case_dots(const vector_case *one, uint64_t *result) {

@@ -6,7 +6,7 @@
 
 #include <stdatomic.h>
 
-enum { MAX_MATCHES = 64, MAX_WITNESSES = 256, MAX_RUNNERS_UP = 8 };
+enum { MAX_MATCHES = 128, MAX_WITNESSES = 256, MAX_RUNNERS_UP = 8 };
 
 typedef struct search {
     softmma_gemm_desc product;

@@ -22,8 +22,7 @@ softmma_status evidence_for(const session *s, softmma_gemm_desc product,
                             softmma_evidence *evidence) {
     softmma_gemm_report report = {.size = sizeof report};
     product.report = &report;
-    product.batch = 0;
-    ATTEMPT(softmma_gemm(s->context, &product));
+    ATTEMPT(softmma_gemm_plan(s->context, &product, NULL));
     *evidence = report.evidence;
     return SOFTMMA_OK;
 }

@@ -12,7 +12,7 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-enum { BATCH = 1024, MAX_SCALES = VECTOR_MAX_K / SOFTMMA_SCALE_BLOCK };
+enum { BATCH = 1024 };
 
 /* Cases of one header, all with indices or all without, laid out for softmma_op_dots. */
 typedef struct batch {
@@ -20,7 +20,7 @@ typedef struct batch {
     bool has_index;
     int64_t lines[BATCH];
     uint64_t a[BATCH * VECTOR_MAX_K], b[BATCH * VECTOR_MAX_K], index[BATCH * VECTOR_MAX_K / 2];
-    uint64_t scale_a[BATCH * MAX_SCALES], scale_b[BATCH * MAX_SCALES];
+    uint64_t scale_a[BATCH * VECTOR_MAX_SCALES], scale_b[BATCH * VECTOR_MAX_SCALES];
     uint64_t c[BATCH], d[BATCH], expected[BATCH];
     bool any_nan[BATCH];
 } batch;
@@ -105,8 +105,8 @@ static exit_status add_case(void *user, const vector_header *header, bool new_he
     put(cases->a, i, one->a, k);
     put(cases->b, i, one->b, k);
     put(cases->index, i, one->index, k / 2);
-    put(cases->scale_a, i, one->scale_a, k / SOFTMMA_SCALE_BLOCK);
-    put(cases->scale_b, i, one->scale_b, k / SOFTMMA_SCALE_BLOCK);
+    put(cases->scale_a, i, one->scale_a, scales_of(header->op.instruction));
+    put(cases->scale_b, i, one->scale_b, scales_of(header->op.instruction));
     cases->has_index = one->has_index;
     cases->c[i] = one->c;
     cases->expected[i] = one->d;

@@ -70,9 +70,9 @@ smm_number smm_decode(softmma_format format, uint64_t bits) {
     return smm_from_units(((int64_t)bits ^ sign) - sign, 0);
 }
 
-static smm_rounding rounding_of(uint32_t flags) {
-    if (flags & SOFTMMA_TOWARD_ZERO) return SMM_TOWARD_ZERO;
-    return flags & SOFTMMA_TIES_AWAY ? SMM_NEAREST_AWAY : SMM_NEAREST_EVEN;
+static softmma_rounding rounding_of(uint32_t flags) {
+    if (flags & SOFTMMA_TOWARD_ZERO) return SOFTMMA_ROUND_CUT;
+    return flags & SOFTMMA_TIES_AWAY ? SOFTMMA_ROUND_AWAY : SOFTMMA_ROUND_EVEN;
 }
 
 static uint64_t with_sign(const smm_format *f, bool negative, uint64_t code) {

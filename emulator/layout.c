@@ -146,11 +146,14 @@ static const struct {
     [SMM_WMMA12] = {wmma12_input, wmma12_output, wmma12_input},
     [SMM_DOT2] = {dot2, dot2, .word_per_output = true},
     [SMM_MMA_SYNC] = {mma_sync_input, mma_sync_output, mma_sp_index},
+    [SMM_OPAQUE] = {mma_sync_input, mma_sync_output},
 };
 
 /* The extent of an input along k. */
 static int depth_of(const smm_row *row, softmma_operand operand) {
-    if (operand == SOFTMMA_SCALE_A || operand == SOFTMMA_SCALE_B) return row->k / SMM_SCALE_BLOCK;
+    int scale_block = row->arithmetic->constants.scale_block;
+    if (operand == SOFTMMA_SCALE_A || operand == SOFTMMA_SCALE_B)
+        return row->k / (scale_block ? scale_block : SOFTMMA_SCALE_BLOCK);
     return operand != SOFTMMA_B && row->modifiers & SOFTMMA_HAS_INDEX ? row->k / 2 : row->k;
 }
 

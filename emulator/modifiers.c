@@ -24,7 +24,7 @@ static const char *check_fields(const smm_wave *w) {
     const softmma_op_desc *d = &w->desc;
     uint32_t neg_hi =
         if_has(w, SOFTMMA_HAS_NEG_AB, A_AND_B) | if_has(w, SOFTMMA_HAS_NEG_C, SOFTMMA_NEG_C);
-    uint32_t opsel_hi = if_has(w, SOFTMMA_HAS_SCALES, A_AND_B);
+    uint32_t opsel_hi = scheme_of(w) == SMM_MFMA ? if_has(w, SOFTMMA_HAS_SCALES, A_AND_B) : 0;
     uint32_t opsel = opsel_hi | if_has(w, SOFTMMA_HAS_OPSEL_HALF, UPPER_HALF) |
                      (w->sparse && scheme_of(w) != SMM_MFMA ? 3 : 0);
     uint32_t blgp =
@@ -61,6 +61,20 @@ static softmma_format input_format(const smm_wave *w, softmma_format plain, uint
     return plain;
 }
 
+static void set_arithmetic(smm_wave *w) {
+    const softmma_instruction *instruction = w->desc.instruction;
+    softmma_arithmetic *x = &w->arithmetic;
+    *x = smm_row_of(instruction)->arithmetic->constants;
+    x->a = input_format(w, instruction->a, w->desc.cbsz, SOFTMMA_SIGNED_A);
+    x->b = input_format(w, instruction->b, w->desc.blgp, SOFTMMA_SIGNED_B);
+    x->d = instruction->d;
+    x->scale = instruction->scale;
+    x->scale_block = instruction->scale_block;
+    x->saturate = (w->desc.flags & (SOFTMMA_CLAMP | SOFTMMA_FP16_OVFL)) != 0;
+    smm_arithmetic_complete(x);
+    smm_arithmetic_set_products(x, w->sparse ? instruction->k / 2 : instruction->k);
+}
+
 static void add_operand(smm_wave *w, softmma_operand operand, softmma_format format) {
     smm_layout_init(&w->layouts[operand], smm_row_of(w->desc.instruction), w->desc.wave, operand,
                     format);
@@ -87,7 +101,7 @@ static const char *add_index(smm_wave *w) {
 }
 
 static void add_scale(smm_wave *w, softmma_operand operand, uint32_t bit) {
-    add_operand(w, operand, SOFTMMA_E8M0);
+    add_operand(w, operand, w->arithmetic.scale);
     w->layouts[operand].first_bit =
         (w->desc.opsel_hi & bit ? 16 : 0) + (w->desc.opsel & bit ? 8 : 0);
 }
@@ -122,19 +136,13 @@ const char *smm_wave_init(smm_wave *w, const softmma_op_desc *desc) {
     if (!desc->wave) w->desc.wave = instruction->arch->wave;
     w->sparse = has(w, SOFTMMA_HAS_INDEX);
     w->scaled = has(w, SOFTMMA_HAS_SCALES);
-    w->assumed = instruction->evidence == SOFTMMA_ASSUMED || desc->flags & SOFTMMA_OWN_COPY ||
-                 (desc->flags & SOFTMMA_FP16_OVFL && scheme_of(w) == SMM_MFMA);
+    bool assumed = desc->flags & SOFTMMA_OWN_COPY ||
+                   (desc->flags & SOFTMMA_FP16_OVFL && scheme_of(w) == SMM_MFMA);
+    w->evidence = assumed ? SOFTMMA_ASSUMED : instruction->evidence;
     const char *fault = check_fields(w);
     if (fault) return fault;
 
-    w->arithmetic = (smm_arithmetic){
-        .model = smm_row_of(instruction)->model,
-        .a = input_format(w, instruction->a, desc->cbsz, SOFTMMA_SIGNED_A),
-        .b = input_format(w, instruction->b, desc->blgp, SOFTMMA_SIGNED_B),
-        .d = instruction->d,
-        .products = w->sparse ? instruction->k / 2 : instruction->k,
-        .saturate = desc->flags & (SOFTMMA_CLAMP | SOFTMMA_FP16_OVFL),
-    };
+    set_arithmetic(w);
     add_operand(w, SOFTMMA_A, w->arithmetic.a);
     add_operand(w, SOFTMMA_B, w->arithmetic.b);
     add_operand(w, SOFTMMA_D, w->arithmetic.d);

@@ -1,4 +1,4 @@
-/* Exact numbers, and the integer arithmetic on them that every model is written in. */
+/* Exact numbers, and the integer arithmetic on them that every rule is written in. */
 #ifndef SMM_NUMBER_H
 #define SMM_NUMBER_H
 
@@ -16,13 +16,6 @@ typedef struct smm_number {
     softmma_class kind;
     bool negative;
 } smm_number;
-
-typedef enum smm_rounding {
-    SMM_NEAREST_EVEN,
-    SMM_NEAREST_AWAY, /* a tie goes away from zero */
-    SMM_TOWARD_ZERO,
-    SMM_FLOOR /* toward minus infinity, as an arithmetic right shift rounds */
-} smm_rounding;
 
 /* Below the exponent of any number. */
 enum { SMM_NO_EXPONENT = -9999 };
@@ -70,15 +63,15 @@ static inline smm_number smm_from_units(int64_t count, int unit) {
 }
 
 /* A finite x as a whole number of 2^unit. The caller knows that it fits. */
-static inline int64_t smm_to_units(smm_number x, int unit, smm_rounding rounding) {
+static inline int64_t smm_to_units(smm_number x, int unit, softmma_rounding rounding) {
     int shift = smm_min(unit - x.unit, 127);
     smm_u128 count = 0;
     if (shift > 0) {
         count = x.magnitude >> shift;
         smm_u128 lost = x.magnitude - (count << shift), half = (smm_u128)1 << (shift - 1);
-        if (rounding == SMM_FLOOR) count += x.negative && lost;
-        if (rounding == SMM_NEAREST_EVEN) count += lost + (count & 1) > half;
-        if (rounding == SMM_NEAREST_AWAY) count += lost >= half;
+        if (rounding == SOFTMMA_ROUND_FLOOR) count += x.negative && lost;
+        if (rounding == SOFTMMA_ROUND_EVEN) count += lost + (count & 1) > half;
+        if (rounding == SOFTMMA_ROUND_AWAY) count += lost >= half;
     } else if (x.magnitude) {
         count = x.magnitude << -shift;
     }

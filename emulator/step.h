@@ -1,17 +1,25 @@
-/* What a model is written with. Everything that loses information goes through these
- * functions, which report it to the observer, so the models themselves never mention tracing. */
+/* What a rule is written with. Everything that loses information goes through these functions,
+ * which report it to the observer, so the rules themselves never mention tracing. */
 #ifndef SMM_STEP_H
 #define SMM_STEP_H
 
-#include "model.h"
+#include "arithmetic.h"
 
-struct smm_step {
-    const smm_arithmetic *arithmetic;
+/* It has the arithmetic's `group` of factors, part after part. */
+typedef struct smm_step {
+    const softmma_arithmetic *arithmetic;
     const smm_trace *trace;
-    int first, count; /* the instruction's products that this step takes */
+    const int *places; /* of its products, in the instruction */
     const smm_number *a, *b;
     smm_number c;
-};
+} smm_step;
+
+/* One for each file in rules/. They return the bits of the next c. */
+uint64_t smm_aligned_step(const smm_step *step);
+uint64_t smm_exact_step(const smm_step *step);
+uint64_t smm_fma_step(const smm_step *step);
+uint64_t smm_integer_step(const smm_step *step);
+uint64_t smm_tree_step(const smm_step *step);
 
 /* In place of a product's index, for c and for sums. */
 enum { SMM_NO_K = -1 };
@@ -19,33 +27,26 @@ enum { SMM_NO_K = -1 };
 void smm_report(const smm_step *step, softmma_stage stage, const char *subject, const char *rule,
                 int k, smm_number before, smm_number after);
 
-void smm_report_product(const smm_step *step, int k, smm_number x, smm_number y);
+void smm_report_product(const smm_step *step, int k);
 
-/* The exact product x y, as the step's kth. */
-static inline smm_number smm_product_of(const smm_step *step, int k, smm_number x, smm_number y) {
-    if (step->trace) smm_report_product(step, k, x, y);
-    return smm_multiply(x, y);
+/* The step's kth product, exactly. */
+static inline smm_number smm_product(const smm_step *step, int k) {
+    if (step->trace) smm_report_product(step, k);
+    return smm_multiply(step->a[k], step->b[k]);
 }
 
 static inline void smm_products(const smm_step *step, smm_number *products) {
-    for (int k = 0; k < step->count; k++)
-        products[k] = smm_product_of(step, k, step->a[k], step->b[k]);
-}
-
-/* The largest exponent of the nonzero terms, taking every `stride`th. */
-static inline int smm_largest_exponent(const smm_number *terms, int count, int stride) {
-    int largest = SMM_NO_EXPONENT;
-    for (int k = 0; k < count; k += stride)
-        if (!smm_is_zero(terms[k])) largest = smm_max(largest, terms[k].exponent);
-    return largest;
+    for (int k = 0; k < step->arithmetic->group; k++)
+        products[k] = smm_product(step, k);
 }
 
 /* x as a whole number of 2^unit. */
 static inline int64_t smm_align(const smm_step *step, const char *subject, int k, smm_number x,
-                                int unit, smm_rounding rounding) {
-    static const char *const rules[] = {[SMM_NEAREST_EVEN] = "rounded to nearest even",
-                                        [SMM_TOWARD_ZERO] = "cut toward zero",
-                                        [SMM_FLOOR] = "floored"};
+                                int unit, softmma_rounding rounding) {
+    static const char *const rules[] = {[SOFTMMA_ROUND_CUT] = "cut toward zero",
+                                        [SOFTMMA_ROUND_EVEN] = "rounded to nearest even",
+                                        [SOFTMMA_ROUND_AWAY] = "rounded to nearest, ties away",
+                                        [SOFTMMA_ROUND_FLOOR] = "floored"};
     int64_t count = smm_to_units(x, unit, rounding);
     if (step->trace)
         smm_report(step, SOFTMMA_STAGE_ALIGN, subject, rules[rounding], k, x,
@@ -60,18 +61,18 @@ static inline smm_number smm_replace(const smm_step *step, const char *subject, 
     return after;
 }
 
-/* x in `format`. A finite x that overflows is infinite, or the largest value if the arithmetic
- * saturates. */
-uint64_t smm_round(const smm_step *step, const char *subject, smm_number x, softmma_format format,
-                   smm_rounding rounding);
+/* A finite x in the format d, as IEEE 754 rounds. What overflows is infinite, or the largest value
+ * if the arithmetic saturates. */
+uint64_t smm_round(const smm_step *step, const char *subject, smm_number x,
+                   softmma_rounding rounding);
 
-/* The same into D's format, for models whose zero results are all +0. */
-uint64_t smm_round_unsigned_zero(const smm_step *step, smm_number sum, smm_rounding rounding);
+/* A finite x as a result: rounded, flushed and signed as the arithmetic says. */
+uint64_t smm_finish(const smm_step *step, const char *subject, smm_number x);
 
 /* The result of a step that a NaN or an infinity settles: `special`, or `nan` if it is a NaN. */
 uint64_t smm_settle(const smm_step *step, smm_number special, uint64_t nan);
 
-/* The sum of whichever of the products and c are not finite, or zero. */
-smm_number smm_step_specials(const smm_step *step, const smm_number *products);
+/* Whether a NaN or an infinity among the products and c settles the step, and if so its result. */
+bool smm_specials_settle(const smm_step *step, const smm_number *products, uint64_t *result);
 
 #endif

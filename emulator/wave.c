@@ -92,13 +92,13 @@ uint64_t smm_wave_output(const smm_wave *w, const softmma_images *in, softmma_el
         b[s] = fetch(w, SOFTMMA_B, in->b, (softmma_element){k, output.col, output.block}, copy);
     }
 
-    uint64_t scale_a[SMM_MAX_K / SMM_SCALE_BLOCK], scale_b[SMM_MAX_K / SMM_SCALE_BLOCK];
-    for (int s = 0; w->scaled && s < w->arithmetic.products / SMM_SCALE_BLOCK; s++) {
+    uint64_t scale_a[SMM_MAX_SCALES], scale_b[SMM_MAX_SCALES];
+    for (int s = 0; s < smm_scale_count(&w->arithmetic); s++) {
         scale_a[s] = fetch(w, SOFTMMA_SCALE_A, in->scale_a, (softmma_element){output.row, s, 0}, 0);
         scale_b[s] = fetch(w, SOFTMMA_SCALE_B, in->scale_b, (softmma_element){s, output.col, 0}, 0);
     }
 
-    smm_factors factors = {a, b, w->scaled ? scale_a : NULL, w->scaled ? scale_b : NULL};
+    smm_factors factors = {a, b, scale_a, scale_b};
     uint64_t c = (fetch(w, SOFTMMA_D, in->c, output, 0) & ~w->c_clear) ^ w->c_flip;
     return smm_dot(&w->arithmetic, &factors, c, trace);
 }

@@ -6,10 +6,10 @@
 
 typedef struct smm_wave {
     softmma_op_desc desc; /* with the wave size filled in */
-    smm_arithmetic arithmetic;
+    softmma_arithmetic arithmetic;
     smm_layout layouts[SMM_OPERANDS];
     bool sparse, scaled;
-    bool assumed; /* the instruction's arithmetic, or a modifier's effect, is a guess */
+    softmma_evidence evidence; /* the instruction's, unless a modifier's effect is a guess */
 
     /* What the modifiers come to. Negating B is negating A, since only products count. */
     int a_block_mask, a_block; /* block b reads A's block (b & ~mask) | a_block */
@@ -18,15 +18,11 @@ typedef struct smm_wave {
     uint64_t c_clear, c_flip;
 } smm_wave;
 
-/* Returns NULL, or why the modifiers are illegal. */
+/* Returns NULL, or why the modifiers are illegal. The descriptor's own arithmetic is not read. */
 const char *smm_wave_init(smm_wave *wave, const softmma_op_desc *desc);
 
 /* softmma_op_desc_next, unchecked. */
 bool smm_next_modifiers(softmma_op_desc *desc);
-
-static inline softmma_evidence smm_wave_evidence(const smm_wave *wave) {
-    return wave->assumed ? SOFTMMA_ASSUMED : wave->desc.instruction->evidence;
-}
 
 static inline bool smm_wave_has(const smm_wave *wave, softmma_operand operand) {
     return smm_is_operand(operand) && wave->layouts[operand].shape.format;

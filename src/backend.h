@@ -16,11 +16,10 @@ typedef struct smm_backend {
 
     softmma_status (*execute)(const softmma_op *op, const softmma_images *images);
     softmma_status (*gemm)(const smm_job *job);
+    size_t (*workspace)(const smm_job *job); /* that `gemm` needs; a GPU's backend has none */
 } smm_backend;
 
 extern const smm_backend smm_reference_backend, smm_cpu_backend, smm_hip_backend;
-
-typedef struct smm_workspace smm_workspace;
 
 struct softmma_context {
     const smm_backend *backend;
@@ -28,7 +27,6 @@ struct softmma_context {
     int threads; /* 0 leaves it to OpenMP */
     void *state; /* NULL in the default context */
     const softmma_device *device;
-    smm_workspace *workspace; /* NULL in a caller's context; see workspace.h */
 };
 
 struct softmma_op {
@@ -39,7 +37,11 @@ struct softmma_op {
 
 const softmma_context *smm_context_or_default(const softmma_context *context);
 
-/* smm_wave_init with a message, refusing what a strict context must. */
+/* Fails for a backend that runs only the instructions of a GPU. */
+softmma_status smm_check_own_arithmetic(const softmma_context *context);
+
+/* smm_wave_init with a message and the descriptor's own arithmetic, refusing what a strict context
+ * must. */
 softmma_status smm_resolve_wave(smm_wave *wave, const softmma_context *context,
                                 const softmma_op_desc *desc);
 

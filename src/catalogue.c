@@ -22,12 +22,31 @@ static pthread_once_t built = PTHREAD_ONCE_INIT;
 static const softmma_instruction *fill_entry(struct entry *entry, int arch, const smm_row *row) {
     entry->instruction = smm_instruction_of(&smm_archs[arch], row);
     entry->instruction.info.arch = &archs[arch];
-    if (row->scheme != SMM_MMA_SYNC) {
+    if (!smm_is_nvidia(row->scheme)) {
         (void)snprintf(entry->builtin, sizeof entry->builtin, "__builtin_amdgcn_%s",
                        row->builtin ? row->builtin : row->name + strlen("v_"));
         entry->instruction.info.builtin = entry->builtin;
     }
     return &entry->instruction.info;
+}
+
+static int merit_as_lender(const softmma_instruction *lender, const softmma_instruction *x) {
+    bool is_same_row = smm_row_of(lender) == smm_row_of(x);
+    return is_same_row ? SOFTMMA_MEASURED + (int)lender->evidence : (int)lender->evidence;
+}
+
+/* Of the instructions with these steps that are not assumed: the same one on another architecture
+ * if there is one, and the best known. */
+static const softmma_instruction *find_lender(const softmma_instruction *x, size_t count) {
+    const softmma_instruction *best = NULL;
+    for (const struct entry *entry = entries; entry < entries + count; entry++) {
+        const softmma_instruction *other = &entry->instruction.info;
+        if (smm_row_of(other)->arithmetic != smm_row_of(x)->arithmetic ||
+            other->evidence == SOFTMMA_ASSUMED)
+            continue;
+        if (!best || merit_as_lender(other, x) > merit_as_lender(best, x)) best = other;
+    }
+    return best;
 }
 
 static void build(void) {
@@ -43,6 +62,11 @@ static void build(void) {
         }
         archs[i] = (softmma_arch){arch->name, arch->family, arch->products,
                                   arch->wave, used - first, &lists[first]};
+    }
+    for (struct entry *entry = entries; entry < entries + used; entry++) {
+        if (entry->instruction.info.evidence != SOFTMMA_ASSUMED) continue;
+        const softmma_instruction *lender = find_lender(&entry->instruction.info, used);
+        entry->instruction.info.borrowed_from = lender ? lender->arch : NULL;
     }
 }
 
@@ -80,7 +104,7 @@ static const softmma_arch *search(const char *name) {
 
     char wanted[NAME_BYTES], own[NAME_BYTES];
     simplify(wanted, name);
-    bool specific = strcmp(wanted, "sm90a") == 0 || strcmp(wanted, "sm100a") == 0;
+    bool specific = has_word("sm90a sm100a sm120a", wanted);
     if (specific) wanted[strlen(wanted) - 1] = 0;
     for (size_t i = 0; (arch = softmma_arch_at(i)); i++) {
         simplify(own, arch->name);
@@ -110,7 +134,7 @@ softmma_status softmma_arch_find(const char *name, const softmma_arch **arch) {
 
 /* Passes over what CDNA3 added to the older mnemonics, and what PTX adds to ours. */
 static const char *skip_ornaments(const char *name) {
-    static const char *const ornaments[] = {"_", ".sync", ".aligned", ".row", ".col"};
+    static const char *const ornaments[] = {"_", ".mma_async", ".sync", ".aligned", ".row", ".col"};
     for (size_t i = 0; i < sizeof ornaments / sizeof *ornaments; i++)
         if (strncasecmp(name, ornaments[i], strlen(ornaments[i])) == 0)
             name += strlen(ornaments[i]);

@@ -1,6 +1,7 @@
 #include "choose.h"
 
 #include "emulator/k_order.h"
+#include "op.h"
 #include "status.h"
 
 /* Whether an input whose plain format is `plain` can be `wished`, and with what in its
@@ -47,36 +48,55 @@ static bool divides(const softmma_instruction *instruction, const smm_wish *wish
 
 static bool has_features(const softmma_instruction *instruction, const smm_wish *wish) {
     return wish->sparse == !!(instruction->modifiers & SOFTMMA_HAS_INDEX) &&
-           wish->scaled == !!(instruction->modifiers & SOFTMMA_HAS_SCALES);
+           wish->scale == instruction->scale && (instruction->has_layout || !wish->needs_layout);
 }
 
-/* Higher is better. rocWMMA 2.x has no use for 32-row instructions, and 1.x always takes the
- * tile's own rows. Neither uses f8f6f4, nor an instruction longer than the tile if it can help it.
- */
-static int merit(const softmma_instruction *instruction, const smm_wish *wish) {
+/* What makes one instruction better than another, the weightiest first. */
+enum { USUAL, FITS_TILE, SIXTEEN_ROWS, DEPTH, MERITS };
+typedef struct merits {
+    int of[MERITS];
+} merits;
+
+/* rocWMMA 2.x has no use for 32-row instructions, and 1.x always takes the tile's own rows. */
+static bool fits_tile(const softmma_instruction *instruction, const smm_wish *wish) {
     bool own_rows = instruction->m == wish->m && instruction->n == wish->n;
-    bool own_shape = own_rows && instruction->k == wish->k;
-    bool preferred = wish->k_order == SOFTMMA_K_RISING      ? own_shape
-                     : wish->k_order == SOFTMMA_K_ROCWMMA_2 ? false
-                                                            : own_rows;
-    if (wish->k_order && instruction->modifiers & SOFTMMA_HAS_FORMATS) return 1;
+    if (wish->k_order == SOFTMMA_K_RISING) return own_rows && instruction->k == wish->k;
+    return own_rows && wish->k_order != SOFTMMA_K_ROCWMMA_2;
+}
+
+/* rocWMMA uses no f8f6f4, nor an instruction longer than the tile if it can help it. */
+static merits merits_of(const softmma_instruction *instruction, const smm_wish *wish) {
+    bool unusual = wish->k_order ? instruction->modifiers & SOFTMMA_HAS_FORMATS
+                                 : smm_row_of(instruction)->modifiers & SMM_UNUSUAL;
     bool too_long =
         wish->pads && instruction->k > smm_k_order_padded(instruction, wish->k_order, wish->k);
-    int length = SMM_MAX_K + (too_long ? -instruction->k : instruction->k);
-    return (2 * preferred + (instruction->m == 16)) * 4 * SMM_MAX_K + length;
+    return (merits){{[USUAL] = !unusual,
+                     [FITS_TILE] = fits_tile(instruction, wish),
+                     [SIXTEEN_ROWS] = instruction->m == 16,
+                     [DEPTH] = too_long ? -instruction->k : instruction->k}};
+}
+
+static bool is_better(merits x, merits y) {
+    int first = 0;
+    while (first < MERITS - 1 && x.of[first] == y.of[first])
+        first++;
+    return x.of[first] > y.of[first];
 }
 
 static softmma_status fail_for_formats(const char *who, const smm_wish *wish) {
+    const char *scaled = !wish->scale                  ? ""
+                         : wish->scale == SOFTMMA_E8M0 ? "scaled "
+                                                       : "e4m3-scaled ";
     return SMM_UNSUPPORTED("%s has no %s%sproduct of %s and %s%s%s", who,
-                           wish->sparse ? "sparse " : "", wish->scaled ? "scaled " : "",
-                           smm_format_name(wish->a), smm_format_name(wish->b),
-                           wish->accumulator ? " into " : "",
+                           wish->sparse ? "sparse " : "", scaled, smm_format_name(wish->a),
+                           smm_format_name(wish->b), wish->accumulator ? " into " : "",
                            wish->accumulator ? smm_format_name(wish->accumulator) : "");
 }
 
 static softmma_status take_named(softmma_op_desc *desc, const smm_wish *wish) {
     const softmma_instruction *named;
     SMM_TRY(softmma_instruction_find(wish->arch, wish->instruction, &named));
+    if (wish->needs_layout) SMM_TRY(smm_check_has_layout(named));
     if (!takes_formats(named, wish, desc))
         return SMM_INVALID("%s multiplies %s and %s into %s, not %s and %s into %s", named->name,
                            smm_format_name(named->a), smm_format_name(named->b),
@@ -85,7 +105,7 @@ static softmma_status take_named(softmma_op_desc *desc, const smm_wish *wish) {
                            smm_format_name(wish->accumulator ? wish->accumulator : named->d));
     if (wish->sparse && !(named->modifiers & SOFTMMA_HAS_INDEX))
         return SMM_INVALID("%s is not sparse", named->name);
-    if (wish->scaled && !(named->modifiers & SOFTMMA_HAS_SCALES))
+    if (wish->scale && !(named->modifiers & SOFTMMA_HAS_SCALES))
         return SMM_INVALID("%s takes no scales", named->name);
     if (!divides(named, wish))
         return SMM_INVALID("the tile is not a whole number of %s", named->name);
@@ -96,7 +116,8 @@ static softmma_status take_best(softmma_op_desc *desc, const smm_wish *wish) {
     const softmma_arch *arch;
     SMM_TRY(softmma_arch_find(wish->arch, &arch));
     const softmma_instruction *misfit = NULL;
-    int best = 0;
+    merits best = {0};
+    bool found = false;
     for (size_t i = 0; i < arch->instruction_count; i++) {
         const softmma_instruction *instruction = arch->instructions[i];
         softmma_op_desc candidate;
@@ -105,12 +126,13 @@ static softmma_status take_best(softmma_op_desc *desc, const smm_wish *wish) {
             continue;
         if (!divides(instruction, wish)) {
             if (!misfit || instruction->m < misfit->m) misfit = instruction;
-        } else if (merit(instruction, wish) > best) {
-            best = merit(instruction, wish);
+        } else if (!found || is_better(merits_of(instruction, wish), best)) {
+            found = true;
+            best = merits_of(instruction, wish);
             *desc = candidate;
         }
     }
-    if (best) return SOFTMMA_OK;
+    if (found) return SOFTMMA_OK;
     if (!misfit) return fail_for_formats(arch->name, wish);
     return SMM_UNSUPPORTED("no instruction of %s for these formats divides the tile; a multiple "
                            "of %d x %d x %d would do",

@@ -9,7 +9,9 @@ typedef struct smm_wish {
     softmma_format a, b;
     softmma_format accumulator; /* or 0 for f32, f64 or i32 */
     int m, n, k;                /* of a tile; each may be 0 for any */
-    bool sparse, scaled;        /* required; a named instruction may have them unasked */
+    bool sparse; /* required, as a scale is; a named instruction may have them unasked */
+    softmma_format scale;
+    bool needs_layout;
     softmma_k_order k_order;
     bool pads; /* the tile may be partial, as in rocWMMA 2.x */
     int wave;

@@ -17,6 +17,11 @@ const softmma_context *smm_context_or_default(const softmma_context *context) {
     return context ? context : &default_context;
 }
 
+softmma_status smm_check_own_arithmetic(const softmma_context *context) {
+    if (!context->device) return SOFTMMA_OK;
+    return SMM_UNSUPPORTED("the hip backend runs a GPU's instructions, not a given arithmetic");
+}
+
 softmma_status softmma_backend_find(const char *name, softmma_backend *backend) {
     SMM_REQUIRE(name);
     SMM_REQUIRE(backend);

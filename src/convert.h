@@ -28,6 +28,16 @@ static inline void smm_store(void *array, int64_t index, int bytes, uint64_t bit
     smm_move((char *)array + index * bytes, &bits, bytes);
 }
 
+static inline int32_t smm_to_i32(int64_t x, bool saturates) {
+    if (saturates && x != (int32_t)x) return x < 0 ? INT32_MIN : INT32_MAX;
+    return (int32_t)x;
+}
+
+/* Flags that keep a finite x finite, if an arithmetic saturates. */
+static inline uint32_t smm_saturation(bool saturates, smm_number x) {
+    return saturates && smm_is_finite(x) ? SOFTMMA_SATURATE : 0;
+}
+
 /* The exact value of a double, and the double nearest to a number. */
 smm_number smm_from_double(double value);
 double smm_to_double(smm_number x);

@@ -95,11 +95,12 @@ static softmma_status put_case(const workspace *w, const softmma_dots *dots, int
             SMM_TRY(
                 put_sparse_group(w, i, k, dots->a + at, dots->index ? dots->index + at / 2 : NULL));
     }
-    int scales = w->wave->scaled ? depth / SMM_SCALE_BLOCK : 0;
+    int scales = smm_scale_count(&w->wave->arithmetic);
     for (int s = 0; s < scales; s++) {
         int64_t at = i * scales + s;
-        SMM_TRY(put(w, SOFTMMA_SCALE_A, i, s, dots->scale_a ? dots->scale_a[at] : SMM_SCALE_ONE));
-        SMM_TRY(put(w, SOFTMMA_SCALE_B, i, s, dots->scale_b ? dots->scale_b[at] : SMM_SCALE_ONE));
+        uint64_t one = smm_scale_one(&w->wave->arithmetic);
+        SMM_TRY(put(w, SOFTMMA_SCALE_A, i, s, dots->scale_a ? dots->scale_a[at] : one));
+        SMM_TRY(put(w, SOFTMMA_SCALE_B, i, s, dots->scale_b ? dots->scale_b[at] : one));
     }
     return put(w, SOFTMMA_D, i, 0, dots->c[i]);
 }
@@ -122,16 +123,22 @@ static softmma_status compute(const softmma_op *op, const workspace *w, const so
     return SOFTMMA_OK;
 }
 
+softmma_status smm_read_dots(softmma_dots *dots, const softmma_dots *given) {
+    SMM_TRY(SMM_READ(softmma_dots, dots, given, index));
+    if (dots->count < 0 || dots->count > MAX_CASES)
+        return SMM_INVALID("%lld cases is not from 0 to 2^24", (long long)dots->count);
+    if (dots->count && (!dots->a || !dots->b || !dots->c || !dots->d))
+        return SMM_INVALID("a, b, c or d is NULL");
+    return SOFTMMA_OK;
+}
+
 static softmma_status run(const softmma_op *op, const softmma_dots *given, const smm_trace *trace) {
     SMM_REQUIRE(op);
     softmma_dots dots;
-    SMM_TRY(SMM_READ(softmma_dots, &dots, given, index));
-    if (dots.count < 0 || dots.count > MAX_CASES)
-        return SMM_INVALID("%lld cases is not from 0 to 2^24", (long long)dots.count);
+    SMM_TRY(smm_read_dots(&dots, given));
     if (smm_wave_broadcasts(&op->wave))
         return SMM_UNSUPPORTED("single outputs cannot be run while CBSZ or BLGP broadcasts lanes");
     if (dots.count == 0) return SOFTMMA_OK;
-    if (!dots.a || !dots.b || !dots.c || !dots.d) return SMM_INVALID("a, b, c or d is NULL");
 
     workspace w;
     SMM_TRY(allocate(&w, &op->wave, dots.count));

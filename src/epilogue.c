@@ -6,13 +6,23 @@
 /* Outputs are handled in runs that fit the stack. */
 enum { RUN = 256 };
 
+void smm_job_convert(const smm_job *job, void *to, softmma_format to_format, const void *from,
+                     softmma_format from_format, int count) {
+    smm_convert(to, to_format, from, from_format, count, 0);
+    for (int i = 0; job->arithmetic.saturate && i < count; i++) {
+        if (smm_is_finite(smm_decode(to_format, smm_load(to, i, smm_bytes(to_format))))) continue;
+        smm_number x = smm_decode(from_format, smm_load(from, i, smm_bytes(from_format)));
+        smm_store(to, i, smm_bytes(to_format), smm_encode(to_format, x, smm_saturation(true, x)));
+    }
+}
+
 static void read_c(const smm_job *job, int64_t batch, int64_t i, int64_t j, int count, void *to) {
     const softmma_matrix *c = &job->c;
     uint64_t gathered[RUN];
     bool converts = c->format != job->accumulator;
     smm_copy(converts ? gathered : to, 1, smm_address(c, batch, i, j), c->col_stride,
              smm_bytes(c->format), count);
-    if (converts) smm_convert(to, job->accumulator, gathered, c->format, count, 0);
+    if (converts) smm_job_convert(job, to, job->accumulator, gathered, c->format, count);
 }
 
 static void write_d(const smm_job *job, int64_t batch, int64_t i, int64_t j, int count,
@@ -20,7 +30,7 @@ static void write_d(const smm_job *job, int64_t batch, int64_t i, int64_t j, int
     const softmma_matrix *d = &job->d;
     uint64_t converted[RUN];
     bool converts = d->format != job->accumulator;
-    if (converts) smm_convert(converted, d->format, from, job->accumulator, count, 0);
+    if (converts) smm_job_convert(job, converted, d->format, from, job->accumulator, count);
     smm_copy(smm_address(d, batch, i, j), d->col_stride, converts ? converted : from, 1,
              smm_bytes(d->format), count);
 }
@@ -72,13 +82,20 @@ static void scale_i32(const smm_job *job, uint32_t *x, const uint32_t *c, int co
         x[j] = (uint32_t)(job->alpha * x[j] + job->beta * c[j]);
 }
 
-static void scale_16_bit(const smm_job *job, uint16_t *x, const uint16_t *c, int count) {
+/* In any format, and saturating where the arithmetic does. An integer's beta * c stays exact. */
+static void scale_exactly(const smm_job *job, void *x, const void *c, int count) {
     softmma_format format = job->accumulator;
+    bool saturates = job->arithmetic.saturate;
+    int bytes = smm_bytes(format);
     smm_number alpha = smm_decode(format, job->alpha), beta = smm_decode(format, job->beta);
     for (int j = 0; j < count; j++) {
-        uint64_t beta_c = smm_encode(format, smm_multiply(beta, smm_decode(format, c[j])), 0);
-        smm_number product = smm_multiply(alpha, smm_decode(format, x[j]));
-        x[j] = (uint16_t)smm_encode(format, smm_add(product, smm_decode(format, beta_c)), 0);
+        smm_number beta_c = smm_multiply(beta, smm_decode(format, smm_load(c, j, bytes)));
+        if (smm_is_floating(format))
+            beta_c =
+                smm_decode(format, smm_encode(format, beta_c, smm_saturation(saturates, beta_c)));
+        smm_number sum =
+            smm_add(smm_multiply(alpha, smm_decode(format, smm_load(x, j, bytes))), beta_c);
+        smm_store(x, j, bytes, smm_encode(format, sum, smm_saturation(saturates, sum)));
     }
 }
 
@@ -95,17 +112,14 @@ static void scale(const smm_job *job, int64_t batch, int64_t i, int64_t j, int c
     else
         memset(&c, 0, (size_t)count * smm_bytes(job->accumulator));
 
-    switch (job->accumulator) {
-    case SOFTMMA_F32:
-    case SOFTMMA_F64:
-        if (HAS_FMA)
-            scale_floats_by_instruction(job, chains, &c, count);
-        else
-            scale_floats(job, chains, &c, count);
-        break;
-    case SOFTMMA_I32: scale_i32(job, chains, c.i32, count); break;
-    default: scale_16_bit(job, chains, c.halves, count); break;
-    }
+    if (job->arithmetic.saturate || smm_is_16_bit(job->accumulator))
+        scale_exactly(job, chains, &c, count);
+    else if (job->accumulator == SOFTMMA_I32)
+        scale_i32(job, chains, c.i32, count);
+    else if (HAS_FMA)
+        scale_floats_by_instruction(job, chains, &c, count);
+    else
+        scale_floats(job, chains, &c, count);
 }
 
 void smm_job_start(const smm_job *job, int64_t batch, int64_t i, int64_t j, int count,

@@ -85,7 +85,7 @@ static softmma_status check_indices(const transfer *t, const softmma_layout *sha
 /* Beyond the matrix a value is +0, a scale is 1 and a pair of indices is 0 and 1. */
 static uint64_t padding(softmma_operand operand, int col) {
     if (operand == SOFTMMA_INDEX) return col % 2;
-    return operand == SOFTMMA_SCALE_A || operand == SOFTMMA_SCALE_B ? SMM_SCALE_ONE : 0;
+    return operand == SOFTMMA_SCALE_A || operand == SOFTMMA_SCALE_B ? SOFTMMA_SCALE_ONE : 0;
 }
 
 static softmma_status load(softmma_fragment *fragment, const request *r) {

@@ -1,4 +1,4 @@
-/* A GEMM as a backend gets it: checked, with its instruction chosen, and not empty of outputs. */
+/* A GEMM as a backend gets it: checked, with its arithmetic settled, and not empty of outputs. */
 #ifndef SMM_JOB_H
 #define SMM_JOB_H
 
@@ -15,11 +15,21 @@ typedef struct smm_split {
     softmma_reduction reduction;
 } smm_split;
 
+/* Working space that a caller has set aside, aligned to 64 bytes. */
+typedef struct smm_workspace {
+    char *memory;
+    size_t bytes;
+} smm_workspace;
+
 typedef struct smm_job {
     const softmma_context *context;
-    const smm_wave *wave;
-    smm_arithmetic arithmetic;  /* the wave's, with A and B swapped if the job is transposed */
-    softmma_format accumulator; /* if not arithmetic.d, converted around each instruction */
+    const struct smm_backend *backend; /* the context's, or the native one */
+    softmma_arithmetic arithmetic;     /* with a and b swapped if the job is transposed */
+    softmma_op_desc op; /* for a GPU: the instruction that has that arithmetic, if one was named */
+    bool sparse;
+    softmma_rounding input_rounding; /* of xf32 */
+    uint32_t scale_one;              /* stands for an absent scale */
+    softmma_format accumulator;      /* if not arithmetic.d, converted around each instruction */
 
     int64_t m, n, k, batch;
     int64_t depth; /* k with its padding; a multiple of span */
@@ -42,6 +52,7 @@ typedef struct smm_job {
     void *progress_user;
     softmma_gemm_report *report; /* the backend sets kernel and adds to general_steps */
 
+    smm_workspace workspace;
     smm_split split;
     const smm_trace *trace; /* or NULL; a traced job has one output, on the reference backend */
     int64_t first_k;        /* for the trace: where this run of k begins in the caller's */
@@ -58,9 +69,27 @@ static inline int64_t smm_job_depth(const smm_job *job, int64_t k) {
     return smm_ceil_div(k, job->tile_k) * job->span;
 }
 
+static inline int smm_job_instruction_k(const smm_job *job) {
+    return job->arithmetic.products << job->sparse;
+}
+
+/* The scales in a row of A, if the arithmetic has any. */
+static inline int64_t smm_job_scales(const smm_job *job) {
+    return smm_ceil_div(job->k, job->arithmetic.scale_block);
+}
+
+/* An element of A or B as the instruction gets it. An xf32 is rounded by a carry into the bits
+ * that count, and a NaN stays one. */
+static inline uint64_t smm_job_input(const smm_job *job, uint64_t bits) {
+    if (!job->input_rounding) return bits;
+    uint32_t word = (uint32_t)bits;
+    if ((word & 0x7fffffff) > 0x7f800000) return word | 0x00400000;
+    return word + 0xfff + ((word >> 13 & 1) | (job->input_rounding == SOFTMMA_ROUND_AWAY));
+}
+
 /* The columns of A: for a sparse job, its stored values. */
 static inline int64_t smm_job_a_cols(const smm_job *job) {
-    return job->wave->sparse ? 2 * smm_ceil_div(job->k, 4) : job->k;
+    return job->sparse ? 2 * smm_ceil_div(job->k, 4) : job->k;
 }
 
 static inline double smm_job_products(const smm_job *job) {
@@ -83,6 +112,10 @@ static inline void smm_job_transpose(smm_job *job) {
     job->arithmetic.a = job->a.format;
     job->arithmetic.b = job->b.format;
 }
+
+/* Converts sums. Where the arithmetic saturates, so does this, but an infinity stays one. */
+void smm_job_convert(const smm_job *job, void *to, softmma_format to_format, const void *from,
+                     softmma_format from_format, int count);
 
 /* The two ends of the chains of `count` outputs from (i, j) along a row. `chains` holds adjacent
  * values in the accumulator's format. Finishing writes D and spoils `chains`; it needs the

@@ -39,6 +39,18 @@ static softmma_status find_layout(const softmma_op *op, softmma_operand operand,
     return SOFTMMA_OK;
 }
 
+softmma_status smm_check_has_layout(const softmma_instruction *instruction) {
+    if (instruction->has_layout) return SOFTMMA_OK;
+    return SMM_UNSUPPORTED("the register layout of %s is not modelled", instruction->name);
+}
+
+/* The same, where the hardware's own is asked for. */
+static softmma_status find_true_layout(const softmma_op *op, softmma_operand operand,
+                                       const smm_layout **layout) {
+    SMM_TRY(find_layout(op, operand, layout));
+    return smm_check_has_layout(op->wave.desc.instruction);
+}
+
 const softmma_layout *softmma_op_layout(const softmma_op *op, softmma_operand operand) {
     return op && smm_wave_has(&op->wave, operand) ? &op->wave.layouts[operand].shape : NULL;
 }
@@ -47,7 +59,7 @@ softmma_status softmma_op_locate(const softmma_op *op, softmma_operand operand,
                                  softmma_element element, int32_t copy,
                                  softmma_location *location) {
     const smm_layout *layout;
-    SMM_TRY(find_layout(op, operand, &layout));
+    SMM_TRY(find_true_layout(op, operand, &layout));
     SMM_TRY(smm_check_element(&layout->shape, element));
     if (copy < 0 || copy >= layout->shape.copies)
         return SMM_INVALID("copy %d is not from 0 to %d", copy, layout->shape.copies - 1);
@@ -59,7 +71,7 @@ softmma_status softmma_op_locate(const softmma_op *op, softmma_operand operand,
 softmma_status softmma_op_source(const softmma_op *op, softmma_operand operand,
                                  softmma_element element, softmma_location *location) {
     const smm_layout *layout;
-    SMM_TRY(find_layout(op, operand, &layout));
+    SMM_TRY(find_true_layout(op, operand, &layout));
     SMM_TRY(smm_check_element(&layout->shape, element));
     SMM_REQUIRE(location);
     *location = smm_location(layout, smm_wave_source(&op->wave, operand, element, 0));
@@ -69,7 +81,7 @@ softmma_status softmma_op_source(const softmma_op *op, softmma_operand operand,
 softmma_status softmma_op_element_at(const softmma_op *op, softmma_operand operand, int32_t lane,
                                      int32_t slot, softmma_element *element) {
     const smm_layout *layout;
-    SMM_TRY(find_layout(op, operand, &layout));
+    SMM_TRY(find_true_layout(op, operand, &layout));
     SMM_TRY(smm_check_slot(&layout->shape, lane, slot));
     SMM_REQUIRE(element);
     int copy;

@@ -10,7 +10,6 @@ library_sources = emulator_sources + files(
   'format.c',
   'fragment.c',
   'fragment_io.c',
-  'gemm.c',
   'layout.c',
   'matrix.c',
   'mma.c',
@@ -18,7 +17,6 @@ library_sources = emulator_sources + files(
   'parallel.c',
   'reference.c',
   'sparse.c',
-  'split_k.c',
   'status.c',
   'tile.c',
   'trace.c',
@@ -33,9 +31,12 @@ library_args += cc.get_supported_arguments('-fno-sanitize=function')
 
 private_include = [public_include, include_directories('..')]
 
+subdir('arithmetic')
 subdir('cpu')
+subdir('gemm')
 subdir('graph')
 subdir('hip')
+subdir('native')
 
 version_script = meson.current_source_dir() / 'softmma.map'
 libsoftmma = both_libraries(

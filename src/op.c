@@ -1,6 +1,7 @@
 /* Making ops and executing them on register images. */
 #include "op.h"
 
+#include "arithmetic/check.h"
 #include "status.h"
 
 #include <stdlib.h>
@@ -11,12 +12,45 @@ const char *smm_operand_name(softmma_operand operand) {
     return smm_is_operand(operand) ? names[operand] : "such operand";
 }
 
+/* The two encodings of an 8-bit format fill the same registers. */
+static bool stands_for(softmma_format given, softmma_format own) {
+    const softmma_format_info *x = &smm_formats[given].info, *y = &smm_formats[own].info;
+    return given == own || (x->bits == 8 && y->bits == 8 && x->exponent_bits &&
+                            x->exponent_bits == y->exponent_bits);
+}
+
+static softmma_status replace_arithmetic(smm_wave *wave, const softmma_arithmetic *given) {
+    const softmma_arithmetic *own = &wave->arithmetic;
+    const char *name = wave->desc.instruction->name;
+    softmma_arithmetic x;
+    SMM_TRY(smm_arithmetic_read(&x, given));
+    if (!stands_for(x.a, own->a) || !stands_for(x.b, own->b) || x.d != own->d)
+        return SMM_INVALID("%s multiplies %s and %s into %s, but the arithmetic %s and %s into %s",
+                           name, smm_format_name(own->a), smm_format_name(own->b),
+                           smm_format_name(own->d), smm_format_name(x.a), smm_format_name(x.b),
+                           smm_format_name(x.d));
+    if (x.scale != own->scale || x.scale_block != own->scale_block)
+        return SMM_INVALID("%s and the arithmetic differ in their scales", name);
+    SMM_TRY(smm_arithmetic_saturate(&x, wave->desc.flags));
+    smm_arithmetic_set_products(&x, own->products);
+    wave->arithmetic = x;
+    wave->layouts[SOFTMMA_A].shape.format = x.a;
+    wave->layouts[SOFTMMA_B].shape.format = x.b;
+    wave->desc.arithmetic = NULL;
+    wave->evidence = 0;
+    return SOFTMMA_OK;
+}
+
 softmma_status smm_resolve_wave(smm_wave *wave, const softmma_context *context,
                                 const softmma_op_desc *desc) {
     const char *name = desc->instruction->name, *arch = desc->instruction->arch->name;
     const char *fault = smm_wave_init(wave, desc);
     if (fault) return SMM_INVALID("%s on %s: %s", name, arch, fault);
-    if (wave->assumed && context->flags & SOFTMMA_STRICT)
+    if (desc->arithmetic) {
+        SMM_TRY(smm_check_own_arithmetic(context));
+        return replace_arithmetic(wave, desc->arithmetic);
+    }
+    if (wave->evidence == SOFTMMA_ASSUMED && context->flags & SOFTMMA_STRICT)
         return SMM_UNSUPPORTED("%s on %s: these results are assumed, which strict mode refuses",
                                name, arch);
     return SOFTMMA_OK;
@@ -43,7 +77,12 @@ softmma_status softmma_op_create(softmma_op **op, const softmma_context *context
 }
 
 int softmma_op_desc_next(softmma_op_desc *desc) {
-    return desc && desc->size >= sizeof *desc && desc->instruction && smm_next_modifiers(desc);
+    size_t known = offsetof(softmma_op_desc, arithmetic);
+    if (!desc || desc->size < known || !desc->instruction) return 0;
+    softmma_op_desc next = {0};
+    bool exists = smm_next_modifiers(memcpy(&next, desc, known));
+    memcpy(desc, &next, known);
+    return exists;
 }
 
 void softmma_op_destroy(softmma_op *op) {
@@ -52,7 +91,14 @@ void softmma_op_destroy(softmma_op *op) {
 }
 
 softmma_evidence softmma_op_evidence(const softmma_op *op) {
-    return op ? smm_wave_evidence(&op->wave) : 0;
+    return op ? op->wave.evidence : 0;
+}
+
+softmma_status softmma_op_arithmetic(const softmma_op *op, softmma_arithmetic *arithmetic) {
+    SMM_REQUIRE(op);
+    SMM_TRY(smm_arithmetic_has_room(arithmetic));
+    smm_arithmetic_write(arithmetic, &op->wave.arithmetic);
+    return SOFTMMA_OK;
 }
 
 softmma_status smm_check_images(const smm_wave *wave, const softmma_images *images) {

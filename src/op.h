@@ -16,4 +16,9 @@ softmma_status smm_check_bits(const softmma_layout *shape, softmma_operand opera
 softmma_status smm_check_element(const softmma_layout *shape, softmma_element element);
 softmma_status smm_check_slot(const softmma_layout *shape, int lane, int slot);
 
+softmma_status smm_check_has_layout(const softmma_instruction *instruction);
+
+/* A copy of the caller's, with its count and pointers checked. */
+softmma_status smm_read_dots(softmma_dots *dots, const softmma_dots *given);
+
 #endif

@@ -3,7 +3,6 @@
 #include "forks.h"
 #include "fpenv.h"
 #include "status.h"
-#include "workspace.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -129,6 +128,10 @@ static int wanted_threads(const smm_work *work) {
     return (int)smm_min64(work->threads, work->tasks);
 }
 
+size_t smm_work_bytes(const smm_work *work) {
+    return smm_max(1, wanted_threads(work)) * scratch_stride(work);
+}
+
 /* `given` is NULL, or has room for the scratch of all the wanted threads. */
 static softmma_status run_work(const smm_work *work, char *given) {
     int threads = claim_threads(wanted_threads(work));
@@ -152,11 +155,6 @@ softmma_status smm_parallel(const smm_work *work) {
 softmma_status smm_parallel_job(const smm_job *job, smm_work work) {
     work.progress = job->progress;
     work.progress_user = job->progress_user;
-    smm_workspace *space = job->context->workspace;
-    if (!space) return run_work(&work, NULL);
-
-    size_t bytes = smm_max(1, wanted_threads(&work)) * scratch_stride(&work);
-    if (space->memory) return run_work(&work, bytes <= space->bytes ? space->memory : NULL);
-    if (space->bytes < bytes) space->bytes = bytes;
-    return SOFTMMA_OK;
+    bool fits = job->workspace.memory && smm_work_bytes(&work) <= job->workspace.bytes;
+    return run_work(&work, fits ? job->workspace.memory : NULL);
 }

@@ -31,8 +31,11 @@ int smm_threads_for(const softmma_context *context, double nanoseconds);
  * Unless it is cancelled, this fails before any task runs. */
 softmma_status smm_parallel(const smm_work *work);
 
-/* The same for the work of a GEMM, with the job's progress callback and its context's workspace. */
+/* The same for the work of a GEMM, with the job's progress callback and its workspace. */
 softmma_status smm_parallel_job(const smm_job *job, smm_work work);
+
+/* The scratch of all its threads. */
+size_t smm_work_bytes(const smm_work *work);
 
 /* For a long task to report the fraction of itself that is done. False means stop. */
 bool smm_worker_continues(const smm_worker *worker, double done);

@@ -1,4 +1,4 @@
-/* The reference backend: every output straight from the scalar models. */
+/* The reference backend: every output straight from the scalar rules. */
 #include "parallel.h"
 #include "trace.h"
 
@@ -27,9 +27,10 @@ typedef struct output {
     int64_t batch, i, j;
 } output;
 
-static uint64_t scale_at(const softmma_matrix *scales, int64_t batch, int64_t i, int64_t j,
-                         bool inside) {
-    return scales->data && inside ? smm_get(scales, batch, i, j) : SMM_SCALE_ONE;
+static uint64_t scale_at(const smm_job *job, softmma_matrix scales, int64_t batch, int64_t line,
+                         int64_t block) {
+    bool is_given = scales.data && block < smm_job_scales(job);
+    return is_given ? smm_get(&scales, batch, line, block) : job->scale_one;
 }
 
 /* The instruction that begins at position `first` of an output's chain. */
@@ -37,30 +38,28 @@ static uint64_t run_instruction(const smm_job *job, output at, int64_t first, ui
     uint64_t a[SMM_MAX_K], b[SMM_MAX_K];
     int64_t ks[SMM_MAX_K];
     for (int s = 0; s < job->arithmetic.products; s++) {
-        int64_t col = job->wave->sparse ? first / 2 + s : smm_job_k(job, first + s), k = col;
+        int64_t col = job->sparse ? first / 2 + s : smm_job_k(job, first + s), k = col;
         bool stored = col < smm_job_a_cols(job);
-        if (job->wave->sparse)
+        if (job->sparse)
             k = stored ? first + smm_sparse_k(s, (int)smm_get(&job->a_index, at.batch, at.i, col))
                        : job->k;
-        a[s] = stored ? smm_get(&job->a, at.batch, at.i, col) : 0;
-        b[s] = k < job->k ? smm_get(&job->b, at.batch, k, at.j) : 0;
+        a[s] = stored ? smm_job_input(job, smm_get(&job->a, at.batch, at.i, col)) : 0;
+        b[s] = k < job->k ? smm_job_input(job, smm_get(&job->b, at.batch, k, at.j)) : 0;
         ks[s] = k;
     }
-    if (!job->wave->scaled) return smm_job_dot(job, &(smm_factors){a, b}, ks, c);
 
-    uint64_t scale_a[SMM_MAX_K / SMM_SCALE_BLOCK], scale_b[SMM_MAX_K / SMM_SCALE_BLOCK];
-    for (int s = 0; s < job->arithmetic.products / SMM_SCALE_BLOCK; s++) {
-        int64_t block = first / SMM_SCALE_BLOCK + s;
-        bool inside = block * SMM_SCALE_BLOCK < job->k;
-        scale_a[s] = scale_at(&job->a_scale, at.batch, at.i, block, inside);
-        scale_b[s] = scale_at(&job->b_scale, at.batch, block, at.j, inside);
+    uint64_t scale_a[SMM_MAX_SCALES], scale_b[SMM_MAX_SCALES];
+    for (int s = 0; s < smm_scale_count(&job->arithmetic); s++) {
+        int64_t block = first / job->arithmetic.scale_block + s;
+        scale_a[s] = scale_at(job, job->a_scale, at.batch, at.i, block);
+        scale_b[s] = scale_at(job, smm_transposed(job->b_scale), at.batch, at.j, block);
     }
     return smm_job_dot(job, &(smm_factors){a, b, scale_a, scale_b}, ks, c);
 }
 
 static uint64_t run_chain(const smm_job *job, output at, uint64_t c) {
     softmma_format wide = job->arithmetic.d, narrow = job->accumulator;
-    for (int64_t first = 0; first < job->depth; first += job->wave->desc.instruction->k) {
+    for (int64_t first = 0; first < job->depth; first += smm_job_instruction_k(job)) {
         if (narrow != wide) c = smm_recode(wide, narrow, c, 0);
         c = run_instruction(job, at, first, c);
         if (narrow == wide) continue;
@@ -86,12 +85,24 @@ static void multiply_run(const void *argument, int64_t task, const smm_worker *w
     smm_job_finish(job, first.batch, first.i, first.j, count, chains);
 }
 
-static softmma_status gemm(const smm_job *job) {
-    job->report->kernel = smm_reference_backend.name;
-    int64_t tasks = job->batch * job->m * smm_ceil_div(job->n, OUTPUTS_PER_TASK);
-    int threads = smm_threads_for(job->context, smm_job_products(job) * NANOSECONDS_PER_PRODUCT);
-    return smm_parallel_job(
-        job, (smm_work){multiply_run, job, tasks, threads, OUTPUTS_PER_TASK * sizeof(uint64_t)});
+static smm_work work_of(const smm_job *job) {
+    return (smm_work){
+        .run = multiply_run,
+        .argument = job,
+        .tasks = job->batch * job->m * smm_ceil_div(job->n, OUTPUTS_PER_TASK),
+        .threads = smm_threads_for(job->context, smm_job_products(job) * NANOSECONDS_PER_PRODUCT),
+        .scratch_bytes = OUTPUTS_PER_TASK * sizeof(uint64_t)};
 }
 
-const smm_backend smm_reference_backend = {"reference", .execute = execute, .gemm = gemm};
+static softmma_status gemm(const smm_job *job) {
+    job->report->kernel = smm_reference_backend.name;
+    return smm_parallel_job(job, work_of(job));
+}
+
+static size_t workspace(const smm_job *job) {
+    smm_work work = work_of(job);
+    return smm_work_bytes(&work);
+}
+
+const smm_backend smm_reference_backend = {
+    .name = "reference", .execute = execute, .gemm = gemm, .workspace = workspace};

@@ -5,7 +5,7 @@ typedef struct relay {
     const int64_t *ks;
 } relay;
 
-/* The models count products within an instruction; the observer wants the k of memory. */
+/* The rules count products within an instruction; the observer wants the k of memory. */
 static void renumber(void *user, const softmma_event *event) {
     const relay *r = user;
     softmma_event renumbered = *event;
@@ -24,7 +24,8 @@ uint64_t smm_trace_dot(const smm_job *job, const smm_factors *factors, const int
 void smm_trace_rounding(const smm_job *job, softmma_stage stage, const char *subject, smm_number x,
                         softmma_format format) {
     if (!job->trace) return;
-    smm_number rounded = smm_decode(format, smm_encode(format, x, 0));
+    smm_number rounded =
+        smm_decode(format, smm_encode(format, x, smm_saturation(job->arithmetic.saturate, x)));
     softmma_event event = smm_event(stage, subject, "rounded to nearest even", x, rounded);
     event.format = format;
     job->trace->observer(job->trace->user, &event);

@@ -1,6 +1,6 @@
 harness_dep = declare_dependency(
   include_directories: include_directories('support'),
-  link_with: static_library('harness', 'support/harness.c', dependencies: [check, support_dep]),
+  link_with: static_library('harness', ['support/drawn.c', 'support/harness.c'], dependencies: [check, support_dep]),
   dependencies: [check, support_dep],
 )
 

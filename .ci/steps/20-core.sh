@@ -24,7 +24,7 @@ done
 echo "Dependencies run one way; the rocBLAS drop-in shares only the loader of OpenBLAS"
 {
     grep -rnE '#include ["<](\.\./)*(src|emulator)/' bench cli compat examples include python |
-        grep -v 'src/cpu/blas/openblas.h' || true
+        grep -v 'src/native/openblas.h' || true
     grep -rnE '#include ["<](\.\./)*(cli|compat|python)/' cli compat emulator include src || true
     grep -rnE '#include (["<](\.\./)*src/|<(math|pthread|stdio|stdlib)\.h>)' emulator || true
 } | diff /dev/null -

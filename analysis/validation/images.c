@@ -152,6 +152,11 @@ static output_place place_of(const image_batch *batch, int64_t output) {
 static uint64_t read_element(const image_batch *batch, softmma_operand operand,
                              const uint32_t *image, softmma_element element, int copy) {
     const softmma_layout *layout = layout_of(batch, operand);
+    if (!batch->trial->op.instruction->has_layout) {
+        uint64_t values[MAX_VALUES];
+        softmma_op_unpack(batch->ops[TRUSTED], operand, values, image);
+        return values[element.row * layout->cols + element.col];
+    }
     softmma_location at;
     if (layout->copies > 1)
         softmma_op_locate(batch->ops[TRUSTED], operand, element, copy % layout->copies, &at);

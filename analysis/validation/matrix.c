@@ -111,7 +111,8 @@ static softmma_status add_products(schedule *s, const softmma_instruction *instr
             if (s->plan->quick && layout != (int)kind % LAYOUTS) continue;
             trial t = {.op = draw_types(s), .kind = kind, .layout = layout};
             ATTEMPT(add_trial(s, try_gemm, t));
-            if (instruction->blocks == 1) ATTEMPT(add_trial(s, try_fragments, t));
+            if (instruction->blocks == 1 && instruction->has_layout)
+                ATTEMPT(add_trial(s, try_fragments, t));
         }
     return SOFTMMA_OK;
 }

@@ -71,6 +71,8 @@ static void fill_row(problem *p, softmma_operand operand, int64_t batch, int64_t
         if (operand == SOFTMMA_INDEX) pair = j % 2 ? pair >> 2 : draw_index_pair(&p->r);
         uint64_t bits =
             operand == SOFTMMA_INDEX ? pair & 3 : input_draw(&p->r, x->view.format, p->trial->kind);
+        if (operand >= SOFTMMA_SCALE_A && x->view.format == SOFTMMA_E4M3)
+            bits &= 0x7f; /* no sign */
         memcpy(address(x, batch, i, j), &bits, element_bytes(x));
     }
 }
@@ -87,16 +89,17 @@ static softmma_status draw_input(problem *p, softmma_operand operand, softmma_fo
 }
 
 static softmma_status draw_matrices(problem *p) {
-    uint32_t has = p->trial->op.instruction->modifiers;
+    const softmma_instruction *x = p->trial->op.instruction;
+    uint32_t has = x->modifiers;
     int64_t stored = has & SOFTMMA_HAS_INDEX ? (p->k + 3) / 4 * 2 : p->k;
-    int64_t scales = (p->k + SOFTMMA_SCALE_BLOCK - 1) / SOFTMMA_SCALE_BLOCK;
     ATTEMPT(draw_input(p, SOFTMMA_A, p->tile.a, p->m, stored));
     ATTEMPT(draw_input(p, SOFTMMA_B, p->tile.b, p->k, p->n));
     ATTEMPT(draw_input(p, SOFTMMA_D, p->tile.accumulator, p->m, p->n));
     if (has & SOFTMMA_HAS_INDEX) ATTEMPT(draw_input(p, SOFTMMA_INDEX, SOFTMMA_U8, p->m, stored));
-    if (has & SOFTMMA_HAS_SCALES) {
-        ATTEMPT(draw_input(p, SOFTMMA_SCALE_A, SOFTMMA_E8M0, p->m, scales));
-        ATTEMPT(draw_input(p, SOFTMMA_SCALE_B, SOFTMMA_E8M0, scales, p->n));
+    if (x->scale) {
+        int64_t scales = ceil_div(p->k, x->scale_block);
+        ATTEMPT(draw_input(p, SOFTMMA_SCALE_A, x->scale, p->m, scales));
+        ATTEMPT(draw_input(p, SOFTMMA_SCALE_B, x->scale, scales, p->n));
     }
     for (int side = 0; side < SIDES; side++)
         ATTEMPT(allocate(p, &p->results[side], p->tile.accumulator, p->m, p->n,
@@ -229,15 +232,16 @@ typedef struct link {
 
 static uint64_t read_link(const void *source, softmma_operand operand, int k) {
     const link *at = source;
+    const softmma_instruction *instruction = at->problem->trial->op.instruction;
     const padded *x = &at->problem->inputs[operand];
     bool is_scale = operand == SOFTMMA_SCALE_A || operand == SOFTMMA_SCALE_B;
     bool of_b = operand == SOFTMMA_B || operand == SOFTMMA_SCALE_B;
     bool halved = !of_b && at->problem->inputs[SOFTMMA_INDEX].memory;
-    int64_t position = at->first_k / (is_scale ? SOFTMMA_SCALE_BLOCK : 1 + halved) + k;
+    int64_t position = at->first_k / (is_scale ? instruction->scale_block : 1 + halved) + k;
     if (position < (of_b ? x->rows : x->cols))
         return of_b ? get(x, at->batch, position, at->j) : get(x, at->batch, at->i, position);
     if (operand == SOFTMMA_INDEX) return k % 2;
-    return is_scale ? SOFTMMA_SCALE_ONE : 0;
+    return is_scale ? scale_one_of(instruction) : 0;
 }
 
 /* Walks the chain in rising k, to the first instruction on which the backends differ. */

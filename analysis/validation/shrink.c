@@ -74,10 +74,9 @@ static softmma_status drop_products(shrinker *s) {
 
 static softmma_status drop_scales(shrinker *s) {
     const softmma_instruction *instruction = s->next.op.instruction;
-    if (!(instruction->modifiers & SOFTMMA_HAS_SCALES)) return SOFTMMA_OK;
-    for (int i = 0; i < instruction->k / SOFTMMA_SCALE_BLOCK; i++) {
-        ATTEMPT(try_value(s, &s->next.one.scale_a[i], SOFTMMA_SCALE_ONE));
-        ATTEMPT(try_value(s, &s->next.one.scale_b[i], SOFTMMA_SCALE_ONE));
+    for (int i = 0; i < scales_of(instruction); i++) {
+        ATTEMPT(try_value(s, &s->next.one.scale_a[i], scale_one_of(instruction)));
+        ATTEMPT(try_value(s, &s->next.one.scale_b[i], scale_one_of(instruction)));
     }
     return SOFTMMA_OK;
 }

@@ -64,8 +64,7 @@ void case_gather(vector_case *one, const softmma_instruction *instruction, opera
         one->index[s] = read(source, SOFTMMA_INDEX, s);
         one->a[s / 2 * 4 + one->index[s]] = read(source, SOFTMMA_A, s);
     }
-    bool scaled = instruction->modifiers & SOFTMMA_HAS_SCALES;
-    for (int s = 0; scaled && s < instruction->k / SOFTMMA_SCALE_BLOCK; s++) {
+    for (int s = 0; s < scales_of(instruction); s++) {
         one->scale_a[s] = read(source, SOFTMMA_SCALE_A, s);
         one->scale_b[s] = read(source, SOFTMMA_SCALE_B, s);
     }

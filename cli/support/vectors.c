@@ -71,8 +71,8 @@ void vector_write_case(FILE *file, const vector_header *header, const vector_cas
 
     if (one->has_index) write_field(file, " | index ", one->index, k / 2, 1);
     if (header->op.instruction->modifiers & SOFTMMA_HAS_SCALES) {
-        write_field(file, " | scale_a ", one->scale_a, k / SOFTMMA_SCALE_BLOCK, 2);
-        write_field(file, " | scale_b ", one->scale_b, k / SOFTMMA_SCALE_BLOCK, 2);
+        write_field(file, " | scale_a ", one->scale_a, scales_of(header->op.instruction), 2);
+        write_field(file, " | scale_b ", one->scale_b, scales_of(header->op.instruction), 2);
     }
     fputc('\n', file);
 }

@@ -193,7 +193,7 @@ static exit_status read_result(reader *r, char *text) {
 static exit_status read_named_field(reader *r, char *text) {
     const softmma_instruction *instruction = r->op.instruction;
     const char *name = next_word(&text);
-    int scales = instruction->k / SOFTMMA_SCALE_BLOCK;
+    int scales = scales_of(instruction);
     if (instruction->modifiers & SOFTMMA_HAS_INDEX && strcmp(name, "index") == 0) {
         r->one.has_index = true;
         return read_field(r, text, name, 2, r->one.index, instruction->k / 2);
@@ -216,8 +216,8 @@ static exit_status read_case(reader *r, char *text) {
     TRY(read_result(r, cut(&text, "|")));
 
     one->has_index = false;
-    for (int s = 0; s < VECTOR_MAX_K / SOFTMMA_SCALE_BLOCK; s++)
-        one->scale_a[s] = one->scale_b[s] = SOFTMMA_SCALE_ONE;
+    for (int s = 0; s < scales_of(r->op.instruction); s++)
+        one->scale_a[s] = one->scale_b[s] = scale_one_of(r->op.instruction);
     while (*(text = trimmed(text)))
         TRY(read_named_field(r, cut(&text, "|")));
     return EXIT_OK;

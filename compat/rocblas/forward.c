@@ -2,7 +2,7 @@
  * all by reference, so one loop over a routine's parameters passes any of them on. */
 #include "../arch.h"
 #include "call.h"
-#include "src/cpu/blas/openblas.h"
+#include "src/native/openblas.h"
 
 #include <limits.h>
 #include <string.h>

@@ -39,8 +39,18 @@ static softmma_matrix view_of(const smm_array *x, int operation) {
     return view;
 }
 
-/* A GPU with no matrix instruction for f32 or f64 uses its vector FMAs. A chain of those is what
- * gfx942's instructions compute. */
+/* Their NaN is AMD's. */
+#define FMA_CHAIN(format, bits)                                                                    \
+    {.size = sizeof(softmma_arithmetic),                                                           \
+     .rule = SOFTMMA_RULE_FMA,                                                                     \
+     .a = (format),                                                                                \
+     .b = (format),                                                                                \
+     .d = (format),                                                                                \
+     .nan = (bits)}
+static const softmma_arithmetic fma_f32 = FMA_CHAIN(SOFTMMA_F32, 0xffc00000);
+static const softmma_arithmetic fma_f64 = FMA_CHAIN(SOFTMMA_F64, 0xfff8000000000000);
+
+/* A GPU with no matrix instruction for f32 or f64 uses its vector FMAs. */
 static void choose_arithmetic(softmma_gemm_desc *desc, const smm_call *call) {
     desc->arch = call->handle->arch;
     if (smm_is_native(desc->arch)) return;
@@ -49,8 +59,10 @@ static void choose_arithmetic(softmma_gemm_desc *desc, const smm_call *call) {
         desc->a.format = desc->b.format = SOFTMMA_XF32;
     const softmma_instruction *instruction;
     if ((desc->a.format == SOFTMMA_F32 || desc->a.format == SOFTMMA_F64) &&
-        softmma_gemm_instruction(desc, &instruction) == SOFTMMA_UNSUPPORTED)
-        desc->arch = "gfx942";
+        softmma_gemm_instruction(desc, &instruction) == SOFTMMA_UNSUPPORTED) {
+        desc->arch = NULL;
+        desc->arithmetic = desc->a.format == SOFTMMA_F32 ? &fma_f32 : &fma_f64;
+    }
 }
 
 /* Over k = 0 the chain is +0, and an alpha of -0 leaves exactly beta C. */
@@ -185,7 +197,7 @@ static rocblas_status translate(softmma_status status) {
 /* If there is no instruction, the product itself says so. */
 static bool is_admitted(const softmma_gemm_desc *desc) {
     const softmma_instruction *instruction;
-    return !desc->k || smm_is_native(desc->arch) ||
+    return !desc->k || desc->arithmetic || smm_is_native(desc->arch) ||
            softmma_gemm_instruction(desc, &instruction) != SOFTMMA_OK ||
            smm_compat_admits(SMM_ROCBLAS, instruction, instruction->evidence);
 }

@@ -19,10 +19,14 @@ const smm_arch smm_archs[SMM_ARCH_COUNT] = {
     {"gfx1153", "RDNA3.5",   "820m",                                  SMM_GFX11_OTHERS, 32, smm_rdna_rows},
     {"gfx1200", "RDNA4",     "rx9060xt",                              SMM_GFX1200,      32, smm_rdna_rows, OCP},
     {"gfx1201", "RDNA4",     "r9700 rx9070 rx9070xt",                 SMM_GFX1201,      32, smm_rdna_rows, OCP},
+    {"sm_70",   "Volta",     "v100",                                  SMM_SM70,         32, smm_nvidia_rows},
+    {"sm_75",   "Turing",    "rtx2080ti t4",                          SMM_SM75,         32, smm_nvidia_rows},
     {"sm_80",   "Ampere",    "a100",                                  SMM_SM80,         32, smm_nvidia_rows},
+    {"sm_86",   "Ampere",    "a2 a10 a10g a40 rtx3090 rtxa6000",      SMM_SM86,         32, smm_nvidia_rows},
     {"sm_89",   "Ada",       "l4 l40 l40s rtx4090",                   SMM_SM89,         32, smm_nvidia_rows, OCP},
     {"sm_90",   "Hopper",    "gh200 h100 h200",                       SMM_SM90,         32, smm_nvidia_rows, OCP},
     {"sm_100",  "Blackwell", "b200",                                  SMM_SM100,        32, smm_nvidia_rows, OCP},
+    {"sm_120",  "Blackwell", "rtx5080 rtx5090 rtxpro6000",            SMM_SM120,        32, smm_nvidia_rows, OCP},
 };
 // clang-format on
 
@@ -34,9 +38,10 @@ static softmma_format format_on(const smm_arch *arch, int format) {
 smm_instruction smm_instruction_of(const smm_arch *arch, const smm_row *row) {
     bool measured = row->measured & arch->target, published = row->published & arch->target;
     bool both_waves = row->scheme == SMM_WMMA11 || row->scheme == SMM_WMMA12;
+    const softmma_arithmetic *constants = &row->arithmetic->constants;
     softmma_instruction info = {
         .name = row->name,
-        .arithmetic = row->model->name,
+        .arithmetic = constants->name,
         .m = row->m,
         .n = row->n,
         .k = row->k,
@@ -45,11 +50,16 @@ smm_instruction smm_instruction_of(const smm_arch *arch, const smm_row *row) {
         .b = format_on(arch, row->b),
         .d = format_on(arch, row->d),
         .waves = both_waves ? 32 | 64 : arch->wave,
-        .modifiers = row->modifiers,
+        .modifiers = row->modifiers & ~SMM_UNUSUAL,
         .evidence = measured    ? SOFTMMA_MEASURED
                     : published ? SOFTMMA_PUBLISHED
                                 : SOFTMMA_ASSUMED,
-        .nan_bits_known = measured && row->model->nan_bits_known,
+        .nan_bits_known = measured && row->arithmetic->nan_bits_known,
+        .has_layout = row->scheme != SMM_OPAQUE,
     };
+    if (row->modifiers & SOFTMMA_HAS_SCALES) {
+        info.scale = constants->scale ? constants->scale : SOFTMMA_E8M0;
+        info.scale_block = constants->scale ? constants->scale_block : SOFTMMA_SCALE_BLOCK;
+    }
     return (smm_instruction){info, row};
 }

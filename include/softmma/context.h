@@ -9,7 +9,7 @@
 /* All three give the same bits. */
 typedef enum softmma_backend {
     SOFTMMA_BACKEND_CPU = 0,       /* tuned vector kernels */
-    SOFTMMA_BACKEND_REFERENCE = 1, /* the scalar integer models */
+    SOFTMMA_BACKEND_REFERENCE = 1, /* the rules, in scalar integers */
     SOFTMMA_BACKEND_HIP = 2        /* a real GPU; it never falls back to the CPU */
 } softmma_backend;
 

@@ -31,7 +31,7 @@ typedef enum softmma_format {
     SOFTMMA_U4 = 18
 } softmma_format;
 
-/* A block scale covers this many k, and this is its code for 1.0. */
+/* An E8M0 block scale covers this many k, and this is its code for 1.0. */
 enum { SOFTMMA_SCALE_BLOCK = 32, SOFTMMA_SCALE_ONE = 127 };
 
 typedef enum softmma_format_kind {

@@ -5,7 +5,7 @@
  * accumulator's format, converted once more if D has another; i32 arithmetic wraps. beta = 0 never
  * reads C and adds +0, but with alpha = 1 it stores the chain untouched. Any other NaN result is
  * the quiet NaN with no sign or payload. With SOFTMMA_ACCUMULATE the chain starts from C and is
- * the result.
+ * the result. Where the instruction saturates, so does each sum and conversion after it.
  *
  * The bits never depend on threads, CPU, kernel, row position or batch size. The architecture
  * "native" gives up all of this for the speed of OpenBLAS and libxsmm. */
@@ -23,17 +23,18 @@ typedef int softmma_progress(void *user, double done);
 /* What ran. The strings are static. */
 typedef struct softmma_gemm_report {
     size_t size;
-    const softmma_instruction *instruction; /* NULL for "native" */
+    const softmma_instruction *instruction; /* NULL for "native", and for a given arithmetic */
     const char *kernel;                     /* a CPU kernel's name, "reference", "hip", ... */
     int64_t general_steps;                  /* cpu: the steps that a guard kept off the fast path */
     double device_seconds;                  /* hip: in kernels, without packing and copies */
-    softmma_evidence evidence; /* as softmma_op_evidence, for these options; 0 for "native" */
+    softmma_evidence evidence; /* as softmma_op_evidence, for these options; or else 0 */
 } softmma_gemm_report;
 
 typedef struct softmma_packed softmma_packed;
 
 /* How the chains of a split K become one. They are added in f32 to nearest even; those of an f64
- * or i32 accumulator in that format, integers wrapping. The last two round a lone chain too. */
+ * or i32 accumulator in that format, integers wrapping unless they saturate. The last two round a
+ * lone chain too. */
 typedef enum softmma_reduction {
     SOFTMMA_REDUCE_IN_ORDER = 0, /* ((c0 + c1) + c2) + c3 */
     SOFTMMA_REDUCE_TREE = 1,    /* (c0 + c1) + (c2 + c3); an odd one out waits for the next level */
@@ -52,9 +53,9 @@ typedef struct softmma_gemm_desc {
     int64_t m, n, k;
     softmma_matrix a, b, c, d;
 
-    /* By default the dense, single-block, 16-row instruction with the largest k for A's and B's
-     * formats, and its f32, f64 or i32 accumulator. An f16 or bf16 accumulator behaves as in
-     * softmma_tile_create. */
+    /* By default the dense, single-block instruction for A's and B's formats that the vendor's
+     * libraries use: of 16 rows if there is one, with the largest k and an f32, f64 or i32
+     * accumulator. An f16 or bf16 accumulator behaves as in softmma_tile_create. */
     const char *instruction;
     softmma_format accumulator;
     uint32_t flags; /* SOFTMMA_ACCUMULATE, SOFTMMA_CLAMP, SOFTMMA_FP16_OVFL */
@@ -68,8 +69,8 @@ typedef struct softmma_gemm_desc {
     /* Chains the sparse instruction. A and a_index are as softmma_sparse_compress writes. */
     softmma_matrix a_index;
 
-    /* Chains the scaled instruction: E8M0, m x ceil(k/32) and ceil(k/32) x n. Where only one is
-     * given, the other is 1.0. */
+    /* Chains the scaled instruction: m x ceil(k/32) and ceil(k/32) x n of E8M0, or for NVFP4, E4M3
+     * for each 16 k and none negative. Where only one is given, the other is 1.0. */
     softmma_matrix a_scale, b_scale;
 
     const softmma_packed *packed_b; /* stands for b, b_scale and their formats */
@@ -88,6 +89,14 @@ typedef struct softmma_gemm_desc {
     /* As in CUTLASS, a slice (or all of K) that is not whole tiles of this many k begins with the
      * short tile instead of ending with it. That tile has its own padding. */
     int32_t remainder_first;
+
+    /* In place of arch and instruction, on the cpu and reference backends. It has A's and B's
+     * formats. */
+    const softmma_arithmetic *arithmetic;
+
+    /* What becomes of the low 13 bits of an XF32 A and B: SOFTMMA_ROUND_CUT, as the instructions
+     * do, or SOFTMMA_ROUND_EVEN or SOFTMMA_ROUND_AWAY, as libraries do before them. */
+    softmma_rounding input_rounding;
 } softmma_gemm_desc;
 
 /* An alpha of 1 and a batch of 1. */
@@ -111,9 +120,16 @@ typedef struct softmma_gemm_desc {
 SOFTMMA_API softmma_status softmma_gemm(const softmma_context *context,
                                         const softmma_gemm_desc *desc);
 
-/* The instruction that softmma_gemm would chain, or NULL for "native". Looks at formats and
- * options, never at sizes or data; a format in a_index or a scale asks for that feature.
- * Fails with SOFTMMA_UNSUPPORTED if there is none. */
+/* Settles all that softmma_gemm would from sizes, formats and options, and fails as it would for
+ * them, but touches no matrix. It fills in the report, whose kernel is then the backend's name, and
+ * `arithmetic` unless that is NULL. "native" has no arithmetic to give. */
+SOFTMMA_API softmma_status softmma_gemm_plan(const softmma_context *context,
+                                             const softmma_gemm_desc *desc,
+                                             softmma_arithmetic *arithmetic);
+
+/* The instruction that softmma_gemm would chain; NULL for "native" and for a given arithmetic.
+ * Looks at formats and options, never at sizes or data; a format in a_index or a scale asks for
+ * that feature. Fails with SOFTMMA_UNSUPPORTED if there is none. */
 SOFTMMA_API softmma_status softmma_gemm_instruction(const softmma_gemm_desc *desc,
                                                     const softmma_instruction **instruction);
 

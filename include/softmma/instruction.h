@@ -24,7 +24,7 @@ typedef enum softmma_modifier {
     SOFTMMA_HAS_CLAMP = 1 << 8,
     SOFTMMA_HAS_FP16_OVFL = 1 << 9,
     SOFTMMA_HAS_INDEX = 1 << 10, /* A is 2:4 sparse */
-    SOFTMMA_HAS_SCALES = 1 << 11 /* each 32 k of A and of B have an E8M0 scale */
+    SOFTMMA_HAS_SCALES = 1 << 11 /* each block of k of A and of B has a scale */
 } softmma_modifier;
 
 typedef struct softmma_instruction softmma_instruction;
@@ -43,13 +43,22 @@ struct softmma_instruction {
     const softmma_arch *arch;
     const char *name;       /* the mnemonic */
     const char *builtin;    /* clang's, without any _w32 or _w64 and what follows; or NULL */
-    const char *arithmetic; /* names the model; equal names and formats take equal steps */
+    const char *arithmetic; /* its name; equal names and formats take equal steps */
     int32_t m, n, k, blocks;
     softmma_format a, b, d; /* with no modifier set; C has D's format */
     uint32_t waves;         /* 32, 64 or both, as bits */
     uint32_t modifiers;     /* softmma_modifier bits */
     softmma_evidence evidence;
     int32_t nan_bits_known; /* if 0, compare only whether a result is NaN */
+
+    /* If it is assumed to do what an architecture's other instructions do, that one; or NULL. */
+    const softmma_arch *borrowed_from;
+    softmma_format scale; /* of its block scales, if it has any */
+    int32_t scale_block;  /* the k that share one */
+
+    /* If 0, the hardware's register layout is not modelled. It has no tiles or locations, and its
+     * images are in an arrangement that only softmma_op_pack and softmma_op_unpack know. */
+    int32_t has_layout;
 };
 
 /* The architectures in turn, then NULL. */

@@ -5,6 +5,7 @@
 #ifndef SOFTMMA_OP_H
 #define SOFTMMA_OP_H
 
+#include <softmma/arithmetic.h>
 #include <softmma/context.h>
 #include <softmma/instruction.h>
 
@@ -13,8 +14,8 @@ typedef enum softmma_operand {
     SOFTMMA_B = 1,       /* k x n */
     SOFTMMA_D = 2,       /* m x n: C, D and accumulators */
     SOFTMMA_INDEX = 3,   /* m x k/2: each stored value's place, 0 to 3, in its four k */
-    SOFTMMA_SCALE_A = 4, /* m x k/32 */
-    SOFTMMA_SCALE_B = 5  /* k/32 x n */
+    SOFTMMA_SCALE_A = 4, /* m x k/scale_block */
+    SOFTMMA_SCALE_B = 5  /* k/scale_block x n */
 } softmma_operand;
 
 /* Bits of `neg` and `neg_hi`, and of `blgp` where it negates. */
@@ -46,6 +47,10 @@ typedef struct softmma_op_desc {
     uint32_t cbsz, abid, blgp;
     uint32_t neg, neg_hi;
     uint32_t opsel, opsel_hi; /* OPSEL is also SWMMAC's index key and mma.sp's selector */
+
+    /* In place of the instruction's own, on the cpu and reference backends. It has the same formats
+     * and scales, but for the encoding of 8-bit floats, and takes the instruction's products. */
+    const softmma_arithmetic *arithmetic;
 } softmma_op_desc;
 
 /* Steps to the instruction's next legal combination of modifiers and flags, at the same wave
@@ -61,8 +66,13 @@ SOFTMMA_API softmma_status softmma_op_create(softmma_op **op, const softmma_cont
                                              const softmma_op_desc *desc);
 SOFTMMA_API void softmma_op_destroy(softmma_op *op);
 
-/* The instruction's evidence, or SOFTMMA_ASSUMED if a modifier's effect is. 0 if `op` is NULL. */
+/* The instruction's evidence, or SOFTMMA_ASSUMED if a modifier's effect is. 0 if `op` is NULL or
+ * was given an arithmetic. */
 SOFTMMA_API softmma_evidence softmma_op_evidence(const softmma_op *op);
+
+/* What it computes, with the formats and the saturation that its modifiers choose. */
+SOFTMMA_API softmma_status softmma_op_arithmetic(const softmma_op *op,
+                                                 softmma_arithmetic *arithmetic);
 
 /* ---- Execution ---- */
 
@@ -91,7 +101,7 @@ typedef struct softmma_dots {
     const uint64_t *a, *b, *c;
     uint64_t *d;
     const uint64_t *index;             /* k/2 each; NULL picks as softmma_sparse_compress does */
-    const uint64_t *scale_a, *scale_b; /* k/32 each; NULL means 1.0 */
+    const uint64_t *scale_a, *scale_b; /* k/scale_block each; NULL means 1.0 */
     int64_t *refused; /* unless NULL, receives the number of a case that is SOFTMMA_INVALID */
 } softmma_dots;
 
@@ -100,6 +110,11 @@ typedef struct softmma_dots {
  * is SOFTMMA_UNSUPPORTED, since its outputs are not independent. Also fails with SOFTMMA_NO_MEMORY,
  * or as softmma_op_execute does. */
 SOFTMMA_API softmma_status softmma_op_dots(const softmma_op *op, const softmma_dots *dots);
+
+/* The same for an arithmetic alone, by the reference on the calling thread. A case has `products`
+ * values of A and of B, and no index. It allocates nothing. */
+SOFTMMA_API softmma_status softmma_arithmetic_dots(const softmma_arithmetic *arithmetic,
+                                                   const softmma_dots *dots);
 
 /* ---- Layouts ---- */
 
@@ -127,7 +142,8 @@ typedef struct softmma_location {
  * is SOFTMMA_INVALID. */
 SOFTMMA_API const softmma_layout *softmma_op_layout(const softmma_op *op, softmma_operand operand);
 
-/* Where a copy of an element is stored. */
+/* Where a copy of an element is stored. This call and the next two are SOFTMMA_UNSUPPORTED unless
+ * the instruction `has_layout`. */
 SOFTMMA_API softmma_status softmma_op_locate(const softmma_op *op, softmma_operand operand,
                                              softmma_element element, int32_t copy,
                                              softmma_location *location);

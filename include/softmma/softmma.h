@@ -8,7 +8,7 @@
  * Aliasing   Inputs may overlap each other. An output must not overlap anything else.
  * Threads    Calls may run at once, provided that no thread writes what another uses. Contexts,
  *            ops, tiles and packed matrices do not change once made, so threads may share them.
- *            After a fork the child may use them too, on one thread and not with the hip backend.
+ *            After a fork the child may use them too, but not with the hip backend.
  * Failures   A call never prints or aborts. It returns a status, softmma_last_error() names the
  *            cause, and its outputs are as they were. Any call gives SOFTMMA_INVALID for a NULL
  *            that it needs or a value out of range; each declaration lists its other failures.
@@ -18,6 +18,7 @@
 #ifndef SOFTMMA_H
 #define SOFTMMA_H
 
+#include <softmma/arithmetic.h>
 #include <softmma/context.h>
 #include <softmma/format.h>
 #include <softmma/fragment.h>

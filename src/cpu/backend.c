@@ -28,9 +28,15 @@ static softmma_status gemm(const smm_job *job) {
     return smm_cpu_gemm(job);
 }
 
+static size_t workspace(const smm_job *job) {
+    size_t small = smm_xsmm_workspace(job), any = smm_cpu_workspace(job);
+    return small > any ? small : any;
+}
+
 const smm_backend smm_cpu_backend = {.name = "cpu",
                                      .open = open_context,
                                      .prepare = smm_cpu_prepare,
                                      .release = release,
                                      .execute = smm_cpu_execute,
+                                     .workspace = workspace,
                                      .gemm = gemm};

@@ -11,9 +11,8 @@
 #include <stdlib.h>
 
 enum {
-    MAX_SIDE = 32,     /* an instruction's m or n */
+    MAX_SIDE = 32,     /* an instruction's m or n, but for 64 x 8, whose tiles are half as wide */
     MAX_VALUES = 2048, /* of A or B */
-    MAX_SCALES = SMM_MAX_K / SMM_SCALE_BLOCK,
     PACKED_BYTES = 54 << 10
 };
 
@@ -35,7 +34,7 @@ softmma_status smm_cpu_prepare(softmma_op *op) {
     const smm_isa *isa = smm_context_isa(op->context);
     if (isa && isa->narrower && w->desc.instruction->k > 64) isa = isa->narrower;
     smm_plan plan;
-    if (!smm_plan_init(&plan, isa, &w->arithmetic, w->sparse, w->scaled, cols)) return SOFTMMA_OK;
+    if (!smm_plan_init(&plan, isa, &w->arithmetic, w->sparse, cols)) return SOFTMMA_OK;
 
     size_t starts[SMM_OPERANDS + 1] = {0};
     for (softmma_operand operand = SOFTMMA_A; smm_is_operand(operand); operand++)
@@ -50,6 +49,7 @@ softmma_status smm_cpu_prepare(softmma_op *op) {
         .pitch = cols == plan.kernel->narrowest ? cols : (int)smm_round_up(cols, plan.kernel->cols),
         .size = smm_bytes(smm_held_as(w->arithmetic.d)),
         .b_at = smm_whole_lines(plan.kernel->a_bytes(&plan, rows, w->arithmetic.products))};
+    assert(rows * p->pitch <= MAX_SIDE * SMM_MAX_COLS);
     assert(p->b_at + smm_panel_bytes(&plan, w->arithmetic.products) <= PACKED_BYTES);
     for (softmma_operand operand = SOFTMMA_A; smm_is_operand(operand); operand++) {
         p->maps[operand].addresses = p->addresses + starts[operand];
@@ -88,7 +88,8 @@ static __attribute__((noinline)) void pack_a(const part *p, void *packed) {
     if (depth < pitch && plan->sparse) memset(index, 0, sizeof *index * rows * pitch);
     read_operand(p, SOFTMMA_A, p->images->a, values, pitch);
     if (plan->sparse) read_operand(p, SOFTMMA_INDEX, p->images->index, index, pitch);
-    if (plan->scaled) read_operand(p, SOFTMMA_SCALE_A, p->images->scale_a, scales, SMM_ROW_SCALES);
+    if (plan->arithmetic.scale)
+        read_operand(p, SOFTMMA_SCALE_A, p->images->scale_a, scales, SMM_ROW_SCALES);
     for (int odd = 0; odd < 2; odd++)
         change_signs(values, p->of->size, odd, rows * pitch, 2, 0, p->wave->a_flip[odd]);
     plan->kernel->pack_a(plan, packed, &(smm_raw){values, index, scales, pitch}, rows, depth);
@@ -114,21 +115,22 @@ static void multiply_panels(const part *p, char *packed, uint32_t *c) {
     const smm_kernel *kernel = plan->kernel;
     int depth = plan->arithmetic.products, lines = depth << plan->sparse;
     int pitch = p->of->pitch, words = p->of->size / 4;
-    _Alignas(64) uint32_t b[2 * MAX_VALUES], scales[MAX_SCALES * SMM_MAX_COLS];
+    _Alignas(64) uint32_t b[2 * MAX_VALUES], scales[SMM_MAX_SCALES * SMM_MAX_COLS];
     if ((p->of->cols < pitch && p->of->cols % kernel->col_step) || lines % 16)
         memset(b, 0, smm_round_up(lines, 16) * pitch * p->of->size);
     read_operand(p, SOFTMMA_B, p->images->b, b, pitch);
-    if (plan->scaled) {
+    if (plan->arithmetic.scale) {
         memset(scales, 0, sizeof scales);
         read_operand(p, SOFTMMA_SCALE_B, p->images->scale_b, scales, pitch);
     }
 
+    int scale_block = smm_max(plan->arithmetic.scale_block, SMM_LEAST_SCALE_BLOCK);
     for (int col = 0; col < p->of->cols; col += kernel->cols) {
         int cols = smm_min(kernel->cols, p->of->cols - col);
         for (int k = 0; k < lines; k += SMM_SLAB)
             kernel->pack_b(plan, packed + p->of->b_at,
                            &(smm_raw){b + (k * pitch + col) * words, NULL,
-                                      scales + k / SMM_SLAB * pitch + col, pitch,
+                                      scales + k / scale_block * pitch + col, pitch,
                                       smm_min(SMM_SLAB, lines - k), cols},
                            k);
         kernel->multiply(plan, &(smm_tile_work){c + col * words, pitch, p->of->rows, cols, packed,

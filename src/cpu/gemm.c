@@ -168,11 +168,11 @@ static void run_block(const void *argument, int64_t task, const smm_worker *work
     if (general_steps) p->general_steps += general_steps;
 }
 
-/* The models treat a and b alike, so D's transpose may be computed instead. That pays if it
+/* The rules treat a and b alike, so D's transpose may be computed instead. That pays if it
  * fills more lanes, or fills about as many and writes D in order. */
 static void transpose_if_better(product *p) {
     smm_job *job = &p->job;
-    if (job->wave->sparse || job->packed_b || job->arithmetic.model->keeps_payloads) return;
+    if (job->sparse || job->packed_b || job->arithmetic.payloads == SOFTMMA_PAYLOADS_ALL) return;
     int step = p->plan.kernel->col_step;
     double as_is = (double)job->m * (double)smm_round_up(job->n, step);
     double transposed = (double)job->n * (double)smm_round_up(job->m, step);
@@ -229,25 +229,43 @@ static void lay_out_scratch(product *p) {
     p->scratch_bytes = p->c_at + (length > p->depth ? p->block_rows : strip_rows) * row_bytes(p);
 }
 
-softmma_status smm_cpu_gemm(const smm_job *job) {
-    product p = {.job = *job, .held = smm_held_as(job->accumulator)};
-    if (job->k == 0 || !smm_plan_job(&p.plan, job)) return smm_reference_backend.gemm(job);
-    transpose_if_better(&p);
+/* False if the job is left to the reference. */
+static bool plan_work(smm_work *work, product *p, const smm_job *job) {
+    *p = (product){.job = *job, .held = smm_held_as(job->accumulator)};
+    if (job->k == 0 || !smm_plan_job(&p->plan, job)) return false;
+    transpose_if_better(p);
 
     /* Reading an input or writing an output costs about as much as one vector of products. */
     double elements = (double)job->batch * ((double)(job->m + job->n) * (double)job->k +
                                             (double)job->m * (double)job->n);
-    double nanoseconds = smm_job_products(job) / 8 * p.plan.kernel->nanoseconds + elements * 0.2;
+    double nanoseconds = smm_job_products(job) / 8 * p->plan.kernel->nanoseconds + elements * 0.2;
     int threads = smm_threads_for(job->context, nanoseconds);
-    divide_output(&p, threads);
-    lay_out_scratch(&p);
+    divide_output(p, threads);
+    lay_out_scratch(p);
 
-    int64_t blocks = job->batch * p.row_blocks * p.col_blocks;
-    bool quarters = threads > 1 && smm_min(p.block_rows, p.block_cols) > GOOD_BLOCK;
-    p.whole_blocks = quarters ? blocks - smm_min64(threads, blocks) : blocks;
-    int64_t tasks = p.whole_blocks + 4 * (blocks - p.whole_blocks);
-    softmma_status status =
-        smm_parallel_job(job, (smm_work){run_block, &p, tasks, threads, p.scratch_bytes});
+    int64_t blocks = job->batch * p->row_blocks * p->col_blocks;
+    bool quarters = threads > 1 && smm_min(p->block_rows, p->block_cols) > GOOD_BLOCK;
+    p->whole_blocks = quarters ? blocks - smm_min64(threads, blocks) : blocks;
+    int64_t tasks = p->whole_blocks + 4 * (blocks - p->whole_blocks);
+    *work = (smm_work){.run = run_block,
+                       .argument = p,
+                       .tasks = tasks,
+                       .threads = threads,
+                       .scratch_bytes = p->scratch_bytes};
+    return true;
+}
+
+size_t smm_cpu_workspace(const smm_job *job) {
+    product p;
+    smm_work work;
+    return plan_work(&work, &p, job) ? smm_work_bytes(&work) : smm_reference_backend.workspace(job);
+}
+
+softmma_status smm_cpu_gemm(const smm_job *job) {
+    product p;
+    smm_work work;
+    if (!plan_work(&work, &p, job)) return smm_reference_backend.gemm(job);
+    softmma_status status = smm_parallel_job(job, work);
     job->report->kernel = p.plan.isa->name;
     job->report->general_steps += p.general_steps;
     return status;

@@ -42,13 +42,17 @@ const smm_isa *smm_isa_find(const char *name) {
     return isa;
 }
 
-bool smm_plan_init(smm_plan *plan, const smm_isa *isa, const smm_arithmetic *arithmetic,
-                   bool sparse, bool scaled, int64_t cols) {
+bool smm_plan_init(smm_plan *plan, const smm_isa *isa, const softmma_arithmetic *arithmetic,
+                   bool sparse, int64_t cols) {
     if (!isa) return false;
-    *plan = (smm_plan){NULL, isa, *arithmetic, sparse, scaled};
+    *plan = (smm_plan){.isa = isa,
+                       .arithmetic = *arithmetic,
+                       .family = smm_family_of(arithmetic),
+                       .sparse = sparse};
     plan->kernel = isa->kernel_for(plan);
-    if (plan->kernel && isa->narrower && cols != plan->kernel->narrowest &&
-        2 * cols <= plan->kernel->col_step)
-        return smm_plan_init(plan, isa->narrower, arithmetic, sparse, scaled, cols);
-    return plan->kernel;
+    if (isa->narrower && cols != plan->kernel->narrowest && 2 * cols <= plan->kernel->col_step) {
+        plan->isa = isa->narrower;
+        plan->kernel = plan->isa->kernel_for(plan);
+    }
+    return true;
 }

@@ -5,7 +5,7 @@
 #ifndef SMM_KERNEL_H
 #define SMM_KERNEL_H
 
-#include "emulator/model.h"
+#include "family.h"
 
 enum {
     SMM_SLAB = 32,      /* lines of B that are packed together */
@@ -18,7 +18,7 @@ enum {
 typedef struct smm_raw {
     const uint32_t *values;
     const uint32_t *index;  /* of a sparse A, laid out as its values are */
-    const uint32_t *scales; /* A: a row's, SMM_ROW_SCALES apart. B: the slab's */
+    const uint32_t *scales; /* A: a row's, SMM_ROW_SCALES apart. B: the slab's, in rows */
     int pitch;
     int lines, cols; /* B: those that count; padded to multiples of 16 and of col_step */
 } smm_raw;
@@ -29,8 +29,9 @@ typedef struct smm_kernel smm_kernel;
 typedef struct smm_plan {
     const smm_kernel *kernel;
     const struct smm_isa *isa;
-    smm_arithmetic arithmetic;
-    bool sparse, scaled;
+    softmma_arithmetic arithmetic;
+    smm_family family;
+    bool sparse;
 } smm_plan;
 
 /* Accumulators are f64, i32 or f32, which holds the 16-bit ones too. A kernel may read and write
@@ -74,7 +75,7 @@ typedef struct smm_lines {
 typedef struct smm_isa {
     const char *name;
 
-    /* NULL for the few arithmetics that are left to the reference. */
+    /* A tuned kernel, or the general one where they all decline. */
     const smm_kernel *(*kernel_for)(const smm_plan *plan);
 
     /* Widens elements into raw rows. */
@@ -89,9 +90,9 @@ typedef struct smm_isa {
 /* By name, or the best if that is NULL. NULL if this CPU has no such kernels. */
 const smm_isa *smm_isa_find(const char *name);
 
-/* Chooses the kernel for outputs in rows of `cols`. False if there is none. */
-bool smm_plan_init(smm_plan *plan, const smm_isa *isa, const smm_arithmetic *arithmetic,
-                   bool sparse, bool scaled, int64_t cols);
+/* Chooses the kernel for outputs in rows of `cols`. False if there is no instruction set. */
+bool smm_plan_init(smm_plan *plan, const smm_isa *isa, const softmma_arithmetic *arithmetic,
+                   bool sparse, int64_t cols);
 
 /* The format in which kernels hold an accumulator. */
 static inline softmma_format smm_held_as(softmma_format accumulator) {

@@ -1,10 +1,10 @@
 library_sources += files(
   'backend.c',
   'execute.c',
+  'family.c',
   'gemm.c',
   'image_map.c',
   'isa.c',
-  'native.c',
   'operands.c',
   'packed.c',
 )

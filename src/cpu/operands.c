@@ -12,7 +12,8 @@ static int words_per_value(const smm_plan *plan) {
 size_t smm_raw_bytes(const smm_plan *plan, int rows, int cols, int depth) {
     /* A has room for as much again: indices, or f64's second words. */
     int of_a = rows * (2 * pitch_for(depth, SMM_SLAB) + SMM_ROW_SCALES);
-    int of_b = (SMM_SLAB * words_per_value(plan) + 1) * pitch_for(cols, plan->kernel->cols);
+    int of_b = (SMM_SLAB * words_per_value(plan) + SMM_SLAB / SMM_LEAST_SCALE_BLOCK) *
+               pitch_for(cols, plan->kernel->cols);
     return smm_whole_lines(sizeof(uint32_t) * smm_max(of_a, of_b));
 }
 
@@ -64,6 +65,10 @@ static void read_values(const smm_plan *plan, const smm_job *job, uint32_t *raw,
         read_permuted(plan, job, raw, w, k_is_row);
     else
         read_window(plan, raw, w);
+    if (!job->input_rounding) return;
+    for (int i = 0; i < w.rows; i++)
+        for (uint32_t *x = raw + i * w.pitch, *end = x + w.cols; x < end; x++)
+            *x = (uint32_t)smm_job_input(job, *x);
 }
 
 void smm_pack_a(const smm_plan *plan, const smm_job *job, const smm_block *block, void *packed,
@@ -90,11 +95,19 @@ void smm_pack_a(const smm_plan *plan, const smm_job *job, const smm_block *block
             for (int s = i < block->count ? stored : 0; s < w.cols; s += 2)
                 index[i * w.pitch + s + 1] = 1;
     }
-    if (plan->scaled)
+    const softmma_arithmetic *x = &plan->arithmetic;
+    if (x->scale)
         read_window(plan, scales,
-                    (window){&job->a_scale, w.matrix_rows, smm_ceil_div(job->k, SMM_SCALE_BLOCK),
-                             w.batch, w.row, w.col / SMM_SCALE_BLOCK, rows,
-                             w.cols / SMM_SCALE_BLOCK, SMM_ROW_SCALES, SMM_SCALE_ONE});
+                    (window){.matrix = &job->a_scale,
+                             .matrix_rows = w.matrix_rows,
+                             .matrix_cols = smm_job_scales(job),
+                             .batch = w.batch,
+                             .row = w.row,
+                             .col = w.col / x->scale_block,
+                             .rows = rows,
+                             .cols = w.cols / x->scale_block,
+                             .pitch = SMM_ROW_SCALES,
+                             .padding = job->scale_one});
     plan->kernel->pack_a(plan, packed, &(smm_raw){raw, index, scales, w.pitch}, rows, block->depth);
 }
 
@@ -117,11 +130,19 @@ void smm_pack_b(const smm_plan *plan, const smm_job *job, const smm_block *block
         w.rows = (int)smm_round_up(smm_min(SMM_SLAB, lines - k), 16);
         w.row = (block->first << plan->sparse) + k;
         read_values(plan, job, raw, w, true);
-        if (plan->scaled)
+        int scale_block = plan->arithmetic.scale_block;
+        if (scale_block)
             read_window(plan, scales,
-                        (window){&job->b_scale, smm_ceil_div(job->k, SMM_SCALE_BLOCK),
-                                 w.matrix_cols, w.batch, w.row / SMM_SCALE_BLOCK, w.col, 1,
-                                 (int)smm_round_up(w.cols, width), w.pitch, SMM_SCALE_ONE});
+                        (window){.matrix = &job->b_scale,
+                                 .matrix_rows = smm_job_scales(job),
+                                 .matrix_cols = w.matrix_cols,
+                                 .batch = w.batch,
+                                 .row = w.row / scale_block,
+                                 .col = w.col,
+                                 .rows = w.rows / scale_block,
+                                 .cols = (int)smm_round_up(w.cols, width),
+                                 .pitch = w.pitch,
+                                 .padding = job->scale_one});
         for (int col = 0; col < w.cols; col += width)
             plan->kernel->pack_b(plan, (char *)packed + col / width * panel_bytes,
                                  &(smm_raw){raw + col * words, NULL, scales + col, w.pitch,

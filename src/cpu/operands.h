@@ -15,7 +15,7 @@ typedef struct smm_block {
 
 /* The products in a chain. */
 static inline int64_t smm_chain_length(const smm_job *job) {
-    return job->depth >> job->wave->sparse;
+    return job->depth >> job->sparse;
 }
 
 static inline size_t smm_whole_lines(size_t bytes) {

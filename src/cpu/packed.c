@@ -14,7 +14,8 @@ struct softmma_packed {
     smm_plan plan;
     int64_t n, k, products;
     int tile_k;
-    bool permuted, has_scales;
+    softmma_rounding input_rounding;
+    bool permuted;
     uint8_t k_map[SMM_MAX_TILE];
     char *panels;
 };
@@ -48,10 +49,10 @@ static void pack(const softmma_packed *p, const smm_job *job, uint32_t *raw) {
 static softmma_status plan_for(smm_plan *plan, const smm_job *job) {
     if (job->context->backend != &smm_cpu_backend)
         return SMM_UNSUPPORTED("the %s backend takes no packed B", job->context->backend->name);
-    if (job->wave->desc.flags & SOFTMMA_OWN_COPY)
+    if (job->op.flags & SOFTMMA_OWN_COPY)
         return SMM_UNSUPPORTED("B cannot be packed once where rows differ in their k order");
     if (!smm_plan_job(plan, job))
-        return SMM_UNSUPPORTED("this arithmetic has no vector kernel to pack B for");
+        return SMM_UNSUPPORTED("this processor has no vector kernel to pack B for");
     return SOFTMMA_OK;
 }
 
@@ -60,8 +61,8 @@ softmma_status smm_packed_create(softmma_packed **packed, const smm_job *job) {
                         .k = job->k,
                         .products = smm_chain_length(job),
                         .tile_k = job->tile_k,
-                        .permuted = job->permuted,
-                        .has_scales = job->wave->scaled};
+                        .input_rounding = job->input_rounding,
+                        .permuted = job->permuted};
     SMM_TRY(plan_for(&p.plan, job));
     memcpy(p.k_map, job->k_map, sizeof p.k_map);
     if ((double)p.n * (double)p.products > 0x1p48) return SMM_NO_MEMORY("a packed B");
@@ -91,8 +92,7 @@ void softmma_packed_destroy(softmma_packed *packed) {
 
 void smm_packed_describe(const softmma_packed *packed, softmma_gemm_desc *desc) {
     desc->b = (softmma_matrix){.format = packed->plan.arithmetic.b};
-    desc->b_scale =
-        (softmma_matrix){.format = packed->has_scales ? SOFTMMA_E8M0 : SOFTMMA_NO_FORMAT};
+    desc->b_scale = (softmma_matrix){.format = packed->plan.arithmetic.scale};
 }
 
 softmma_status smm_packed_check(const softmma_packed *p, const smm_job *job) {
@@ -101,10 +101,18 @@ softmma_status smm_packed_check(const softmma_packed *p, const smm_job *job) {
     if (p->n != job->n || p->k != job->k)
         return SMM_INVALID("the packed B is %lld x %lld, not %lld x %lld", (long long)p->k,
                            (long long)p->n, (long long)job->k, (long long)job->n);
-    if (plan.arithmetic.model != p->plan.arithmetic.model || plan.sparse != p->plan.sparse ||
-        plan.scaled != p->plan.scaled || job->tile_k != p->tile_k || job->permuted != p->permuted ||
-        memcmp(job->k_map, p->k_map, sizeof p->k_map) != 0)
-        return SMM_INVALID("B was packed for another instruction or k order");
+    /* A's format and saturation are the product's own. */
+    softmma_arithmetic packed_for = p->plan.arithmetic;
+    packed_for.a = plan.arithmetic.a;
+    packed_for.saturate = plan.arithmetic.saturate;
+    if (!smm_same_arithmetic(&plan.arithmetic, &packed_for) || plan.sparse != p->plan.sparse ||
+        job->input_rounding != p->input_rounding || job->tile_k != p->tile_k ||
+        job->permuted != p->permuted || memcmp(job->k_map, p->k_map, sizeof p->k_map) != 0)
+        return SMM_INVALID("B was packed for another instruction, rounding or k order");
+    if (plan.isa == p->plan.isa &&
+        (plan.kernel != p->plan.kernel ||
+         smm_panel_bytes(&plan, SMM_SLAB) != smm_panel_bytes(&p->plan, SMM_SLAB)))
+        return SMM_INVALID("B was packed for another format of A, or other flags");
     if (plan.kernel != p->plan.kernel)
         return SMM_INVALID("B was packed for the kernel %s, not %s", p->plan.isa->name,
                            plan.isa->name);

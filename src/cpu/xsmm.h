@@ -1,17 +1,15 @@
-/* Small f32 and f64 products, one or a batch, on libxsmm's kernels.
- *
- * Each function either takes the job, sets `status` and the report's kernel, and returns true; or
- * returns false and has touched no matrix. */
+/* Small f32 and f64 products, one or a batch, on libxsmm's kernels. */
 #ifndef SMM_XSMM_H
 #define SMM_XSMM_H
 
 #include "../job.h"
 
-/* Takes a job only where it gives the bits of the job's own arithmetic. */
+/* Either takes the job, sets `status` and the report's kernel, and returns true; or returns false
+ * and has touched no matrix. A job with an arithmetic is taken only where that gives its bits. One
+ * without is summed in any order, with A and B widened to the accumulator's format. */
 bool smm_xsmm_gemm(const smm_job *job, softmma_status *status);
 
-/* For "native": sums in any order, and widens A and B to the accumulator's format. The job needs
- * no wave or arithmetic, and may be left transposed as a whole. */
-bool smm_xsmm_native_gemm(smm_job *job, softmma_status *status);
+/* 0 for a job that it would not take. */
+size_t smm_xsmm_workspace(const smm_job *job);
 
 #endif

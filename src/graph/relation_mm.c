@@ -1,8 +1,9 @@
 /* segment_mm and gather_mm, as GEMMs on blocks of outputs that share a relation. Each GEMM has one
  * thread and the blocks do not depend on the threads, so neither do the bits of "native". */
+#include "../arithmetic/check.h"
+#include "../gemm/plan.h"
 #include "../parallel.h"
 #include "../status.h"
-#include "../workspace.h"
 #include "graph.h"
 #include "ids.h"
 
@@ -24,9 +25,10 @@ typedef struct plan {
     softmma_relation_mm_desc desc;
     const softmma_context *context;
     softmma_context one_thread;
-    int64_t *offsets;      /* where each relation's rows begin, and then their end */
-    int64_t *rows;         /* the rows by relation; NULL if they are in that order already */
-    int64_t *first_blocks; /* as `offsets`, but counting blocks down */
+    softmma_arithmetic fma; /* if it has a rule, it stands for the architecture */
+    int64_t *offsets;       /* where each relation's rows begin, and then their end */
+    int64_t *rows;          /* the rows by relation; NULL if they are in that order already */
+    int64_t *first_blocks;  /* as `offsets`, but counting blocks down */
     int64_t blocks_across;
     size_t gathered_bytes, gemm_bytes; /* the two parts of a thread's scratch */
     failure failure;
@@ -40,10 +42,13 @@ static void plan_free(plan *p) {
 
 #define PLAN __attribute__((cleanup(plan_free))) plan
 
-static softmma_gemm_desc product_of(const softmma_relation_mm_desc *desc, int64_t rows,
-                                    int64_t cols) {
+static softmma_gemm_desc product_of(const plan *p, int64_t rows, int64_t cols) {
+    const softmma_relation_mm_desc *desc = &p->desc;
     softmma_gemm_desc product = SOFTMMA_GEMM_DESC_INIT;
-    product.arch = desc->arch;
+    if (p->fma.rule)
+        product.arithmetic = &p->fma;
+    else
+        product.arch = desc->arch;
     product.m = rows;
     product.n = cols;
     product.k = desc->k;
@@ -53,7 +58,8 @@ static softmma_gemm_desc product_of(const softmma_relation_mm_desc *desc, int64_
     return product;
 }
 
-static softmma_status check(const softmma_context *context, const softmma_relation_mm_desc *desc) {
+static softmma_status check(const plan *p) {
+    const softmma_relation_mm_desc *desc = &p->desc;
     SMM_TRY(smm_check_id_bits(desc->id_bits));
     smm_region a = {"A", &desc->a, desc->m, desc->k, 1}, d = {"D", &desc->d, desc->m, desc->n, 1};
     smm_region b = {"B", &desc->b, desc->k, desc->n, desc->relations};
@@ -63,18 +69,18 @@ static softmma_status check(const softmma_context *context, const softmma_relati
     SMM_TRY(smm_check_apart(&d, &a));
     SMM_TRY(smm_check_apart(&d, &b));
 
-    /* A product of no rows checks the architecture and the formats. */
-    softmma_gemm_desc empty = product_of(desc, 0, desc->n);
-    return softmma_gemm(context, &empty);
+    softmma_gemm_desc product = product_of(p, desc->m, desc->n);
+    return softmma_gemm_plan(p->context, &product, NULL);
 }
 
-/* On blocks this small, the AVX-512 kernels for gfx942's chain of FMAs outrun OpenBLAS. */
-static void prefer_own_kernel(softmma_relation_mm_desc *desc) {
+/* On blocks this small, the AVX-512 kernels for a chain of FMAs outrun OpenBLAS. */
+static void prefer_own_kernel(plan *p) {
+    const softmma_relation_mm_desc *desc = &p->desc;
     const char *best = softmma_cpu_kernel(0);
     bool is_wide = desc->a.format == SOFTMMA_F32 || desc->a.format == SOFTMMA_F64;
     if (strcasecmp(desc->arch, "native") == 0 && is_wide && desc->b.format == desc->a.format &&
         best && strstr(best, "avx512"))
-        desc->arch = "gfx942";
+        smm_arithmetic_plain(&p->fma, desc->a.format, desc->b.format);
 }
 
 static softmma_status begin(plan *p, const softmma_context *context,
@@ -83,8 +89,8 @@ static softmma_status begin(plan *p, const softmma_context *context,
     SMM_TRY(smm_graph_context(&p->context, context));
     p->one_thread = *p->context;
     p->one_thread.threads = 1;
-    SMM_TRY(check(p->context, &p->desc));
-    prefer_own_kernel(&p->desc);
+    SMM_TRY(check(p));
+    prefer_own_kernel(p);
     p->offsets = smm_new_ids(p->desc.relations + 1);
     p->first_blocks = smm_new_ids(p->desc.relations + 1);
     return p->offsets && p->first_blocks ? SOFTMMA_OK : SMM_NO_MEMORY("the relations");
@@ -118,7 +124,7 @@ static size_t copy_bytes(const plan *p, const softmma_matrix *x, int64_t cols) {
 /* Rows that are out of order have copies of A and D in `gathered`. */
 static softmma_gemm_desc product_for(const plan *p, block at, char *gathered) {
     const softmma_relation_mm_desc *desc = &p->desc;
-    softmma_gemm_desc product = product_of(desc, at.rows, at.cols);
+    softmma_gemm_desc product = product_of(p, at.rows, at.cols);
     product.b = starting_at(desc->b, at.relation, 0, at.col);
     if (p->rows) {
         product.a = softmma_matrix_view(gathered, desc->a.format, desc->k, SOFTMMA_ROW_MAJOR);
@@ -159,7 +165,7 @@ static softmma_status multiply_block(const plan *p, block at, const smm_worker *
 
     if (p->rows) move_rows(&p->desc.a, &product.a, p->rows + at.row, at.rows, product.k, false);
     smm_workspace rest = {scratch + p->gathered_bytes, p->gemm_bytes};
-    SMM_TRY(smm_gemm_within(p->one_thread, &product, rest));
+    SMM_TRY(smm_gemm_within(&p->one_thread, &product, rest));
     if (p->rows) move_rows(&d, &product.d, p->rows + at.row, at.rows, at.cols, true);
     return SOFTMMA_OK;
 }
@@ -192,7 +198,10 @@ static softmma_status size_scratch(plan *p, int64_t tasks) {
         if (*seen) continue;
         *seen = true;
         softmma_gemm_desc product = product_for(p, at, gathered);
-        status = smm_gemm_measure(p->one_thread, &product, &p->gemm_bytes);
+        smm_gemm_plan gemm;
+        status = smm_gemm_make_plan(&gemm, &p->one_thread, &product);
+        size_t bytes = status == SOFTMMA_OK ? smm_gemm_workspace(&gemm) : 0;
+        if (bytes > p->gemm_bytes) p->gemm_bytes = bytes;
     }
     free(gathered);
     return status;

@@ -28,7 +28,7 @@ static int64_t tasks_per_batch(const packing *p) {
 }
 
 static int image_cols(const smm_job *job) {
-    return job->wave->desc.instruction->n * job->wave->desc.instruction->blocks;
+    return job->op.instruction->n * job->op.instruction->blocks;
 }
 
 /* ---- Inputs ---- */
@@ -39,22 +39,26 @@ static uint64_t input_at(const packing *p, int64_t batch, int64_t line, int64_t 
     bool inside = line < (goes_with_b(p->operand) ? job->n : job->m);
     int64_t k = smm_job_k(job, position);
     switch (p->operand) {
-    case SOFTMMA_A: return inside && k < smm_job_a_cols(job) ? smm_get(&job->a, batch, line, k) : 0;
-    case SOFTMMA_B: return inside && k < job->k ? smm_get(&job->b, batch, k, line) : 0;
+    case SOFTMMA_A:
+        return inside && k < smm_job_a_cols(job)
+                   ? smm_job_input(job, smm_get(&job->a, batch, line, k))
+                   : 0;
+    case SOFTMMA_B:
+        return inside && k < job->k ? smm_job_input(job, smm_get(&job->b, batch, k, line)) : 0;
     case SOFTMMA_INDEX:
         if (inside && k < smm_job_a_cols(job)) return smm_get(&job->a_index, batch, line, k);
         return k % 2;
     default: {
         softmma_matrix scales =
             p->operand == SOFTMMA_SCALE_A ? job->a_scale : smm_transposed(job->b_scale);
-        bool given = inside && scales.data && position * SMM_SCALE_BLOCK < job->k;
-        return given ? smm_get(&scales, batch, line, position) : SMM_SCALE_ONE;
+        bool given = inside && scales.data && position < smm_job_scales(job);
+        return given ? smm_get(&scales, batch, line, position) : job->scale_one;
     }
     }
 }
 
 static void pack_image(const packing *p, uint32_t *image, int64_t task, int64_t step) {
-    const smm_layout *layout = &p->job->wave->layouts[p->operand];
+    const smm_layout *layout = &p->chains->wave->layouts[p->operand];
     const softmma_layout *shape = &layout->shape;
     int64_t batch = task / tasks_per_batch(p), outer = task % tasks_per_batch(p);
     for (softmma_element e = {0}; e.block < shape->blocks; e.block++)
@@ -71,7 +75,7 @@ static void pack_image(const packing *p, uint32_t *image, int64_t task, int64_t 
 static void pack_input(const void *argument, int64_t task, const smm_worker *worker) {
     (void)worker;
     const packing *p = argument;
-    size_t words = smm_image_words(&p->job->wave->layouts[p->operand]);
+    size_t words = smm_image_words(&p->chains->wave->layouts[p->operand]);
     for (int64_t step = 0; step < p->chains->depth; step++)
         pack_image(p, p->images + (task * p->chains->depth + step) * words, task, step);
 }
@@ -92,7 +96,7 @@ static int place_in(const smm_layout *d, run r, int j) {
 
 static void start_run(const packing *p, run r) {
     const smm_job *job = p->job;
-    const smm_layout *d = &job->wave->layouts[SOFTMMA_D];
+    const smm_layout *d = &p->chains->wave->layouts[SOFTMMA_D];
     softmma_format narrowed = p->chains->narrowed;
     uint64_t chains[MAX_IMAGE_COLS];
     smm_job_start(job, r.batch, r.i, r.j, r.count, chains);
@@ -105,7 +109,7 @@ static void start_run(const packing *p, run r) {
 
 static void finish_run(const packing *p, run r) {
     const smm_job *job = p->job;
-    const smm_layout *d = &job->wave->layouts[SOFTMMA_D];
+    const smm_layout *d = &p->chains->wave->layouts[SOFTMMA_D];
     softmma_format narrowed = p->chains->narrowed;
     uint64_t chains[MAX_IMAGE_COLS];
     for (int j = 0; j < r.count; j++) {
@@ -118,7 +122,7 @@ static void finish_run(const packing *p, run r) {
 
 static void for_each_run(const packing *p, int64_t task, void (*visit)(const packing *, run)) {
     const smm_job *job = p->job;
-    const smm_layout *d = &job->wave->layouts[SOFTMMA_D];
+    const smm_layout *d = &p->chains->wave->layouts[SOFTMMA_D];
     int64_t first_row = task % p->chains->rows * d->shape.rows;
     for (int64_t col = 0; col < p->chains->cols; col++) {
         run r = {task / p->chains->rows, first_row, col * image_cols(job)};
@@ -166,18 +170,20 @@ static softmma_status multiply(const smm_job *job, smm_chains *chains,
 }
 
 softmma_status smm_hip_gemm(const smm_job *job) {
-    const softmma_instruction *instruction = job->wave->desc.instruction;
+    const softmma_instruction *instruction = job->op.instruction;
+    smm_wave wave;
+    smm_wave_init(&wave, &job->op);
     bool narrowed = job->accumulator != job->arithmetic.d && job->depth > 0;
-    smm_chains chains = {.wave = job->wave,
+    smm_chains chains = {.wave = &wave,
                          .batch = job->batch,
                          .rows = smm_ceil_div(job->m, instruction->m),
                          .cols = smm_ceil_div(job->n, image_cols(job)),
                          .depth = job->depth / instruction->k,
                          .narrowed = narrowed ? job->accumulator : SOFTMMA_NO_FORMAT,
-                         .tiled = smm_has_tiled_kernel(job->wave),
+                         .tiled = smm_has_tiled_kernel(&wave),
                          .progress = job->progress,
                          .progress_user = job->progress_user};
-    SMM_TRY(smm_card_check(job->context->state, job->wave));
+    SMM_TRY(smm_card_check(job->context->state, &wave));
     SMM_TRY(smm_chains_check(&chains));
 
     uint32_t *images[SMM_OPERANDS] = {0};

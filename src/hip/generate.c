@@ -202,7 +202,7 @@ static void print_module(const smm_arch *arch, int lanes) {
     printf("/* Generated from the instruction table, for %s. */\n", arch->name);
     printf("#define WAVE %d\n#include \"kernels.h\"\n", lanes);
     for (const smm_row *row = arch->rows; row->name; row++) {
-        if (!(row->targets & arch->target)) continue;
+        if (!(row->targets & arch->target) || row->scheme == SMM_OPAQUE) continue;
         smm_instruction instruction = smm_instruction_of(arch, row);
         instruction.info.arch = &(softmma_arch){.wave = arch->wave};
         smm_wave wave;

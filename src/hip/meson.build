@@ -27,7 +27,7 @@ device_targets = [
   ['gfx11-generic', 6, gfx11_others],
   ['gfx1201', 5, ['gfx1201']],
   ['gfx12-generic', 6, ['gfx1200']],
-  ['sm_80', 0, ['sm_80']],
+  ['sm_80', 0, ['sm_80', 'sm_86']],
   ['sm_89', 0, ['sm_89']],
   ['sm_90', 0, ['sm_90', 'sm_100']],
 ]

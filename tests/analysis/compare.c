@@ -28,7 +28,7 @@ END_TEST
 START_TEST(by_default_it_takes_each_arithmetic_once) {
     write_operands("a.npy");
     expect_output(shell("softmma compare a.npy b.npy | awk '$2 ~ /ed$/ { printf \"%%s \", $1 }'"),
-                  0, "gfx908 gfx90a gfx942 gfx1100 gfx1201 sm_80 sm_90 ");
+                  0, "gfx908 gfx90a gfx942 gfx1100 gfx1201 sm_70 sm_80 sm_90 ");
 }
 END_TEST
 

@@ -52,10 +52,9 @@ static vector_case draw_case(rng *r, const vector_header *header) {
         one.b[k] = input_draw(r, header->b, INPUT_RANDOM_BITS);
         if (one.has_index) one.index[k / 2] = rng_between(r, 0, 3);
     }
-    for (int s = 0; s < COUNT(one.scale_a); s++) {
-        bool used = instruction->modifiers & SOFTMMA_HAS_SCALES && 32 * s < instruction->k;
-        one.scale_a[s] = used ? rng_between(r, 0, 255) : SOFTMMA_SCALE_ONE;
-        one.scale_b[s] = used ? rng_between(r, 0, 255) : SOFTMMA_SCALE_ONE;
+    for (int s = 0; s < scales_of(instruction); s++) {
+        one.scale_a[s] = rng_between(r, 0, 255);
+        one.scale_b[s] = rng_between(r, 0, 255);
     }
     return one;
 }
@@ -64,12 +63,13 @@ static bool same_values(const uint64_t *x, const uint64_t *y, int count) {
     return memcmp(x, y, count * sizeof *x) == 0;
 }
 
-static bool same_case(const vector_case *x, const vector_case *y, int k) {
+static bool same_case(const vector_case *x, const vector_case *y, const softmma_instruction *of) {
+    int k = of->k;
     return same_values(x->a, y->a, k) && same_values(x->b, y->b, k) && x->c == y->c &&
            x->d == y->d && x->has_index == y->has_index &&
            same_values(x->index, y->index, x->has_index ? k / 2 : 0) &&
-           same_values(x->scale_a, y->scale_a, COUNT(x->scale_a)) &&
-           same_values(x->scale_b, y->scale_b, COUNT(x->scale_b));
+           same_values(x->scale_a, y->scale_a, scales_of(of)) &&
+           same_values(x->scale_b, y->scale_b, scales_of(of));
 }
 
 static bool same_op(const softmma_op_desc *x, const softmma_op_desc *y) {
@@ -100,7 +100,7 @@ START_TEST(every_instruction_reads_back) {
         const vector_header *header = &written->headers[i];
         EXPECT(same_op(&read->headers[i].op, &header->op) &&
                    read->headers[i].origin == header->origin &&
-                   same_case(&read->cases[i], &written->cases[i], header->op.instruction->k),
+                   same_case(&read->cases[i], &written->cases[i], header->op.instruction),
                "%s reads back otherwise", header->op.instruction->name);
     }
 }

@@ -12,12 +12,13 @@ static const softmma_arch *find(const char *name) {
 
 START_TEST(products_and_targets_name_their_architecture) {
     static const char *const names[][2] = {
-        {"MI100", "gfx908"},  {"mi250x", "gfx90a"},       {"gfx90a:sramecc+:xnack-", "gfx90a"},
-        {"MI300X", "gfx942"}, {"GFX942", "gfx942"},       {"mi355x", "gfx950"},
-        {"W7900", "gfx1100"}, {"RX 7900 XTX", "gfx1100"}, {"rx-9070-xt", "gfx1201"},
-        {"8060S", "gfx1151"}, {"A100", "sm_80"},          {"L40S", "sm_89"},
-        {"sm90", "sm_90"},    {"sm_90a", "sm_90"},        {"H200", "sm_90"},
-        {"b200", "sm_100"}};
+        {"MI100", "gfx908"},   {"mi250x", "gfx90a"},       {"gfx90a:sramecc+:xnack-", "gfx90a"},
+        {"MI300X", "gfx942"},  {"GFX942", "gfx942"},       {"mi355x", "gfx950"},
+        {"W7900", "gfx1100"},  {"RX 7900 XTX", "gfx1100"}, {"rx-9070-xt", "gfx1201"},
+        {"8060S", "gfx1151"},  {"A100", "sm_80"},          {"L40S", "sm_89"},
+        {"sm90", "sm_90"},     {"sm_90a", "sm_90"},        {"H200", "sm_90"},
+        {"b200", "sm_100"},    {"V100", "sm_70"},          {"T4", "sm_75"},
+        {"RTX 3090", "sm_86"}, {"sm_120a", "sm_120"}};
     for (int i = 0; i < COUNT(names); i++)
         ck_assert_str_eq(find(names[i][0])->name, names[i][1]);
 }
@@ -49,6 +50,7 @@ START_TEST(a_row_agrees_with_its_mnemonic) {
 
     char part[64];
     (void)snprintf(part, sizeof part, x->builtin ? "_%dx%dx%d" : ".m%dn%dk%d.", x->m, x->n, x->k);
+    if (is_named(x, "tcgen05")) (void)snprintf(part, sizeof part, ".k%d.", x->k);
     EXPECT(is_named(x, part), "%s is not %s", x->name, part);
     const char *d =
         x->d == SOFTMMA_I32 && !x->builtin ? "s32" : softmma_format_describe(x->d)->name;
@@ -60,7 +62,9 @@ END_TEST
 START_TEST(a_row_has_the_inputs_that_its_mnemonic_names) {
     const softmma_instruction *x = instruction_at(_i);
     char a[16] = "", b[16] = "";
-    if (!x->builtin) {
+    if (!x->builtin && is_named(x, "f4")) {
+        (void)snprintf(a, sizeof a, "%s", is_named(x, "f8f6f4") ? "fp8" : "fp4");
+    } else if (!x->builtin) {
         (void)sscanf(strchr(strchr(x->name, 'k'), '.'), ".%*[^.].%15[^.].%15[^.]", a, b);
     } else if (is_named(x, "xf32") || is_named(x, "f8f6f4")) {
         (void)snprintf(a, sizeof a, "%s", is_named(x, "xf32") ? "xf32" : "fp8");
@@ -92,6 +96,7 @@ static softmma_evidence rdna_evidence(const softmma_instruction *x) {
 }
 
 static softmma_evidence nvidia_evidence(const softmma_instruction *x) {
+    if (is_on(x, "sm_75") || is_on(x, "sm_120") || is_named(x, "tcgen05")) return SOFTMMA_PUBLISHED;
     bool captured = x->a == x->b && x->d != SOFTMMA_I32 && x->d != SOFTMMA_F64;
     return is_on(x, "sm_90") || captured ? SOFTMMA_MEASURED : SOFTMMA_PUBLISHED;
 }
@@ -144,6 +149,7 @@ static const char *cdna_arithmetic(const softmma_instruction *x) {
     if (is_on(x, "gfx908")) return old_bf16 ? "cdna1-2" : "cdna1-4";
     if (is_on(x, "gfx90a")) return old_bf16 ? "cdna2-2" : "cdna2-4";
     if (x->a == SOFTMMA_XF32) return "cdna3-xf32";
+    if (is_named(x, "f8f6f4")) return "cdna4-f8f6f4";
     return softmma_format_describe(x->a)->bits == 8 ? "cdna3-fp8" : "cdna3";
 }
 
@@ -154,7 +160,18 @@ START_TEST(on_cdna_the_shape_does_not_change_the_arithmetic) {
 }
 END_TEST
 
+START_TEST(an_assumed_arithmetic_says_whose_it_is) {
+    const softmma_instruction *x = instruction_at(_i);
+    const char *expected = x->evidence != SOFTMMA_ASSUMED || is_named(x, "f8f6f4") ? "none"
+                           : is_on(x, "gfx9")                                      ? "gfx942"
+                           : is_on(x, "gfx11")                                     ? "gfx1100"
+                                                                                   : "gfx1201";
+    ck_assert_str_eq(x->borrowed_from ? x->borrowed_from->name : "none", expected);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, an_assumed_arithmetic_says_whose_it_is, 0, instruction_count());
     tcase_add_test(tests, products_and_targets_name_their_architecture);
     tcase_add_test(tests, an_unknown_name_is_refused_with_its_cause);
     tcase_add_loop_test(tests, a_row_agrees_with_its_mnemonic, 0, instruction_count());

@@ -89,7 +89,7 @@ START_TEST(on_every_instruction) {
     rng r = {_i};
     const softmma_instruction *instruction;
     for (size_t i = 0; (instruction = instruction_at(i)); i++) {
-        if (instruction->blocks > 1) continue;
+        if (instruction->blocks > 1 || !instruction->has_layout) continue;
         softmma_tile_desc shape = draw_shape(&r, instruction);
         if (instruction->waves == (32 | 64)) shape.wave = _i % 2 ? 64 : 32;
         expect_gemm(&r, (product_plan){draw_formats(&r, instruction), .kind = kinds[_i]}, shape);

@@ -158,7 +158,8 @@ static void expect_list(softmma_op_desc desc, softmma_operand operand, const cha
 }
 
 static bool has_shape(const softmma_instruction *x, const char *archs, int m, int blocks) {
-    return strncmp(x->arch->name, archs, strlen(archs)) == 0 && x->m == m && x->blocks == blocks;
+    return x->has_layout && strncmp(x->arch->name, archs, strlen(archs)) == 0 && x->m == m &&
+           x->blocks == blocks;
 }
 
 static bool takes_inputs(const softmma_instruction *x, const inputs *lists) {
@@ -202,7 +203,7 @@ START_TEST(the_lists_cover_nvidia_and_what_is_new_in_gfx950) {
     for (size_t i = 0; (x = instruction_at(i)); i++) {
         bool is_new = strcmp(x->arch->name, "gfx950") == 0 &&
                       softmma_instruction_find("gfx942", x->name, &older) != SOFTMMA_OK;
-        bool covered = x->builtin && !is_new;
+        bool covered = (x->builtin && !is_new) || !x->has_layout;
         for (int list = 0; list < COUNT(input_lists); list++)
             covered |= takes_inputs(x, &input_lists[list]);
         EXPECT(covered, "%s has no list", x->name);
@@ -219,7 +220,26 @@ START_TEST(outputs_follow_their_lists) {
                     x->d == SOFTMMA_F64 ? lists->f64 : lists->d);
         waves |= lists->wave;
     }
-    ck_assert_uint_eq(waves, x->waves);
+    ck_assert_uint_eq(waves, x->has_layout ? x->waves : 0);
+}
+END_TEST
+
+START_TEST(a_layout_that_is_not_modelled_is_refused) {
+    const softmma_instruction *x = instruction_at(_i);
+    bool is_opaque = strstr(x->name, "wgmma") || strstr(x->name, "tcgen05") ||
+                     (!x->builtin && strstr(x->name, "f4")) || strcmp(x->arch->name, "sm_70") == 0;
+    ck_assert_int_eq(x->has_layout, !is_opaque);
+    if (!is_opaque) return;
+    const softmma_op *op = new_op(NULL, (softmma_op_desc){0, x});
+    softmma_location at;
+    softmma_element element = {0};
+    FAILS(softmma_op_locate(op, SOFTMMA_A, element, 0, &at), SOFTMMA_UNSUPPORTED, x->name);
+    FAILS(softmma_op_source(op, SOFTMMA_B, element, &at), SOFTMMA_UNSUPPORTED, x->name);
+    FAILS(softmma_op_element_at(op, SOFTMMA_D, 0, 0, &element), SOFTMMA_UNSUPPORTED, x->name);
+    softmma_tile *tile;
+    softmma_tile_desc desc = {sizeof desc, x->arch->name,         x->m, x->n, x->k, x->a, x->b,
+                              x->d,        .instruction = x->name};
+    FAILS(softmma_tile_create_from(&tile, NULL, &desc), SOFTMMA_UNSUPPORTED, "not modelled");
 }
 END_TEST
 
@@ -254,6 +274,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, inputs_follow_their_lists, 0, COUNT(input_lists));
     tcase_add_test(tests, the_lists_cover_nvidia_and_what_is_new_in_gfx950);
     tcase_add_loop_test(tests, outputs_follow_their_lists, 0, instruction_count());
+    tcase_add_loop_test(tests, a_layout_that_is_not_modelled_is_refused, 0, instruction_count());
     tcase_add_loop_test(tests, scales_follow_their_lists, 0, 2);
     tcase_add_test(tests, six_bit_elements_run_across_registers);
 }

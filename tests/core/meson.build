@@ -18,6 +18,7 @@ core_tests = [
   'gemm_checks',
   'layouts',
   'models',
+  'opaque',
   'ops',
   'sparse',
   'trace',

@@ -112,7 +112,7 @@ static const by_value value_cases[] = {
     {"the finest grid for f16 is 2^-44", SM80_F16, {0x1p-12, 0x1p-22}, {0x1p-13, 0x1p-22}, 0, 0x1p-24},
     {"and not 2^-45", SM80_F16, {0x1p-12, 0x1p-22}, {0x1p-13, 0x1p-23}, 0, 0},
 
-    {"24 bits are kept, not the 13 once seen", "gfx950", "v_mfma_f32_16x16x128_f8f6f4", {128, -1.625}, {1, 0.3125}, 0, 127.4921875},
+    {"products are cut 13 bits below the largest", "gfx950", "v_mfma_f32_16x16x128_f8f6f4", {128, -1.625}, {1, 0.3125}, 0, 127.5},
 };
 
 static const by_bits bit_cases[] = {

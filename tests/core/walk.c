@@ -268,6 +268,7 @@ static softmma_op_desc with_random_modifiers(rng *r, softmma_op_desc desc) {
 
 /* Each legal value of each field has a turn, while the other fields are drawn at random. */
 START_TEST(every_modifier_gives_the_exact_product) {
+    if (!instruction_at(_i)->has_layout) return; /* opaque.c has those */
     rng r = {_i};
     int checked = 0;
     for (int lanes = 32; lanes <= 64; lanes += 32) {

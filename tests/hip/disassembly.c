@@ -154,6 +154,8 @@ static void check_module(const softmma_arch *arch, int lanes) {
 
 START_TEST(every_kernel_holds_its_instruction_and_modifiers) {
     const softmma_arch *arch = softmma_arch_at(_i);
+    if (strncmp(arch->name, "sm_7", 4) == 0 || strcmp(arch->name, "sm_120") == 0)
+        return; /* no kernels */
     bool is_amd = arch->instructions[0]->builtin;
     for (int lanes = 32; lanes <= 64; lanes *= 2) {
         if (!(arch->instructions[0]->waves & lanes)) continue;

@@ -218,9 +218,11 @@ static int run_kernel(const char *kernel, size_t blocks, int lanes, const smm_la
     smm_wave wave;
     softmma_op_desc desc = desc_of(x, lanes, l);
     if (smm_wave_init(&wave, &desc)) return INVALID_VALUE;
-    smm_model model = *wave.arithmetic.model;
-    model.kept_bits -= has_fault("arithmetic");
-    wave.arithmetic.model = &model;
+    if (has_fault("arithmetic") && wave.arithmetic.rule == SOFTMMA_RULE_ALIGNED) {
+        wave.arithmetic.product_bits--;
+        wave.arithmetic.part_bits--;
+        wave.arithmetic.c_bits--;
+    }
     for (size_t image = 0; image < images; image++)
         run_chain(&wave, l, image);
     if (tiled && has_fault("tiles")) l->d[0] ^= 1;

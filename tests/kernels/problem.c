@@ -1,10 +1,12 @@
 #include "problem.h"
 
+#include "drawn.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_ARITHMETICS = 512, GUARD = 3 };
+enum { MAX_ARITHMETICS = 1024, GUARD = 3 };
 
 uint64_t test_seed(int test) {
     const char *seed = getenv("SOFTMMA_SEED");
@@ -36,7 +38,7 @@ static void add_variants(const softmma_instruction *in) {
     if (is_mfma && is_16_bit) add((arithmetic){in, in->a, in->b, in->a});
     if (in->modifiers & SOFTMMA_HAS_CLAMP)
         add((arithmetic){in, in->a, in->b, in->d, SOFTMMA_CLAMP});
-    if (in->modifiers & SOFTMMA_HAS_FP16_OVFL && in->d != SOFTMMA_F32)
+    if (in->modifiers & SOFTMMA_HAS_FP16_OVFL)
         add((arithmetic){in, in->a, in->b, in->d, SOFTMMA_FP16_OVFL});
     if (in->modifiers & SOFTMMA_HAS_SIGNEDNESS) {
         softmma_format is_signed = in->a == SOFTMMA_U8 ? SOFTMMA_I8 : SOFTMMA_I4;
@@ -74,22 +76,26 @@ static softmma_matrix make_matrix(rng *r, softmma_format format, int64_t rows, i
     return softmma_matrix_view(data, format, cols, SOFTMMA_ROW_MAJOR);
 }
 
-softmma_gemm_desc make_problem(rng *r, const arithmetic *x, int64_t m, int64_t n, int64_t k) {
+/* E4M3 scales have no sign. */
+static void clear_signs(const softmma_matrix *scales, int64_t rows) {
+    for (int64_t i = 0; scales->format == SOFTMMA_E4M3 && i < rows * scales->row_stride; i++)
+        ((uint8_t *)scales->data)[i] &= 0x7f;
+}
+
+softmma_gemm_desc make_problem_of(rng *r, const softmma_arithmetic *x, bool sparse, int64_t m,
+                                  int64_t n, int64_t k) {
     softmma_gemm_desc desc = SOFTMMA_GEMM_DESC_INIT;
-    desc.arch = x->instruction->arch->name;
-    desc.instruction = x->instruction->name;
-    desc.accumulator = x->accumulator;
-    desc.flags = x->flags | SOFTMMA_ACCUMULATE;
+    desc.arithmetic = x;
+    desc.flags = SOFTMMA_ACCUMULATE;
     desc.m = m;
     desc.n = n;
     desc.k = k;
 
-    bool sparse = x->instruction->modifiers & SOFTMMA_HAS_INDEX;
     int64_t stored = sparse ? (k + 3) / 4 * 2 : k;
     desc.a = make_matrix(r, x->a, m, stored);
     desc.b = make_matrix(r, x->b, k, n);
-    desc.c = make_matrix(r, x->accumulator, m, n);
-    desc.d = softmma_matrix_view(NULL, x->accumulator, n + GUARD, SOFTMMA_ROW_MAJOR);
+    desc.c = make_matrix(r, x->d, m, n);
+    desc.d = softmma_matrix_view(NULL, x->d, n + GUARD, SOFTMMA_ROW_MAJOR);
     if (sparse) {
         desc.a_index = make_matrix(r, SOFTMMA_U8, m, stored);
         for (uint8_t *pair = desc.a_index.data, *end = pair + m * stored; pair < end; pair += 2) {
@@ -97,10 +103,30 @@ softmma_gemm_desc make_problem(rng *r, const arithmetic *x, int64_t m, int64_t n
             pair[1] = (uint8_t)rng_between(r, pair[0] + 1, 3);
         }
     }
-    if (x->instruction->modifiers & SOFTMMA_HAS_SCALES) {
-        desc.a_scale = make_matrix(r, SOFTMMA_E8M0, m, (k + 31) / 32);
-        desc.b_scale = make_matrix(r, SOFTMMA_E8M0, (k + 31) / 32, n);
+    if (x->scale) {
+        int64_t blocks = (k + x->scale_block - 1) / x->scale_block;
+        desc.a_scale = make_matrix(r, x->scale, m, blocks);
+        desc.b_scale = make_matrix(r, x->scale, blocks, n);
+        clear_signs(&desc.a_scale, m);
+        clear_signs(&desc.b_scale, blocks);
     }
+    return desc;
+}
+
+softmma_gemm_desc make_problem(rng *r, const arithmetic *x, int64_t m, int64_t n, int64_t k) {
+    const softmma_instruction *in = x->instruction;
+    softmma_arithmetic formats = {.a = x->a,
+                                  .b = x->b,
+                                  .d = x->accumulator,
+                                  .scale = in->scale,
+                                  .scale_block = in->scale_block};
+    softmma_gemm_desc desc =
+        make_problem_of(r, &formats, in->modifiers & SOFTMMA_HAS_INDEX, m, n, k);
+    desc.arithmetic = NULL;
+    desc.arch = in->arch->name;
+    desc.instruction = in->name;
+    desc.accumulator = x->accumulator;
+    desc.flags |= x->flags;
     return desc;
 }
 
@@ -116,9 +142,11 @@ void sprinkle(rng *r, const softmma_gemm_desc *desc, softmma_operand operand, in
     if (operand == SOFTMMA_A) {
         sprinkle_matrix(r, &desc->a, desc->m, kind, rarity);
         sprinkle_matrix(r, &desc->a_scale, desc->m, kind, rarity / 4 + 2);
+        clear_signs(&desc->a_scale, desc->m);
     } else if (operand == SOFTMMA_B) {
         sprinkle_matrix(r, &desc->b, desc->k, kind, rarity);
-        sprinkle_matrix(r, &desc->b_scale, (desc->k + 31) / 32, kind, rarity / 4 + 2);
+        sprinkle_matrix(r, &desc->b_scale, desc->a_scale.row_stride, kind, rarity / 4 + 2);
+        clear_signs(&desc->b_scale, desc->a_scale.row_stride);
     } else {
         sprinkle_matrix(r, &desc->c, desc->m, kind, rarity);
     }
@@ -147,6 +175,10 @@ const void *run_problem(const softmma_context *context, softmma_gemm_desc desc,
     return desc.d.data;
 }
 
+static const char *name_of(const softmma_gemm_desc *desc) {
+    return desc->arithmetic ? arithmetic_text(desc->arithmetic) : desc->instruction;
+}
+
 void expect_same(const softmma_gemm_desc *desc, const void *expected, const void *actual,
                  const char *label) {
     int size = size_of(desc->d.format);
@@ -157,7 +189,8 @@ void expect_same(const softmma_gemm_desc *desc, const void *expected, const void
         EXPECT(want == got,
                "%s: %s %s, %s x %s into %s, flags %u, %" PRId64 " x %" PRId64 " x %" PRId64
                ": element %" PRId64 " of D is %" PRIx64 ", not %" PRIx64,
-               label, desc->arch, desc->instruction, softmma_format_describe(desc->a.format)->name,
+               label, desc->arch ? desc->arch : "given", name_of(desc),
+               softmma_format_describe(desc->a.format)->name,
                softmma_format_describe(desc->b.format)->name,
                softmma_format_describe(desc->d.format)->name, desc->flags, desc->m, desc->n,
                desc->k, i, got, want);
@@ -176,7 +209,7 @@ step_counts check_kernels(const softmma_gemm_desc *desc, const char *label) {
         /* AVX-512 leaves outputs of up to 32 columns to AVX2. */
         bool narrow = strstr(kernel, "avx512") && (desc->m <= 32 || desc->n <= 32);
         EXPECT(strcmp(report.kernel, kernel) == 0 || (narrow && strcmp(report.kernel, "avx2") == 0),
-               "%s: %s ran in place of %s", desc->instruction, report.kernel, kernel);
+               "%s: %s ran in place of %s", name_of(desc), report.kernel, kernel);
 
         char both[200];
         (void)snprintf(both, sizeof both, "%s on %s", label, kernel);

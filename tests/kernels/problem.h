@@ -23,6 +23,10 @@ arithmetic arithmetic_of(const char *arch, const char *instruction);
 /* Row-major matrices of normal inputs, with C to accumulate from. D has a guard after each row. */
 softmma_gemm_desc make_problem(rng *r, const arithmetic *x, int64_t m, int64_t n, int64_t k);
 
+/* The same for an arithmetic as a value, which must last. */
+softmma_gemm_desc make_problem_of(rng *r, const softmma_arithmetic *x, bool sparse, int64_t m,
+                                  int64_t n, int64_t k);
+
 /* Replaces one in `rarity` of A's, B's or C's elements, and of their scales. */
 void sprinkle(rng *r, const softmma_gemm_desc *desc, softmma_operand operand, input_class kind,
               int rarity);

@@ -115,7 +115,7 @@ static void weave_c(const softmma_matrix *c, int64_t rows, int of_products) {
 
 /* Returns their exponent, give or take one. */
 static int fill_scales(const softmma_matrix *scales, int64_t rows) {
-    if (!scales->data) return 0;
+    if (scales->format != SOFTMMA_E8M0) return 0;
     int exponent = ONE_OF(0, 0, 21, 28, 35, 50, 63, 100, 126) * ONE_OF(-1, 1);
     for (int64_t i = 0; i < rows; i++)
         for (int64_t j = 0; j < scales->row_stride; j++)

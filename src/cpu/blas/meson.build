@@ -1,4 +1,4 @@
-library_sources += files('native_blocks.c', 'operand.c', 'xsmm.c')
+library_sources += files('operand.c', 'xsmm.c')
 
 # Only libxsmm's code generator is linked (see jit.c), by the interface of its 1.x releases.
 libxsmm_option = get_option('libxsmm').require(
@@ -15,12 +15,3 @@ if has_libxsmm
   library_args += '-DSMM_HAS_LIBXSMM'
   library_dependencies += libxsmm
 endif
-
-# OpenBLAS is not linked but loaded, at its first use (see openblas.h).
-openblas = dependency('openblas', required: get_option('openblas'))
-openblas_loader = files('openblas.c')
-openblas_loader_args = openblas.found() ? ['-DSMM_OPENBLAS="libopenblas.so.0"'] : []
-dl = cc.find_library('dl', required: false)
-library_sources += openblas_loader
-library_args += openblas_loader_args
-library_dependencies += dl

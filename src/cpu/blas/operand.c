@@ -94,9 +94,9 @@ const void *smm_operand_fetch(const smm_operand *x, smm_patch block, void *copy)
     return copy;
 }
 
-void smm_orient_by_rows(smm_job *job) {
+bool smm_runs_by_columns(const smm_job *job) {
     bool is_column = job->n == 1 && job->m > 1 && job->d.row_stride == 1 && job->a.row_stride == 1;
-    if (is_column || runs_down_columns(&job->d, job->m, job->n)) smm_job_transpose(job);
+    return is_column || runs_down_columns(&job->d, job->m, job->n);
 }
 
 bool smm_c_is_d(const smm_job *job) {

@@ -36,9 +36,9 @@ typedef struct smm_patch {
 /* The block as an array with x->ld. `copy` has x->copy_bytes. */
 const void *smm_operand_fetch(const smm_operand *x, smm_patch block, void *copy);
 
-/* Makes D's rows, not its columns, the runs of adjacent elements, by transposing the whole job
- * if need be. Only for dense jobs whose arithmetic treats A and B alike. */
-void smm_orient_by_rows(smm_job *job);
+/* Whether D's columns, not its rows, are its runs of adjacent elements. A library then takes the
+ * transposed job. */
+bool smm_runs_by_columns(const smm_job *job);
 
 /* Whether the job's C is its D, so that a library can update it in place. */
 bool smm_c_is_d(const smm_job *job);

@@ -4,15 +4,14 @@
 #include "operand.h"
 #include "src/parallel.h"
 
-enum { SMALL_PRODUCTS = 64 * 64 * 64 };
-
 #ifdef SMM_HAS_LIBXSMM
 #include <immintrin.h>
 
-enum { TASK_PRODUCTS = 1 << 19, PRODUCTS_PER_NANOSECOND = 32 };
+enum { SMALL_PRODUCTS = 64 * 64 * 64, TASK_PRODUCTS = 1 << 19, PRODUCTS_PER_NANOSECOND = 32 };
 
 typedef struct plan {
-    smm_job *job;
+    const smm_job *job;
+    smm_job transposed; /* if the job is */
     smm_operand a, b, d;
     smm_jit_kernel *kernel;
     bool exact;
@@ -20,22 +19,24 @@ typedef struct plan {
     int64_t task_size; /* in products of the batch */
 } plan;
 
-/* The exact arithmetic differs from the CPU's FMAs in two ways. Its NaN is always the negative
- * quiet one, and each padded k adds +0, which turns -0 into +0. Adding -0 changes nothing. */
+/* The exact arithmetic differs from the CPU's FMAs in two ways. Its NaN is always the same
+ * one, and each padded k adds +0, which turns -0 into +0. Adding -0 changes nothing. */
 
-__attribute__((target("avx2"))) static void settle_f32(float *x, int64_t count, bool padded) {
+__attribute__((target("avx2"))) static void settle_f32(float *x, int64_t count, bool padded,
+                                                       float nan) {
     float padding = padded ? 0.0F : -0.0F;
     for (int64_t j = 0; j < count; j++) {
         float sum = x[j] + padding;
-        x[j] = sum != sum ? -__builtin_nanf("") : sum;
+        x[j] = sum != sum ? nan : sum;
     }
 }
 
-__attribute__((target("avx2"))) static void settle_f64(double *x, int64_t count, bool padded) {
+__attribute__((target("avx2"))) static void settle_f64(double *x, int64_t count, bool padded,
+                                                       double nan) {
     double padding = padded ? 0.0 : -0.0;
     for (int64_t j = 0; j < count; j++) {
         double sum = x[j] + padding;
-        x[j] = sum != sum ? -__builtin_nan("") : sum;
+        x[j] = sum != sum ? nan : sum;
     }
 }
 
@@ -43,11 +44,16 @@ static void settle(const plan *p, void *chains) {
     const smm_job *job = p->job;
     bool padded = job->depth > job->k, is_one_run = p->d.ld == job->n;
     int64_t runs = is_one_run ? 1 : job->m, length = is_one_run ? job->m * job->n : job->n;
+    union {
+        uint64_t bits;
+        double f64;
+        float f32;
+    } nan = {job->arithmetic.nan};
     for (int64_t i = 0; i < runs; i++)
         if (job->accumulator == SOFTMMA_F64)
-            settle_f64((double *)chains + i * p->d.ld, length, padded);
+            settle_f64((double *)chains + i * p->d.ld, length, padded, nan.f64);
         else
-            settle_f32((float *)chains + i * p->d.ld, length, padded);
+            settle_f32((float *)chains + i * p->d.ld, length, padded, nan.f32);
 }
 
 /* The kernels leave the vector registers' upper halves in use, which slows SSE code. */
@@ -102,10 +108,28 @@ static void run_task(const void *argument, int64_t task, const smm_worker *worke
             multiply_copies(p, batch, worker->scratch);
 }
 
-static void make_plan(plan *p, smm_job *job, bool exact) {
+static bool is_small(const smm_job *job) {
+    return job->k > 0 && job->k <= SMM_JIT_MAX_EXTENT && job->m <= SMM_JIT_MAX_EXTENT &&
+           job->n <= SMM_JIT_MAX_EXTENT && job->m * job->n * job->k <= SMALL_PRODUCTS;
+}
+
+/* Where a NaN's payload is passed on, its bits would depend on the order of an FMA's operands. */
+static bool is_plain_chain(const smm_job *job) {
+    const softmma_arithmetic *x = &job->arithmetic;
+    return x->rule == SOFTMMA_RULE_FMA && !x->payloads && !x->saturate && !job->permuted &&
+           !job->packed_b && !job->trace && job->accumulator == x->d;
+}
+
+/* False if the job is not for these kernels. */
+static bool make_plan(plan *p, const smm_job *job) {
+    p->exact = job->arithmetic.rule;
+    if (!is_small(job) || (p->exact && !is_plain_chain(job))) return false;
+    if (smm_runs_by_columns(job)) {
+        p->transposed = *job;
+        smm_job_transpose(&p->transposed);
+        job = &p->transposed;
+    }
     p->job = job;
-    p->exact = exact;
-    smm_orient_by_rows(job);
     smm_operand_limits limits = {job->accumulator, SMM_JIT_MAX_LD, SMM_JIT_MAX_EXTENT};
     p->a = smm_operand_plan(&job->a, job->m, job->k, &limits, true);
     p->b = smm_operand_plan(&job->b, job->k, job->n, &limits, false);
@@ -119,53 +143,53 @@ static void make_plan(plan *p, smm_job *job, bool exact) {
                      (job->accumulate ? SMM_JIT_ADDS : 0) | (p->exact ? SMM_JIT_CHAIN : 0);
     p->kernel = smm_jit_find(&(smm_jit_shape){(int)job->m, (int)job->n, (int)job->k, (int)p->a.ld,
                                               (int)p->b.ld, (int)p->d.ld, flags});
+    return p->kernel;
 }
 
-static bool take(smm_job *job, bool exact, softmma_status *status) {
-    plan p;
-    make_plan(&p, job, exact);
-    if (!p.kernel) return false;
-    job->report->kernel = "libxsmm";
-    size_t copy_bytes = p.a.copy_bytes + p.b.copy_bytes + p.d.copy_bytes;
-
-    /* Making up a team of one would take as long as the kernel. */
-    if (job->batch <= p.task_size && !copy_bytes && !job->progress && !job->context->workspace) {
-        multiply_in_place(&p, 0, job->batch);
-        *status = SOFTMMA_OK;
-        return true;
-    }
-    int64_t tasks = smm_ceil_div(job->batch, p.task_size);
-    int threads = smm_threads_for(job->context, smm_job_products(job) / PRODUCTS_PER_NANOSECOND);
-    *status = smm_parallel_job(job, (smm_work){run_task, &p, tasks, threads, copy_bytes});
-    return true;
+static size_t copy_bytes(const plan *p) {
+    return p->a.copy_bytes + p->b.copy_bytes + p->d.copy_bytes;
 }
 
-#else
-static bool take(smm_job *job, bool exact, softmma_status *status) {
-    (void)job, (void)exact, (void)status;
-    return false;
-}
-#endif
-
-static bool is_small(const smm_job *job) {
-    return job->k > 0 && job->k <= SMM_JIT_MAX_EXTENT && job->m <= SMM_JIT_MAX_EXTENT &&
-           job->n <= SMM_JIT_MAX_EXTENT && job->m * job->n * job->k <= SMALL_PRODUCTS;
-}
-
-/* Where a NaN's payload is passed on, its bits would depend on the order of an FMA's operands. */
-static bool is_plain_chain(const smm_job *job) {
-    const smm_model *model = job->arithmetic.model;
-    return model->rule == SMM_RULE_FMA && !model->keeps_payloads && !job->permuted &&
-           !job->arithmetic.saturate && !job->packed_b && !job->trace &&
-           job->accumulator == job->arithmetic.d;
+static smm_work work_of(const plan *p) {
+    const smm_job *job = p->job;
+    return (smm_work){
+        .run = run_task,
+        .argument = p,
+        .tasks = smm_ceil_div(job->batch, p->task_size),
+        .threads = smm_threads_for(job->context, smm_job_products(job) / PRODUCTS_PER_NANOSECOND),
+        .scratch_bytes = copy_bytes(p)};
 }
 
 bool smm_xsmm_gemm(const smm_job *job, softmma_status *status) {
-    if (!is_small(job) || !is_plain_chain(job)) return false;
-    smm_job oriented = *job;
-    return take(&oriented, true, status);
+    plan p;
+    if (!make_plan(&p, job)) return false;
+    job->report->kernel = "libxsmm";
+
+    /* Making up a team of one would take as long as the kernel. */
+    if (job->batch <= p.task_size && !copy_bytes(&p) && !job->progress) {
+        multiply_in_place(&p, 0, job->batch);
+        *status = SOFTMMA_OK;
+    } else {
+        *status = smm_parallel_job(job, work_of(&p));
+    }
+    return true;
 }
 
-bool smm_xsmm_native_gemm(smm_job *job, softmma_status *status) {
-    return is_small(job) && take(job, false, status);
+size_t smm_xsmm_workspace(const smm_job *job) {
+    plan p;
+    if (!make_plan(&p, job)) return 0;
+    smm_work work = work_of(&p);
+    return smm_work_bytes(&work);
 }
+
+#else
+bool smm_xsmm_gemm(const smm_job *job, softmma_status *status) {
+    (void)job, (void)status;
+    return false;
+}
+
+size_t smm_xsmm_workspace(const smm_job *job) {
+    (void)job;
+    return 0;
+}
+#endif

@@ -55,15 +55,16 @@ static void mark_rows(const aligned_step *s, row_marks *marks, row_set rows) {
     }
 }
 
-/* Whether CDNA3 would leave a row's NaNs as they are, as it does infinities. */
+/* Whether a step would leave a row's NaNs as they are, as it does infinities. */
 static bool has_own_nans_only(const aligned_step *s, int row) {
     ints foreign = {0};
     for (const floats *c = c_row(s, row), *end = c + vectors_for(s->cols); c < end; c++)
-        foreign |= is_nan(*c) & ((words)*c != CDNA_NAN);
-    return s->plan->arithmetic.model->rule == SMM_RULE_CDNA3 && !ANY(foreign);
+        foreign |= is_nan(*c) & ((words)*c != own_nan(s->plan));
+    return s->plan->arithmetic.d == SOFTMMA_F32 && !ANY(foreign);
 }
 
-/* A NaN or an infinity that has just come in needs one general step, to take the model's form. */
+/* A NaN or an infinity that has just come in needs one general step, to take the arithmetic's form.
+ */
 INLINE row_marks mark_tile(const aligned_step *s, int rows) {
     extremes x = extremes_of(s, 0, rows, false);
     row_marks marks = {.is_large = has_large(s, x)};
@@ -142,11 +143,17 @@ INLINE void look_ahead(const aligned_step *s, int first, int group) {
 }
 
 static int take_steps(const smm_plan *plan, const smm_tile_work *work, fast_step *fast) {
-    int group = group_of(plan), block = gather_block(plan), general_steps = 0;
-    aligned_step s = {plan, work->c, work->pitch, work->cols, .b_lines = block << plan->sparse};
+    int group = plan->arithmetic.group, block = gather_block(plan), general_steps = 0;
+    aligned_step s = {.plan = plan,
+                      .c = work->c,
+                      .pitch = work->pitch,
+                      .rows = work->rows,
+                      .cols = work->cols,
+                      .b_lines = block << plan->sparse};
     row_set all = smm_mask(work->rows);
     row_marks marks = mark_tile(&s, work->rows);
-    bool truncates = plan->arithmetic.model->kept_bits && plan->arithmetic.d == SOFTMMA_F32;
+    bool truncates =
+        plan->arithmetic.d == SOFTMMA_F32 && plan->arithmetic.rounding == SOFTMMA_ROUND_CUT;
     if (truncates) set_mode(TOWARD_ZERO);
 
     s.is_modest = products_are_modest(work);
@@ -185,7 +192,7 @@ static int take_widened_steps(const smm_plan *plan, const smm_tile_work *work, f
             for (int v = 0; v < vectors_for(work->cols); v++) {
                 floats *c = (floats *)((float *)work->c + row * work->pitch) + v,
                        sum = *c + sums[row][v];
-                *c = SELECT(is_nan(sum), splat(~F32_SIGN), sum);
+                *c = SELECT(is_nan(sum), own_nan(plan), sum);
             }
     }
     return general_steps;
@@ -205,9 +212,17 @@ static size_t b_bytes(const smm_plan *plan, int depth) {
 }
 
 const smm_kernel *aligned_kernel(const smm_plan *plan) {
-    static const smm_kernel kernel = {
-        TILE_ROWS,      COLS,           DEPTH,    1,
-        COLS / 2,       0.6F,           a_bytes,  b_bytes,
-        aligned_pack_a, aligned_pack_b, multiply, .narrowest = FEWEST_VECTORS * LANES};
+    static const smm_kernel kernel = {.rows = TILE_ROWS,
+                                      .cols = COLS,
+                                      .depth = DEPTH,
+                                      .row_step = 1,
+                                      .col_step = COLS / 2,
+                                      .nanoseconds = 0.6F,
+                                      .a_bytes = a_bytes,
+                                      .b_bytes = b_bytes,
+                                      .pack_a = aligned_pack_a,
+                                      .pack_b = aligned_pack_b,
+                                      .multiply = multiply,
+                                      .narrowest = FEWEST_VECTORS * LANES};
     return aligned_fast(plan) ? &kernel : NULL;
 }

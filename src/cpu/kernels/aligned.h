@@ -1,5 +1,5 @@
-/* The kernel for arithmetics that align their terms to the largest: CDNA3, RDNA3, RDNA4 and
- * NVIDIA. A step of a row goes one of two ways:
+/* The kernel for the aligned rule's families: CDNA3, CDNA4, RDNA3, RDNA4 and NVIDIA.
+ * A step of a row goes one of two ways:
  *
  *   aligned_fast.c     in f32 and int32, if packing found its inputs ordinary
  *   aligned_general.c  in f64, whatever they are
@@ -62,7 +62,7 @@ typedef struct b_line {
     bytes codes;
 } b_line;
 
-/* For CDNA3's 8-bit shortcut, a run is also held as pairs of 16-bit integers. They count the last
+/* For CDNA's 8-bit shortcut, a run is also held as pairs of 16-bit integers. They count the last
  * place of the run's finest input, whose code is the base; 255 says that they do not fit. A's
  * base is less by the bits that the grid keeps below a product's last place. */
 typedef struct b_integers {
@@ -85,8 +85,8 @@ typedef struct packed_b {
 typedef struct aligned_step {
     const smm_plan *plan;
     float *c;
-    int pitch, cols;
-    const a_run *a;       /* of row 0 */
+    int pitch, rows, cols;
+    const a_run *a;       /* of row 0; a step of two runs finds its second `rows` further on */
     const a_notes *notes; /* likewise */
     int position;         /* of the step's first product, in those runs */
     const b_line *b;      /* the first product's, or the gather block's first */
@@ -97,7 +97,7 @@ typedef struct aligned_step {
 } aligned_step;
 
 INLINE bool is_widened(const smm_plan *plan) {
-    return plan->arithmetic.model->rule == SMM_RULE_NVIDIA_WIDENED;
+    return plan->family == SMM_FAMILY_WIDENED;
 }
 
 /* Whether a product finds its line of B by an offset. */
@@ -105,24 +105,32 @@ INLINE bool gathers(const smm_plan *plan) {
     return plan->sparse || is_widened(plan);
 }
 
-/* Products in a step. A widened instruction is packed as its two steps in turn. */
-INLINE int group_of(const smm_plan *plan) {
-    const smm_arithmetic *arithmetic = &plan->arithmetic;
-    return smm_min(RUN, smm_min(arithmetic->model->group, arithmetic->products));
-}
-
-/* The products over which offsets count from one line of B. */
+/* The products over which offsets count from one line of B. A widened instruction is packed as its
+ * two steps in turn. */
 INLINE int gather_block(const smm_plan *plan) {
-    return is_widened(plan) ? 2 * RUN : group_of(plan);
+    return is_widened(plan) ? 2 * RUN : plan->arithmetic.group;
 }
 
+/* The binades from a format's last place to its largest exponent. */
+INLINE int span_of(softmma_format format) {
+    const softmma_format_info *info = &smm_formats[format].info;
+    return (1 << info->exponent_bits) - 2 + info->fraction_bits;
+}
+
+/* Whether CDNA4's parts can lose anything. If not, a step is one sum on the shared grid. */
+INLINE bool has_lossy_parts(const smm_plan *plan) {
+    const softmma_arithmetic *x = &plan->arithmetic;
+    return plan->family == SMM_FAMILY_CDNA4 && span_of(x->a) + span_of(x->b) > x->product_bits;
+}
+
+/* The bits below a product's exponent that its code stands for. */
 INLINE int kept_bits(const smm_plan *plan) {
-    return plan->arithmetic.model->kept_bits ? plan->arithmetic.model->kept_bits : 24;
+    return has_lossy_parts(plan) ? plan->arithmetic.product_bits : plan->arithmetic.part_bits;
 }
 
 INLINE bool has_integers(const smm_plan *plan) {
-    const smm_model *model = plan->arithmetic.model;
-    return model->rule == SMM_RULE_CDNA3 && model->eight_bit && !plan->sparse;
+    bool is_cdna = plan->family == SMM_FAMILY_CDNA3 || plan->family == SMM_FAMILY_CDNA4;
+    return is_cdna && plan->arithmetic.parts > 1 && !plan->sparse && !has_lossy_parts(plan);
 }
 
 INLINE size_t slab_bytes(const smm_plan *plan) {

@@ -11,9 +11,11 @@ typedef struct reader {
 } reader;
 
 INLINE reader reader_for(const smm_plan *plan, softmma_format format, uint32_t code_base) {
-    bool flushes = plan->arithmetic.model->rule == SMM_RULE_RDNA3 && format == SOFTMMA_BF16;
-    return (reader){decoder_for(format), splat(least_field(plan, format)), code_base, flushes,
-                    plan->scaled};
+    return (reader){.format = decoder_for(format),
+                    .least_field = splat(least_field(plan, format)),
+                    .code_base = code_base,
+                    .flushes = plan->arithmetic.subnormal_inputs,
+                    .scaled = plan->arithmetic.scale};
 }
 
 /* The two bases add up to 127 + kept bits, plus the bias of each of two fields. */
@@ -35,7 +37,7 @@ INLINE inputs read_inputs(const reader *r, const uint32_t *raw, words scale) {
     words field = max_words(field_of(x), r->least_field);
     ints general = {0};
     if (r->scaled) {
-        field += scale - SMM_SCALE_ONE;
+        field += scale - SOFTMMA_SCALE_ONE;
         words folded =
             min_words(max_words(scale, splat(127 - FOLDED_SCALE)), splat(127 + FOLDED_SCALE));
         x = (floats)((words)(x * (floats)(folded << 23)) | (words)(scale == 255));
@@ -124,10 +126,10 @@ INLINE void pack_a_integers(const smm_plan *plan, const reader *r, a_notes *note
     words base = base_of(
         r, (code_range){splat(least_lane(range.least)), splat(largest_lane(range.past_greatest))});
 
-    typedef int16_t halves VECTOR_OF(VECTOR_BYTES / 2);
+    typedef int16_t integers VECTOR_OF(VECTOR_BYTES / 2);
     UNROLLED (v, RUN / LANES)
-        ((halves *)notes->pairs)[v] =
-            __builtin_convertvector(truncate_to_int(x[v].values * integer_scale(r, base)), halves);
+        ((integers *)notes->pairs)[v] = __builtin_convertvector(
+            truncate_to_int(x[v].values * integer_scale(r, base)), integers);
     uint32_t spare = 24 - fraction_bits(r) - smm_formats[plan->arithmetic.b].info.fraction_bits;
     notes->base = (base[0] == 255 ? 255 : base[0] - spare) * 0x01010101;
 }
@@ -136,16 +138,16 @@ static void mark_general(const smm_plan *plan, packed_a *a, int row, int first,
                          const ints *general) {
     for (int i = 0; i < RUN; i++)
         if (general[i / LANES][i % LANES])
-            a->general_rows[(first + i) / group_of(plan)] |= (row_set)1 << row;
+            a->general_rows[(first + i) / plan->arithmetic.group] |= (row_set)1 << row;
 }
 
 void aligned_pack_a(const smm_plan *plan, void *packed, const smm_raw *raw, int rows, int depth) {
     reader r = reader_for(plan, plan->arithmetic.a, a_code_base(plan));
-    bool may_wrap = kept_bits(plan) == 25 && group_of(plan) == RUN;
+    bool may_wrap = kept_bits(plan) == 25 && plan->arithmetic.group == RUN;
     bool gathering = gathers(plan), integers = has_integers(plan);
     packed_a *a = packed;
     a_notes *all_notes = notes_of(a, rows, depth);
-    memset(a->general_rows, 0, whole_slabs(depth) / group_of(plan) * sizeof(row_set));
+    memset(a->general_rows, 0, whole_slabs(depth) / plan->arithmetic.group * sizeof(row_set));
 
     words least_code = splat(ZERO_CODE);
     for (int row = 0; row < rows; row++) {
@@ -154,13 +156,13 @@ void aligned_pack_a(const smm_plan *plan, void *packed, const smm_raw *raw, int 
         for (int first = 0; first < depth; first += RUN) {
             a_run *run = a->runs + first / RUN * rows + row;
             a_notes *notes = all_notes + first / RUN * rows + row;
-            uint32_t reordered[RUN], scale = SMM_SCALE_ONE;
+            uint32_t reordered[RUN], scale = SOFTMMA_SCALE_ONE;
             const uint32_t *from = gathering
                                        ? gather_run(plan, notes, values, index, first, reordered)
                                        : values + first;
             if (r.scaled) {
-                scale = raw->scales[row * SMM_ROW_SCALES + first / SMM_SCALE_BLOCK];
-                notes->scale = (int32_t)scale - SMM_SCALE_ONE;
+                scale = raw->scales[row * SMM_ROW_SCALES + first / SOFTMMA_SCALE_BLOCK];
+                notes->scale = (int32_t)scale - SOFTMMA_SCALE_ONE;
             }
 
             inputs x[RUN / LANES];
@@ -231,7 +233,7 @@ void aligned_pack_b(const smm_plan *plan, void *packed, const smm_raw *raw, int 
     if (r.scaled) {
         memcpy(scales, raw->scales, sizeof scales);
         for (int j = 0; j < COLS; j++)
-            notes->scales[j] = (int8_t)(raw->scales[j] - SMM_SCALE_ONE);
+            notes->scales[j] = (int8_t)(raw->scales[j] - SOFTMMA_SCALE_ONE);
     }
     int vectors = vectors_for(raw->cols);
     bytes least = (bytes){0} + (uint8_t)(first ? b->least_code : ZERO_CODE);

@@ -7,7 +7,8 @@
  *
  * Otherwise round downward, and bracket each sum from below and (by summing its negation) from
  * above. Rounding is monotonic, so if both bounds round alike, the sum does too. The few lanes
- * left go to the model. Steps of two products tie too often for that, and have a way of their own.
+ * left go to the reference. Steps of two products tie too often for that, and have a way of their
+ * own.
  *
  * Rounding to 24 bits is rounding to f32 only in f32's normal range. While the inputs are inside
  * the window, a sum of products is a multiple of 2^-92 below 2^76, which can neither bring c
@@ -242,15 +243,18 @@ static uint64_t f32_bits(double x) {
     return smm_load(&(float){(float)x}, 0, sizeof(float));
 }
 
-static double step_by_model(const smm_model *model, const double *a, const doubles *b, int lane,
-                            double c) {
-    uint64_t x[LARGEST_GROUP], y[LARGEST_GROUP];
-    for (int k = 0; k < model->group; k++) {
-        x[k] = f32_bits(a[k]);
-        y[k] = f32_bits(b[k * PAIR][lane]);
+static double step_by_reference(const softmma_arithmetic *x, const double *a, const doubles *b,
+                                int lane, double c) {
+    uint64_t a_bits[LARGEST_GROUP], b_bits[LARGEST_GROUP];
+    for (int k = 0; k < x->group; k++) {
+        a_bits[k] = f32_bits(a[k]);
+        b_bits[k] = f32_bits(b[k * PAIR][lane]);
     }
-    smm_arithmetic one_step = {model, SOFTMMA_F32, SOFTMMA_F32, SOFTMMA_F32, model->group};
-    return softmma_decode(SOFTMMA_F32, smm_dot(&one_step, &(smm_factors){x, y}, f32_bits(c), NULL));
+    softmma_arithmetic one_step = *x;
+    one_step.a = one_step.b = SOFTMMA_F32;
+    one_step.products = x->group;
+    return softmma_decode(SOFTMMA_F32,
+                          smm_dot(&one_step, &(smm_factors){a_bits, b_bits}, f32_bits(c), NULL));
 }
 
 INLINE longs is_out_of_range(doubles x) {
@@ -260,8 +264,8 @@ INLINE longs is_out_of_range(doubles x) {
 }
 
 /* Bounds that are neighbours hold no tie between them, so the odd one rounds as the sum does. */
-INLINE void resolve_vector(const smm_model *model, const double *a, const doubles *b, doubles *c,
-                           int group) {
+INLINE void resolve_vector(const softmma_arithmetic *x, const double *a, const doubles *b,
+                           doubles *c, int group) {
     bracket sum = bracket_sum(a, b, *c, group);
     doubles low = sum.low, high = -sum.negated_high;
     longs doubtful = (longs)(round_to_24_bits(low) < round_to_24_bits(high));
@@ -270,17 +274,17 @@ INLINE void resolve_vector(const smm_model *model, const double *a, const double
     longs left = (doubtful & ~neighbours) | is_out_of_range(result);
     result = without_minus_zero(result);
     for (int lane = 0; ANY(left) && lane < WIDE_LANES; lane++)
-        if (left[lane]) result[lane] = step_by_model(model, a, b, lane, (*c)[lane]);
+        if (left[lane]) result[lane] = step_by_reference(x, a, b, lane, (*c)[lane]);
     *c = result;
 }
 
-static __attribute__((noinline)) void resolve(const smm_model *model, const double *a,
+static __attribute__((noinline)) void resolve(const softmma_arithmetic *x, const double *a,
                                               const doubles *b, doubles c[PAIR]) {
     UNROLLED (v, PAIR)
-        if (model->group == 4)
-            resolve_vector(model, a, b + v, c + v, 4);
+        if (x->group == 4)
+            resolve_vector(x, a, b + v, c + v, 4);
         else
-            resolve_vector(model, a, b + v, c + v, 2);
+            resolve_vector(x, a, b + v, c + v, 2);
 }
 
 /* Takes the step if each pair of bounds rounds alike. The upper may borrow the lower's increment:
@@ -306,7 +310,7 @@ INLINE bool try_bracket(const double *a, const doubles *b, doubles c[PAIR], int 
     return true;
 }
 
-INLINE void add_by_brackets(row_list *rows, const smm_model *model, const smm_tile_work *work,
+INLINE void add_by_brackets(row_list *rows, const softmma_arithmetic *x, const smm_tile_work *work,
                             int group, bool checks_range) {
     const packed_b *b = work->b;
     if (rows->count == 0) return;
@@ -319,7 +323,7 @@ INLINE void add_by_brackets(row_list *rows, const smm_model *model, const smm_ti
         for (int i = 0; i < count; i++) {
             const double *a = run + rows->offsets[i];
             if (__builtin_expect(!try_bracket(a, y, rows->c[i], group, checks_range), false))
-                resolve(model, a, b->values[first], rows->c[i]);
+                resolve(x, a, b->values[first], rows->c[i]);
         }
     }
     /* Inside the window nothing underflows, so every zero is an exact one. */
@@ -372,11 +376,6 @@ INLINE void add_two_products(floats *c, int rows, const float *a, floats b0, flo
         c[i] += to_odd((two_sum){max_number(rest[i].sum, splat_float(-0x1p127F)), rest[i].error});
 }
 
-INLINE floats narrow_pair(const doubles x[PAIR]) {
-    half_floats halves[PAIR] = {narrow_doubles(x[0]), narrow_doubles(x[1])};
-    return *(const floats *)halves;
-}
-
 static void add_in_threes(row_list *rows, const smm_tile_work *work) {
     const packed_b *b = work->b;
     _Alignas(64) floats c[TILE_ROWS], a[TILE_ROWS][RUN / LANES];
@@ -417,12 +416,13 @@ INLINE void sort_rows(row_list lists[WAYS], const smm_plan *plan, const smm_tile
     }
 }
 
-INLINE void store_rows(const row_list *rows, const smm_tile_work *work) {
+INLINE void store_rows(const smm_plan *plan, const row_list *rows, const smm_tile_work *work) {
+    doubles nan = splat_double(float_of((uint32_t)plan->arithmetic.nan));
     for (int i = 0; i < rows->count; i++) {
         half_floats *c = (half_floats *)((float *)work->c + rows->offsets[i] / RUN * work->pitch);
         UNROLLED (v, PAIR) {
             doubles x = rows->c[i][v];
-            c[v] = narrow_doubles(SELECT(wide_is_nan(x), splat_double(-__builtin_nan("")), x));
+            c[v] = narrow_doubles(SELECT(wide_is_nan(x), nan, x));
         }
     }
 }
@@ -434,21 +434,28 @@ INLINE int multiply_by(const smm_plan *plan, const smm_tile_work *work, int grou
     if (group == 2)
         add_in_threes(&lists[INEXACT], work);
     else
-        add_by_brackets(&lists[INEXACT], plan->arithmetic.model, work, group, false);
-    add_by_brackets(&lists[RANGE_CHECKED], plan->arithmetic.model, work, group, true);
+        add_by_brackets(&lists[INEXACT], &plan->arithmetic, work, group, false);
+    add_by_brackets(&lists[RANGE_CHECKED], &plan->arithmetic, work, group, true);
     UNROLLED (way, WAYS)
-        store_rows(&lists[way], work);
+        store_rows(plan, &lists[way], work);
     return (work->rows - lists[EXACT].count) * (work->end - work->first) / group;
 }
 
 static int multiply(const smm_plan *plan, const smm_tile_work *work) {
-    return plan->arithmetic.model->group == 4 ? multiply_by(plan, work, 4)
-                                              : multiply_by(plan, work, 2);
+    return plan->arithmetic.group == 4 ? multiply_by(plan, work, 4) : multiply_by(plan, work, 2);
 }
 
 const smm_kernel *cdna1_kernel(const smm_plan *plan) {
-    (void)plan;
-    static const smm_kernel kernel = {TILE_ROWS, COLS,    DEPTH,  1,      COLS,    0.4F,
-                                      a_bytes,   b_bytes, pack_a, pack_b, multiply};
-    return &kernel;
+    static const smm_kernel kernel = {.rows = TILE_ROWS,
+                                      .cols = COLS,
+                                      .depth = DEPTH,
+                                      .row_step = 1,
+                                      .col_step = COLS,
+                                      .nanoseconds = 0.4F,
+                                      .a_bytes = a_bytes,
+                                      .b_bytes = b_bytes,
+                                      .pack_a = pack_a,
+                                      .pack_b = pack_b,
+                                      .multiply = multiply};
+    return plan->sparse ? NULL : &kernel;
 }

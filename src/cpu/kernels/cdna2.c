@@ -132,7 +132,7 @@ static int multiply(const smm_plan *plan, const smm_tile_work *work) {
             c[i][v] = (floats)((ints)x & (field_of(x) != 0)); /* a subnormal or -0 enters as +0 */
         }
 
-    int group = plan->arithmetic.model->group, products = plan->arithmetic.products;
+    int group = plan->arithmetic.group, products = plan->arithmetic.products;
     bool fast = !((const packed_a *)work->a)->outside_window &&
                 !((const packed_b *)work->b)->outside_window && products >= 4;
     if (group == 4 && fast)
@@ -147,13 +147,21 @@ static int multiply(const smm_plan *plan, const smm_tile_work *work) {
     for (int i = 0; i < work->rows; i++)
         UNROLLED (v, VECTORS)
             ((floats *)((float *)work->c + i * work->pitch))[v] =
-                SELECT(is_nan(c[i][v]), splat(CDNA_NAN), c[i][v]);
+                SELECT(is_nan(c[i][v]), own_nan(plan), c[i][v]);
     return fast ? 0 : work->rows * (work->end - work->first) / group;
 }
 
 const smm_kernel *cdna2_kernel(const smm_plan *plan) {
-    (void)plan;
-    static const smm_kernel kernel = {TILE_ROWS, COLS,    256,    1,      COLS,    0.16F,
-                                      a_bytes,   b_bytes, pack_a, pack_b, multiply};
-    return &kernel;
+    static const smm_kernel kernel = {.rows = TILE_ROWS,
+                                      .cols = COLS,
+                                      .depth = 256,
+                                      .row_step = 1,
+                                      .col_step = COLS,
+                                      .nanoseconds = 0.16F,
+                                      .a_bytes = a_bytes,
+                                      .b_bytes = b_bytes,
+                                      .pack_a = pack_a,
+                                      .pack_b = pack_b,
+                                      .multiply = multiply};
+    return plan->sparse ? NULL : &kernel;
 }

@@ -1,5 +1,6 @@
 /* f32 and f64: the processor's own fused multiply-add is the model's step, so there is no guard.
- * Only the bits of a NaN differ, and they are mended as a tile is stored.
+ * Only the bits of a NaN differ, and they are mended as a tile is stored. Where f32 saturates, rows
+ * whose results are not finite are taken again, step by step.
  *
  * Packed A is rows of values. Packed B is one vector pair for each k, after a pair that holds
  * each column's last NaN. */
@@ -9,7 +10,6 @@
 
 enum { PAIR = REGISTER_VECTORS, TILE_ROWS = 16 * REGISTER_ROWS };
 
-#define F64_DEFAULT_NAN 0xfff8000000000000U
 #define F64_QUIET 0x0008000000000000U
 
 static size_t a_bytes(const smm_plan *plan, int rows, int depth) {
@@ -34,26 +34,27 @@ static void pack_b(const smm_plan *plan, void *packed, const smm_raw *raw, int f
     for (int k = 0; k < raw->lines; k++)
         memcpy(to + k * PAIR, (const char *)raw->values + k * pitch, PAIR * sizeof *to);
 
-    if (!plan->arithmetic.model->keeps_payloads) return;
+    if (!plan->arithmetic.payloads) return;
     if (first == 0) memset(last_nan, 0, PAIR * sizeof *last_nan);
     for (int v = 0; v < raw->lines * PAIR; v++)
         last_nan[v % PAIR] = SELECT(wide_is_nan(to[v]), to[v], last_nan[v % PAIR]);
 }
 
-INLINE doubles with_default_nan(doubles x) {
-    return SELECT(wide_is_nan(x), (longs){0} + F64_DEFAULT_NAN, x);
+INLINE doubles with_own_nan(const smm_plan *plan, doubles x) {
+    return SELECT(wide_is_nan(x), (longs){0} + plan->arithmetic.nan, x);
 }
 
-/* NVIDIA passes on b's NaN before c's, and c's before a's. So the result is the last NaN of b,
+/* b's NaN is passed on before c's, and c's before a's. So the result is the last NaN of b,
  * if there is one, and otherwise the first NaN that the chain met or made. */
-static doubles nvidia_nans(const smm_tile_work *work, const double *a, int v, doubles c,
-                           doubles result) {
+static doubles passed_nans(const smm_plan *plan, const smm_tile_work *work, const double *a, int v,
+                           doubles c, doubles result) {
     const doubles *last_nan = (const doubles *)work->b + v, *b = last_nan + PAIR;
     c = SELECT(wide_is_nan(*last_nan), *last_nan, c);
     longs nans = wide_is_nan(result);
     for (int k = work->first; ANY(nans & ~wide_is_nan(c)); k++) {
         doubles x = splat_double(a[k]);
-        doubles next = __builtin_isnan(a[k]) ? x : with_default_nan(wide_fused(x, b[k * PAIR], c));
+        doubles next =
+            __builtin_isnan(a[k]) ? x : with_own_nan(plan, wide_fused(x, b[k * PAIR], c));
         c = SELECT(wide_is_nan(c), c, next);
     }
     return SELECT(nans, (longs)c | F64_QUIET, result);
@@ -65,9 +66,8 @@ static __attribute__((noinline)) void store_nans(const smm_plan *plan, const smm
         const double *a = (const double *)work->a + (row + i) * row_pitch(work->depth);
         doubles *c = (doubles *)((double *)work->c + (row + i) * work->pitch);
         for (int v = 0; v < PAIR; v++)
-            c[v] = plan->arithmetic.model->keeps_payloads
-                       ? nvidia_nans(work, a, v, c[v], sums[i][v])
-                       : with_default_nan(sums[i][v]);
+            c[v] = plan->arithmetic.payloads ? passed_nans(plan, work, a, v, c[v], sums[i][v])
+                                             : with_own_nan(plan, sums[i][v]);
     }
 }
 
@@ -103,7 +103,24 @@ INLINE void f64_rows(const smm_plan *plan, const smm_tile_work *work, int row, i
             ((doubles *)(c + i * pitch))[v] = results[i][v];
 }
 
-INLINE void f32_rows(const smm_tile_work *work, int row, int rows) {
+static __attribute__((noinline)) void saturate_rows(const smm_plan *plan, const smm_tile_work *work,
+                                                    int row, int rows) {
+    for (int i = row; i < row + rows; i++) {
+        const float *a = (const float *)work->a + i * row_pitch(work->depth);
+        const floats *b = (const floats *)work->b + PAIR;
+        floats *c = (floats *)((float *)work->c + i * work->pitch);
+        for (int k = work->first; k < work->end; k++)
+            UNROLLED (v, PAIR) {
+                floats x = splat_float(a[k]), y = b[k * PAIR + v], sum = fused(x, y, c[v]);
+                ints overflows =
+                    is_special(sum) & ~(is_special(x) | is_special(y) | is_special(c[v]));
+                sum = (floats)((ints)sum + overflows); /* the value below infinity */
+                c[v] = SELECT(is_nan(sum), own_nan(plan), sum);
+            }
+    }
+}
+
+INLINE void f32_rows(const smm_plan *plan, const smm_tile_work *work, int row, int rows) {
     ptrdiff_t a_pitch = row_pitch(work->depth), pitch = work->pitch;
     const float *a = (const float *)work->a + row * a_pitch;
     const floats *b = (const floats *)work->b + PAIR;
@@ -121,10 +138,20 @@ INLINE void f32_rows(const smm_tile_work *work, int row, int rows) {
             UNROLLED (v, PAIR)
                 sums[i][v] = fused(splat_float(a[i * a_pitch + k]), b[k * PAIR + v], sums[i][v]);
 
+    if (plan->arithmetic.saturate) {
+        ints special = {0};
+        UNROLLED (i, rows)
+            UNROLLED (v, PAIR)
+                special |= is_special(sums[i][v]);
+        if (ANY(special)) {
+            saturate_rows(plan, work, row, rows);
+            return;
+        }
+    }
+    words nan = own_nan(plan);
     UNROLLED (i, rows)
         UNROLLED (v, PAIR)
-            ((floats *)(c + i * pitch))[v] =
-                SELECT(is_nan(sums[i][v]), splat(CDNA_NAN), sums[i][v]);
+            ((floats *)(c + i * pitch))[v] = SELECT(is_nan(sums[i][v]), nan, sums[i][v]);
 }
 
 INLINE void multiply_rows(const smm_plan *plan, const smm_tile_work *work, int row, int rows,
@@ -132,7 +159,7 @@ INLINE void multiply_rows(const smm_plan *plan, const smm_tile_work *work, int r
     if (wide)
         f64_rows(plan, work, row, rows);
     else
-        f32_rows(work, row, rows);
+        f32_rows(plan, work, row, rows);
 }
 
 INLINE int multiply(const smm_plan *plan, const smm_tile_work *work, bool wide) {
@@ -156,10 +183,27 @@ static int multiply_f64(const smm_plan *plan, const smm_tile_work *work) {
 
 const smm_kernel *fma_kernel(const smm_plan *plan) {
     enum { DEPTH = VECTOR_BYTES == 64 ? 192 : 256 };
-    static const smm_kernel f32 = {TILE_ROWS, PAIR * LANES, DEPTH,  2,      PAIR * LANES, 0.15F,
-                                   a_bytes,   b_bytes,      pack_a, pack_b, multiply_f32};
-    static const smm_kernel f64 = {
-        TILE_ROWS, PAIR * WIDE_LANES, DEPTH,  2,      PAIR * WIDE_LANES, 0.3F,
-        a_bytes,   b_bytes,           pack_a, pack_b, multiply_f64};
+    static const smm_kernel f32 = {.rows = TILE_ROWS,
+                                   .cols = PAIR * LANES,
+                                   .depth = DEPTH,
+                                   .row_step = 2,
+                                   .col_step = PAIR * LANES,
+                                   .nanoseconds = 0.15F,
+                                   .a_bytes = a_bytes,
+                                   .b_bytes = b_bytes,
+                                   .pack_a = pack_a,
+                                   .pack_b = pack_b,
+                                   .multiply = multiply_f32};
+    static const smm_kernel f64 = {.rows = TILE_ROWS,
+                                   .cols = PAIR * WIDE_LANES,
+                                   .depth = DEPTH,
+                                   .row_step = 2,
+                                   .col_step = PAIR * WIDE_LANES,
+                                   .nanoseconds = 0.3F,
+                                   .a_bytes = a_bytes,
+                                   .b_bytes = b_bytes,
+                                   .pack_a = pack_a,
+                                   .pack_b = pack_b,
+                                   .multiply = multiply_f64};
     return plan->arithmetic.d == SOFTMMA_F64 ? &f64 : &f32;
 }

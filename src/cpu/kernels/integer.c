@@ -137,12 +137,27 @@ static int multiply_sparse(const smm_plan *plan, const smm_tile_work *work) {
 
 const smm_kernel *integer_kernel(const smm_plan *plan) {
     enum { COLS = REGISTER_VECTORS * LANES, SPARSE_COLS = SPARSE_VECTORS * LANES };
-    static const smm_kernel dense = {TILE_ROWS,  COLS,          VECTOR_BYTES == 64 ? 384 : 512,
-                                     LEAST_ROWS, COLS,          0.08F,
-                                     a_bytes,    b_bytes,       pack_a,
-                                     pack_b,     multiply_dense};
-    static const smm_kernel sparse = {2 * TILE_ROWS,  SPARSE_COLS, 64,      LEAST_ROWS, SPARSE_COLS,
-                                      0.1F,           a_bytes,     b_bytes, pack_a,     pack_b,
-                                      multiply_sparse};
+    static const smm_kernel dense = {.rows = TILE_ROWS,
+                                     .cols = COLS,
+                                     .depth = VECTOR_BYTES == 64 ? 384 : 512,
+                                     .row_step = LEAST_ROWS,
+                                     .col_step = COLS,
+                                     .nanoseconds = 0.08F,
+                                     .a_bytes = a_bytes,
+                                     .b_bytes = b_bytes,
+                                     .pack_a = pack_a,
+                                     .pack_b = pack_b,
+                                     .multiply = multiply_dense};
+    static const smm_kernel sparse = {.rows = 2 * TILE_ROWS,
+                                      .cols = SPARSE_COLS,
+                                      .depth = 64,
+                                      .row_step = LEAST_ROWS,
+                                      .col_step = SPARSE_COLS,
+                                      .nanoseconds = 0.1F,
+                                      .a_bytes = a_bytes,
+                                      .b_bytes = b_bytes,
+                                      .pack_a = pack_a,
+                                      .pack_b = pack_b,
+                                      .multiply = multiply_sparse};
     return plan->sparse ? &sparse : &dense;
 }

@@ -52,7 +52,7 @@ typedef void row_adder(const smm_plan *plan, const smm_tile_work *work, int row)
 /* Returns the steps taken. */
 INLINE int saturate_rows(const smm_plan *plan, const smm_tile_work *work, int row, int rows,
                          row_adder *add_row) {
-    int group = smm_min(plan->arithmetic.model->group, plan->arithmetic.products);
+    int group = plan->arithmetic.group;
     smm_tile_work step = *work;
     step.pitch = 0;
     for (int i = row; i < row + rows; i++)

@@ -141,12 +141,30 @@ static int multiply(const smm_plan *plan, const smm_tile_work *work) {
 }
 
 const smm_kernel *smm_vnni_kernel(const smm_plan *plan) {
-    static const smm_kernel dense = {TILE_ROWS, COLS,    DEPTH,  LEAST_ROWS, COLS,    0.03F,
-                                     a_bytes,   b_bytes, pack_a, pack_b,     multiply};
-    static const smm_kernel sparse = {TILE_ROWS, COLS,    DEPTH / 2, LEAST_ROWS, COLS,    0.03F,
-                                      a_bytes,   b_bytes, pack_a,    pack_b,     multiply};
-    /* A step that saturates must not end within a word. */
-    if (plan->arithmetic.saturate && !quads_of(plan, plan->arithmetic.model->group))
-        return integer_kernel(plan);
+    static const smm_kernel dense = {.rows = TILE_ROWS,
+                                     .cols = COLS,
+                                     .depth = DEPTH,
+                                     .row_step = LEAST_ROWS,
+                                     .col_step = COLS,
+                                     .nanoseconds = 0.03F,
+                                     .a_bytes = a_bytes,
+                                     .b_bytes = b_bytes,
+                                     .pack_a = pack_a,
+                                     .pack_b = pack_b,
+                                     .multiply = multiply};
+    static const smm_kernel sparse = {.rows = TILE_ROWS,
+                                      .cols = COLS,
+                                      .depth = DEPTH / 2,
+                                      .row_step = LEAST_ROWS,
+                                      .col_step = COLS,
+                                      .nanoseconds = 0.03F,
+                                      .a_bytes = a_bytes,
+                                      .b_bytes = b_bytes,
+                                      .pack_a = pack_a,
+                                      .pack_b = pack_b,
+                                      .multiply = multiply};
+    /* Neither an instruction nor a step that saturates may end within a word. */
+    const softmma_arithmetic *x = &plan->arithmetic;
+    if (!quads_of(plan, x->saturate ? x->group : x->products)) return integer_kernel(plan);
     return plan->sparse ? &sparse : &dense;
 }

@@ -16,13 +16,16 @@
 #define cdna1_kernel PER_ISA(smm_cdna1_kernel)
 #define cdna2_kernel PER_ISA(smm_cdna2_kernel)
 #define fma_kernel PER_ISA(smm_fma_kernel)
+#define general_kernel PER_ISA(smm_general_kernel)
 #define integer_kernel PER_ISA(smm_integer_kernel)
 #define gather PER_ISA(smm_gather)
 
+/* Each is for the families of its name, and is NULL for a shape of step that it lacks. */
 const smm_kernel *aligned_kernel(const smm_plan *plan);
 const smm_kernel *cdna1_kernel(const smm_plan *plan);
 const smm_kernel *cdna2_kernel(const smm_plan *plan);
 const smm_kernel *fma_kernel(const smm_plan *plan);
+const smm_kernel *general_kernel(const smm_plan *plan);
 const smm_kernel *integer_kernel(const smm_plan *plan);
 const smm_kernel *smm_vnni_kernel(const smm_plan *plan);
 
@@ -54,6 +57,10 @@ INLINE floats round_to_f16(floats x) {
 }
 
 #define F16_LARGEST 65504.0F
-#define CDNA_NAN 0xffc00000U
+
+/* The bits of the NaN of an arithmetic whose results are f32. */
+INLINE words own_nan(const smm_plan *plan) {
+    return splat((uint32_t)plan->arithmetic.nan);
+}
 
 #endif

@@ -8,6 +8,8 @@ kernel_sources = files(
   'cdna2.c',
   'fma.c',
   'gather.c',
+  'general.c',
+  'general_step.c',
   'integer.c',
   'table.c',
 )

@@ -1,20 +1,24 @@
 /* One instruction set's kernels, by arithmetic. */
 #include "kernels.h"
 
-static const smm_kernel *kernel_for(const smm_plan *plan) {
-    const smm_arithmetic *arithmetic = &plan->arithmetic;
-    if (arithmetic->saturate && arithmetic->d == SOFTMMA_F32) return NULL;
-    switch (arithmetic->model->rule) {
+static const smm_kernel *tuned_kernel(const smm_plan *plan) {
+    switch (plan->family) {
+    case SMM_NO_FAMILY: return NULL;
 #ifdef __AVX512VNNI__
-    case SMM_RULE_INTEGER: return smm_vnni_kernel(plan);
+    case SMM_FAMILY_INTEGER: return smm_vnni_kernel(plan);
 #else
-    case SMM_RULE_INTEGER: return integer_kernel(plan);
+    case SMM_FAMILY_INTEGER: return integer_kernel(plan);
 #endif
-    case SMM_RULE_FMA: return fma_kernel(plan);
-    case SMM_RULE_CDNA1: return cdna1_kernel(plan);
-    case SMM_RULE_CDNA2: return cdna2_kernel(plan);
+    case SMM_FAMILY_FMA: return fma_kernel(plan);
+    case SMM_FAMILY_CDNA1: return cdna1_kernel(plan);
+    case SMM_FAMILY_CDNA2: return cdna2_kernel(plan);
     default: return aligned_kernel(plan);
     }
+}
+
+static const smm_kernel *kernel_for(const smm_plan *plan) {
+    const smm_kernel *tuned = tuned_kernel(plan);
+    return tuned ? tuned : general_kernel(plan);
 }
 
 /* Only CDNA's accumulators are narrowed. Its one NaN has no low bits, and stays as it is. */

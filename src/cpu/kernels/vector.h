@@ -44,10 +44,12 @@ enum { LANES = VECTOR_BYTES / 4, WIDE_LANES = VECTOR_BYTES / 8 };
 typedef float floats VECTOR_OF(VECTOR_BYTES);
 typedef int32_t ints VECTOR_OF(VECTOR_BYTES);
 typedef uint32_t words VECTOR_OF(VECTOR_BYTES);
+typedef int16_t halves VECTOR_OF(VECTOR_BYTES);
 typedef uint8_t bytes VECTOR_OF(VECTOR_BYTES);
 typedef double doubles VECTOR_OF(VECTOR_BYTES);
 typedef uint64_t longs VECTOR_OF(VECTOR_BYTES);
 typedef float half_floats VECTOR_OF(VECTOR_BYTES / 2);
+typedef int32_t half_ints VECTOR_OF(VECTOR_BYTES / 2);
 
 #define F32_SIGN 0x80000000U
 #define F32_EXPONENT 0x7f800000U
@@ -147,6 +149,9 @@ INLINE bytes min_bytes(bytes x, bytes y) {
 INLINE bytes saturating_add(bytes x, bytes y) {
     return (bytes)X86_INTEGER(adds_epu8, x, y);
 }
+INLINE halves max_halves(halves x, halves y) {
+    return (halves)X86_INTEGER(max_epi16, x, y);
+}
 INLINE doubles max_doubles(doubles x, doubles y) {
     return X86(max_pd)(x, y);
 }
@@ -160,6 +165,9 @@ INLINE bytes min_bytes(bytes x, bytes y) {
 }
 INLINE bytes saturating_add(bytes x, bytes y) {
     return vqaddq_u8(x, y);
+}
+INLINE halves max_halves(halves x, halves y) {
+    return vmaxq_s16(x, y);
 }
 INLINE doubles max_doubles(doubles x, doubles y) {
     return vmaxq_f64(x, y);
@@ -216,6 +224,28 @@ INLINE doubles widen_floats(const float *x) {
 #endif
 }
 
+INLINE doubles widen_ints(const int32_t *x) {
+#if defined __AVX512BW__
+    return _mm512_cvtepi32_pd(_mm256_loadu_si256((const __m256i *)x));
+#elif defined __AVX2__
+    return _mm256_cvtepi32_pd(_mm_loadu_si128((const __m128i *)x));
+#else
+    return __builtin_convertvector(*(const half_ints *)x, doubles);
+#endif
+}
+
+/* Two vectors of doubles, rounded into one of floats. */
+INLINE floats narrow_pair(const doubles pair[2]) {
+    half_floats x = narrow_doubles(pair[0]), y = narrow_doubles(pair[1]);
+#if defined __AVX512BW__
+    return _mm512_insertf32x8(_mm512_castps256_ps512(x), y, 1);
+#elif defined __AVX2__
+    return _mm256_set_m128(y, x);
+#else
+    return (floats){x[0], x[1], y[0], y[1]};
+#endif
+}
+
 /* LANES unsigned bytes or halves, each into a word. */
 #if defined __AVX512BW__
 INLINE words widen_bytes(const void *x) {
@@ -265,6 +295,7 @@ INLINE floats from_f16(words x) {
 /* ---- SSE2 makes these from simpler ones ----
  *
  * Shifts take any count from 0 up. Floors are of values below 2^31, or for doubles 2^51.
+ * Rounding a double to a whole number keeps its sign, in any mode.
  * `fused` rounds once. `add_exact` is for exact products, where fusing changes nothing. */
 
 #if defined __AVX2__
@@ -299,6 +330,9 @@ INLINE doubles wide_floor(doubles x) {
 INLINE doubles wide_truncate(doubles x) {
     return _mm512_roundscale_pd(x, _MM_FROUND_TO_ZERO);
 }
+INLINE doubles wide_nearest(doubles x) {
+    return _mm512_roundscale_pd(x, _MM_FROUND_TO_NEAREST_INT);
+}
 #else
 INLINE ints floor_to_int(floats x) {
     return truncate_to_int(_mm256_floor_ps(x));
@@ -308,6 +342,9 @@ INLINE doubles wide_floor(doubles x) {
 }
 INLINE doubles wide_truncate(doubles x) {
     return _mm256_round_pd(x, _MM_FROUND_TO_ZERO);
+}
+INLINE doubles wide_nearest(doubles x) {
+    return _mm256_round_pd(x, _MM_FROUND_TO_NEAREST_INT);
 }
 #endif
 
@@ -342,6 +379,9 @@ INLINE doubles wide_floor(doubles x) {
 INLINE doubles wide_truncate(doubles x) {
     return vrndq_f64(x);
 }
+INLINE doubles wide_nearest(doubles x) {
+    return vrndnq_f64(x);
+}
 
 #else
 INLINE words min_words(words x, words y) {
@@ -371,12 +411,21 @@ INLINE ints floor_to_int(floats x) {
     ints truncated = truncate_to_int(x);
     return truncated + (to_float(truncated) > x);
 }
+INLINE doubles signed_as(doubles x, doubles size) {
+    return (doubles)((longs)wide_magnitude(size) | ((longs)x & F64_SIGN));
+}
 INLINE doubles wide_floor(doubles x) {
-    doubles nearest = (x + 0x1.8p52) - 0x1.8p52;
-    return SELECT(nearest > x, nearest - 1, nearest);
+    doubles near = (x + 0x1.8p52) - 0x1.8p52;
+    return signed_as(x, SELECT(near > x, near - 1, near));
 }
 INLINE doubles wide_truncate(doubles x) {
-    return (doubles)((longs)wide_floor(wide_magnitude(x)) | ((longs)x & F64_SIGN));
+    return signed_as(x, wide_floor(wide_magnitude(x)));
+}
+INLINE doubles wide_nearest(doubles x) {
+    doubles size = wide_magnitude(x), below = wide_floor(size), rest = size - below;
+    longs odd = (longs)(below + 0x1p52) << 63;
+    longs up = (longs)(rest > 0.5) | ((longs)(rest == 0.5) & (longs)(odd != 0));
+    return signed_as(x, SELECT(up, below + 1, below));
 }
 #define NO_FUSED_INSTRUCTION
 #endif

@@ -74,7 +74,8 @@ static bool nvidia_allows(const softmma_op_desc *d) {
     const softmma_instruction *x = d->instruction;
     uint32_t flags = x->d == SOFTMMA_I32 ? SOFTMMA_CLAMP : 0;
     uint32_t selectors = is_sparse(x) ? 64 / x->k : 1;
-    return !(d->flags & ~flags) && !(d->cbsz | d->abid | d->blgp) &&
+    uint32_t last_format = is_named(x, "f8f6f4") ? 4 : 0;
+    return !(d->flags & ~flags) && !d->abid && d->cbsz <= last_format && d->blgp <= last_format &&
            !(d->neg | d->neg_hi | d->opsel_hi) && d->opsel < selectors;
 }
 

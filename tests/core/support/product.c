@@ -2,7 +2,7 @@
 
 #include "objects.h"
 
-enum { MAX_K = 128, SCALE_BLOCK = 32, SCALE_ONE = 127 };
+enum { MAX_K = 128, MAX_SCALES = 8 };
 
 softmma_op_desc draw_formats(rng *r, const softmma_instruction *instruction) {
     softmma_op_desc op = {sizeof op, instruction};
@@ -35,6 +35,14 @@ static grid draw_input(rng *r, const product_plan *plan, softmma_format format, 
     return x;
 }
 
+/* Those of E4M3 have no sign. */
+static grid draw_scales(rng *r, const product_plan *plan, int64_t rows, int64_t cols) {
+    grid x = draw_input(r, plan, plan->op.instruction->scale, rows, cols);
+    for (int64_t i = 0; x.view.format == SOFTMMA_E4M3 && i < x.batch * rows * cols; i++)
+        *(uint8_t *)grid_address(&x, i / cols / rows, i / cols % rows, i % cols) &= 0x7f;
+    return x;
+}
+
 product product_new(rng *r, product_plan plan) {
     const softmma_instruction *instruction = plan.op.instruction;
     const softmma_op *op = new_op(NULL, plan.op);
@@ -52,9 +60,9 @@ product product_new(rng *r, product_plan plan) {
         grid_fill_indices(&p.index, r);
     }
     if (instruction->modifiers & SOFTMMA_HAS_SCALES) {
-        int64_t blocks = (plan.k + SCALE_BLOCK - 1) / SCALE_BLOCK;
-        p.scale_a = draw_input(r, &plan, SOFTMMA_E8M0, plan.m, blocks);
-        p.scale_b = draw_input(r, &plan, SOFTMMA_E8M0, blocks, plan.n);
+        int64_t blocks = (plan.k + instruction->scale_block - 1) / instruction->scale_block;
+        p.scale_a = draw_scales(r, &plan, plan.m, blocks);
+        p.scale_b = draw_scales(r, &plan, blocks, plan.n);
     }
     p.desc = (softmma_gemm_desc){.size = sizeof p.desc,
                                  .alpha = 1,
@@ -102,7 +110,7 @@ static uint64_t run_instruction(const product *p, const softmma_op *op, int64_t 
     int depth = p->op.instruction->k;
     bool sparse = p->index.memory;
     uint64_t a[MAX_K] = {0}, b[MAX_K], index[MAX_K / 2], d;
-    uint64_t scale_a[MAX_K / SCALE_BLOCK], scale_b[MAX_K / SCALE_BLOCK];
+    uint64_t scale_a[MAX_SCALES], scale_b[MAX_SCALES];
     for (int k = 0; k < depth; k++) {
         if (!sparse) a[k] = get_or(&p->a, batch, i, first + k, 0);
         b[k] = get_or(&p->b, batch, first + k, j, 0);
@@ -111,9 +119,11 @@ static uint64_t run_instruction(const product *p, const softmma_op *op, int64_t 
         index[s] = get_or(&p->index, batch, i, first / 2 + s, s % 2);
         a[s / 2 * 4 + index[s]] = get_or(&p->a, batch, i, first / 2 + s, 0);
     }
-    for (int s = 0; s < depth / SCALE_BLOCK; s++) {
-        scale_a[s] = get_or(&p->scale_a, batch, i, first / SCALE_BLOCK + s, SCALE_ONE);
-        scale_b[s] = get_or(&p->scale_b, batch, first / SCALE_BLOCK + s, j, SCALE_ONE);
+    int block = p->op.instruction->scale_block;
+    uint64_t one = softmma_encode(p->op.instruction->scale, 1, 0);
+    for (int s = 0; block && s < depth / block; s++) {
+        scale_a[s] = get_or(&p->scale_a, batch, i, first / block + s, one);
+        scale_b[s] = get_or(&p->scale_b, batch, first / block + s, j, one);
     }
     softmma_dots dots = {sizeof dots, 1, a, b, &c, &d, index, scale_a, scale_b};
     OK(softmma_op_trace(op, &dots, ignore, NULL));

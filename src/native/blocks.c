@@ -1,11 +1,12 @@
 /* Native products of any size. Arrays that OpenBLAS can take go to it whole, and the rest a block
  * at a time. Without OpenBLAS, the exact f32 and f64 kernels multiply the blocks. */
+#include "../arithmetic/check.h"
+#include "../cpu/blas/operand.h"
+#include "../gemm/plan.h"
+#include "../parallel.h"
+#include "../status.h"
+#include "native.h"
 #include "openblas.h"
-#include "operand.h"
-#include "src/cpu/native.h"
-#include "src/parallel.h"
-#include "src/status.h"
-#include "src/workspace.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -35,8 +36,9 @@ typedef struct plan {
     double alpha, beta;
     smm_operand a, b, d;
     int64_t block, blocks_down, blocks_across;
-    softmma_context exact; /* for steps on the exact kernels */
-    size_t exact_bytes;    /* their working space */
+    softmma_context exact;  /* for steps on the exact kernels */
+    softmma_arithmetic fma; /* theirs */
+    size_t exact_bytes;     /* their working space */
     bool on_openblas;
     atomic_bool *out_of_memory;
 } plan;
@@ -71,7 +73,7 @@ static softmma_gemm_desc exact_step(const plan *p, const step *s) {
                                .alpha = p->alpha,
                                .beta = s->beta,
                                .batch = 1,
-                               .arch = "gfx942",
+                               .arithmetic = &p->fma,
                                .m = s->m,
                                .n = s->n,
                                .k = s->k,
@@ -84,7 +86,7 @@ static softmma_gemm_desc exact_step(const plan *p, const step *s) {
 static void step_on_exact_kernels(const plan *p, const step *s, char *memory) {
     softmma_gemm_desc desc = exact_step(p, s);
     smm_workspace workspace = {memory, p->exact_bytes};
-    if (smm_gemm_within(p->exact, &desc, workspace) != SOFTMMA_OK) *p->out_of_memory = true;
+    if (smm_gemm_within(&p->exact, &desc, workspace) != SOFTMMA_OK) *p->out_of_memory = true;
 }
 
 static int block_length(const plan *p, int64_t first, int64_t extent) {
@@ -136,24 +138,21 @@ static int end_length(const plan *p, int64_t extent, bool last) {
     return block_length(p, last && extent ? (extent - 1) / p->block * p->block : 0, extent);
 }
 
-/* Measures each kind of step, so that none has to allocate once D is partly written. Measuring
- * reads no array, so these only have to lie apart. */
-static softmma_status measure_exact_steps(plan *p) {
-    const uintptr_t apart = UINTPTR_MAX / 4 + 1;
+/* Measures each kind of step, so that none has to allocate once D is partly written. */
+static size_t measure_exact_steps(const plan *p) {
+    size_t most = 0;
     for (int kind = 0; kind < 16; kind++) {
-        /* NOLINTBEGIN(performance-no-int-to-ptr) */
-        step s = {end_length(p, p->job.m, kind & 1),
-                  end_length(p, p->job.n, kind & 2),
-                  end_length(p, p->job.k, kind & 4),
-                  (void *)apart,
-                  (void *)(2 * apart),
-                  (void *)(3 * apart),
-                  kind & 8 ? 1 : p->beta};
-        /* NOLINTEND(performance-no-int-to-ptr) */
+        step s = {.m = end_length(p, p->job.m, kind & 1),
+                  .n = end_length(p, p->job.n, kind & 2),
+                  .k = end_length(p, p->job.k, kind & 4),
+                  .beta = kind & 8 ? 1 : p->beta};
         softmma_gemm_desc desc = exact_step(p, &s);
-        SMM_TRY(smm_gemm_measure(p->exact, &desc, &p->exact_bytes));
+        smm_gemm_plan exact;
+        if (smm_gemm_make_plan(&exact, &p->exact, &desc) != SOFTMMA_OK) continue;
+        size_t bytes = smm_gemm_workspace(&exact);
+        if (bytes > most) most = bytes;
     }
-    return SOFTMMA_OK;
+    return most;
 }
 
 static void make_plan(plan *p, const smm_job *given) {
@@ -163,7 +162,8 @@ static void make_plan(plan *p, const smm_job *given) {
     p->beta = job->accumulate ? 1 : softmma_decode(job->accumulator, job->beta);
     job->accumulate |= job->adds_c;
     job->scales_result = job->adds_c = false;
-    smm_orient_by_rows(job);
+    if (smm_runs_by_columns(job)) smm_job_transpose(job);
+    smm_arithmetic_plain(&p->fma, job->accumulator, job->accumulator);
 
     smm_operand_limits limits = {job->accumulator, INT32_MAX, BLOCK};
     p->a = smm_operand_plan(&job->a, job->m, job->k, &limits, true);
@@ -174,25 +174,41 @@ static void make_plan(plan *p, const smm_job *given) {
     p->blocks_across = smm_ceil_div(job->n, p->block);
 }
 
-softmma_status smm_native_blocks(const smm_job *job) {
-    atomic_bool out_of_memory = false;
-    plan p = {.exact = *job->context, .out_of_memory = &out_of_memory};
-    make_plan(&p, job);
+static smm_work plan_work(plan *p, const smm_job *job) {
+    *p = (plan){.exact = *job->context};
+    make_plan(p, job);
 
     /* Many tasks share the threads among them; a few give all the threads to each step. */
-    int64_t tasks = job->batch * p.blocks_down * p.blocks_across;
+    int64_t tasks = job->batch * p->blocks_down * p->blocks_across;
     int team = smm_threads_for(job->context, smm_job_products(job) / PRODUCTS_PER_NANOSECOND);
     if (tasks < TASKS_PER_THREAD * team) team = 1;
-    p.exact.threads = team > 1 ? 1 : smm_threads_for(job->context, INFINITY);
+    p->exact.threads = team > 1 ? 1 : smm_threads_for(job->context, INFINITY);
 
-    p.on_openblas = has_openblas() && smm_openblas_has_room(team);
-    job->report->kernel = p.on_openblas ? "openblas" : "softmma";
-    if (p.on_openblas)
+    p->on_openblas = has_openblas() && smm_openblas_has_room(team);
+    if (!p->on_openblas) p->exact_bytes = measure_exact_steps(p);
+    return (smm_work){.run = run_task,
+                      .argument = p,
+                      .tasks = tasks,
+                      .threads = team,
+                      .scratch_bytes = copy_bytes(p) + p->exact_bytes};
+}
+
+size_t smm_native_blocks_workspace(const smm_job *job) {
+    plan p;
+    smm_work work = plan_work(&p, job);
+    return smm_work_bytes(&work);
+}
+
+softmma_status smm_native_blocks(const smm_job *job) {
+    atomic_bool out_of_memory = false;
+    plan p;
+    smm_work work = plan_work(&p, job);
+    p.out_of_memory = &out_of_memory;
+    if (p.on_openblas) {
+        job->report->kernel = "openblas";
         smm_openblas_limit_threads(p.exact.threads);
-    else
-        SMM_TRY(measure_exact_steps(&p));
-    softmma_status status = smm_parallel_job(
-        job, (smm_work){run_task, &p, tasks, team, copy_bytes(&p) + p.exact_bytes});
+    }
+    softmma_status status = smm_parallel_job(job, work);
     if (p.on_openblas) smm_openblas_lift_limit();
     return out_of_memory ? SMM_NO_MEMORY("working space") : status;
 }

@@ -1,7 +1,9 @@
 #include "native.h"
 
+#include "../cpu/xsmm.h"
+#include "../fpenv.h"
+#include "../gemm/split_k.h"
 #include "../status.h"
-#include "xsmm.h"
 
 static const char *option_of_exact_products(const softmma_gemm_desc *desc) {
     if (desc->instruction) return "instruction";
@@ -9,6 +11,7 @@ static const char *option_of_exact_products(const softmma_gemm_desc *desc) {
     if (desc->a_index.format || desc->a_index.data) return "sparse A";
     if (desc->a_scale.format || desc->a_scale.data || desc->b_scale.format || desc->b_scale.data)
         return "scales";
+    if (desc->input_rounding) return "input rounding";
     if (desc->packed_b) return "packed B";
     if (desc->flags & ~SOFTMMA_ACCUMULATE) return "flag but SOFTMMA_ACCUMULATE";
     return NULL;
@@ -21,22 +24,11 @@ static softmma_status fail_for_formats(const softmma_gemm_desc *desc) {
                            desc->accumulator ? smm_format_name(desc->accumulator) : "");
 }
 
-/* Integer sums are the same in any order, and the exact kernels are faster than widening to f32.
- * gfx1201 has an instruction for every mixture of signs. */
-static softmma_status multiply_integers(const softmma_context *context,
-                                        const softmma_gemm_desc *desc,
-                                        softmma_gemm_report *report) {
-    softmma_gemm_desc exact = *desc;
-    exact.size = sizeof exact;
-    exact.arch = "gfx1201";
-    exact.report = NULL;
-    const softmma_instruction *instruction;
-    if (softmma_gemm_instruction(&exact, &instruction) != SOFTMMA_OK) return fail_for_formats(desc);
-    report->kernel = "softmma";
-    return softmma_gemm(context, &exact);
-}
-
 static softmma_status choose_accumulator(smm_job *job, const softmma_gemm_desc *desc) {
+    if (!smm_format_exists(desc->a.format) || !smm_format_exists(desc->b.format))
+        return SMM_INVALID("%s has no known format", smm_format_exists(desc->a.format) ? "B" : "A");
+    if (!smm_is_floating(desc->a.format) || !smm_is_floating(desc->b.format))
+        return fail_for_formats(desc);
     bool needs_f64 = desc->a.format == SOFTMMA_F64 || desc->b.format == SOFTMMA_F64;
     softmma_format least = needs_f64 ? SOFTMMA_F64 : SOFTMMA_F32;
     job->accumulator = desc->accumulator ? desc->accumulator : least;
@@ -64,35 +56,37 @@ static softmma_status set_scalars(smm_job *job, const softmma_gemm_desc *desc) {
 
 softmma_status smm_native_check_options(const softmma_context *context,
                                         const softmma_gemm_desc *desc) {
+    if (smm_split_is_asked(desc) || desc->split_k < 0 || desc->reduction)
+        return SMM_UNSUPPORTED("the native architecture splits no K");
     if (context->backend != &smm_cpu_backend)
         return SMM_UNSUPPORTED("native runs on the cpu backend, not on %s", context->backend->name);
     const char *option = option_of_exact_products(desc);
     return option ? SMM_UNSUPPORTED("native takes no %s", option) : SOFTMMA_OK;
 }
 
-softmma_status smm_native_gemm(const softmma_context *context, const softmma_gemm_desc *desc,
-                               softmma_gemm_report *report) {
-    if (!smm_is_floating(desc->a.format) || !smm_is_floating(desc->b.format))
-        return multiply_integers(context, desc, report);
-
-    smm_job job = {.context = context,
-                   .m = desc->m,
-                   .n = desc->n,
-                   .k = desc->k,
-                   .depth = desc->k,
-                   .batch = desc->batch,
-                   .a = desc->a,
-                   .b = desc->b,
-                   .c = desc->c,
-                   .d = desc->d,
-                   .progress = desc->progress,
-                   .progress_user = desc->progress_user,
-                   .report = report};
-    SMM_TRY(choose_accumulator(&job, desc));
-    SMM_TRY(set_scalars(&job, desc));
-    report->kernel = "softmma";
-    if (!job.m || !job.n || !job.batch) return SOFTMMA_OK;
-
-    softmma_status status;
-    return smm_xsmm_native_gemm(&job, &status) ? status : smm_native_blocks(&job);
+softmma_status smm_native_plan(smm_job *job, const softmma_gemm_desc *desc) {
+    job->backend = &smm_native_backend;
+    job->depth = job->k;
+    SMM_TRY(choose_accumulator(job, desc));
+    smm_fpenv callers = smm_fpenv_enter();
+    softmma_status status = set_scalars(job, desc);
+    smm_fpenv_leave(callers);
+    return status;
 }
+
+static softmma_status gemm(const smm_job *job) {
+    softmma_status status;
+    if (!job->arithmetic.rule) return smm_xsmm_gemm(job, &status) ? status : smm_native_blocks(job);
+    status = smm_cpu_backend.gemm(job);
+    job->report->kernel = smm_native_backend.name;
+    return status;
+}
+
+static size_t workspace(const smm_job *job) {
+    if (job->arithmetic.rule) return smm_cpu_backend.workspace(job);
+    size_t small = smm_xsmm_workspace(job), any = smm_native_blocks_workspace(job);
+    return small > any ? small : any;
+}
+
+/* Its name is the report's for the library's own kernels. */
+const smm_backend smm_native_backend = {.name = "softmma", .gemm = gemm, .workspace = workspace};

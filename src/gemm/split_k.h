@@ -2,7 +2,7 @@
 #ifndef SMM_SPLIT_K_H
 #define SMM_SPLIT_K_H
 
-#include "job.h"
+#include "../job.h"
 
 bool smm_split_is_asked(const softmma_gemm_desc *desc);
 

@@ -1,7 +1,7 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for RTLD_DEEPBIND and affinity */
 #include "openblas.h"
 
-#include "../../spare_threads.h"
+#include "../spare_threads.h"
 
 #include <dlfcn.h>
 #include <pthread.h>

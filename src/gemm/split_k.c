@@ -3,11 +3,12 @@
  * (for a tree, with its logarithm). */
 #include "split_k.h"
 
-#include "backend.h"
-#include "fpenv.h"
-#include "status.h"
-#include "trace.h"
+#include "../backend.h"
+#include "../fpenv.h"
+#include "../status.h"
+#include "../trace.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -28,7 +29,7 @@ static softmma_status check_split(const smm_job *job, const softmma_gemm_desc *d
                                (long long)values[i]);
     if ((unsigned)desc->reduction > SOFTMMA_REDUCE_IN_PLACE)
         return SMM_INVALID("there is no reduction %d", desc->reduction);
-    if (smm_split_is_asked(desc) && (job->wave->sparse || job->wave->scaled || job->packed_b))
+    if (smm_split_is_asked(desc) && (job->sparse || job->arithmetic.scale || job->packed_b))
         return SMM_UNSUPPORTED("K cannot be split in a sparse, scaled or packed product");
     return SOFTMMA_OK;
 }
@@ -73,11 +74,12 @@ static smm_number first_sum(const block *b, const void *sums) {
 
 /* Each of these sets x += y. Processors disagree on which NaN a sum is, so all become one. */
 
-static void add_f32(float *restrict x, const float *restrict y, int count) {
+static void add_f32(float *restrict x, const float *restrict y, int count, bool saturates) {
 #pragma omp simd
     for (int i = 0; i < count; i++) {
         float sum = x[i] + y[i];
-        x[i] = isnan(sum) ? NAN : sum;
+        bool overflows = saturates && isinf(sum) && !isinf(x[i]) && !isinf(y[i]);
+        x[i] = isnan(sum) ? NAN : overflows ? copysignf(FLT_MAX, sum) : sum;
     }
 }
 
@@ -88,23 +90,24 @@ static void add_f64(double *restrict x, const double *restrict y, int count) {
     }
 }
 
-static void add_i32(uint32_t *restrict x, const uint32_t *restrict y, int count) {
+static void add_i32(int32_t *restrict x, const int32_t *restrict y, int count, bool saturates) {
     for (int i = 0; i < count; i++)
-        x[i] += y[i];
+        x[i] = smm_to_i32((int64_t)x[i] + y[i], saturates);
 }
 
 static void add_top_two(block *b) {
     void *x = level(b, b->height - 2), *y = level(b, b->height - 1);
     b->height--;
-    if (b->job->trace && b->format != SOFTMMA_I32)
+    bool saturates = b->job->arithmetic.saturate;
+    if (b->job->trace && (b->format != SOFTMMA_I32 || saturates))
         smm_trace_rounding(b->job, SOFTMMA_STAGE_COMBINE, "sum of chains",
                            smm_add(first_sum(b, x), first_sum(b, y)), b->format);
 
     smm_fpenv saved = smm_fpenv_enter();
     switch (b->format) {
-    case SOFTMMA_F32: add_f32(x, y, b->rows * b->cols); break;
+    case SOFTMMA_F32: add_f32(x, y, b->rows * b->cols, saturates); break;
     case SOFTMMA_F64: add_f64(x, y, b->rows * b->cols); break;
-    default: add_i32(x, y, b->rows * b->cols); break;
+    default: add_i32(x, y, b->rows * b->cols, saturates); break;
     }
     smm_fpenv_leave(saved);
 }
@@ -117,7 +120,7 @@ static void round_top(const block *b, const char *subject) {
     smm_trace_rounding(b->job, SOFTMMA_STAGE_COMBINE, subject, first_sum(b, row), stored);
     for (int i = 0; i < b->rows; i++, row += (size_t)b->cols * smm_bytes(b->format)) {
         uint64_t rounded[BLOCK];
-        smm_convert(rounded, stored, row, b->format, b->cols, 0);
+        smm_job_convert(b->job, rounded, stored, row, b->format, b->cols);
         smm_convert(row, b->format, rounded, stored, b->cols, 0);
     }
 }
@@ -176,7 +179,7 @@ static softmma_status run_k(block *b, int64_t first, int64_t length, bool contin
     b->done += b->running;
     b->running = (double)b->rows * b->cols * (double)length /
                  ((double)job->batch * (double)job->m * (double)job->n * (double)job->k);
-    return job->context->backend->gemm(&run);
+    return job->backend->gemm(&run);
 }
 
 static softmma_status run_chain(block *b, int64_t chain) {
@@ -200,7 +203,7 @@ static void store_block(const block *b) {
     for (int i = 0; i < b->rows; i++, row += (size_t)b->cols * smm_bytes(b->format)) {
         uint64_t narrowed[BLOCK];
         bool narrows = job->accumulator != b->format;
-        if (narrows) smm_convert(narrowed, job->accumulator, row, b->format, b->cols, 0);
+        if (narrows) smm_job_convert(job, narrowed, job->accumulator, row, b->format, b->cols);
         smm_job_finish(job, b->batch, b->i + i, b->j, b->cols, narrows ? (void *)narrowed : row);
     }
     smm_fpenv_leave(saved);
@@ -229,7 +232,7 @@ static softmma_status run_blocks(block *b) {
 }
 
 softmma_status smm_split_gemm(const smm_job *job) {
-    if (!job->split.chains) return job->context->backend->gemm(job);
+    if (!job->split.chains) return job->backend->gemm(job);
     block b = {job, .format = smm_bytes(job->accumulator) < 4 ? SOFTMMA_F32 : job->accumulator};
     b.stack = malloc(levels_needed(&job->split) * smm_min64(BLOCK, job->m) *
                      smm_min64(BLOCK, job->n) * smm_bytes(b.format));

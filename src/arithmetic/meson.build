@@ -1,0 +1,1 @@
+library_sources += files('check.c', 'dots.c', 'keys.c', 'parse.c', 'print.c')
