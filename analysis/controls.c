@@ -35,6 +35,12 @@ static double add_truncating(const loop *l, double sum, const double *a, const d
     return keep_bits(units * unit, l->sum_bits, true);
 }
 
+static double round_sum(const loop *l, double x) {
+    if (!(fabs(x) < l->least_normal)) return keep_bits(x, l->sum_bits, false);
+    double unit = ldexp(l->least_normal, 1 - l->sum_bits);
+    return rint(x / unit) * unit;
+}
+
 static double add_step(const loop *l, double sum, const double *a, const double *b, int64_t count) {
     if (l->truncates && l->sum_bits) return add_truncating(l, sum, a, b, count);
     double terms = 0;
@@ -45,15 +51,16 @@ static double add_step(const loop *l, double sum, const double *a, const double 
         for (int64_t k = 0; k < count; k++)
             terms +=
                 keep_bits(a[k], l->a_bits, l->truncates) * keep_bits(b[k], l->b_bits, l->truncates);
-    return keep_bits(sum + terms, l->sum_bits, false);
+    return round_sum(l, sum + (l->rounds_terms ? round_sum(l, terms) : terms));
 }
 
-static double run_loop(const loop *l, const window *w, int output, double start) {
+static double run_loop(const control *c, const window *w, int output, double start) {
+    const loop *l = &c->loop;
     const double *a = row_of(w, output), *b = column_of(w, output);
     double total = 0, sum = start;
     for (int64_t done = 0, in_chain = 0; done < w->k; done += l->step) {
         int64_t count = least(l->step, w->k - done);
-        int64_t first = l->is_reversed ? w->k - done - count : done;
+        int64_t first = c->is_reversed ? w->k - done - count : done;
         sum = add_step(l, sum, a + first, b + first, count);
         if (!l->slice || (in_chain += count) < l->slice) continue;
         total += sum;
@@ -76,23 +83,35 @@ static softmma_status add_loop(session *s, control **list, loop l) {
     return add(s, list, (control){.loop = l});
 }
 
-static softmma_status add_narrow_sums(session *s, control **list, int bits, int64_t k) {
-    for (int64_t step = 1; step < k; step *= step < 64 ? 2 : 4) {
-        ATTEMPT(add_loop(s, list, (loop){.sum_bits = bits, .step = step}));
-        if (step != 1 && step != 4 && step != 16) continue;
-        ATTEMPT(add_loop(s, list, (loop){.sum_bits = bits, .step = step, .is_reversed = true}));
-        for (int chains = 2; chains <= 8 && chains * step < k; chains *= 2)
-            ATTEMPT(add_loop(s, list,
-                             (loop){.sum_bits = bits, .step = step, .slice = ceil_div(k, chains)}));
+/* In the other direction, with rounded terms, and split. */
+static softmma_status add_variants(session *s, control **list, loop plain, int64_t k) {
+    loop rounding = plain, split = plain;
+    rounding.rounds_terms = true;
+    ATTEMPT(add(s, list, (control){.loop = rounding, .is_reversed = true}));
+    for (int chains = 2; chains <= 8 && chains * plain.step < k; chains *= 2) {
+        split.slice = ceil_div(k, chains);
+        ATTEMPT(add_loop(s, list, split));
     }
-    return add_loop(s, list, (loop){.sum_bits = bits, .step = ceil_div(k, 2)});
+    return SOFTMMA_OK;
+}
+
+static softmma_status add_narrow_sums(session *s, control **list, softmma_format format,
+                                      int64_t k) {
+    loop l = {.sum_bits = bits_of(format),
+              .least_normal = ldexp(1, 1 - softmma_format_describe(format)->bias)};
+    for (l.step = 1; l.step < k; l.step *= l.step < 64 ? 2 : 4) {
+        ATTEMPT(add_loop(s, list, l));
+        if (l.step == 1 || l.step == 4 || l.step == 16) ATTEMPT(add_variants(s, list, l, k));
+    }
+    l.step = ceil_div(k, 2);
+    l.rounds_terms = true;
+    return add_loop(s, list, l);
 }
 
 static softmma_status add_fp8_adders(session *s, control **list) {
     loop l = {.sum_bits = FP8_SUM_BITS, .truncates = true, .step = FP8_STEP};
     ATTEMPT(add_loop(s, list, l));
-    l.is_reversed = true;
-    ATTEMPT(add_loop(s, list, l));
+    ATTEMPT(add(s, list, (control){.loop = l, .is_reversed = true}));
     l.slice = FP8_SLICE;
     return add_loop(s, list, l);
 }
@@ -147,8 +166,14 @@ static softmma_status add_catalogue(session *s, control **list, const search *x,
     for (; found; found = found->next) {
         softmma_format accumulator = accumulator_of(&found->product, found->instruction);
         bool is_wide = accumulator == SOFTMMA_F32 && w->stored != SOFTMMA_F64;
-        if (is_wide || (may_be_summed_in(accumulator, x, w) && runs_on(found, x->only)))
-            ATTEMPT(add(s, list, (control){.arithmetic = found}));
+        bool is_narrow = may_be_summed_in(accumulator, x, w) && runs_on(found, x->only);
+        if (is_wide || is_narrow) ATTEMPT(add(s, list, (control){.arithmetic = found}));
+        /* The loops stand for other orders of those that round a wide sum. */
+        if (!is_narrow || found->instruction->d != accumulator) continue;
+        ATTEMPT(add(s, list, (control){.arithmetic = found, .is_reversed = true}));
+        for (int chains = 4; x->only && chains <= 16 && chains * found->instruction->k <= w->k;
+             chains *= 4)
+            ATTEMPT(add(s, list, (control){.arithmetic = found, .chains = chains}));
     }
     return SOFTMMA_OK;
 }
@@ -160,7 +185,7 @@ softmma_status list_controls(session *s, control **list, const search *x, const 
     ATTEMPT(add_loop(s, list, (loop){.step = w->k}));
     if (w->stored != SOFTMMA_F64)
         ATTEMPT(add_loop(s, list, (loop){.sum_bits = F32_BITS, .step = 1}));
-    if (bytes_of(w->stored) == 2) ATTEMPT(add_narrow_sums(s, list, bits_of(w->stored), w->k));
+    if (bytes_of(w->stored) == 2) ATTEMPT(add_narrow_sums(s, list, w->stored, w->k));
     if (bytes_of(inputs->product.a.format) >= 4 && !inputs->is_rounded)
         ATTEMPT(add_narrowings(s, list, w->k));
 
@@ -170,13 +195,15 @@ softmma_status list_controls(session *s, control **list, const search *x, const 
         if (!is_near(other, inputs, w) || format == SOFTMMA_F32 || format == SOFTMMA_F64) continue;
         has_fp8 |= bytes_of(format) == 1;
         if (format != w->stored && may_be_summed_in(format, x, w))
-            ATTEMPT(add_narrow_sums(s, list, bits_of(format), w->k));
+            ATTEMPT(add_narrow_sums(s, list, format, w->k));
         ATTEMPT(add_catalogue(s, list, x, other, w));
     }
     if (has_fp8) ATTEMPT(add_fp8_adders(s, list));
-    for (const control *c = *list; c && x->product.c.data; c = c->next)
-        ATTEMPT(add(s, list,
-                    (control){.arithmetic = c->arithmetic, .loop = c->loop, .adds_c_last = true}));
+    for (const control *c = *list; c && x->product.c.data; c = c->next) {
+        control twin = *c;
+        twin.adds_c_last = true;
+        ATTEMPT(add(s, list, twin));
+    }
     return SOFTMMA_OK;
 }
 
@@ -189,6 +216,12 @@ static softmma_status run_arithmetic(session *s, double *outputs, const control 
     product.m = part->m, product.n = part->n;
     product.a = part->a, product.b = part->b, product.c = part->c;
     if (c->adds_c_last) product.flags = 0;
+    product.split_k = c->chains;
+    if (c->is_reversed) {
+        product.a = view_from(product.a, 0, w->k - 1);
+        product.b = view_from(product.b, w->k - 1, 0);
+        product.a.col_stride = product.b.row_stride = -1;
+    }
     uint32_t sums[MAX_WINDOW] = {0};
     product.d = softmma_matrix_view(sums, product.d.format, part->n, SOFTMMA_ROW_MAJOR);
     ATTEMPT(session_gemm(s, product, 0));
@@ -214,7 +247,7 @@ softmma_status run_controls(session *s, control_outputs *outputs, const control 
         if (c->arithmetic) ATTEMPT(run_arithmetic(s, values, c, w, &part));
         for (int i = 0; i < w->count; i++) {
             double first = c->adds_c_last ? 0 : w->c[i], last = c->adds_c_last ? w->c[i] : 0;
-            double sum = c->arithmetic ? values[i] : run_loop(&c->loop, w, i, first);
+            double sum = c->arithmetic ? values[i] : run_loop(c, w, i, first);
             values[i] = rounded_to(w->stored, sum + last);
         }
     }

@@ -12,15 +12,18 @@
 typedef struct loop {
     int a_bits, b_bits; /* significant bits of the inputs */
     int sum_bits;
-    bool truncates;   /* the inputs if it narrows them, and else each term and the sum */
-    bool is_reversed; /* over k */
-    int64_t step;     /* terms for each rounding of the sum */
-    int64_t slice;    /* terms for each chain, or 0 for all; the chains are added exactly */
+    double least_normal; /* of the sum's format, below which it has fewer bits */
+    bool rounds_terms;   /* each step's, before they are added to the sum */
+    bool truncates;      /* the inputs if it narrows them, and else each term and the sum */
+    int64_t step;        /* terms for each rounding of the sum */
+    int64_t slice;       /* terms for each chain, or 0 for all; the chains are added exactly */
 } loop;
 
 typedef struct control {
     const arithmetic *arithmetic; /* from the catalogue, or else: */
     loop loop;
+    int chains;       /* into which the arithmetic's k is split, or 0 */
+    bool is_reversed; /* over k */
     bool adds_c_last; /* instead of starting from it */
     struct control *next;
 } control;

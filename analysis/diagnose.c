@@ -6,7 +6,7 @@
 enum { ENOUGH_OUTPUTS = 64, ENOUGH_LINES = 4 };
 
 /* Rounding above this level hides the loss of whole tiles of k. A pattern hides others like it. */
-static const double LARGE_LEVEL = 1.0 / 64, LARGE_EFFECT = 1.0 / 128;
+static const double LARGE_LEVEL = 1.0 / 64, LARGE_EFFECT = 1.0 / 256;
 
 /* A pattern with this share of the errors names the bug, whatever it leaves. */
 static const double NEARLY_ALL = 0.9;
@@ -26,7 +26,7 @@ static double simplest_near(double x, double tolerance) {
     if (fabs(x) <= tolerance) return 0;
     double power_of_two = copysign(exp2(round(log2(fabs(x)))), x);
     if (fabs(power_of_two - x) <= tolerance) return power_of_two;
-    for (int digits = 0; digits < 9; digits++) {
+    for (int digits = 0; digits < 15; digits++) {
         double places = pow(10, digits - floor(log10(fabs(x))));
         double near =
             places >= 1 ? round(x * places) / places : round(x * places) * round(1 / places);
@@ -149,23 +149,30 @@ static softmma_status name_bug(trial *t, diagnosis *found) {
     return has_amounts ? find_amounts(t, found) : SOFTMMA_OK;
 }
 
-static void name_rounding(const trial *t, diagnosis *found) {
+/* What would keep a bug from showing. */
+static doubt doubt_about(const trial *t) {
     const window *w = &t->window;
-    const softmma_gemm_desc *p = &found->product;
+    const softmma_gemm_desc *p = &t->search->product;
     bool has_few = p->m * p->n < ENOUGH_OUTPUTS || least(p->m, p->n) < ENOUGH_LINES;
     bool sees_few =
         t->residual.usable < ENOUGH_OUTPUTS || least(w->rows.count, w->cols.count) < ENOUGH_LINES;
-    found->doubt = has_few    ? DOUBT_FEW_OUTPUTS
-                   : sees_few ? DOUBT_REPEATED_INPUTS
-                              : DOUBT_LARGE_ERROR;
-    if (t->is_fine)
+    if (has_few && 2 * t->residual.usable > least(p->m * p->n, ENOUGH_OUTPUTS))
+        return DOUBT_FEW_OUTPUTS;
+    if (sees_few) return DOUBT_DEGENERATE_INPUTS;
+    bool is_large = t->residual.level > LARGE_LEVEL || t->excused.effect > LARGE_EFFECT;
+    return is_large ? DOUBT_LARGE_ERROR : NO_DOUBT;
+}
+
+static void name_rounding(const trial *t, diagnosis *found) {
+    if (t->is_fine) {
         found->verdict = VERDICT_ROUNDING;
-    else if (is_truncated(&t->truth))
+    } else if (is_truncated(&t->truth)) {
         found->verdict = VERDICT_TRUNCATED;
-    else if (sees_few || t->residual.level > LARGE_LEVEL || t->excused.effect > LARGE_EFFECT)
-        found->verdict = VERDICT_INCONCLUSIVE;
-    else
-        found->verdict = VERDICT_COARSE_ROUNDING;
+    } else {
+        found->doubt =
+            isfinite(found->largest_deviation) ? doubt_about(t) : DOUBT_DEGENERATE_INPUTS;
+        found->verdict = found->doubt ? VERDICT_INCONCLUSIVE : VERDICT_COARSE_ROUNDING;
+    }
 }
 
 softmma_status diagnose(session *s, diagnosis *found, const search *x) {

@@ -38,7 +38,12 @@ static inline bool is_bug(verdict v) {
 }
 
 /* Why a verdict is inconclusive. */
-typedef enum doubt { DOUBT_FEW_OUTPUTS, DOUBT_REPEATED_INPUTS, DOUBT_LARGE_ERROR } doubt;
+typedef enum doubt {
+    NO_DOUBT,
+    DOUBT_FEW_OUTPUTS,
+    DOUBT_DEGENERATE_INPUTS,
+    DOUBT_LARGE_ERROR
+} doubt;
 
 typedef struct diagnosis {
     verdict verdict;

@@ -71,9 +71,9 @@ static const struct {
     [DOUBT_FEW_OUTPUTS] =
         {"few-outputs",
          "there are too few rows or columns to show a bug's pattern. Try 16 or more of each."},
-    [DOUBT_REPEATED_INPUTS] = {"degenerate-inputs",
-                               "too many rows or columns are alike, zero or not finite to show a "
-                               "bug's pattern. Try random inputs."},
+    [DOUBT_DEGENERATE_INPUTS] = {"degenerate-inputs",
+                                 "too many rows or columns are alike, zero or not finite to show a "
+                                 "bug's pattern. Try random inputs."},
     [DOUBT_LARGE_ERROR] = {"large-error", "that is enough to hide a bug. Try a wider accumulator, "
                                           "a shorter k, or inputs of both signs."}};
 
@@ -133,7 +133,7 @@ static void describe(FILE *file, const identification *found) {
                 name_of(other_encoding(why->product.a.format)), name_of(why->product.a.format),
                 why->verdict == VERDICT_FNUZ_AS_OCP ? "doubles" : "halves");
         break;
-    case VERDICT_SCALED: fprintf(file, "D fits the product times %.9g.", why->amount); break;
+    case VERDICT_SCALED: fprintf(file, "D fits the product times %.15g.", why->amount); break;
     case VERDICT_SWAPPED_K:
         fprintf(file,
                 "D fits the product with k = %" PRId64 " and %" PRId64 " swapped in A or in B.",

@@ -42,9 +42,9 @@ static bool stands(const diagnosis *guess, const diagnosis *tested, const search
     bool is_named =
         tested->pattern.evidence && !tested->is_partial && tested->verdict < VERDICT_BAD_TILE;
     if (is_bug(tested->verdict)) return guess->verdict != VERDICT_MISSING_K_TAIL || !is_named;
-    if (tested->verdict != VERDICT_INCONCLUSIVE || tested->doubt == DOUBT_LARGE_ERROR) return false;
-    return misfit_of(&guess->product, &x->sample, AS_GIVEN, narrowest(&x->formats)).high <=
-           fine_tolerance(x);
+    softmma_format stored = narrowest(&x->formats);
+    if (tested->doubt != DOUBT_FEW_OUTPUTS || x->misfit.typical < ulp_at(stored, 1)) return false;
+    return misfit_of(&guess->product, &x->sample, AS_GIVEN, stored).high <= fine_tolerance(x);
 }
 
 /* Whatever the tests accuse D of, a split that reproduces it clears it. That search is long, so it

@@ -12,24 +12,26 @@ static double output_at(const truth *t, int64_t index) {
 
 /* ---- The product in f64 ---- */
 
-static void square(softmma_matrix x, int64_t count) {
-    double *values = x.data;
+/* In the unit that it returns, so that the squares of f64 values stay in range. */
+static double square(softmma_matrix x, int64_t count) {
+    double *values = x.data, largest = 0x1p-1022;
     for (int64_t i = 0; i < count; i++)
-        values[i] *= values[i];
+        if (isfinite(values[i]) && fabs(values[i]) > largest) largest = fabs(values[i]);
+    for (int64_t i = 0; i < count; i++)
+        values[i] = values[i] / largest * (values[i] / largest);
+    return largest;
 }
 
 /* The product's operands are overwritten. */
 static softmma_status find_scales(session *s, truth *t, softmma_gemm_desc wide) {
     softmma_matrix c = wide.c;
-    square(wide.a, wide.m * wide.k);
-    square(wide.b, wide.k * wide.n);
-    wide.alpha *= wide.alpha;
+    double a_unit = square(wide.a, wide.m * wide.k), b_unit = square(wide.b, wide.k * wide.n);
     wide.c = (softmma_matrix){0};
     ATTEMPT(multiply_in_f64(s, &wide, &t->scales));
     for (int64_t index = 0; index < outputs_of(t); index++) {
         double start = c.data ? value_at(&c, index / wide.n, index % wide.n) : 0;
-        double scale = sqrt(t->scales[index] + start * start) + fabs(t->values[index]);
-        t->scales[index] = usable_scale(scale, t->stored);
+        double terms = sqrt(t->scales[index]) * a_unit * b_unit;
+        t->scales[index] = usable_scale(hypot(terms, start) + fabs(t->values[index]), t->stored);
     }
     return SOFTMMA_OK;
 }

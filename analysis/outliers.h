@@ -11,7 +11,7 @@ typedef struct truth {
     int64_t correctly_rounded, truncated;
 } truth;
 
-/* For the search's D, from these inputs. Scales take a second product, and are optional. */
+/* For the search's D, from these inputs. Scales take a second product, and an alpha of 1. */
 softmma_status truth_of(session *s, truth *t, const search *x, const reading *inputs,
                         bool needs_scales);
 

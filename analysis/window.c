@@ -65,9 +65,8 @@ softmma_status window_open_sample(session *s, window *w, const search *x) {
 }
 
 double usable_scale(double scale, softmma_format stored) {
-    return fmax(scale, stored == SOFTMMA_F16   ? 0x1p-14
-                       : stored == SOFTMMA_F64 ? 0x1p-400
-                                               : 0x1p-126);
+    if (stored == SOFTMMA_F16) return fmax(scale, 0x1p-14);
+    return fmax(scale, stored == SOFTMMA_F64 ? 0x1p-1022 : 0x1p-126);
 }
 
 static softmma_status widen_rows(double *values, softmma_matrix x, lines rows, int64_t k) {
@@ -75,6 +74,13 @@ static softmma_status widen_rows(double *values, softmma_matrix x, lines rows, i
         ATTEMPT(softmma_convert(values + i * k, SOFTMMA_F64, view_from(x, rows.at[i], 0).data,
                                 x.format, k, 0, NULL));
     return SOFTMMA_OK;
+}
+
+/* For f64 terms whose squares are out of range. */
+static double slow_norm(const double *a, const double *b, int64_t count, double norm) {
+    for (int64_t k = 0; k < count; k++)
+        norm = hypot(norm, a[k] * b[k]);
+    return norm;
 }
 
 softmma_status window_read(window *w, const reading *inputs) {
@@ -88,8 +94,10 @@ softmma_status window_read(window *w, const reading *inputs) {
             sum += term;
             squares += term * term;
         }
+        bool is_extreme = w->stored == SOFTMMA_F64 && !isnormal(squares);
+        double norm = is_extreme ? slow_norm(a, b, w->k, w->c[i]) : sqrt(squares);
         w->value[i] = sum;
-        w->scale[i] = usable_scale(sqrt(squares) + fabs(sum), w->stored);
+        w->scale[i] = usable_scale(norm + fabs(sum), w->stored);
     }
     return SOFTMMA_OK;
 }

@@ -44,7 +44,7 @@ static inline const double *column_of(const window *w, int output) {
     return w->b + output % w->cols.count * w->k;
 }
 
-/* A scale that errors can be divided by. Sums in f16 get no finer below its normal range. */
+/* A scale that errors can be divided by. Sums get no finer below the format's normal range. */
 double usable_scale(double scale, softmma_format stored);
 
 #endif

@@ -54,7 +54,7 @@ def report(title: str, outcomes: list[Outcome]) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--plants", type=int, default=1000, help="of bugs, and of right products")
+    parser.add_argument("--plants", type=int, default=750, help="of bugs, and of right products")
     parser.add_argument("--seed", type=int, default=1_000_000, help="of the first plant")
     parser.add_argument("--jobs", type=int, help="processes; by default, one for each core")
     arguments = parser.parse_args()

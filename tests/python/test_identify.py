@@ -140,6 +140,15 @@ def test_a_bug_is_named_where_the_architecture_takes_no_float32(rng):
     assert judge(a, b, (3 * wide(a, b)).astype(np.float32), "gfx1100")[0] == "scaled"
 
 
+@pytest.mark.parametrize("size", [1e-150, 1, 1e150])
+def test_float64_is_judged_at_any_size(rng, size):
+    a, b = (x * size for x in operands(rng, k=100, dtype=float))
+    order = rng.permutation(100)
+    d = a[:, order] @ b[order]
+    assert judge(a, b, d, "sm_90") == ("rounding", {})
+    assert judge(a, b, d * 1.000001, "sm_90") == ("scaled", {"factor": 1.000001})
+
+
 def test_integers_are_exact_or_a_bug(rng):
     a, b = (rng.integers(-100, 100, shape, np.int8) for shape in ((16, 64), (64, 16)))
     d = wide(a, b).astype(np.int32)
@@ -187,6 +196,19 @@ def test_equal_rows_with_equal_errors_are_no_pattern(rng):
         "inconclusive",
         {"reason": "degenerate-inputs"},
     )
+
+
+@pytest.mark.parametrize("value", [0.1, 0.7])
+def test_constant_inputs_show_no_missing_tail(value):
+    a = np.full((32, 128), value, bf16)
+    d = np.add.accumulate(a[:, :, None] * a.T, 1)[:, -1]
+    assert not softmma.identify(a, a.T, d, "gfx1201")["bug"]
+
+
+def test_terms_that_underflow_in_f16_are_no_factor(rng):
+    a, b = (x / 10000 for x in operands(rng, dtype=np.float16))
+    d = np.add.accumulate(a[:, :, None] * b, 1)[:, -1]
+    assert not softmma.identify(a, b, d, "sm_80")["bug"]
 
 
 def test_float32_as_sums_of_two_bf16_is_no_bug(rng):
