@@ -1,16 +1,12 @@
 /* softmma replay: runs the cases of vector files, and compares the results with theirs. */
 #include "commands.h"
-#include "support/files.h"
 #include "support/options.h"
 #include "support/vectors.h"
 
-#include <dirent.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <sys/stat.h>
 
 enum { BATCH = 1024 };
 
@@ -115,7 +111,8 @@ static exit_status add_case(void *user, const vector_header *header, bool new_he
     return EXIT_OK;
 }
 
-static exit_status replay_file(replay *r, const char *path) {
+static exit_status replay_file(void *user, const char *path) {
+    replay *r = user;
     int64_t before = r->passed + r->failed;
     r->path = path;
     TRY(vectors_read(path, add_case, r));
@@ -124,53 +121,9 @@ static exit_status replay_file(replay *r, const char *path) {
     return EXIT_OK;
 }
 
-/* ---- Folders ---- */
-
-static exit_status replay_folder(replay *r, const char *folder);
-
-static bool has_extension(const char *name, const char *extension) {
-    const char *dot = strrchr(name, '.');
-    return dot && strcasecmp(dot, extension) == 0;
-}
-
-/* A link to a folder is not followed, since it could lead in a circle. */
-static exit_status replay_entry(replay *r, const char *folder, const char *name) {
-    char path[PATH_MAX + NAME_MAX + 2];
-    snprintf(path, sizeof path, "%s%s%s", folder, folder[strlen(folder) - 1] == '/' ? "" : "/",
-             name);
-    struct stat about;
-    if (lstat(path, &about) != 0) return file_error("read", path);
-    if (S_ISDIR(about.st_mode)) return replay_folder(r, path);
-    if (is_standard_output(path)) return EXIT_OK; /* the report, which is being written */
-    if (has_extension(name, ".txt")) return replay_file(r, path);
-    if (!has_extension(name, ".npy") && !has_extension(name, ".md"))
-        report("warning: leaving out %s, which is not a .txt file", path);
-    return EXIT_OK;
-}
-
-static int is_visible(const struct dirent *entry) {
-    return entry->d_name[0] != '.';
-}
-
-static exit_status replay_folder(replay *r, const char *folder) {
-    struct dirent **entries;
-    int count = scandir(folder, &entries, is_visible, alphasort);
-    if (count < 0) return file_error("read", folder);
-    exit_status status = EXIT_OK;
-    for (int i = 0; i < count; i++) {
-        if (status == EXIT_OK) status = replay_entry(r, folder, entries[i]->d_name);
-        free(entries[i]);
-    }
-    free(entries);
-    return status;
-}
-
 static exit_status replay_paths(replay *r, const arguments *paths) {
-    for (int i = 0; i < paths->count; i++) {
-        struct stat about;
-        bool is_folder = stat(paths->values[i], &about) == 0 && S_ISDIR(about.st_mode);
-        TRY((is_folder ? replay_folder : replay_file)(r, paths->values[i]));
-    }
+    for (int i = 0; i < paths->count; i++)
+        TRY(vectors_walk(paths->values[i], replay_file, r));
     if (r->passed + r->failed == 0) return BAD_INPUT("there are no cases to replay");
     printf("%" PRId64 " passed, %" PRId64 " failed\n", r->passed, r->failed);
     return r->failed ? EXIT_DIFFERENT : EXIT_OK;

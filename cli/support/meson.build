@@ -11,6 +11,7 @@ support_sources = files(
   'stored.c',
   'vectors.c',
   'vectors_read.c',
+  'vectors_walk.c',
 )
 
 support_library = static_library(

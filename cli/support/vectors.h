@@ -40,8 +40,17 @@ typedef exit_status vector_visitor(void *user, const vector_header *header, bool
 /* "-" is standard input. */
 exit_status vectors_read(const char *path, vector_visitor *visit, void *user);
 
+/* Likewise, but the arch line may say anything or be absent. The header's instruction is that of
+ * the first architecture with the mnemonic, so the encoding of its 8-bit floats means nothing. */
+exit_status vectors_read_any_arch(const char *path, vector_visitor *visit, void *user);
+
 /* `path` only names the open file in messages. */
 exit_status vectors_read_file(FILE *file, const char *path, vector_visitor *visit, void *user);
+
+/* Calls `visit` for `path`, or if that is a folder, for each .txt file under it in order of name.
+ * The name that it gets lasts only for the call. */
+typedef exit_status vector_file_visitor(void *user, const char *path);
+exit_status vectors_walk(const char *path, vector_file_visitor *visit, void *user);
 
 /* ---- Writing ---- */
 

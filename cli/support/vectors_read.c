@@ -18,6 +18,7 @@ static const char UTF8_MARK[] = "\xef\xbb\xbf";
 typedef struct reader {
     FILE *file;
     const char *path;
+    bool ignores_arch;
     int64_t line;
     char text[VECTOR_MAX_LINE + 1];
 
@@ -130,7 +131,8 @@ static exit_status read_header_line(reader *r, char *text) {
     r->in_header = true;
     char *value = trimmed(text);
     if (strcmp(key, "arch") == 0)
-        return checked_at(r->path, r->line, softmma_arch_find(value, &r->arch));
+        return r->ignores_arch ? EXIT_OK
+                               : checked_at(r->path, r->line, softmma_arch_find(value, &r->arch));
     if (strcmp(key, "modifiers") == 0) return set_modifiers(r, value);
     if (strcmp(key, "origin") == 0) return set_origin(r, value);
     if (strcmp(key, "instruction") != 0)
@@ -142,11 +144,31 @@ static exit_status read_header_line(reader *r, char *text) {
     return EXIT_OK;
 }
 
+/* The first architecture that has the instruction and takes its modifiers, or else the last that
+ * has the instruction, which then says what is wrong with them. */
+static const softmma_arch *arch_by_mnemonic(const reader *r) {
+    const softmma_arch *arch, *found = NULL;
+    softmma_op_desc op = r->op;
+    for (size_t i = 0; (arch = softmma_arch_at(i)); i++) {
+        if (softmma_instruction_find(arch->name, r->instruction, &op.instruction) != SOFTMMA_OK)
+            continue;
+        found = arch;
+        if (vector_header_init(&(vector_header){0}, &op, r->origin) == SOFTMMA_OK) break;
+    }
+    return found;
+}
+
 static exit_status resolve_header(reader *r) {
-    if (!r->arch || !r->instruction_line)
-        return refuse(r, "a case needs an '%s' line above it", r->arch ? "instruction" : "arch");
+    bool lacks_arch = !r->arch && !r->ignores_arch;
+    if (lacks_arch || !r->instruction_line)
+        return refuse(r, "a case needs an '%s' line above it", lacks_arch ? "arch" : "instruction");
     r->in_header = r->header_names_instruction = r->modifiers_await_instruction = false;
     r->op.size = sizeof r->op;
+    if (r->ignores_arch && !(r->arch = arch_by_mnemonic(r)))
+        return BAD_INPUT("%s:%" PRId64
+                         ": no architecture has an instruction '%s'; name one with the "
+                         "same formats and k",
+                         r->path, r->instruction_line, r->instruction);
     TRY(checked_at(r->path, r->instruction_line,
                    softmma_instruction_find(r->arch->name, r->instruction, &r->op.instruction)));
     return checked_at(r->path, r->modifiers_line,
@@ -223,26 +245,37 @@ static exit_status read_case(reader *r, char *text) {
     return EXIT_OK;
 }
 
-exit_status vectors_read_file(FILE *file, const char *path, vector_visitor *visit, void *user) {
-    reader r = {.file = file, .path = path, .in_header = true};
-    while (!feof(file)) {
-        TRY(read_line(&r));
-        if (!strchr(r.text, '|')) {
-            TRY(read_header_line(&r, r.text));
+static exit_status read_all(reader *r, vector_visitor *visit, void *user) {
+    r->in_header = true;
+    while (!feof(r->file)) {
+        TRY(read_line(r));
+        if (!strchr(r->text, '|')) {
+            TRY(read_header_line(r, r->text));
             continue;
         }
-        bool new_header = r.in_header;
-        if (new_header) TRY(resolve_header(&r));
-        TRY(read_case(&r, r.text));
-        TRY(visit(user, &r.header, new_header, &r.one, r.line));
+        bool new_header = r->in_header;
+        if (new_header) TRY(resolve_header(r));
+        TRY(read_case(r, r->text));
+        TRY(visit(user, &r->header, new_header, &r->one, r->line));
     }
     return EXIT_OK;
 }
 
-exit_status vectors_read(const char *path, vector_visitor *visit, void *user) {
-    FILE *file;
-    TRY(input_open(&file, path));
-    exit_status status = vectors_read_file(file, path, visit, user);
-    input_close(file);
+static exit_status open_and_read(reader *r, vector_visitor *visit, void *user) {
+    TRY(input_open(&r->file, r->path));
+    exit_status status = read_all(r, visit, user);
+    input_close(r->file);
     return status;
+}
+
+exit_status vectors_read_file(FILE *file, const char *path, vector_visitor *visit, void *user) {
+    return read_all(&(reader){.file = file, .path = path}, visit, user);
+}
+
+exit_status vectors_read(const char *path, vector_visitor *visit, void *user) {
+    return open_and_read(&(reader){.path = path}, visit, user);
+}
+
+exit_status vectors_read_any_arch(const char *path, vector_visitor *visit, void *user) {
+    return open_and_read(&(reader){.path = path, .ignores_arch = true}, visit, user);
 }
