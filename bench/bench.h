@@ -25,7 +25,9 @@ typedef struct arithmetic {
     const char *name, *arch;
     softmma_format input, accumulator;
     double limit, target; /* 0 for the target means 1.4 times the limit */
-    enum { DENSE, SPARSE, SCALED } form;
+    enum { DENSE, SPARSE, SCALED, NVFP4 } form;
+    const char *instruction;         /* or NULL */
+    const softmma_arithmetic *given; /* in place of the architecture, or NULL */
 } arithmetic;
 
 typedef enum data_kind {
@@ -89,6 +91,7 @@ bool write_chart(const char *path);
 /* ---- The tables ---- */
 
 void bench_arithmetics(const settings *s);
+void bench_general(const settings *s);
 void bench_inputs(const settings *s);
 void bench_fragments(const settings *s);
 void bench_shapes(const settings *s);

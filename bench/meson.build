@@ -4,7 +4,7 @@ if sgemm.found()
     'bench',
     'arithmetics.c',
     'chart.c',
-    'fragments.c',
+    'fragments.c', 'general.c',
     'main.c',
     'results.c',
     'shapes.c',

@@ -67,10 +67,12 @@ static softmma_matrix sparse_indices(rng *r, int64_t batch, int64_t rows, int64_
     return x;
 }
 
-static softmma_matrix block_scales(rng *r, int64_t batch, int64_t rows, int64_t cols) {
-    softmma_matrix x = zeros(SOFTMMA_E8M0, batch, rows, cols);
+static softmma_matrix block_scales(rng *r, softmma_format format, int64_t batch, int64_t rows,
+                                   int64_t cols) {
+    softmma_matrix x = zeros(format, batch, rows, cols);
     for (int64_t i = 0; i < batch * rows * cols; i++)
-        ((uint8_t *)x.data)[i] = (uint8_t)rng_between(r, 126, 128);
+        ((uint8_t *)x.data)[i] =
+            (uint8_t)softmma_encode(format, (double)rng_between(r, 8, 32) / 16, 0);
     return x;
 }
 
@@ -79,6 +81,8 @@ softmma_gemm_desc make_workload(const arithmetic *x, data_kind kind, int64_t bat
     rng r = {1};
     softmma_gemm_desc desc = SOFTMMA_GEMM_DESC_INIT;
     desc.arch = x->arch;
+    desc.instruction = x->instruction;
+    desc.arithmetic = x->given;
     desc.accumulator = x->accumulator;
     desc.batch = batch;
     desc.m = m;
@@ -89,9 +93,11 @@ softmma_gemm_desc make_workload(const arithmetic *x, data_kind kind, int64_t bat
     desc.b = drawn(&r, x->input, kind, batch, k, n);
     desc.d = zeros(x->accumulator, batch, m, n);
     if (x->form == SPARSE) desc.a_index = sparse_indices(&r, batch, m, stored);
-    if (x->form == SCALED) {
-        desc.a_scale = block_scales(&r, batch, m, (k + 31) / 32);
-        desc.b_scale = block_scales(&r, batch, (k + 31) / 32, n);
+    if (x->form == SCALED || x->form == NVFP4) {
+        softmma_format format = x->form == NVFP4 ? SOFTMMA_E4M3 : SOFTMMA_E8M0;
+        int64_t blocks = x->form == NVFP4 ? (k + 15) / 16 : (k + 31) / 32;
+        desc.a_scale = block_scales(&r, format, batch, m, blocks);
+        desc.b_scale = block_scales(&r, format, batch, blocks, n);
     }
     for (int64_t i = 0; kind == DATA_SPECIALS && i < m; i++) {
         uint64_t bits = softmma_encode(x->input, i % 2 ? NAN : INFINITY, 0);
@@ -127,8 +133,9 @@ void check_workload(const softmma_gemm_desc *desc) {
         one.d.data = &expected;
         must(softmma_gemm(reference, &one));
         if (memcmp(&expected, address(&desc->d, batch, i, j), size_of(desc->d.format)) != 0) {
-            (void)fprintf(stderr, "bench: a product on %s is wrong at [%lld][%lld]\n", desc->arch,
-                          (long long)i, (long long)j);
+            (void)fprintf(stderr, "bench: a product on %s is wrong at [%lld][%lld]\n",
+                          desc->arch ? desc->arch : desc->arithmetic->name, (long long)i,
+                          (long long)j);
             exit(1);
         }
     }

@@ -3,7 +3,7 @@
 #include "aligned.h"
 #include "general.h"
 
-enum { MAX_LINES = 4 * RUN, ROWS_AT_ONCE = 32 };
+enum { MAX_LINES = 4 * RUN };
 
 INLINE int unfolded_exponent(int scale) {
     return scale - smm_max(-FOLDED_SCALE, smm_min(FOLDED_SCALE, scale));
@@ -76,7 +76,7 @@ static void unpack_b(general_line *lines, const aligned_step *s, int first_col, 
 static void take_columns(const aligned_step *s, general_work work, float *const *rows, int col) {
     const softmma_arithmetic *x = &s->plan->arithmetic;
     _Alignas(64) general_line lines[MAX_LINES];
-    _Alignas(64) general_row c[ROWS_AT_ONCE];
+    _Alignas(64) general_row c[GENERAL_ROWS], results[GENERAL_ROWS];
     longs extreme = {0};
     unpack_b(lines, s, col, &extreme);
 
@@ -89,13 +89,14 @@ static void take_columns(const aligned_step *s, general_work work, float *const 
             c[i][v] = held;
         }
     work.c = c;
+    work.results = results;
     work.b = lines;
     work.has_extremes |= ANY(extreme);
     general_flush_c(x, c, work.rows); /* a family that flushes c has flushed its results too */
-    general_step(x, &work);
+    general_aligned_step(x, &work);
     for (int i = 0; i < work.rows; i++)
         for (int v = 0; v < vectors; v++)
-            ((half_floats *)(rows[i] + col))[v] = narrow_doubles(c[i][v]);
+            ((half_floats *)(rows[i] + col))[v] = narrow_doubles(results[i][v]);
 }
 
 void aligned_general(const aligned_step *s, row_set rows) {
@@ -105,11 +106,11 @@ void aligned_general(const aligned_step *s, row_set rows) {
         terms_at[x->interleaved ? smm_product_taken(x, i) : i] = i;
 
     while (rows) {
-        general_term terms[ROWS_AT_ONCE * 2 * RUN];
-        float *c[ROWS_AT_ONCE];
+        general_term terms[GENERAL_ROWS * 2 * RUN];
+        float *c[GENERAL_ROWS];
         longs extreme = {0};
         general_work work = {.a = terms};
-        for (; rows && work.rows < ROWS_AT_ONCE; rows &= rows - 1, work.rows++) {
+        for (; rows && work.rows < GENERAL_ROWS; rows &= rows - 1, work.rows++) {
             unpack_a(terms + work.rows * x->group, s, __builtin_ctzll(rows), terms_at, &extreme);
             c[work.rows] = (float *)c_row(s, __builtin_ctzll(rows));
         }

@@ -127,36 +127,74 @@ static void pack_b(const smm_plan *plan, void *packed, const smm_raw *raw, int f
     b->has_extremes = (first && b->has_extremes) || ANY(extreme);
 }
 
-static void take_instruction(const softmma_arithmetic *x, const smm_tile_work *work, int first,
-                             general_row *c) {
+static void take_step(const softmma_arithmetic *x, const general_work *step) {
+    switch (x->rule) {
+    case SOFTMMA_RULE_EXACT: general_exact_step(x, step); break;
+    case SOFTMMA_RULE_TREE: general_tree_step(x, step); break;
+    default: general_aligned_step(x, step); break;
+    }
+}
+
+/* Some of a tile's rows. */
+typedef struct row_run {
+    int first, count;
+} row_run;
+
+/* Accumulators, and room for the next step's. */
+typedef struct chains {
+    general_row *now, *next;
+} chains;
+
+static void take_steps(const softmma_arithmetic *x, const smm_tile_work *work, row_run rows,
+                       int first, chains *c) {
     const packed_a *a = work->a;
     const packed_b *b = work->b;
-    _Alignas(64) general_row sums[TILE_ROWS];
-    general_work step = {.c = x->c_last ? sums : c,
-                         .rows = work->rows,
-                         .b = b->lines,
-                         .has_extremes = a->has_extremes || b->has_extremes};
-    general_flush_c(x, c, work->rows);
-    if (x->c_last) memset(sums, 0, work->rows * sizeof *sums);
     for (int k = first; k < first + x->products; k += x->group) {
-        step.a = a->terms + k * work->rows;
-        general_step(x, &step);
+        take_step(x, &(general_work){.c = c->now,
+                                     .results = c->next,
+                                     .rows = rows.count,
+                                     .a = a->terms + k * work->rows + rows.first * x->group,
+                                     .b = b->lines,
+                                     .has_extremes = a->has_extremes || b->has_extremes});
+        *c = (chains){c->next, c->now};
     }
-    if (x->c_last) general_add_c(x, c, sums, work->rows);
+}
+
+static void take_instruction(const softmma_arithmetic *x, const smm_tile_work *work, row_run rows,
+                             int first, chains *c) {
+    /* A flushed result needs no flushing as c, but for the sign of a zero. */
+    bool is_flushed = first > work->first && x->flush_results && !x->c_last &&
+                      (x->unsigned_zero || x->subnormal_c == SOFTMMA_SUBNORMALS_ZERO);
+    if (!is_flushed) general_flush_c(x, c->now, rows.count);
+    if (!x->c_last) {
+        take_steps(x, work, rows, first, c);
+        return;
+    }
+    _Alignas(64) general_row zeros[GENERAL_ROWS];
+    chains sums = {memset(zeros, 0, rows.count * sizeof *zeros), c->next};
+    take_steps(x, work, rows, first, &sums);
+    general_add_c(x, c->now, sums.now, rows.count);
+}
+
+static void multiply_rows(const softmma_arithmetic *x, const smm_tile_work *work, row_run rows) {
+    float *held = (float *)work->c + rows.first * work->pitch;
+    _Alignas(64) general_row room[2][GENERAL_ROWS];
+    chains c = {room[0], room[1]};
+    for (int row = 0; row < rows.count; row++)
+        UNROLLED (v, GENERAL_VECTORS)
+            c.now[row][v] = widen_floats(held + row * work->pitch + v * WIDE_LANES);
+    for (int first = work->first; first < work->end; first += x->products)
+        take_instruction(x, work, rows, first, &c);
+    for (int row = 0; row < rows.count; row++)
+        UNROLLED (v, GENERAL_VECTORS)
+            ((half_floats *)(held + row * work->pitch))[v] = narrow_doubles(c.now[row][v]);
 }
 
 static int multiply(const smm_plan *plan, const smm_tile_work *work) {
-    const softmma_arithmetic *x = &plan->arithmetic;
-    _Alignas(64) general_row c[TILE_ROWS];
-    for (int row = 0; row < work->rows; row++)
-        UNROLLED (v, GENERAL_VECTORS)
-            c[row][v] = widen_floats((float *)work->c + row * work->pitch + v * WIDE_LANES);
-    for (int first = work->first; first < work->end; first += x->products)
-        take_instruction(x, work, first, c);
-    for (int row = 0; row < work->rows; row++)
-        UNROLLED (v, GENERAL_VECTORS)
-            ((half_floats *)((float *)work->c + row * work->pitch))[v] = narrow_doubles(c[row][v]);
-    return work->rows * (work->end - work->first) / x->group;
+    for (int row = 0; row < work->rows; row += GENERAL_ROWS)
+        multiply_rows(&plan->arithmetic, work,
+                      (row_run){row, smm_min(GENERAL_ROWS, work->rows - row)});
+    return work->rows * (work->end - work->first) / plan->arithmetic.group;
 }
 
 const smm_kernel *general_kernel(const smm_plan *plan) {

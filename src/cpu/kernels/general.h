@@ -8,7 +8,7 @@
 
 #include "kernels.h"
 
-enum { GENERAL_VECTORS = 4, GENERAL_COLS = GENERAL_VECTORS * WIDE_LANES };
+enum { GENERAL_ROWS = 32, GENERAL_VECTORS = 4, GENERAL_COLS = GENERAL_VECTORS * WIDE_LANES };
 
 /* A value of A. Its exponent and one of B's add up to the f64 exponent field of their product. */
 typedef struct general_term {
@@ -25,9 +25,10 @@ typedef struct general_line {
 
 typedef doubles general_row[GENERAL_VECTORS];
 
-/* A step of some rows. */
+/* A step of up to GENERAL_ROWS rows. */
 typedef struct general_work {
-    general_row *c;
+    const general_row *c;
+    general_row *results; /* elsewhere, so that a row can be taken again */
     int rows;
     const general_term *a; /* each row's in turn, in the order in which the step takes them */
     const general_line *b;
@@ -60,12 +61,16 @@ INLINE longs is_extreme(doubles x) {
     return (longs)(((size > 0x1p50) & (size < __builtin_inf())) | ((size < 0x1p-50) & (size != 0)));
 }
 
-#define general_step PER_ISA(smm_general_step)
+#define general_aligned_step PER_ISA(smm_general_aligned_step)
+#define general_exact_step PER_ISA(smm_general_exact_step)
+#define general_tree_step PER_ISA(smm_general_tree_step)
 #define general_flush_c PER_ISA(smm_general_flush_c)
 #define general_add_c PER_ISA(smm_general_add_c)
 
 /* Each needs, and leaves, the default floating-point modes. */
-void general_step(const softmma_arithmetic *x, const general_work *work);
+void general_aligned_step(const softmma_arithmetic *x, const general_work *work);
+void general_exact_step(const softmma_arithmetic *x, const general_work *work);
+void general_tree_step(const softmma_arithmetic *x, const general_work *work);
 
 /* Reads c as it enters an instruction. */
 void general_flush_c(const softmma_arithmetic *x, general_row *c, int rows);

@@ -9,7 +9,10 @@ kernel_sources = files(
   'fma.c',
   'gather.c',
   'general.c',
-  'general_step.c',
+  'general_aligned.c',
+  'general_exact.c',
+  'general_rounding.c',
+  'general_tree.c',
   'integer.c',
   'table.c',
 )

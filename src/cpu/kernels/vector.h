@@ -234,6 +234,17 @@ INLINE doubles widen_ints(const int32_t *x) {
 #endif
 }
 
+/* The upper halves of x's and y's doubles, in turn. */
+INLINE words upper_words(doubles x, doubles y) {
+#if defined __AVX512BW__
+    return (words)_mm512_mask_shuffle_epi32((__m512i)y, 0x5555, (__m512i)x, _MM_PERM_DDBB);
+#elif defined __AVX2__
+    return (words)_mm256_blend_ps(_mm256_movehdup_ps((floats)x), (floats)y, 0xaa);
+#else
+    return (words)((longs)x >> 32 | ((longs)y & 0xffffffff00000000));
+#endif
+}
+
 /* Two vectors of doubles, rounded into one of floats. */
 INLINE floats narrow_pair(const doubles pair[2]) {
     half_floats x = narrow_doubles(pair[0]), y = narrow_doubles(pair[1]);
