@@ -2,7 +2,6 @@
 
 #include "../status.h"
 #include "device/launch.h"
-#include "modules.h"
 #include "naming.h"
 #include "runtime.h"
 
@@ -17,13 +16,15 @@
 /* A launch this long ends well before a desktop's watchdog, and progress is told after it. */
 #define PRODUCTS_PER_LAUNCH 0x1p38
 
+enum { CUDA_FOR_PTX87 = 12080 };
+
 struct smm_card {
     softmma_device device;
     char name[256], driver[48];
     smm_runtime runtime;
-    int ordinal;
-    pthread_mutex_t lock; /* over `modules` */
-    void *modules[2];     /* for waves of 32 and of 64; loaded when first needed */
+    int ordinal, version;
+    pthread_mutex_t lock;     /* over `modules` */
+    void *modules[SMM_PARTS]; /* loaded when first needed */
 };
 
 /* The status of a call to the runtime, made in order to `aim`. */
@@ -36,8 +37,8 @@ static softmma_status called(const smm_card *card, const char *aim, int error) {
 /* ---- Opening and closing ---- */
 
 static softmma_status name_driver(smm_card *card) {
-    int v;
-    SMM_TRY(called(card, "give its driver's version", card->runtime.version(&v)));
+    SMM_TRY(called(card, "give its driver's version", card->runtime.version(&card->version)));
+    int v = card->version;
     if (card->runtime.cuda)
         (void)snprintf(card->driver, sizeof card->driver, "CUDA %d.%d", v / 1000, v % 1000 / 10);
     else
@@ -107,7 +108,7 @@ static int enter(const smm_card *card, int *former) {
 }
 
 void smm_card_close(smm_card *card) {
-    for (int i = 0, former; i < 2; i++)
+    for (int i = 0, former; i < SMM_PARTS; i++)
         if (card->modules[i] && enter(card, &former) == SMM_HIP_SUCCESS) {
             card->runtime.unload_module(card->modules[i]);
             card->runtime.set_device(former);
@@ -124,7 +125,7 @@ const softmma_device *smm_card_device(const smm_card *card) {
 
 static const char *module_image(const smm_wave *wave) {
     const smm_module *module = smm_modules;
-    while (module->arch && (module->wave != wave->desc.wave ||
+    while (module->arch && (module->part != smm_part_of(&wave->desc) ||
                             strcmp(module->arch, wave->desc.instruction->arch->name) != 0))
         module++;
     return module->image;
@@ -135,7 +136,13 @@ softmma_status smm_card_check(const smm_card *card, const smm_wave *wave) {
     if (arch != card->device.arch)
         return SMM_FAIL(SOFTMMA_NO_DEVICE, "GPU %d (%s) is %s, not %s", card->ordinal, card->name,
                         card->device.arch->name, arch->name);
-    if (!module_image(wave)) return SMM_UNSUPPORTED("this build has no kernels for %s", arch->name);
+    if (!smm_has_kernel(wave->desc.instruction) || !module_image(wave))
+        return SMM_UNSUPPORTED("the hip backend has no kernel for %s on %s",
+                               wave->desc.instruction->name, arch->name);
+    if (smm_part_of(&wave->desc) == SMM_PART_PTX87 && card->runtime.cuda &&
+        card->version < CUDA_FOR_PTX87)
+        return SMM_UNSUPPORTED("%s takes a driver for CUDA 12.8 or later, and this one is for %s",
+                               wave->desc.instruction->name, card->driver);
     if (card->device.simulated && smm_needs_assembly(&wave->desc))
         return SMM_UNSUPPORTED("NEG and NEG_HI take assembly, which a simulated GPU cannot run");
     return SOFTMMA_OK;
@@ -144,7 +151,7 @@ softmma_status smm_card_check(const smm_card *card, const smm_wave *wave) {
 static softmma_status find_kernel(smm_card *card, const smm_wave *wave, const char *name,
                                   void **kernel) {
     pthread_mutex_lock(&card->lock);
-    void **kept = &card->modules[wave->desc.wave == 64], *module = *kept;
+    void **kept = &card->modules[smm_part_of(&wave->desc)], *module = *kept;
     int error = module ? SMM_HIP_SUCCESS : card->runtime.load_module(&module, module_image(wave));
     if (!error) *kept = module;
     pthread_mutex_unlock(&card->lock);
@@ -191,7 +198,8 @@ static double now(void) {
 /* Takes every chain through the steps that `argument` names, and waits. */
 static softmma_status advance(smm_card *card, smm_chains *c, smm_launch *argument) {
     const softmma_instruction *instruction = c->wave->desc.instruction;
-    int64_t blocks = smm_ceil_div(c->batch * c->rows * c->cols, SMM_BLOCK_WAVES);
+    int64_t blocks =
+        smm_ceil_div(c->batch * c->rows * c->cols, smm_is_wgmma(instruction) ? 1 : SMM_BLOCK_WAVES);
     int64_t tiles = c->batch * smm_ceil_div(c->rows * instruction->m, 2 * SMM_WAVE_TILE) *
                     smm_ceil_div(c->cols * instruction->n, 2 * SMM_WAVE_TILE);
     char name[SMM_KERNEL_NAME_BYTES];

@@ -1,5 +1,5 @@
 /* Writes the definition of smm_modules. It runs during the build:
- * `embed FILE WAVE ARCH[,ARCH...] ...`, with three arguments for each module. */
+ * `embed FILE PART ARCH[,ARCH...] ...`, with three arguments for each module. */
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -28,7 +28,7 @@ int main(int argc, char **argv) {
     puts("const smm_module smm_modules[] = {");
     for (int i = 1; i + ARGUMENTS <= argc; i += ARGUMENTS)
         for (char *arch = strtok(argv[i + 2], ","); arch; arch = strtok(NULL, ","))
-            printf("    {\"%s\", %s, image_%d},\n", arch, argv[i + 1], i);
+            printf("    {\"%s\", SMM_PART_%s, image_%d},\n", arch, argv[i + 1], i);
     puts("    {0},\n};");
     return fflush(stdout) != 0;
 }

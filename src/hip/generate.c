@@ -1,10 +1,9 @@
 /* Writes the source of one module of kernels, from the instruction table. It runs during the
- * build: `generate ARCH WAVE`. device/kernels.h holds what the kernels have in common. */
+ * build: `generate ARCH PART`. device/kernels.h holds what the kernels have in common. */
 #include "device/launch.h"
 #include "naming.h"
 
 #include <assert.h>
-#include <stdlib.h>
 
 static bool has(const smm_wave *w, uint32_t modifiers) {
     return w->desc.instruction->modifiers & modifiers;
@@ -22,6 +21,8 @@ static const softmma_layout *shape_of(const smm_wave *w, softmma_operand operand
 
 /* In PTX an operand is a list of registers of 32 bits, or of 64 for f64. */
 static int ptx_count(const smm_wave *w, softmma_operand operand) {
+    if (smm_is_wgmma(w->desc.instruction) && operand != SOFTMMA_B)
+        return shape_of(w, operand)->registers / SMM_BLOCK_WAVES;
     return shape_of(w, operand)->registers / (w->arithmetic.d == SOFTMMA_F64 ? 2 : 1);
 }
 
@@ -60,6 +61,24 @@ static void print_ptx(const smm_wave *w) {
     printf(", ");
     print_ptx_constraints(wide ? "d" : "r", 'b', b);
     printf("%s)", w->sparse ? ", \"r\"(in_a->index)" : "");
+}
+
+/* A is in registers, and B's two words are its descriptor. The arguments after those add C, negate
+ * neither input and, where the form has the choice, leave B as it lies. One statement holds the
+ * wait too, so that the compiler cannot touch a register while the instruction is in flight. */
+static void print_wgmma(const smm_wave *w) {
+    const softmma_instruction *x = w->desc.instruction;
+    int d = ptx_count(w, SOFTMMA_D), a = ptx_count(w, SOFTMMA_A);
+    printf("GPU_ASSEMBLY(\"wgmma.fence.sync.aligned; wgmma.mma_async.sync.aligned%s",
+           strchr(x->name, '.'));
+    print_ptx_list(" {", 0, d);
+    print_ptx_list(", {", d, a);
+    printf(", %%%d, 1, 1, 1%s; ", d + a, smm_bits(x->a) == 16 ? ", 0" : "");
+    printf("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;\" : ");
+    print_ptx_constraints("+r", 'd', d);
+    printf(" : ");
+    print_ptx_constraints("r", 'a', a);
+    printf(", \"l\"((uint64_t)b.r[1] << 32 | b.r[0]) : \"memory\")");
 }
 
 /* ---- AMD: clang's builtins, and assembly for what they cannot say ---- */
@@ -134,7 +153,7 @@ static const char *scalar_type(const smm_wave *w, softmma_operand operand) {
 /* ---- Steps and kernels ---- */
 
 static void print_type(const smm_wave *w, softmma_operand operand, const char *after) {
-    if (row_of(w)->scheme == SMM_MMA_SYNC)
+    if (smm_is_nvidia(row_of(w)->scheme))
         printf("struct { %s r[%d]; }", w->arithmetic.d == SOFTMMA_F64 ? "double" : "uint32_t",
                ptx_count(w, operand));
     else if (scalar_type(w, operand))
@@ -148,7 +167,9 @@ static void print_case(const softmma_op_desc *desc) {
     smm_wave w;
     smm_wave_init(&w, desc);
     printf("    case 0x%08x: ", smm_variant(desc));
-    if (row_of(&w)->scheme == SMM_MMA_SYNC)
+    if (smm_is_wgmma(desc->instruction))
+        print_wgmma(&w);
+    else if (row_of(&w)->scheme == SMM_MMA_SYNC)
         print_ptx(&w);
     else if (smm_needs_assembly(desc))
         print_rdna_assembly(&w);
@@ -192,31 +213,39 @@ static void print_kernels(const smm_wave *w) {
            shape_of(w, SOFTMMA_D)->registers <= SMM_MAX_D_REGISTERS);
     print_step(w, step);
     open_kernel(w, "chain");
-    printf("    chain(&l, %s, f);\n}\n", step);
+    printf("    %s(&l, %s, f);\n}\n", smm_is_wgmma(w->desc.instruction) ? "group_chain" : "chain",
+           step);
     if (!smm_has_tiled_kernel(w)) return;
     open_kernel(w, "tiled");
     printf("    tiled(&l, %s, f, %d);\n}\n", step, SMM_WAVE_TILE / w->desc.instruction->n);
 }
 
-static void print_module(const smm_arch *arch, int lanes) {
+static void print_module(const smm_arch *arch, smm_part part) {
+    int lanes = part == SMM_PART_W64 ? 64 : 32;
     printf("/* Generated from the instruction table, for %s. */\n", arch->name);
     printf("#define WAVE %d\n#include \"kernels.h\"\n", lanes);
+    if (arch->target == SMM_SM90) puts("#include \"wgmma.h\"");
     for (const smm_row *row = arch->rows; row->name; row++) {
-        if (!(row->targets & arch->target) || row->scheme == SMM_OPAQUE) continue;
+        if (!(row->targets & arch->target)) continue;
         smm_instruction instruction = smm_instruction_of(arch, row);
         instruction.info.arch = &(softmma_arch){.wave = arch->wave};
         smm_wave wave;
-        if (!smm_wave_init(&wave, &(softmma_op_desc){0, &instruction.info, lanes}))
+        softmma_op_desc desc = {0, &instruction.info, lanes};
+        if (smm_has_kernel(desc.instruction) && smm_part_of(&desc) == part &&
+            !smm_wave_init(&wave, &desc))
             print_kernels(&wave);
     }
 }
 
 int main(int argc, char **argv) {
+    static const char *const parts[SMM_PARTS] = {
+        [SMM_PART_W32] = "w32", [SMM_PART_W64] = "w64", [SMM_PART_PTX87] = "ptx87"};
     for (int i = 0; argc == 3 && i < SMM_ARCH_COUNT; i++)
-        if (strcmp(argv[1], smm_archs[i].name) == 0) {
-            print_module(&smm_archs[i], (int)strtol(argv[2], NULL, 10));
-            return fflush(stdout) != 0;
-        }
-    (void)fputs("usage: generate ARCH WAVE\n", stderr);
+        for (smm_part part = 0; part < SMM_PARTS; part++)
+            if (strcmp(argv[1], smm_archs[i].name) == 0 && strcmp(argv[2], parts[part]) == 0) {
+                print_module(&smm_archs[i], part);
+                return fflush(stdout) != 0;
+            }
+    (void)fputs("usage: generate ARCH PART\n", stderr);
     return 2;
 }

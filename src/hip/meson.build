@@ -27,14 +27,18 @@ device_targets = [
   ['gfx11-generic', 6, gfx11_others],
   ['gfx1201', 5, ['gfx1201']],
   ['gfx12-generic', 6, ['gfx1200']],
+  ['sm_75', 0, ['sm_75']],
   ['sm_80', 0, ['sm_80', 'sm_86']],
-  ['sm_89', 0, ['sm_89']],
-  ['sm_90', 0, ['sm_90', 'sm_100']],
+  # The driver compiles PTX for any later card too, unless its target ends in 'a', as wgmma's must.
+  ['sm_89', 0, ['sm_89', 'sm_120']],
+  ['sm_90a', 0, ['sm_90']],
+  ['sm_90', 0, ['sm_100']],
 ]
 
 device_headers = files('device/gpu.h', 'device/kernels.h', 'device/launch.h', 'device/narrow.h')
+device_headers += files('device/wgmma.h')
 device_args = ['-std=gnu11', '-O2', '-Wall', '-ffreestanding', '-nogpulib', '-ffp-contract=off']
-nvidia_args = ['--target=nvptx64-nvidia-cuda', '--cuda-feature=+ptx85', '-fno-verbose-asm', '-S']
+nvidia_args = ['--target=nvptx64-nvidia-cuda', '-fno-verbose-asm', '-S']
 amd_args = [
   '--target=amdgcn-amd-amdhsa',
   '-flax-vector-conversions=all',
@@ -68,16 +72,21 @@ embedded = []
 foreach row : device_targets
   target = row[0]
   nvidia = target.startswith('sm_')
-  waves = target.startswith('gfx9') ? ['64'] : ['32', '64']
-  foreach wave : nvidia ? ['32'] : waves
-    name = f'@target@-w@wave@'
-    source = custom_target(output: name + '.c', command: [generate, row[2][0], wave], capture: true)
+  if nvidia
+    parts = target in ['sm_75', 'sm_80'] ? ['w32'] : ['w32', 'ptx87']
+  else
+    parts = target.startswith('gfx9') ? ['w64'] : ['w32', 'w64']
+  endif
+  foreach part : parts
+    name = f'@target@-@part@'
+    source = custom_target(output: name + '.c', command: [generate, row[2][0], part], capture: true)
     device_sources += {name: source}
     if nvidia
       args = [nvidia_args, '-march=' + target]
+      args += '--cuda-feature=+' + (part == 'ptx87' ? part : 'ptx85')
     else
       args = [amd_args, '-mcpu=' + target, '-mcode-object-version=@0@'.format(row[1])]
-      args += wave == '64' ? '-mwavefrontsize64' : []
+      args += part == 'w64' ? '-mwavefrontsize64' : []
     endif
     module = custom_target(
       input: source,
@@ -92,7 +101,7 @@ foreach row : device_targets
         command: [device_ld, '-shared', '--no-undefined', '@INPUT@', '-o', '@OUTPUT@'],
       )
     endif
-    embedded += [module, wave, ','.join(row[2])]
+    embedded += [module, part.to_upper(), ','.join(row[2])]
   endforeach
 endforeach
 

@@ -4,11 +4,29 @@
 #define SMM_HIP_NAMING_H
 
 #include "emulator/wave.h"
+#include "modules.h"
 
 #include <stdio.h>
 #include <string.h>
 
 enum { SMM_KERNEL_NAME_BYTES = 64 };
+
+/* Four waves execute a wgmma together, so it takes a whole block of threads. */
+static inline bool smm_is_wgmma(const softmma_instruction *instruction) {
+    return strncmp(instruction->name, "wgmma.", strlen("wgmma.")) == 0;
+}
+
+/* A kernel must know where the hardware wants each element. */
+static inline bool smm_has_kernel(const softmma_instruction *instruction) {
+    return instruction->has_layout || smm_is_wgmma(instruction);
+}
+
+static inline smm_part smm_part_of(const softmma_op_desc *desc) {
+    const softmma_instruction *x = desc->instruction;
+    if (smm_row_of(x)->scheme == SMM_MMA_SYNC && smm_bits(x->a) == 8 && x->d == SOFTMMA_F16)
+        return SMM_PART_PTX87;
+    return desc->wave == 64 ? SMM_PART_W64 : SMM_PART_W32;
+}
 
 /* `role`, then the mnemonic as an identifier: "chain_mma_m16n8k8_f32_f16_f16_f32". */
 static inline void smm_kernel_name(char name[SMM_KERNEL_NAME_BYTES], const char *role,

@@ -1,5 +1,6 @@
 /* Disassembles the AMD code objects that the library embeds. Each kernel must hold its
- * instruction with every legal combination of modifiers, and with no other. */
+ * instruction with every legal combination of modifiers, and with no other. NVIDIA's kernels
+ * are text, in which each must hold its instruction. */
 #include "harness.h"
 #include "src/hip/device/launch.h"
 #include "src/hip/modules.h"
@@ -11,10 +12,10 @@
 
 enum { MAX_TEXT_BYTES = 8 << 20, MAX_VARIANTS = 512 };
 
-static const char *image_for(const softmma_arch *arch, int wave) {
+static const char *image_for(const softmma_arch *arch, smm_part part) {
     for (const smm_module *m = smm_modules; m->arch; m++)
-        if (m->wave == wave && strcmp(m->arch, arch->name) == 0) return m->image;
-    ck_abort_msg("there are no kernels for %s at wave size %d", arch->name, wave);
+        if (m->part == part && strcmp(m->arch, arch->name) == 0) return m->image;
+    ck_abort_msg("there are no kernels in part %d of %s", part, arch->name);
     return NULL;
 }
 
@@ -128,7 +129,7 @@ static void check_metadata(const char *notes, const char *key, long value) {
 }
 
 static void check_module(const softmma_arch *arch, int lanes) {
-    const char *image = image_for(arch, lanes);
+    const char *image = image_for(arch, lanes == 64 ? SMM_PART_W64 : SMM_PART_W32);
     const char *notes = inspect(image, "READELF", "--notes");
     check_metadata(notes, ".wavefront_size:", lanes);
     check_metadata(notes, ".kernarg_segment_size:", sizeof(smm_launch));
@@ -152,18 +153,50 @@ static void check_module(const softmma_arch *arch, int lanes) {
             check_instruction(text, arch->instructions[i], lanes);
 }
 
+static bool has_before(const char *text, const char *words, const char *end) {
+    const char *at = strstr(text, words);
+    return at && at < end;
+}
+
+/* By the PTX manual, a driver refuses a whole module for one instruction that its header lacks. */
+static void check_ptx_header(const char *ptx, const softmma_instruction *x) {
+    const char *target = strstr(ptx, ".target ") + strlen(".target ");
+    char *after;
+    long built_for = strtol(target + strlen("sm_"), &after, 10);
+    long card = strtol(x->arch->name + strlen("sm_"), NULL, 10);
+    EXPECT(*after == 'a' ? built_for == card : built_for <= card && !smm_is_wgmma(x),
+           "%s of %s is built for %.6s", x->name, x->arch->name, target);
+    bool is_recent = strncmp(x->name, "mma.m16n8k32.f16.e", strlen("mma.m16n8k32.f16.e")) == 0;
+    ck_assert(strstr(ptx, is_recent ? ".version 8.7" : ".version 8.5"));
+}
+
+static void check_ptx(const softmma_instruction *x) {
+    bool lacks_kernel =
+        strcmp(x->arch->name, "sm_70") == 0 || strstr(x->name, "tcgen05") || strstr(x->name, "f4");
+    EXPECT(smm_has_kernel(x) != lacks_kernel, "%s of %s and its kernel", x->name, x->arch->name);
+    if (lacks_kernel) return;
+
+    const char *ptx = image_for(x->arch, smm_part_of(&(softmma_op_desc){.instruction = x}));
+    check_ptx_header(ptx, x);
+    char name[SMM_KERNEL_NAME_BYTES], words[2 * SMM_KERNEL_NAME_BYTES];
+    smm_kernel_name(name, "chain", x);
+    (void)snprintf(words, sizeof words, ".entry %s(", name);
+    const char *kernel = strstr(ptx, words);
+    EXPECT(kernel, "%s has no %s", x->arch->name, name);
+
+    const char *shape = strstr(x->name, ".m"), *types = strchr(shape + 1, '.');
+    (void)snprintf(words, sizeof words, ".sync.aligned%.*s%s%s {", (int)(types - shape), shape,
+                   smm_is_wgmma(x) ? "" : ".row.col", types);
+    EXPECT(has_before(kernel, words, strstr(kernel, "\n}")), "%s lacks %s", name, words);
+}
+
 START_TEST(every_kernel_holds_its_instruction_and_modifiers) {
     const softmma_arch *arch = softmma_arch_at(_i);
-    if (strncmp(arch->name, "sm_7", 4) == 0 || strcmp(arch->name, "sm_120") == 0)
-        return; /* no kernels */
     bool is_amd = arch->instructions[0]->builtin;
-    for (int lanes = 32; lanes <= 64; lanes *= 2) {
-        if (!(arch->instructions[0]->waves & lanes)) continue;
-        if (is_amd)
-            check_module(arch, lanes);
-        else
-            ck_assert(strstr(image_for(arch, lanes), "mma.sync.aligned"));
-    }
+    for (int lanes = 32; is_amd && lanes <= 64; lanes *= 2)
+        if (arch->instructions[0]->waves & lanes) check_module(arch, lanes);
+    for (size_t i = 0; !is_amd && i < arch->instruction_count; i++)
+        check_ptx(arch->instructions[i]);
 }
 END_TEST
 

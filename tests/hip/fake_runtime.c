@@ -203,9 +203,10 @@ static int run_kernel(const char *kernel, size_t blocks, int lanes, const smm_la
     size_t images = (size_t)l->batch * l->rows * l->cols;
     const softmma_instruction *tiled = instruction_of(kernel, "tiled");
     const softmma_instruction *x = tiled ? tiled : instruction_of(kernel, "chain");
+    size_t per_block = x && smm_is_wgmma(x) ? 1 : SMM_BLOCK_WAVES;
     size_t needed = tiled ? l->batch * blocks_for(l->rows, 2 * SMM_WAVE_TILE / x->m) *
                                 blocks_for(l->cols, 2 * SMM_WAVE_TILE / x->n)
-                          : blocks_for(images, SMM_BLOCK_WAVES);
+                          : blocks_for(images, per_block);
     if (blocks != needed || (tiled && l->variant)) return INVALID_VALUE;
     if (!x) {
         bool f16 = is_named(kernel, "narrow_f16");

@@ -73,7 +73,10 @@ static const struct {
     {"gfx1102", "v_dot2_f16_f16"},
     {"gfx1200", "v_swmmac_i32_16x16x32_iu4"},
     {"sm_90", "mma.sp.m16n8k16.f16.f16.f16.f16"},
+    {"sm_90", "wgmma.m64n8k32.f32.e4m3.e5m2"},
+    {"sm_90", "wgmma.m64n8k16.f16.f16.f16"},
     {"sm_100", "mma.m16n8k8.f32.f16.f16.f32"},
+    {"sm_120", "mma.m16n8k32.f16.e4m3.e4m3.f16"},
 };
 
 START_TEST(a_fake_gpu_agrees_with_the_reference) {
