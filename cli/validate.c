@@ -26,7 +26,8 @@ typedef struct tally {
 typedef struct result {
     const softmma_instruction *instruction;
     tally tallies[MODE_SETS];
-    char *file; /* that holds its mismatches, or NULL */
+    char *file;    /* that holds its mismatches, or NULL */
+    char *refusal; /* why none of it ran, or NULL */
 } result;
 
 typedef struct validation {
@@ -118,7 +119,18 @@ static tally tally_of(const matrix_part *part) {
     return t;
 }
 
+static exit_status skip_instruction(result *r, const char *refusal) {
+    if (!(r->refusal = strdup(refusal))) return NO_MEMORY("the results");
+    softmma_op_desc desc = {sizeof desc, r->instruction};
+    do
+        r->tallies[KNOWN_MODES].skipped++;
+    while (softmma_op_desc_next(&desc));
+    return EXIT_OK;
+}
+
 static exit_status validate_instruction(validation *v, result *r) {
+    const char *refusal = why_unsupported(&v->plan.pair, r->instruction);
+    if (refusal) return skip_instruction(r, refusal);
     matrix_row row;
     TRY(checked_in(&v->session, matrix_run(&v->session, &v->plan, r->instruction, &row)));
     int64_t before = v->mismatches;
@@ -164,10 +176,15 @@ static void print_table(const validation *v) {
            v->device ? " on " : "", v->device ? device_describe(device, v->device) : "",
            backend_names[v->backends[TRUSTED]], v->seed);
     bool starred = false;
-    int skipped = 0;
+    int skipped = 0, refused = 0;
     for (const result *r = v->results; r < v->results + v->done; r++) {
         if (r == v->results || r->instruction->arch != r[-1].instruction->arch)
             print_heading(r->instruction->arch);
+        if (r->refusal) {
+            printf("%-*s   skipped: %s\n", NAME_WIDTH, r->instruction->name, r->refusal);
+            refused++;
+            continue;
+        }
         for (mode_set modes = 0; modes < MODE_SETS; modes++) {
             if (has_row(r, modes)) print_row(v, r, modes);
             skipped += r->tallies[modes].skipped;
@@ -178,6 +195,7 @@ static void print_table(const validation *v) {
     if (starred) puts("* Its NaN bits are not known, so any NaN was taken to match any other.");
     if (skipped)
         printf("Skipped %d combinations of modifiers that a backend cannot run.\n", skipped);
+    if (refused) printf("Skipped %d of %d instructions, which stay unchecked.\n", refused, v->done);
 }
 
 static void print_text(const validation *v) {
@@ -263,6 +281,7 @@ static exit_status validate(validation *v, bool as_json) {
         if (status != EXIT_OK) return stop(v, status, as_json);
     }
     progress_clear();
+    if (!v->outputs) return UNSUPPORTED("nothing could be checked: %s", v->results[0].refusal);
     (as_json ? print_json : print_text)(v);
     return v->mismatches ? EXIT_DIFFERENT : EXIT_OK;
 }
@@ -294,8 +313,10 @@ static exit_status open_and_validate(validation *v, context_options where, bool 
     }
     if (status == EXIT_OK) status = validate(v, as_json);
 
-    for (int i = 0; v->results && i < v->count; i++)
+    for (int i = 0; v->results && i < v->count; i++) {
         free(v->results[i].file);
+        free(v->results[i].refusal);
+    }
     free(v->results);
     for (int side = 0; side < SIDES; side++)
         softmma_context_destroy(contexts[side]);

@@ -102,6 +102,16 @@ static softmma_status draw_inputs(image_batch *batch) {
     return SOFTMMA_OK;
 }
 
+/* Without a layout no single element can be found, so each image is unpacked, and only once. */
+static softmma_status unpack_results(image_batch *batch, int side) {
+    int outputs = outputs_per_image(batch->trial->op.instruction);
+    ALLOCATE(batch->trial->session, batch->unpacked[side], batch->trial->images * outputs);
+    for (int64_t i = 0; i < batch->trial->images; i++)
+        ATTEMPT(softmma_op_unpack(batch->ops[TRUSTED], SOFTMMA_D,
+                                  batch->unpacked[side] + i * outputs, result_of(batch, side, i)));
+    return SOFTMMA_OK;
+}
+
 static softmma_status execute(image_batch *batch, int side) {
     size_t bytes = GUARD_BYTES + bytes_of_all(batch, SOFTMMA_D) + GUARD_BYTES;
     ALLOCATE(batch->trial->session, batch->guarded[side], bytes / sizeof(uint32_t));
@@ -115,7 +125,8 @@ static softmma_status execute(image_batch *batch, int side) {
                              .index = batch->inputs[SOFTMMA_INDEX],
                              .scale_a = batch->inputs[SOFTMMA_SCALE_A],
                              .scale_b = batch->inputs[SOFTMMA_SCALE_B]};
-    return softmma_op_execute(batch->ops[side], &images);
+    ATTEMPT(softmma_op_execute(batch->ops[side], &images));
+    return batch->trial->op.instruction->has_layout ? SOFTMMA_OK : unpack_results(batch, side);
 }
 
 softmma_status image_batch_run(image_batch *batch, const trial *t) {
@@ -138,6 +149,7 @@ typedef struct output_place {
     const image_batch *batch;
     int64_t image;
     softmma_element element;
+    uint64_t (*inputs)[MAX_VALUES]; /* the image's, unpacked, if the instruction has no layout */
 } output_place;
 
 static output_place place_of(const image_batch *batch, int64_t output) {
@@ -152,11 +164,6 @@ static output_place place_of(const image_batch *batch, int64_t output) {
 static uint64_t read_element(const image_batch *batch, softmma_operand operand,
                              const uint32_t *image, softmma_element element, int copy) {
     const softmma_layout *layout = layout_of(batch, operand);
-    if (!batch->trial->op.instruction->has_layout) {
-        uint64_t values[MAX_VALUES];
-        softmma_op_unpack(batch->ops[TRUSTED], operand, values, image);
-        return values[element.row * layout->cols + element.col];
-    }
     softmma_location at;
     if (layout->copies > 1)
         softmma_op_locate(batch->ops[TRUSTED], operand, element, copy % layout->copies, &at);
@@ -167,6 +174,10 @@ static uint64_t read_element(const image_batch *batch, softmma_operand operand,
     return (next << 32 | *word) >> at.bit & UINT64_MAX >> (64 - layout->bits);
 }
 
+static const uint32_t *input_of(const output_place *p, softmma_operand operand) {
+    return p->batch->inputs[operand] + p->image * words_of(p->batch, operand);
+}
+
 static uint64_t read_input(const void *source, softmma_operand operand, int k) {
     const output_place *p = source;
     softmma_element element = p->element;
@@ -174,11 +185,15 @@ static uint64_t read_input(const void *source, softmma_operand operand, int k) {
         element.row = k;
     else if (operand != SOFTMMA_D)
         element.col = k;
-    const uint32_t *image = p->batch->inputs[operand] + p->image * words_of(p->batch, operand);
-    return read_element(p->batch, operand, image, element, p->element.row);
+    if (p->inputs)
+        return p->inputs[operand][element.row * layout_of(p->batch, operand)->cols + element.col];
+    return read_element(p->batch, operand, input_of(p, operand), element, p->element.row);
 }
 
 static uint64_t read_result(output_place p, int side) {
+    const softmma_instruction *x = p.batch->trial->op.instruction;
+    if (!x->has_layout)
+        return p.batch->unpacked[side][(p.image * x->m + p.element.row) * x->n + p.element.col];
     return read_element(p.batch, SOFTMMA_D, result_of(p.batch, side, p.image), p.element, 0);
 }
 
@@ -191,6 +206,10 @@ bool image_output_agrees(const image_batch *batch, int64_t output) {
 
 void image_output_case(const image_batch *batch, int64_t output, vector_case *one) {
     output_place p = place_of(batch, output);
+    uint64_t inputs[OPERANDS][MAX_VALUES];
+    if (!batch->trial->op.instruction->has_layout) p.inputs = inputs;
+    for (softmma_operand x = SOFTMMA_A; p.inputs && (int)x < OPERANDS; x++)
+        if (batch->inputs[x]) softmma_op_unpack(batch->ops[TRUSTED], x, inputs[x], input_of(&p, x));
     case_gather(one, batch->trial->op.instruction, read_input, &p);
     one->c = read_input(&p, SOFTMMA_D, 0);
     one->d = read_result(p, TESTED);

@@ -8,7 +8,8 @@ typedef struct image_batch {
     const trial *trial;
     softmma_op *ops[SIDES];
     uint32_t *inputs[OPERANDS];
-    uint32_t *guarded[SIDES]; /* the results, with GUARD_BYTES before and after */
+    uint32_t *guarded[SIDES];  /* the results, with GUARD_BYTES before and after */
+    uint64_t *unpacked[SIDES]; /* the same by output, if the instruction has no layout */
 } image_batch;
 
 /* Free the batch even after a failure. Its images last until the trial's session ends. */

@@ -5,6 +5,17 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+const char *why_unsupported(const backends *pair, const softmma_instruction *instruction) {
+    softmma_op_desc desc = {sizeof desc, instruction};
+    for (int side = 0; side < SIDES; side++) {
+        softmma_op *op;
+        softmma_status status = softmma_op_create(&op, pair->contexts[side], &desc);
+        if (status == SOFTMMA_UNSUPPORTED) return softmma_last_error();
+        if (status == SOFTMMA_OK) softmma_op_destroy(op);
+    }
+    return NULL;
+}
+
 bool nans_are_alike(const backends *pair, const softmma_instruction *instruction) {
     bool on_gpu = softmma_context_device(pair->contexts[TESTED]) ||
                   softmma_context_device(pair->contexts[TRUSTED]);

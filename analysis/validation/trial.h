@@ -16,6 +16,9 @@ typedef struct backends {
     const softmma_context *contexts[SIDES];
 } backends;
 
+/* NULL, or why a backend cannot run the instruction at all. The text is softmma_last_error's. */
+const char *why_unsupported(const backends *pair, const softmma_instruction *instruction);
+
 /* Whether any NaN matches any other: so it is for a GPU whose NaN bits we do not know. */
 bool nans_are_alike(const backends *pair, const softmma_instruction *instruction);
 

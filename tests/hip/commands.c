@@ -144,6 +144,36 @@ START_TEST(a_failure_keeps_the_rows_before_it) {
 }
 END_TEST
 
+START_TEST(what_has_no_kernel_is_skipped_and_never_passes) {
+    const char *validate = "softmma validate --quick --cases 1";
+    outcome ran = SUCCEEDS(AS_IF_REAL("sm_120") "%s | tr -s ' '", validate);
+    expect_in(ran.out, "\nmma.m16n8k64.f32.nvf4 skipped: the hip backend has no kernel for ");
+    expect_in(ran.out, "\nmma.m16n8k32.f32.e4m3.e4m3.f32 * published ");
+    expect_in(ran.out, "\nSkipped 5 of 34 instructions");
+    expect_in(SUCCEEDS(AS_IF_REAL("sm_120") "%s --json | grep -A6 mxf8f6f4 | xargs", validate).out,
+              "combinations: 0, skipped: 25, outputs: 0");
+
+    expect_exit(shell(AS_IF_REAL("sm_70") "%s", validate), 3, "no kernel for mma.m8n8k4");
+    expect_exit(shell(AS_IF_REAL("sm_100") "%s --instruction tcgen05.k64.f32.mxf4", validate), 3,
+                "no kernel for tcgen05.k64.f32.mxf4");
+    expect_exit(shell(AS_IF_REAL("sm_70") "softmma gemm --backend hip --arch v100 "
+                                          "$VECTORS/gemm/a.npy $VECTORS/gemm/b.npy -o d.npy"),
+                3, "no kernel for mma.m8n8k4.f32.f16.f16.f32 on sm_70");
+    expect_output(shell("ls"), 0, "");
+}
+END_TEST
+
+START_TEST(a_fault_in_wgmma_is_found_and_captured) {
+    const char *faulty = AS_IF_REAL("sm_90") "FAKE_HIP_FAULT=arithmetic";
+    const char *options = "--cases 2 --instruction wgmma.m64n8k32.f32.e4m3.e5m2";
+    expect_exit(shell("%s softmma validate --quick %s", faulty, options), 1, "");
+    expect_in(expect_exit(shell("softmma replay softmma-mismatches"), 1, "").out, "\n0 passed");
+    SUCCEEDS("%s softmma capture %s", faulty, options);
+    expect_exit(shell("softmma replay softmma-capture"), 1, "");
+    SUCCEEDS("%s softmma replay --backend hip softmma-capture softmma-mismatches", faulty);
+}
+END_TEST
+
 START_TEST(a_capture_replays) {
     outcome ran = SUCCEEDS(AS_IF_REAL("gfx1201") "softmma capture --cases 2");
     ck_assert(strstr(ran.out, "published") < strstr(ran.out, "measured"));
@@ -189,6 +219,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_one_bit_error_is_caught_shrunk_and_replayed);
     tcase_add_test(tests, a_fault_outside_the_arithmetic_is_called_so);
     tcase_add_test(tests, a_failure_keeps_the_rows_before_it);
+    tcase_add_test(tests, what_has_no_kernel_is_skipped_and_never_passes);
+    tcase_add_test(tests, a_fault_in_wgmma_is_found_and_captured);
     tcase_add_test(tests, a_capture_replays);
     tcase_add_test(tests, a_capture_asks_the_open_questions);
     tcase_add_test(tests, a_capture_seeks_what_the_model_gets_wrong);

@@ -10,6 +10,7 @@ endif
 fakes = []
 fake_environment = environment()
 fake_environment.prepend('PATH', meson.project_build_root() / 'cli')
+fake_environment.set('VECTORS', meson.project_source_root() / 'tests/vectors')
 foreach version, args : {'5': [], '6': ['-DSIMULATED']}
   fakes += shared_module(
     'fake_hip_' + version,
