@@ -2,6 +2,7 @@
 
 #include "forks.h"
 #include "fpenv.h"
+#include "spare_threads.h"
 #include "status.h"
 
 #include <pthread.h>
@@ -45,6 +46,13 @@ int smm_threads_for(const softmma_context *context, double nanoseconds) {
     while (threads < most && (threads + 1.0) * share <= nanoseconds)
         threads++;
     return threads;
+}
+
+/* OpenMP keeps a team for each caller's thread, and ends the process if one cannot grow. */
+static int affordable_threads(int wanted) {
+    static _Thread_local int afforded = 1;
+    if (wanted > afforded) afforded = smm_max(afforded, smm_affordable_team(wanted));
+    return smm_min(wanted, afforded);
 }
 
 /* Takes as many of the wanted threads as other calls leave, and always the caller's own. */
@@ -134,7 +142,7 @@ size_t smm_work_bytes(const smm_work *work) {
 
 /* `given` is NULL, or has room for the scratch of all the wanted threads. */
 static softmma_status run_work(const smm_work *work, char *given) {
-    int threads = claim_threads(wanted_threads(work));
+    int threads = claim_threads(affordable_threads(wanted_threads(work)));
     size_t stride = scratch_stride(work);
     char *scratch = !stride ? NULL : given ? given : aligned_alloc(LINE_BYTES, threads * stride);
     bool ready = scratch || !stride;
