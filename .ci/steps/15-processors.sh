@@ -11,7 +11,7 @@ replays() {
     [[ $("${@:2}" --version) == *"CPU kernels: $1" ]]
     for kernel in $1; do
         echo -n "$kernel: "
-        "${@:2}" replay --kernel "$kernel" "$REFERENCE_DATA/vectors"
+        "${@:2}" replay --kernel "$kernel" "$REFERENCE_DATA"/{vectors,new-vectors}
     done
 }
 
@@ -21,6 +21,7 @@ replays sse2 qemu-x86_64 -cpu qemu64 build/cli/softmma
 [[ -f build-aarch64/build.ninja ]] ||
     meson setup build-aarch64 --cross-file .ci/aarch64.ini -Dwerror=true \
         -Dauto_features=disabled -Dopenmp=enabled -Dtests=enabled >/dev/null
-ninja -C build-aarch64 --quiet cli/softmma tests/kernels/{classes,guards,teams}
+ninja -C build-aarch64 --quiet cli/softmma tests/kernels/{classes,drawn,guards,teams}
 replays neon qemu-aarch64 build-aarch64/cli/softmma
-OMP_WAIT_POLICY=passive meson test -C build-aarch64 --no-rebuild --print-errorlogs classes guards teams
+OMP_WAIT_POLICY=passive meson test -C build-aarch64 --no-rebuild --print-errorlogs \
+    drawn classes guards teams

@@ -22,9 +22,22 @@ softmma_gemm_desc desc = SOFTMMA_GEMM_DESC_INIT;
 done
 
 echo "Dependencies run one way; the rocBLAS drop-in shares only the loader of OpenBLAS"
+# keeps_out 'ROOM|...' FOLDER...: lists what the folders include from those rooms.
+keeps_out() { grep -rnE "#include [\"<](\.\./)*($1)/" "${@:2}" || true; }
 {
-    grep -rnE '#include ["<](\.\./)*(src|emulator)/' bench cli compat examples include python |
-        grep -v 'src/native/openblas.h' || true
-    grep -rnE '#include ["<](\.\./)*(cli|compat|python)/' cli compat emulator include src || true
-    grep -rnE '#include (["<](\.\./)*src/|<(math|pthread|stdio|stdlib)\.h>)' emulator || true
+    keeps_out 'src|emulator' analysis bench cli compat examples include python | grep -v src/native/openblas.h || true
+    keeps_out 'cli|support' analysis compat emulator include python src
+    keeps_out 'compat|python' analysis cli emulator include src
+    keeps_out 'analysis' emulator include src
+    keeps_out 'src' emulator
+    keeps_out '(src/)?(gemm|graph|hip|native)' src/arithmetic src/cpu
+    keeps_out '(src/)?(cpu|gemm|graph|native)' src/hip
+    grep -rnE '#include <(math|pthread|stdio|stdlib)\.h>' emulator || true
 } | diff /dev/null -
+
+echo "The library and the analyses neither print to a terminal nor end the process"
+if find build/analysis build/src/libsoftmma.a -name '*.a' -print0 | xargs -0 nm -u 2>/dev/null |
+    grep -wE 'stdout|stderr|printf|puts|putchar|perror|exit|abort'; then exit 1; fi
+
+echo "Python's extension links none of the command line"
+if ninja -C build -t commands python/_core.abi3.so | grep -E '[ /]cli/'; then exit 1; fi

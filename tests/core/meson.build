@@ -9,6 +9,8 @@ core_support_dep = declare_dependency(
 )
 
 core_tests = [
+  'arithmetic_files',
+  'arithmetics',
   'catalogue',
   'environment',
   'fragment_checks',
@@ -20,6 +22,7 @@ core_tests = [
   'models',
   'opaque',
   'ops',
+  'saturation',
   'sparse',
   'trace',
   'walk',

@@ -24,6 +24,7 @@ static const struct plan {
      20,
      40,
      {.k_order = SOFTMMA_K_ROCWMMA_2, .tile_m = 16, .tile_k = 32}},
+    {"the general kernel", "sm_100", "tcgen05.k64.f32.nvf4", 9, 20, 70},
     {"no k", F16_ON_GFX942, 9, 20, 0},
     {"libxsmm", F32_ON_GFX90A, 8, 16, 12, .caches = true},
     {"native, small", F32_ON_GFX90A, 8, 16, 12, .native = true, .caches = true},

@@ -4,7 +4,7 @@
 
 #include "support/product.h"
 
-enum { ROUTES = 13 };
+enum { ROUTES = 14 };
 
 typedef struct route {
     const char *name;

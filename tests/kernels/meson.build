@@ -1,6 +1,6 @@
 problem = static_library('problem', 'problem.c', dependencies: harness_dep)
 
-foreach name : ['arithmetics', 'blocks', 'classes', 'guards', 'textures'] + (has_openmp ? ['teams'] : [])
+foreach name : ['blocks', 'classes', 'drawn', 'guards', 'textures'] + (has_openmp ? ['teams'] : [])
   test(
     name,
     executable(name, name + '.c', link_with: problem, dependencies: [harness_dep, openmp, threads]),
