@@ -13,19 +13,28 @@ typedef struct fitted {
     const softmma_instruction *instruction;
 } fitted;
 
-static softmma_status fit_to(fitted *x, const comparison_request *wanted,
-                             const softmma_arch *arch) {
+static softmma_status find_instruction(session *s, fitted *x, const comparison_request *wanted) {
+    ATTEMPT(softmma_gemm_instruction(&x->product, &x->instruction));
+    if (!x->instruction->scale || x->instruction->scale_block == wanted->scale_block)
+        return SOFTMMA_OK;
+    return REFUSE(s, SOFTMMA_UNSUPPORTED, "%s has no %s scale for each %d k", x->product.arch,
+                  name_of(x->instruction->scale), wanted->scale_block);
+}
+
+static softmma_status fit_to(session *s, fitted *x, const comparison_request *wanted,
+                             target where) {
+    *x = (fitted){.product = wanted->product};
     softmma_gemm_desc *p = &x->product;
-    *p = wanted->product;
-    p->arch = arch->name;
-    ATTEMPT(route_input(&x->a, p->a.format, wanted->type_a, arch));
-    ATTEMPT(route_input(&x->b, p->b.format, wanted->type_b, arch));
+    p->arch = where.arch;
+    ATTEMPT(route_input(s, &x->a, SOFTMMA_A, p->a.format, wanted->type_a, where));
+    ATTEMPT(route_input(s, &x->b, SOFTMMA_B, p->b.format, wanted->type_b, where));
     p->a.format = x->a.own;
     p->b.format = x->b.own;
-    ATTEMPT(softmma_gemm_instruction(p, &x->instruction));
+    ATTEMPT(where.set ? choose_for_product(s, p, where.set, wanted->scale_block)
+                      : find_instruction(s, x, wanted));
     p->d.format = accumulator_of(p, x->instruction);
     if (!wanted->output_type) return SOFTMMA_OK;
-    return softmma_format_find(wanted->output_type, arch->name, &p->d.format);
+    return target_find_format(s, where, wanted->output_type, &p->d.format);
 }
 
 /* Of architectures with one arithmetic, the first with the best evidence stands for all. */
@@ -45,28 +54,72 @@ static softmma_status choose_default_archs(session *s, comparison *c,
     const softmma_arch *arch;
     for (size_t i = 0; (arch = softmma_arch_at(i)) && c->count < COMPARE_MAX_ARCHS; i++) {
         fitted x;
-        if (fit_to(&x, wanted, arch) == SOFTMMA_OK) add_default_arch(c, x.instruction);
+        session quiet = {0};
+        if (fit_to(&quiet, &x, wanted, (target){.arch = arch->name}) == SOFTMMA_OK)
+            add_default_arch(c, x.instruction);
     }
     if (c->count) return SOFTMMA_OK;
     const softmma_gemm_desc *p = &wanted->product;
-    return REFUSE(s, SOFTMMA_UNSUPPORTED, "no architecture multiplies %s by %s%s%s",
+    return REFUSE(s, SOFTMMA_UNSUPPORTED, "no architecture multiplies %s by %s%s%s%s",
                   wanted->type_a ? wanted->type_a : name_of(p->a.format),
                   wanted->type_b ? wanted->type_b : name_of(p->b.format),
-                  p->accumulator ? " into " : "", p->accumulator ? name_of(p->accumulator) : "");
+                  p->accumulator ? " into " : "", p->accumulator ? name_of(p->accumulator) : "",
+                  scale_format_of(p) ? " with these scales" : "");
 }
 
 static softmma_status choose_archs(session *s, comparison *c, const comparison_request *wanted) {
-    if (!wanted->arch_count) return choose_default_archs(s, c, wanted);
+    if (!wanted->arch_count && !wanted->set_count) return choose_default_archs(s, c, wanted);
     for (; c->count < wanted->arch_count; c->count++) {
         const softmma_arch *arch = wanted->archs[c->count];
         for (int i = 0; i < c->count; i++)
             if (wanted->archs[i] == arch)
                 return REFUSE(s, SOFTMMA_INVALID, "%s is named twice", arch->name);
         fitted x;
-        ATTEMPT(fit_to(&x, wanted, arch));
+        ATTEMPT(fit_to(s, &x, wanted, (target){.arch = arch->name}));
         c->archs[c->count].instruction = x.instruction;
     }
     return SOFTMMA_OK;
+}
+
+/* An edited copy of a file has its original's name. No name has a # of its own. */
+static void give_label(const comparison *c, arch_result *r, const char *name) {
+    int namesakes = 0;
+    for (const arch_result *earlier = c->archs; earlier < r; earlier++)
+        namesakes += strcspn(earlier->label, "#") == strlen(name) &&
+                     strncmp(earlier->label, name, strlen(name)) == 0;
+    if (namesakes)
+        snprintf(r->label, sizeof r->label, "%s#%d", name, namesakes + 1);
+    else
+        snprintf(r->label, sizeof r->label, "%s", name);
+}
+
+static softmma_status choose_targets(session *s, comparison *c, const comparison_request *wanted) {
+    ATTEMPT(choose_archs(s, c, wanted));
+    for (arch_result *r = c->archs; r < c->archs + c->count; r++) {
+        r->where.arch = r->instruction->arch->name;
+        give_label(c, r, r->where.arch);
+    }
+    for (int i = 0; i < wanted->set_count; i++) {
+        arch_result *r = &c->archs[c->count++];
+        fitted x;
+        r->where.set = &wanted->sets[i];
+        ATTEMPT(fit_to(s, &x, wanted, r->where));
+        r->arithmetic = x.product.arithmetic;
+        give_label(c, r, r->arithmetic->name);
+    }
+    return SOFTMMA_OK;
+}
+
+scalings comparison_scalings(const comparison_request *wanted) {
+    softmma_format a = wanted->type_a ? SOFTMMA_NO_FORMAT : wanted->product.a.format;
+    if (wanted->type_a) softmma_format_find(wanted->type_a, "sm_100", &a);
+    if (!wanted->arch_count && !wanted->set_count) return scalings_of((target){0}, NULL, a);
+    scalings offered = 0;
+    for (int i = 0; i < wanted->arch_count; i++)
+        offered |= scalings_of((target){.arch = wanted->archs[i]->name}, NULL, a);
+    for (int i = 0; i < wanted->set_count; i++)
+        offered |= scalings_of((target){.set = &wanted->sets[i]}, NULL, SOFTMMA_NO_FORMAT);
+    return offered;
 }
 
 /* So that a misspelt name is not taken for a format that no architecture has. */
@@ -132,6 +185,7 @@ static softmma_status make_yardstick(session *s, yardstick *y, const comparison_
     ATTEMPT(bring_input(s, &y->b, p.b, p.k, p.n, y->first.b, wanted->conversion, &y->losses));
     p.a = y->a.meant;
     p.b = y->b.meant;
+    ATTEMPT(apply_scales(s, &p, wanted->scale_block));
     ALLOCATE(s, y->magnitudes, p.m * p.n);
     return exact_product(s, &y->exact, &p, y->first.product.d.format);
 }
@@ -214,7 +268,7 @@ static softmma_status write_command(session *s, const comparison *c, arch_result
                                     const fitted *x) {
     bool recodes = x->a.own != x->a.type || x->b.own != x->b.type;
     if (recodes && r->inputs.rounded) return SOFTMMA_OK;
-    ATTEMPT(recipe_command(s, &r->worst_command, &x->product, &r->worst));
+    ATTEMPT(recipe_arithmetic_command(s, &r->worst_command, &x->product, r->where.set, &r->worst));
     if (!r->worst_command || s->operands || !c->saturates) return SOFTMMA_OK;
     return add_saturation(s, &r->worst_command);
 }
@@ -224,7 +278,7 @@ static softmma_status run_arch(session *s, comparison *c, int index,
     arch_result *r = &c->archs[index];
     fitted x;
     const yardstick *y;
-    ATTEMPT(fit_to(&x, wanted, r->instruction->arch));
+    ATTEMPT(fit_to(s, &x, wanted, r->where));
     ATTEMPT(find_yardstick(s, &y, known, &x, wanted));
     softmma_gemm_desc *p = &x.product;
     p->a = y->a.multiplied;
@@ -255,8 +309,8 @@ softmma_status compare_archs(session *s, comparison *c, const comparison_request
     const softmma_gemm_desc *p = &wanted->product;
     if (!p->m || !p->n || !p->k)
         return REFUSE(s, SOFTMMA_INVALID, "A or B is empty, so there is nothing to compare");
-    if (wanted->arch_count > COMPARE_MAX_ARCHS)
-        return REFUSE(s, SOFTMMA_INVALID, "compare takes at most %d architectures",
+    if (wanted->arch_count + wanted->set_count > COMPARE_MAX_ARCHS)
+        return REFUSE(s, SOFTMMA_INVALID, "compare takes at most %d architectures and arithmetics",
                       COMPARE_MAX_ARCHS);
     ATTEMPT(check_names(wanted));
     *c = (comparison){.product = *p,
@@ -264,7 +318,7 @@ softmma_status compare_archs(session *s, comparison *c, const comparison_request
                       .map_rows = (int)least(p->m, MAP_SIDE),
                       .map_cols = (int)least(p->n, MAP_SIDE)};
     ALLOCATE(s, c->archs, COMPARE_MAX_ARCHS);
-    ATTEMPT(choose_archs(s, c, wanted));
+    ATTEMPT(choose_targets(s, c, wanted));
 
     yardstick *known;
     ALLOCATE(s, known, c->count);

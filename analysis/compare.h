@@ -1,9 +1,10 @@
-/* One product on several architectures, against the exact one. */
+/* One product on several architectures or arithmetics, against the exact one. */
 #ifndef SOFTMMA_COMPARE_H
 #define SOFTMMA_COMPARE_H
 
 #include "compare_inputs.h"
 #include "exact.h"
+#include "scales.h"
 
 #include <stdio.h>
 
@@ -16,7 +17,12 @@ enum {
 
 /* Errors are in ULPs of the output format at the exact value. Positive is away from zero. */
 typedef struct arch_result {
+    target where;
+    /* An architecture has the first, and a set the second. */
     const softmma_instruction *instruction;
+    const softmma_arithmetic *arithmetic;
+    char label[SOFTMMA_NAME_BYTES + 8]; /* the name of either, with #2 or the like if it is taken */
+
     softmma_format a, b; /* as it multiplies them */
     softmma_matrix d;
     int64_t correctly_rounded;
@@ -35,14 +41,17 @@ typedef struct arch_result {
 } arch_result;
 
 typedef struct comparison_request {
-    /* Its sizes, A and B as they were given, C, flags and accumulator. */
+    /* Its sizes, A and B as they were given, C, scales, flags and accumulator. */
     softmma_gemm_desc product;
+    int scale_block;
     /* Names of formats, or NULL. "fp8" and "bf8" are each architecture's own. */
     const char *type_a, *type_b, *output_type;
     uint32_t conversion; /* the flags for rounding A and B */
-    /* With none, one is taken for each arithmetic that can multiply the formats. */
+    /* With neither, one architecture is taken for each arithmetic that can multiply the formats. */
     const softmma_arch *const *archs;
     int arch_count;
+    const arithmetic_set *sets;
+    int set_count;
 } comparison_request;
 
 typedef struct comparison {
@@ -61,8 +70,18 @@ double comparison_share(const comparison *c, int64_t count);
 
 const arch_result *comparison_worst(const comparison *c);
 
-/* Lines on what the architecture's conversions did to the inputs, if they did more than round. */
-void comparison_print_losses(FILE *file, const comparison *c, const arch_result *r);
+/* Lines on where its arithmetic is from, unless that is known to be its architecture, and on what
+ * its conversions did to the inputs, if they did more than round. `write` prints the user's text.
+ */
+typedef int text_writer(const char *text, FILE *file);
+void comparison_print_notes(FILE *file, const comparison *c, const arch_result *r,
+                            text_writer *write);
+
+/* Its instruction's, or "none". */
+const char *evidence_of_result(const arch_result *r);
+
+/* The scales that any of the request's architectures and sets has. */
+scalings comparison_scalings(const comparison_request *wanted);
 
 /* The sizes and the formats, with `times` between the sizes. */
 void comparison_print_title(FILE *file, const comparison *c, const char *times);

@@ -1,5 +1,6 @@
 /* A comparison as one page that needs nothing else: no script, font or image. */
 #include "compare.h"
+#include "text.h"
 
 #include <inttypes.h>
 
@@ -34,13 +35,16 @@ static const char HEAD[] =
     "      overflow-wrap: anywhere; user-select: all }\n"
     "</style>\n";
 
-/* Commands hold the user's file names. */
-static void write_escaped(FILE *file, const char *text) {
-    for (; *text; text++)
-        if (*text == '<' || *text == '>' || *text == '&')
-            fprintf(file, "&#%d;", *text);
+/* Commands and notes hold the user's file names. It stands in for fputs. */
+static int write_escaped(const char *text, FILE *file) {
+    for (int length; *text; text += length ? length : 1) {
+        length = utf8_length(text);
+        if (!length || *text == '<' || *text == '>' || *text == '&')
+            fprintf(file, "&#%d;", length ? *text : 0xfffd);
         else
-            fputc(*text, file);
+            fwrite(text, 1, length, file);
+    }
+    return 0;
 }
 
 static void write_errors(FILE *file, const comparison *c) {
@@ -53,12 +57,12 @@ static void write_errors(FILE *file, const comparison *c) {
         fprintf(file,
                 "<tr><th>%s<td>%s<td>%.1f%%<td>%.3g<td>%.3g<td>%.3g<td>%+.3g<td>%" PRId64
                 "<td>%" PRId64 "<td>%" PRId64 "\n",
-                r->instruction->arch->name, softmma_evidence_name(r->instruction->evidence),
-                comparison_share(c, r->correctly_rounded), r->median_error, r->p99_error,
-                fabs(r->worst_error), r->bias, r->flushed_inputs, r->flushed_outputs, r->overflows);
+                r->label, evidence_of_result(r), comparison_share(c, r->correctly_rounded),
+                r->median_error, r->p99_error, fabs(r->worst_error), r->bias, r->flushed_inputs,
+                r->flushed_outputs, r->overflows);
     fputs("</table></div>\n<p style='white-space: pre-line'>", file);
     for (const arch_result *r = c->archs; r < c->archs + c->count; r++)
-        comparison_print_losses(file, c, r);
+        comparison_print_notes(file, c, r, write_escaped);
     fputs("</p>\n", file);
 }
 
@@ -67,9 +71,9 @@ static void write_equal_bits(FILE *file, const comparison *c) {
           "<div class='wide'><table>\n<tr><td>",
           file);
     for (int j = 0; j < c->count; j++)
-        fprintf(file, "<th>%s", c->archs[j].instruction->arch->name);
+        fprintf(file, "<th>%s", c->archs[j].label);
     for (int i = 0; i < c->count; i++) {
-        fprintf(file, "\n<tr><th>%s", c->archs[i].instruction->arch->name);
+        fprintf(file, "\n<tr><th>%s", c->archs[i].label);
         for (int j = 0; j < c->count; j++) {
             double share = comparison_share(c, c->archs[i].equal[j]);
             if (i == j)
@@ -163,8 +167,12 @@ static void write_map(FILE *file, const comparison *c, const arch_result *r) {
 }
 
 static void write_arch(FILE *file, const comparison *c, const arch_result *r) {
-    fprintf(file, "<section><h3>%s <small>%s, %s</small></h3>\n", r->instruction->arch->name,
-            r->instruction->arch->family, r->instruction->name);
+    fprintf(file, "<section><h3>%s <small>", r->label);
+    if (r->instruction)
+        fprintf(file, "%s, %s", r->instruction->arch->family, r->instruction->name);
+    else
+        fputs("a given arithmetic", file);
+    fputs("</small></h3>\n", file);
     fputs("<div class='plots'>\n", file);
     write_histogram(file, c, r);
     write_map(file, c, r);
@@ -172,7 +180,7 @@ static void write_arch(FILE *file, const comparison *c, const arch_result *r) {
             r->worst.col);
     if (r->worst_command) {
         fputs("<pre>", file);
-        write_escaped(file, r->worst_command);
+        write_escaped(r->worst_command, file);
         fputs("</pre>", file);
     }
     fputs("</section>\n", file);

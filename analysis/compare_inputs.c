@@ -2,20 +2,22 @@
 
 #include "range.h"
 
-static softmma_format in_encoding_of(const softmma_arch *arch, softmma_format format) {
-    softmma_format other = other_encoding(format), fp8, bf8;
-    bool has_other = other != format &&
-                     softmma_format_find("fp8", arch->name, &fp8) == SOFTMMA_OK &&
-                     softmma_format_find("bf8", arch->name, &bf8) == SOFTMMA_OK &&
-                     (other == fp8 || other == bf8);
-    return has_other ? other : format;
+static softmma_format in_encoding_of(target where, softmma_format format) {
+    softmma_format other = other_encoding(format), own;
+    if (other == format) return format;
+    const char *name = softmma_format_describe(format)->exponent_bits == 4 ? "fp8" : "bf8";
+    session quiet = {0};
+    return target_find_format(&quiet, where, name, &own) == SOFTMMA_OK ? own : format;
 }
 
-softmma_status route_input(input_route *route, softmma_format given, const char *type,
-                           const softmma_arch *arch) {
-    route->type = given;
-    if (type) ATTEMPT(softmma_format_find(type, arch->name, &route->type));
-    route->own = in_encoding_of(arch, route->type);
+softmma_status route_input(session *s, input_route *route, softmma_operand operand,
+                           softmma_format given, const char *type, target where) {
+    *route = (input_route){.type = given};
+    if (type) ATTEMPT(target_find_format(s, where, type, &route->type));
+    route->own = in_encoding_of(where, route->type);
+    softmma_format sole = where.set ? arithmetic_set_sole_format(where.set, NULL, operand) : 0;
+    if (!type && sole && sole != route->own)
+        *route = (input_route){.type = sole, .own = sole, .is_adopted = true};
     return SOFTMMA_OK;
 }
 
@@ -75,6 +77,11 @@ softmma_status bring_input(session *s, brought_input *x, softmma_matrix given, i
                            int64_t cols, input_route route, uint32_t flags, input_losses *losses) {
     *x = (brought_input){.multiplied = given, .meant = given};
     if (route.type == given.format && route.own == given.format) return SOFTMMA_OK;
+    if (route.is_adopted && !holds_matrix(route.type, &given, rows, cols))
+        return REFUSE(
+            s, SOFTMMA_INVALID,
+            "the arithmetic takes %s, which cannot hold the inputs; give %s to round them",
+            name_of(route.type), s->operands ? "--type" : "a type");
     ATTEMPT(copy_matrix(s, &x->meant, given, rows, cols, SOFTMMA_F64, SOFTMMA_ROW_MAJOR));
     values meant = {.at = x->meant.data, .rows = rows, .cols = cols};
     losses->zero_signs += count_lost_zero_signs(&meant, route.own);

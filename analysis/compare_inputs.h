@@ -2,7 +2,7 @@
 #ifndef SOFTMMA_COMPARE_INPUTS_H
 #define SOFTMMA_COMPARE_INPUTS_H
 
-#include "values.h"
+#include "arithmetic_set.h"
 
 /* What conversions did to A, B and C. */
 typedef struct input_losses {
@@ -16,11 +16,12 @@ typedef struct input_losses {
 typedef struct input_route {
     softmma_format type; /* what it is rounded to; its own format if it is not rounded */
     softmma_format own;  /* that format, in the architecture's encoding */
+    bool is_adopted;     /* the type is an arithmetic's, not the user's, so it must not round */
 } input_route;
 
-/* `type` is a format's name or NULL. */
-softmma_status route_input(input_route *route, softmma_format given, const char *type,
-                           const softmma_arch *arch);
+/* For SOFTMMA_A or SOFTMMA_B. `type` is a format's name or NULL. */
+softmma_status route_input(session *s, input_route *route, softmma_operand operand,
+                           softmma_format given, const char *type, target where);
 
 typedef struct brought_input {
     softmma_matrix multiplied; /* in the route's last format */

@@ -1,11 +1,29 @@
 /* A comparison as text and as JSON. */
+#include "assumption.h"
 #include "compare.h"
 #include "json.h"
 
 #include <inttypes.h>
 
-void comparison_print_losses(FILE *file, const comparison *c, const arch_result *r) {
-    const char *arch = r->instruction->arch->name;
+const char *evidence_of_result(const arch_result *r) {
+    return r->instruction ? softmma_evidence_name(r->instruction->evidence) : "none";
+}
+
+static void print_origin(FILE *file, const arch_result *r, text_writer *write) {
+    if (r->instruction) {
+        assumption basis = assumption_of(r->instruction, "");
+        if (*basis.words) fprintf(file, "%s is assumed: %s.\n", r->label, basis.words);
+    } else if (r->where.set->is_file) {
+        fprintf(file, "%s is the arithmetic in ", r->label);
+        write(r->where.set->source, file);
+        fputs(".\n", file);
+    }
+}
+
+void comparison_print_notes(FILE *file, const comparison *c, const arch_result *r,
+                            text_writer *write) {
+    const char *arch = r->label;
+    print_origin(file, r, write);
     if (r->inputs.recoded)
         fprintf(file, "%s has the other fp8 encoding, which changes %" PRId64 " inputs.\n", arch,
                 r->inputs.recoded);
@@ -37,29 +55,43 @@ void comparison_print_title(FILE *file, const comparison *c, const char *times) 
             shared_name(p->d.format, d_differs));
 }
 
+static int width_of(const arch_result *r) {
+    return strlen(r->label) > 8 ? (int)strlen(r->label) : 8;
+}
+
+static int widest_label(const comparison *c) {
+    int widest = 0;
+    for (const arch_result *r = c->archs; r < c->archs + c->count; r++)
+        if (width_of(r) > widest) widest = width_of(r);
+    return widest;
+}
+
 static void print_errors(FILE *file, const comparison *c) {
-    fprintf(file, "%-19s %9s %36s %15s\n", "", "correctly", "error in ULPs", "flushed");
-    fprintf(file, "%-8s %-10s %9s %8s %8s %8s %9s %7s %7s %9s\n", "arch", "evidence", "rounded",
-            "median", "99%", "worst", "bias", "inputs", "outputs", "overflows");
+    int width = widest_label(c);
+    fprintf(file, "%-*s %9s %36s %15s\n", width + 11, "", "correctly", "error in ULPs", "flushed");
+    fprintf(file, "%-*s %-10s %9s %8s %8s %8s %9s %7s %7s %9s\n", width, "arch", "evidence",
+            "rounded", "median", "99%", "worst", "bias", "inputs", "outputs", "overflows");
     for (const arch_result *r = c->archs; r < c->archs + c->count; r++)
         fprintf(file,
-                "%-8s %-10s %8.1f%% %8.3g %8.3g %8.3g %+9.3g %7" PRId64 " %7" PRId64 " %9" PRId64
+                "%-*s %-10s %8.1f%% %8.3g %8.3g %8.3g %+9.3g %7" PRId64 " %7" PRId64 " %9" PRId64
                 "\n",
-                r->instruction->arch->name, softmma_evidence_name(r->instruction->evidence),
-                comparison_share(c, r->correctly_rounded), r->median_error, r->p99_error,
-                fabs(r->worst_error), r->bias, r->flushed_inputs, r->flushed_outputs, r->overflows);
+                width, r->label, evidence_of_result(r), comparison_share(c, r->correctly_rounded),
+                r->median_error, r->p99_error, fabs(r->worst_error), r->bias, r->flushed_inputs,
+                r->flushed_outputs, r->overflows);
     for (const arch_result *r = c->archs; r < c->archs + c->count; r++)
-        comparison_print_losses(file, c, r);
+        comparison_print_notes(file, c, r, fputs);
 }
 
 static void print_equal_bits(FILE *file, const comparison *c) {
-    fputs("\nequal bits", file);
+    int width = widest_label(c) + 2;
+    fprintf(file, "\n%-*s", width, "equal bits");
     for (int j = 0; j < c->count - 1; j++)
-        fprintf(file, " %8s", c->archs[j].instruction->arch->name);
+        fprintf(file, " %8s", c->archs[j].label);
     for (int i = 1; i < c->count; i++) {
-        fprintf(file, "\n%-10s", c->archs[i].instruction->arch->name);
+        fprintf(file, "\n%-*s", width, c->archs[i].label);
         for (int j = 0; j < i; j++)
-            fprintf(file, " %7.1f%%", comparison_share(c, c->archs[i].equal[j]));
+            fprintf(file, " %*.1f%%", width_of(&c->archs[j]) - 1,
+                    comparison_share(c, c->archs[i].equal[j]));
     }
     fputc('\n', file);
 }
@@ -71,13 +103,14 @@ void comparison_print(FILE *file, const comparison *c) {
     if (c->count > 1) print_equal_bits(file, c);
     const arch_result *r = comparison_worst(c);
     fprintf(file, "\nThe worst element is D[%" PRId64 ",%" PRId64 "] on %s.\n", r->worst.row,
-            r->worst.col, r->instruction->arch->name);
+            r->worst.col, r->label);
     if (r->worst_command) fprintf(file, "  %s\n", r->worst_command);
 }
 
 static void write_worst(json *out, const arch_result *r) {
     json_begin_object(out, "worst");
-    json_string(out, "arch", r->instruction->arch->name);
+    json_string(out, "name", r->label);
+    json_string(out, "arch", r->where.arch);
     json_integer(out, "row", r->worst.row);
     json_integer(out, "col", r->worst.col);
     json_number(out, "error_ulps", r->worst_error);
@@ -85,12 +118,21 @@ static void write_worst(json *out, const arch_result *r) {
     json_end_object(out);
 }
 
+static void write_origin(json *out, const arch_result *r) {
+    const softmma_instruction *x = r->instruction;
+    json_string(out, "name", r->label);
+    json_string(out, "arch", r->where.arch);
+    json_string(out, "instruction", x ? x->name : NULL);
+    json_string(out, "arithmetic", x ? x->arithmetic : r->arithmetic->name);
+    json_string(out, "file", !x && r->where.set->is_file ? r->where.set->source : NULL);
+    json_string(out, "evidence", x ? softmma_evidence_name(x->evidence) : NULL);
+    json_string(out, "borrowed_from", x && x->borrowed_from ? x->borrowed_from->name : NULL);
+}
+
 static void write_arch(json *out, const comparison *c, const arch_result *r) {
     double outputs = (double)(c->product.m * c->product.n);
     json_begin_object(out, NULL);
-    json_string(out, "arch", r->instruction->arch->name);
-    json_string(out, "instruction", r->instruction->name);
-    json_string(out, "evidence", softmma_evidence_name(r->instruction->evidence));
+    write_origin(out, r);
     json_string(out, "a", name_of(r->a));
     json_string(out, "b", name_of(r->b));
     json_string(out, "d", name_of(r->d.format));
@@ -107,7 +149,7 @@ static void write_arch(json *out, const comparison *c, const arch_result *r) {
     json_integer(out, "unsigned_zeros", r->inputs.zero_signs);
     json_begin_object(out, "equal_bits");
     for (int j = 0; j < c->count; j++)
-        json_number(out, c->archs[j].instruction->arch->name, (double)r->equal[j] / outputs);
+        json_number(out, c->archs[j].label, (double)r->equal[j] / outputs);
     json_end_object(out);
     write_worst(out, r);
     json_end_object(out);

@@ -1,6 +1,8 @@
 /* Records a model's trace, and works out the exact value and each event's part in the error. */
 #include "explain.h"
 
+#include "scales.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -46,12 +48,27 @@ static softmma_status make_room(session *s, explanation *e) {
     return SOFTMMA_OK;
 }
 
-/* A model reports that it flushes a factor just before the product. */
-static double factor_as_given(const explained_event *product, const char *name,
-                              softmma_value seen) {
-    for (const explained_event *e = product - 1; e->event.stage == SOFTMMA_STAGE_FLUSH; e--)
-        if (strcmp(e->event.subject, name) == 0) return double_of(e->event.before);
-    return double_of(seen);
+/* The scales of the output's row of A and column of B, each as a row. Either may have no data. */
+typedef struct output_scales {
+    softmma_matrix a, b;
+    int block;
+} output_scales;
+
+static double scale_at(const softmma_matrix *scales, int block, int32_t k) {
+    return scales->data ? fabs(value_at(scales, 0, k / block)) : 1;
+}
+
+/* A model reports that it flushes a factor earlier in the product's step, and before it scales it.
+ */
+static double factor_as_given(const explained_event *product, softmma_operand operand,
+                              const output_scales *scales) {
+    bool is_a = operand == SOFTMMA_A;
+    for (const explained_event *e = product - 1; e->event.stage != SOFTMMA_STAGE_STEP; e--)
+        if (e->event.stage == SOFTMMA_STAGE_FLUSH && e->event.k == product->event.k &&
+            strcmp(e->event.subject, is_a ? "a" : "b") == 0)
+            return double_of(e->event.before) *
+                   scale_at(is_a ? &scales->a : &scales->b, scales->block, e->event.k);
+    return double_of(is_a ? product->event.a : product->event.b);
 }
 
 /* A flushed factor counts in its product. Scaling and special values are not errors. */
@@ -61,14 +78,15 @@ static bool adds_error(const softmma_event *event) {
     return strcmp(event->subject, "a") != 0 && strcmp(event->subject, "b") != 0;
 }
 
-static void account(explanation *e) {
+static void account(explanation *e, const output_scales *scales) {
     exact_sum sum = {0};
     for (explained_event *at = e->events; at < e->events + e->event_count; at++) {
         const softmma_event *event = &at->event;
         if (event->stage == SOFTMMA_STAGE_STEP) {
             if (e->step_count++ == 0) exact_add_product(&sum, double_of(event->before), 1);
         } else if (event->stage == SOFTMMA_STAGE_PRODUCT) {
-            double a = factor_as_given(at, "a", event->a), b = factor_as_given(at, "b", event->b);
+            double a = factor_as_given(at, SOFTMMA_A, scales);
+            double b = factor_as_given(at, SOFTMMA_B, scales);
             exact_add_product(&sum, a, b);
             if (isfinite(a * b) && double_of(event->after) == 0) at->error = 0 - a * b;
         } else if (adds_error(event)) {
@@ -102,7 +120,9 @@ softmma_status explain_output(session *s, explanation *e, const softmma_gemm_des
     *e = (explanation){.row = row, .col = col};
     softmma_gemm_desc desc = *product;
     ATTEMPT(softmma_gemm_instruction(&desc, &e->instruction));
-    if (!e->instruction) return REFUSE(s, SOFTMMA_UNSUPPORTED, "native has no steps to explain");
+    if (!e->instruction && !desc.arithmetic)
+        return REFUSE(s, SOFTMMA_UNSUPPORTED, "native has no steps to explain");
+    e->arithmetic = desc.arithmetic ? desc.arithmetic->name : e->instruction->arithmetic;
     if (!desc.d.format) desc.d.format = accumulator_of(&desc, e->instruction);
     e->format = desc.d.format;
     ATTEMPT(evidence_for(s, desc, &e->evidence));
@@ -111,26 +131,41 @@ softmma_status explain_output(session *s, explanation *e, const softmma_gemm_des
     ATTEMPT(softmma_gemm_trace(&desc, at, &e->result, record, e));
     ATTEMPT(make_room(s, e));
     ATTEMPT(softmma_gemm_trace(&desc, at, &e->result, record, e));
-    account(e);
+    account(e, &(output_scales){.a = view_from(desc.a_scale, row, 0),
+                                .b = transposed(view_from(desc.b_scale, 0, col)),
+                                .block = scale_block_of(&desc, scale_format_of(&desc))});
     apply_alpha_and_beta(e, &desc);
     return SOFTMMA_OK;
 }
 
+static softmma_matrix scales_of_case(const softmma_arithmetic *x, const uint64_t *codes) {
+    return (softmma_matrix){
+        .data = x->scale ? (void *)codes : NULL, .format = x->scale, .col_stride = sizeof *codes};
+}
+
 static softmma_status trace_case(session *s, explanation *e, const softmma_op *op,
                                  softmma_dots dots) {
-    e->format = softmma_op_layout(op, SOFTMMA_D)->format;
+    softmma_arithmetic x = {.size = sizeof x};
+    ATTEMPT(softmma_op_arithmetic(op, &x));
+    e->format = x.d;
     e->evidence = softmma_op_evidence(op);
     dots.d = &e->result;
     ATTEMPT(softmma_op_trace(op, &dots, record, e));
     ATTEMPT(make_room(s, e));
     ATTEMPT(softmma_op_trace(op, &dots, record, e));
-    account(e);
+    account(e, &(output_scales){.a = scales_of_case(&x, dots.scale_a),
+                                .b = scales_of_case(&x, dots.scale_b),
+                                .block = x.scale_block});
     return SOFTMMA_OK;
 }
 
 softmma_status explain_case(session *s, explanation *e, const softmma_op_desc *desc,
                             const softmma_dots *dots) {
-    *e = (explanation){desc->instruction, .row = -1, .col = -1};
+    const softmma_arithmetic *given = desc->arithmetic;
+    *e = (explanation){.instruction = given ? NULL : desc->instruction,
+                       .arithmetic = given ? given->name : desc->instruction->arithmetic,
+                       .row = -1,
+                       .col = -1};
     softmma_op *op;
     ATTEMPT(softmma_op_create(&op, s->context, desc));
     softmma_status status = trace_case(s, e, op, *dots);

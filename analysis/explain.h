@@ -13,9 +13,10 @@ typedef struct explained_event {
 } explained_event;
 
 typedef struct explanation {
-    const softmma_instruction *instruction;
-    softmma_evidence evidence;
-    int64_t row, col; /* -1 for a vector case */
+    const softmma_instruction *instruction; /* NULL if an arithmetic was given */
+    const char *arithmetic;                 /* its name */
+    softmma_evidence evidence;              /* 0 if it was given */
+    int64_t row, col;                       /* -1 for a vector case */
     softmma_format format;
     uint64_t result;
     exact_value exact;

@@ -252,9 +252,14 @@ static void print_outcome(FILE *file, const explanation *e) {
 softmma_status explanation_print(session *s, FILE *file, const explanation *e, int64_t steps) {
     selection shown;
     ATTEMPT(select_steps(s, &shown, e, steps));
-    if (e->row >= 0) fprintf(file, "D[%" PRId64 ",%" PRId64 "] on ", e->row, e->col);
-    fprintf(file, "%s, %s (%s)\n", e->instruction->arch->name, e->instruction->name,
-            softmma_evidence_name(e->evidence));
+    if (e->row >= 0)
+        fprintf(file, "D[%" PRId64 ",%" PRId64 "] %s ", e->row, e->col,
+                e->instruction ? "on" : "by");
+    if (e->instruction)
+        fprintf(file, "%s, %s (%s)\n", e->instruction->arch->name, e->instruction->name,
+                softmma_evidence_name(e->evidence));
+    else
+        fprintf(file, "the arithmetic %s\n", e->arithmetic);
     fputs("Each row has a term, its value, its bits kept|lost, and the error.\n", file);
     print_steps(file, e, shown);
     print_outcome(file, e);
@@ -309,8 +314,9 @@ void explanation_write_json(FILE *file, const explanation *e) {
     double result = softmma_decode(e->format, e->result);
     int digits = 2 * bytes_of(e->format);
     json_begin_object(&out, NULL);
-    json_string(&out, "arch", e->instruction->arch->name);
-    json_string(&out, "instruction", e->instruction->name);
+    json_string(&out, "arch", e->instruction ? e->instruction->arch->name : NULL);
+    json_string(&out, "instruction", e->instruction ? e->instruction->name : NULL);
+    json_string(&out, "arithmetic", e->arithmetic);
     json_string(&out, "evidence", softmma_evidence_name(e->evidence));
     if (e->row >= 0) json_integer(&out, "row", e->row);
     if (e->row >= 0) json_integer(&out, "col", e->col);

@@ -1,5 +1,8 @@
 # explain, compare and identify, for the command line and for Python.
 analysis_sources = files(
+  'arithmetic_choice.c',
+  'arithmetic_set.c',
+  'built_in.c',
   'candidates.c',
   'compare.c',
   'compare_html.c',
@@ -24,6 +27,7 @@ analysis_sources = files(
   'recipe.c',
   'residual.c',
   'sample.c',
+  'scales.c',
   'search.c',
   'session.c',
   'terms.c',

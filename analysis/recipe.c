@@ -1,5 +1,6 @@
 #include "recipe.h"
 
+#include "scales.h"
 #include "text.h"
 
 #include <inttypes.h>
@@ -13,10 +14,11 @@ typedef struct option {
     int64_t number;
 } option;
 
-enum { OPTIONS = 16 };
+enum { OPTIONS = 17 };
 
 typedef struct option_list {
     option at[OPTIONS];
+    const arithmetic_set *set; /* in place of an architecture */
 } option_list;
 
 const char *k_order_name(softmma_k_order order) {
@@ -34,7 +36,7 @@ static option_list options_of(const softmma_gemm_desc *p, uint32_t rounding) {
     const softmma_instruction *instruction = NULL;
     softmma_gemm_instruction(p, &instruction);
     bool mixed = p->a.format != p->b.format;
-    bool converts = instruction && p->d.format != accumulator_of(p, instruction);
+    bool converts = (instruction || p->arithmetic) && p->d.format != accumulator_of(p, instruction);
     /* A type would round the inputs, whereas an instruction alone takes them as they are. */
     bool cuts = instruction && cuts_inputs(p);
     return (option_list){{
@@ -44,6 +46,7 @@ static option_list options_of(const softmma_gemm_desc *p, uint32_t rounding) {
         {"type_a", mixed ? name_of(p->a.format) : NULL},
         {"type_b", mixed ? name_of(p->b.format) : NULL},
         {"input_rounding", rounding_name(rounding)},
+        {"scale_type", scale_format_of(p) ? name_of(scale_format_of(p)) : NULL},
         {"accumulator", p->accumulator ? name_of(p->accumulator) : NULL},
         {"output_type", converts ? name_of(p->d.format) : NULL},
         {"beta", NULL, (int64_t)p->beta},
@@ -91,6 +94,10 @@ static void write_flag(FILE *file, const option *o) {
 static void write_shell(FILE *file, const session *s, option_list options,
                         const softmma_position *element) {
     fputs(element ? "softmma explain" : "softmma gemm", file);
+    if (options.set) {
+        fputs(" --arithmetic", file);
+        write_word(file, options.set->source);
+    }
     for (const option *o = options.at; o < options.at + OPTIONS; o++)
         if (o->text || o->number) write_flag(file, o);
     if (element)
@@ -101,10 +108,13 @@ static void write_shell(FILE *file, const session *s, option_list options,
         write_word(file, *word);
 }
 
-static void write_python(FILE *file, option_list options, bool has_c,
+static void write_python(FILE *file, option_list options, const softmma_gemm_desc *product,
                          const softmma_position *element) {
     fputs(element ? "softmma.explain(a, b" : "softmma.matmul(a, b", file);
-    if (has_c) fputs(", c=c", file);
+    if (product->c.data) fputs(", c=c", file);
+    if (product->a_scale.data) fputs(", scale_a=scale_a", file);
+    if (product->b_scale.data) fputs(", scale_b=scale_b", file);
+    if (options.set) fprintf(file, ", arithmetic=%s", options.set->expression);
     for (const option *o = options.at; o < options.at + OPTIONS; o++)
         if (o->text)
             fprintf(file, ", %s=\"%s\"", o->keyword, o->text);
@@ -115,7 +125,7 @@ static void write_python(FILE *file, option_list options, bool has_c,
 }
 
 static softmma_status write_command(session *s, const char **command,
-                                    const softmma_gemm_desc *product, uint32_t rounding,
+                                    const softmma_gemm_desc *product, option_list options,
                                     const softmma_position *element) {
     *command = NULL;
     if (s->fixed_format && s->fixed_format != product->a.format) return SOFTMMA_OK;
@@ -124,14 +134,16 @@ static softmma_status write_command(session *s, const char **command,
     size_t bytes = 512;
     for (const char *const *word = s->operands; word && *word; word++)
         bytes += 20 * strlen(*word) + 3;
+    if (options.set)
+        bytes += 20 * strlen(s->operands ? options.set->source : options.set->expression);
     char *text;
     ALLOCATE(s, text, bytes + 1);
     FILE *file = fmemopen(text, bytes, "w");
     if (!file) return REFUSE(s, SOFTMMA_NO_MEMORY, "out of memory for a command");
     if (s->operands)
-        write_shell(file, s, options_of(product, rounding), element);
+        write_shell(file, s, options, element);
     else
-        write_python(file, options_of(product, rounding), product->c.data, element);
+        write_python(file, options, product, element);
     fclose(file);
     *command = text;
     return SOFTMMA_OK;
@@ -139,12 +151,21 @@ static softmma_status write_command(session *s, const char **command,
 
 softmma_status recipe_command(session *s, const char **command, const softmma_gemm_desc *product,
                               const softmma_position *element) {
-    return write_command(s, command, product, 0, element);
+    return write_command(s, command, product, options_of(product, 0), element);
+}
+
+softmma_status recipe_arithmetic_command(session *s, const char **command,
+                                         const softmma_gemm_desc *product,
+                                         const arithmetic_set *set,
+                                         const softmma_position *element) {
+    option_list options = options_of(product, 0);
+    options.set = set;
+    return write_command(s, command, product, options, element);
 }
 
 softmma_status recipe_rounding_command(session *s, const char **command,
                                        const softmma_gemm_desc *product, uint32_t rounding) {
-    return write_command(s, command, product, rounding, NULL);
+    return write_command(s, command, product, options_of(product, rounding), NULL);
 }
 
 void recipe_write_json(json *out, const softmma_gemm_desc *product, uint32_t rounding) {

@@ -20,7 +20,7 @@ typedef struct session {
     softmma_format fixed_format; /* if the inputs have the product's values only in this one */
 
     struct allocation *allocations;
-    char error[256];
+    char error[1024];
 } session;
 
 /* Frees everything that the session's calls returned. */

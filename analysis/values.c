@@ -15,7 +15,8 @@ softmma_format other_encoding(softmma_format format) {
 
 softmma_format accumulator_of(const softmma_gemm_desc *product,
                               const softmma_instruction *instruction) {
-    return product->accumulator ? product->accumulator : instruction->d;
+    if (product->accumulator) return product->accumulator;
+    return product->arithmetic ? product->arithmetic->d : instruction->d;
 }
 
 softmma_status evidence_for(const session *s, softmma_gemm_desc product,

@@ -36,20 +36,23 @@ exit_status read_outputs(array *x, const char *path, softmma_format format, cons
     return array_convert(x, format, 0);
 }
 
-static void name_stored(const char ***word, const char *option, const char *type) {
-    if (!type) return;
+static void name_option(const char ***word, const char *option, const char *value) {
+    if (!value) return;
     *(*word)++ = option;
-    *(*word)++ = type;
+    *(*word)++ = value;
 }
 
-static void name_operands(analysed *x, const operand_options *options) {
+static void name_operands(analysed *x, const operand_options *options,
+                          const scale_options *scales) {
     const char *paths[] = {x->a.name, x->b.name, x->c.name}, **word = x->words;
     if (options->bits) *word++ = "--bits";
     if (options->values) *word++ = "--values";
-    name_stored(&word, "--stored", options->stored);
-    name_stored(&word, "--stored-a", options->stored_a);
-    name_stored(&word, "--stored-b", options->stored_b);
-    name_stored(&word, "--stored-c", options->stored_c);
+    name_option(&word, "--stored", options->stored);
+    name_option(&word, "--stored-a", options->stored_a);
+    name_option(&word, "--stored-b", options->stored_b);
+    name_option(&word, "--stored-c", options->stored_c);
+    name_option(&word, "--scale-a", scales->a);
+    name_option(&word, "--scale-b", scales->b);
     if (options->saturate) *word++ = "--saturate";
     if (options->rounding == ROUND_BY_CUTTING) *word++ = "--input-rounding=cut";
     if (options->rounding == ROUND_TIES_AWAY) *word++ = "--input-rounding=away";
@@ -59,11 +62,23 @@ static void name_operands(analysed *x, const operand_options *options) {
     if (x->a.tied_to_format || x->b.tied_to_format) x->session.fixed_format = x->a.format;
 }
 
-exit_status analysed_read(analysed *x, const operand_options *options, const char *arch,
-                          const char *a, const char *b, const char *c) {
+static exit_status read_start(analysed *x, const operand_options *options, target where,
+                              const char *path, int64_t batch) {
+    softmma_format a = x->a.format;
+    TRY(find_format_on(where, type_name(options, SOFTMMA_A), &a));
+    TRY(addend_read(&x->c, path, is_floating(a) ? SOFTMMA_F32 : SOFTMMA_I32, options));
+    TRY(refuse_batches(&x->c));
+    TRY(operand_check_shape(&x->c, "C", batch, x->product.m, x->product.n));
+    x->product.c = array_view(&x->c);
+    x->product.flags = SOFTMMA_ACCUMULATE;
+    return EXIT_OK;
+}
+
+exit_status analysed_read_for(analysed *x, const operand_options *options, const operand_use *use,
+                              const char *const paths[3], const scale_options *scales) {
     int64_t batch;
-    TRY(operand_read(&x->a, a, SOFTMMA_A, options, arch, NULL));
-    TRY(operand_read(&x->b, b, SOFTMMA_B, options, arch, NULL));
+    TRY(operand_read(&x->a, paths[0], SOFTMMA_A, options, use));
+    TRY(operand_read(&x->b, paths[1], SOFTMMA_B, options, use));
     TRY(refuse_batches(&x->a));
     TRY(refuse_batches(&x->b));
     TRY(operands_check_shapes(&x->a, &x->b, &batch));
@@ -75,15 +90,15 @@ exit_status analysed_read(analysed *x, const operand_options *options, const cha
     p->k = x->a.cols;
     p->a = array_view(&x->a);
     p->b = array_view(&x->b);
-    if (c) {
-        TRY(addend_read(&x->c, c, x->a.kind == 'f' ? SOFTMMA_F32 : SOFTMMA_I32, options));
-        TRY(refuse_batches(&x->c));
-        TRY(operand_check_shape(&x->c, "C", batch, p->m, p->n));
-        p->c = array_view(&x->c);
-        p->flags = SOFTMMA_ACCUMULATE;
-    }
-    name_operands(x, options);
+    if (paths[2]) TRY(read_start(x, options, use->where, paths[2], batch));
+    name_operands(x, options, scales);
     return EXIT_OK;
+}
+
+exit_status analysed_read(analysed *x, const operand_options *options, const char *arch,
+                          const char *a, const char *b, const char *c) {
+    return analysed_read_for(x, options, &(operand_use){.where.arch = arch},
+                             (const char *[]){a, b, c}, &(scale_options){0});
 }
 
 exit_status analysed_status(const analysed *x, softmma_status status) {
@@ -95,6 +110,7 @@ void analysed_close(analysed *x) {
     array *arrays[] = {&x->a, &x->b, &x->c, &x->d};
     for (size_t i = 0; i < sizeof arrays / sizeof arrays[0]; i++)
         array_free(arrays[i]);
+    scale_files_free(&x->scales);
     session_end(&x->session);
     softmma_context_destroy(x->context);
 }

@@ -3,7 +3,7 @@
 #define SOFTMMA_ANALYSED_H
 
 #include "analysis/session.h"
-#include "support/operands.h"
+#include "support/scale_files.h"
 
 /* The files that are analysed, and the session that does it. Start from all zero, and leave it in
  * place. */
@@ -11,8 +11,9 @@ typedef struct analysed {
     softmma_context *context;
     session session;
     array a, b, c, d;
+    scale_files scales;
     softmma_gemm_desc product;
-    const char *words[20];
+    const char *words[24];
 } analysed;
 
 exit_status analysed_open(analysed *x, const char *label, const context_options *where);
@@ -20,6 +21,10 @@ exit_status analysed_open(analysed *x, const char *label, const context_options 
 /* Reads A, B and C, whose path may be NULL. `arch` says what fp8 and bf8 mean. */
 exit_status analysed_read(analysed *x, const operand_options *options, const char *arch,
                           const char *a, const char *b, const char *c);
+
+/* Likewise, for any use. `paths` are A's, B's and C's. `scales` are only named in commands. */
+exit_status analysed_read_for(analysed *x, const operand_options *options, const operand_use *use,
+                              const char *const paths[3], const scale_options *scales);
 
 /* Reads a D. One that holds integers or raw bytes is brought to `format`, if that is one. `name`
  * is what the user called it, or NULL. */

@@ -6,6 +6,7 @@
 
 typedef exit_status command_function(int argc, char **argv);
 
+command_function arithmetic_command;
 command_function capture_command;
 command_function compare_command;
 command_function demo_command;

@@ -1,8 +1,9 @@
 /* softmma compare: one product on several architectures. */
 #include "analysis/compare.h"
 
+#include "analysed.h"
 #include "commands.h"
-#include "compare_read.h"
+#include "support/arithmetic_file.h"
 #include "support/output.h"
 
 #include <inttypes.h>
@@ -10,8 +11,10 @@
 
 typedef struct request {
     const softmma_arch *archs[COMPARE_MAX_ARCHS];
-    int arch_count;
+    const char *files[COMPARE_MAX_ARCHS];
+    int arch_count, file_count;
     operand_options operands;
+    scale_options scales;
     const char *accumulator, *output_type, *html;
     context_options where;
     bool as_json;
@@ -31,8 +34,74 @@ static exit_status read_archs(const cli_option *option, const char *text) {
     return EXIT_OK;
 }
 
+static exit_status add_file(const cli_option *option, const char *text) {
+    request *wanted = option->target;
+    if (wanted->file_count == COMPARE_MAX_ARCHS)
+        return BAD_INPUT("compare takes at most %d arithmetics", COMPARE_MAX_ARCHS);
+    wanted->files[wanted->file_count++] = text;
+    return EXIT_OK;
+}
+
+/* ---- Reading. A and B keep their own values, since each architecture rounds them for itself. */
+
+static exit_status read_files(session *s, comparison_request *asked, const request *wanted) {
+    arithmetic_set *sets = session_allocate(s, wanted->file_count, sizeof *sets);
+    if (!sets) return NO_MEMORY("the arithmetics");
+    for (int i = 0; i < wanted->file_count; i++)
+        TRY(arithmetic_file_read(s, &sets[i], wanted->files[i]));
+    asked->sets = sets;
+    asked->set_count = wanted->file_count;
+    return EXIT_OK;
+}
+
+/* If none is named, the first stands for OCP's encodings. */
+static target target_at(const comparison_request *asked, int i) {
+    if (i < asked->arch_count) return (target){.arch = asked->archs[i]->name};
+    if (asked->set_count) return (target){.set = &asked->sets[i - asked->arch_count]};
+    return (target){.arch = "sm_90"};
+}
+
+static const char *name_of_target(target where) {
+    return where.set ? where.set->source : where.arch;
+}
+
+/* Bit patterns must mean the same to everything that is compared. */
+static exit_status check_patterns(const comparison_request *asked, const char *type,
+                                  const char *stored, const operand_options *options) {
+    if (!type || !options->bits || stored || options->stored) return EXIT_OK;
+    softmma_format first, other;
+    TRY(find_format_on(target_at(asked, 0), type, &first));
+    for (int i = 1; i < asked->arch_count + asked->set_count; i++) {
+        TRY(find_format_on(target_at(asked, i), type, &other));
+        if (other != first)
+            return BAD_INPUT("%s and %s encode %s differently; say which the bit patterns are "
+                             "with --stored, such as %s or %s",
+                             name_of_target(target_at(asked, 0)),
+                             name_of_target(target_at(asked, i)), type, name_of(first),
+                             name_of(other));
+    }
+    return EXIT_OK;
+}
+
+static exit_status read_product(analysed *x, comparison_request *asked, const request *wanted,
+                                char **paths) {
+    const operand_options *options = &wanted->operands;
+    TRY(check_patterns(asked, asked->type_a, options->stored_a, options));
+    TRY(check_patterns(asked, asked->type_b, options->stored_b, options));
+    operand_use use = {.where = target_at(asked, 0), .keeps_values = true};
+    TRY(analysed_read_for(x, options, &use, (const char *[]){paths[0], paths[1], paths[2]},
+                          &wanted->scales));
+    asked->product = x->product;
+    TRY(scale_files_read(&x->scales, &asked->product, ARRAY_NO_BATCH, comparison_scalings(asked),
+                         &wanted->scales, options));
+    asked->scale_block = x->scales.kind.block;
+    return find_format(wanted->accumulator, NULL, &asked->product.accumulator);
+}
+
+/* ---- Comparing ---- */
+
 static void warn_of_inputs(const comparison *c, const arch_result *r) {
-    const char *arch = r->instruction->arch->name;
+    const char *arch = r->label;
     if (r->inputs.out_of_range && !c->saturates)
         report("warning: on %s, %" PRId64
                " inputs overflowed their format; scale them down, or add --saturate",
@@ -44,12 +113,15 @@ static void warn_of_inputs(const comparison *c, const arch_result *r) {
 }
 
 static exit_status compare(analysed *x, comparison *c, const request *wanted, char **paths) {
-    comparison_request asked = {.output_type = wanted->output_type,
+    comparison_request asked = {.type_a = type_name(&wanted->operands, SOFTMMA_A),
+                                .type_b = type_name(&wanted->operands, SOFTMMA_B),
+                                .output_type = wanted->output_type,
+                                .conversion = conversion_flags(&wanted->operands),
                                 .archs = wanted->archs,
                                 .arch_count = wanted->arch_count};
     TRY(analysed_open(x, "compare", &wanted->where));
-    TRY(compare_read(x, &asked, &wanted->operands, paths));
-    TRY(find_format(wanted->accumulator, NULL, &asked.product.accumulator));
+    TRY(read_files(&x->session, &asked, wanted));
+    TRY(read_product(x, &asked, wanted, paths));
     TRY(analysed_status(x, compare_archs(&x->session, c, &asked)));
     for (const arch_result *r = c->archs; r < c->archs + c->count; r++) {
         warn_of_inputs(c, r);
@@ -75,7 +147,9 @@ exit_status compare_command(int argc, char **argv) {
     request wanted = {0};
     const cli_option options[] = {
         {"--arch", "A,B,...", "these, instead of one for each arithmetic", read_archs, &wanted},
+        {"--arithmetic", "FILE", "this too, or alone; it may be repeated", add_file, &wanted},
         OPERAND_OPTIONS(&wanted.operands),
+        SCALE_OPTIONS(&wanted.scales),
         RESULT_OPTIONS(&wanted.accumulator, &wanted.output_type),
         TEXT_OPTION("--html", "FILE", "also write a page with histograms and error maps",
                     &wanted.html),

@@ -73,16 +73,25 @@ static int64_t take_line(char *path) {
     return line;
 }
 
+static exit_status find_case(analysed *x, chosen_case *chosen, const char *path,
+                             const char *arithmetic) {
+    arithmetic_set set;
+    if (arithmetic) TRY(arithmetic_file_read(&x->session, &set, arithmetic));
+    TRY((arithmetic ? vectors_read_any_arch : vectors_read)(path, choose_case, chosen));
+    if (!chosen->found && chosen->line)
+        return BAD_INPUT("%s:%" PRId64 ": this line is not a case", path, chosen->line);
+    if (!chosen->found) return BAD_INPUT("%s holds no case", path);
+    if (!arithmetic) return EXIT_OK;
+    return checked_in(&x->session, choose_for_op(&x->session, &chosen->header.op, &set));
+}
+
 static exit_status explain_vector(analysed *x, const request *wanted, char *path) {
     const char *suffix = strrchr(path, '.');
     if (wanted->describes_product || (suffix && strcmp(suffix, ".npy") == 0))
         return BAD_INPUT("a product needs both A.npy and B.npy; a vector file takes only --steps, "
-                         "--json and --strict");
+                         "--json, --strict and --arithmetic");
     chosen_case chosen = {take_line(path)};
-    TRY(vectors_read(path, choose_case, &chosen));
-    if (!chosen.found && chosen.line)
-        return BAD_INPUT("%s:%" PRId64 ": this line is not a case", path, chosen.line);
-    if (!chosen.found) return BAD_INPUT("%s holds no case", path);
+    TRY(find_case(x, &chosen, path, wanted->product.arithmetic));
 
     explanation e;
     softmma_dots dots = vector_case_dots(&chosen.one, NULL);
@@ -96,19 +105,19 @@ static exit_status explain_vector(analysed *x, const request *wanted, char *path
 
 exit_status explain_command(int argc, char **argv) {
     request wanted = {.product = PRODUCT_OPTIONS_INIT, .steps = EXPLAIN_DEFAULT_STEPS};
-    enum { VECTOR_OPTIONS = 3 }; /* the first ones, which a vector file takes too */
+    enum { VECTOR_OPTIONS = 4 }; /* the first ones, which a vector file takes too */
     const cli_option options[] = {
         INTEGER_OPTION("--steps", "N", "show the N steps that err most (8); 0 shows all",
                        &wanted.steps, 0, INT32_MAX),
         JSON_OPTION(&wanted.as_json),
         STRICT_OPTION(&wanted.where.strict),
+        PRODUCT_OPTIONS(&wanted.product),
         {"--element", "I,J", "the output's row and column; by default 0,0", read_element,
          &wanted.element},
-        PRODUCT_OPTIONS(&wanted.product),
         {0}};
     const command_syntax syntax = {
         "--arch A [--element I,J] [OPTIONS] A.npy B.npy [C.npy]\n"
-        "       softmma explain [--json] VECTORS[:LINE]",
+        "       softmma explain [--json] [--arithmetic FILE] VECTORS[:LINE]",
         "Shows how the hardware computes one output of `softmma gemm`, or one case of a\n"
         "vector file: the products, their alignment, the bits lost, each rounding, and\n"
         "the exact value beside the result.",

@@ -53,6 +53,8 @@ static void report_run(const run *r) {
     if (instruction)
         snprintf(arithmetic, sizeof arithmetic, "%s %s (%s)", instruction->arch->name,
                  instruction->name, softmma_evidence_name(r->report.evidence));
+    if (desc->arithmetic)
+        snprintf(arithmetic, sizeof arithmetic, "the arithmetic %s", desc->arithmetic->name);
     report("%s%" PRId64 " x %" PRId64 " x %" PRId64 " on %s, kernel %s, %.3f s", batches, desc->m,
            desc->n, desc->k, arithmetic, r->report.kernel, r->seconds);
     if (r->report.device_seconds > 0)
@@ -83,7 +85,8 @@ exit_status gemm_command(int argc, char **argv) {
         FLAG_OPTION("--quiet", "do not report the instruction, kernel and time", &wanted.quiet),
         {0}};
     const command_syntax syntax = {
-        "--arch A [OPTIONS] A.npy B.npy [C.npy] -o D.npy",
+        "--arch A [OPTIONS] A.npy B.npy [C.npy] -o D.npy\n"
+        "       softmma gemm --arithmetic FILE [OPTIONS] A.npy B.npy [C.npy] -o D.npy",
         "Computes D = A B as one chain of a matrix instruction over k. The chain starts\n"
         "from C if there is one; with --alpha or --beta it starts from 0, and C is added\n"
         "at the end. Arrays of three dimensions are batches.",

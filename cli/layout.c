@@ -213,6 +213,8 @@ static exit_status run(const request *r, const char *instruction) {
                             .opsel = (uint32_t)r->opsel,
                             .opsel_hi = (uint32_t)r->opsel_hi};
     TRY(checked(softmma_instruction_find(r->arch->name, instruction, &desc.instruction)));
+    if (!desc.instruction->has_layout)
+        return UNSUPPORTED("the register layout of %s is not modelled", desc.instruction->name);
 
     layout_map map;
     exit_status status = layout_map_create(&map, &desc, chosen_operand[r->operand]);

@@ -56,6 +56,11 @@ static void write_instruction(json *out, const softmma_instruction *instruction)
     json_string(out, "arithmetic", instruction->arithmetic);
     json_string(out, "evidence", softmma_evidence_name(instruction->evidence));
     json_bool(out, "nan_bits_known", instruction->nan_bits_known);
+    json_string(out, "borrowed_from",
+                instruction->borrowed_from ? instruction->borrowed_from->name : NULL);
+    json_string(out, "scale", instruction->scale ? format_name(instruction->scale) : NULL);
+    json_integer(out, "scale_block", instruction->scale_block);
+    json_bool(out, "has_layout", instruction->has_layout);
     json_end_object(out);
 }
 
@@ -71,6 +76,13 @@ static void print_json(const softmma_arch *only) {
 
 /* ---- Text ---- */
 
+static void print_notes(const softmma_instruction *x) {
+    if (x->scale) printf(" (%s scale per %d k)", format_name(x->scale), x->scale_block);
+    if (x->borrowed_from)
+        printf(" (as %s)", x->borrowed_from == x->arch ? "dense" : x->borrowed_from->name);
+    if (!x->has_layout) printf(" (no layout)");
+}
+
 static void print_arch(const softmma_arch *arch) {
     int width = 0;
     for (size_t i = 0; i < arch->instruction_count; i++) {
@@ -82,10 +94,12 @@ static void print_arch(const softmma_arch *arch) {
            "B", "D", "evidence");
     for (size_t i = 0; i < arch->instruction_count; i++) {
         const softmma_instruction *x = arch->instructions[i];
+        bool goes_on = x->modifiers || x->borrowed_from || !x->has_layout;
         printf("  %-*s  %2d %2d %3d %6d  %-9s %-9s %-4s  %-*s", width, x->name, x->m, x->n, x->k,
-               x->blocks, format_name(x->a), format_name(x->b), format_name(x->d),
-               x->modifiers ? 10 : 0, softmma_evidence_name(x->evidence));
+               x->blocks, format_name(x->a), format_name(x->b), format_name(x->d), goes_on ? 10 : 0,
+               softmma_evidence_name(x->evidence));
         print_features(x);
+        print_notes(x);
         putchar('\n');
     }
 }

@@ -15,6 +15,7 @@ static const struct command {
 } commands[] = {
     {"demo", demo_command, "show one product on every architecture"},
     {"list", list_command, "list the instructions and the evidence for each"},
+    {"arithmetic", arithmetic_command, "print an architecture's arithmetics as a file to edit"},
     {"gemm", gemm_command, "multiply .npy matrices as a GPU does"},
     {"explain", explain_command, "show one output step by step, with the bits lost"},
     {"compare", compare_command, "measure one product's errors on several architectures"},
@@ -34,7 +35,7 @@ static void print_help(FILE *file) {
           "Commands:\n",
           file);
     for (int i = 0; i < COMMANDS; i++)
-        fprintf(file, "  %-10s%s\n", commands[i].name, commands[i].summary);
+        fprintf(file, "  %-12s%s\n", commands[i].name, commands[i].summary);
     fputs("\n'softmma COMMAND --help' describes one, and 'softmma --version' this build.\n"
           "Exit status: 0 success, 1 results differ, 2 bad input or usage,\n"
           "3 no device, no memory or unsupported.\n",

@@ -2,9 +2,9 @@ subdir('support')
 
 cli_sources = files(
   'analysed.c',
+  'arithmetic.c',
   'capture.c',
   'compare.c',
-  'compare_read.c',
   'demo.c',
   'exec.c',
   'explain.c',

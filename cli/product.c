@@ -1,25 +1,37 @@
 #include "product.h"
 
-#include "support/npy.h"
+#include "analysis/range.h"
 
 #include <inttypes.h>
 #include <softmma/sparse.h>
 #include <strings.h>
 
-/* The name for softmma_format_find, which knows no architecture "native". */
-static const char *gpu_name(const product_options *o) {
-    return strcasecmp(o->arch, "native") == 0 ? NULL : o->arch;
+/* "native" is no target, and has no fp8 of its own. */
+static target target_of(const product *p, const product_options *o) {
+    if (o->arithmetic) return (target){.set = &p->arithmetics};
+    return (target){.arch = strcasecmp(o->arch, "native") == 0 ? NULL : o->arch};
 }
 
-/* Takes what the options say before any file is read, so that a slip is reported at once. */
-static exit_status apply_options(product *p, const product_options *o, bool has_c) {
-    if (!o->arch) return BAD_INPUT("name an architecture with --arch; 'softmma list' shows them");
-    if (!has_c && o->beta.value != 0) return BAD_INPUT("--beta needs a C");
+static exit_status find_target(product *p, const product_options *o) {
+    if (o->arch && o->arithmetic) return BAD_INPUT("give --arch or --arithmetic, not both");
+    if (o->arithmetic && (o->k_order || o->tile_m))
+        return BAD_INPUT("--k-order and --tile-m follow an instruction's registers, so they need "
+                         "--arch, not --arithmetic");
+    if (o->arithmetic) return arithmetic_file_read(&p->session, &p->arithmetics, o->arithmetic);
+    if (!o->arch)
+        return BAD_INPUT("name an architecture with --arch; 'softmma list' shows them. Or give "
+                         "--arithmetic FILE");
     const softmma_arch *arch;
-    if (gpu_name(o)) TRY(checked(softmma_arch_find(o->arch, &arch)));
-    if (gpu_name(o) && o->instruction)
-        TRY(checked(softmma_instruction_find(o->arch, o->instruction, &p->instruction)));
+    if (!target_of(p, o).arch) return EXIT_OK;
+    TRY(checked(softmma_arch_find(o->arch, &arch)));
+    if (!o->instruction) return EXIT_OK;
+    return checked(softmma_instruction_find(o->arch, o->instruction, &p->instruction));
+}
 
+/* Takes what the options say before any matrix is read, so that a slip is reported at once. */
+static exit_status apply_options(product *p, const product_options *o, bool has_c) {
+    TRY(find_target(p, o));
+    if (!has_c && o->beta.value != 0) return BAD_INPUT("--beta needs a C");
     softmma_gemm_desc *desc = &p->desc;
     desc->arch = o->arch;
     desc->instruction = o->instruction;
@@ -37,14 +49,16 @@ static exit_status apply_options(product *p, const product_options *o, bool has_
     } else if (has_c) {
         desc->flags |= SOFTMMA_ACCUMULATE;
     }
-    TRY(find_format(o->accumulator, gpu_name(o), &desc->accumulator));
-    return find_format(o->output_type, gpu_name(o), &desc->d.format);
+    TRY(find_format_on(target_of(p, o), o->accumulator, &desc->accumulator));
+    return find_format_on(target_of(p, o), o->output_type, &desc->d.format);
 }
 
 static exit_status read_operands(product *p, const product_options *o, const char *a,
                                  const char *b) {
-    TRY(operand_read(&p->a, a, SOFTMMA_A, &o->operands, gpu_name(o), p->instruction));
-    TRY(operand_read(&p->b, b, SOFTMMA_B, &o->operands, gpu_name(o), p->instruction));
+    operand_use use = {
+        .where = target_of(p, o), .instruction = p->instruction, .arithmetic = o->instruction};
+    TRY(operand_read(&p->a, a, SOFTMMA_A, &o->operands, &use));
+    TRY(operand_read(&p->b, b, SOFTMMA_B, &o->operands, &use));
     TRY(operands_check_shapes(&p->a, &p->b, &p->batch));
     p->desc.a = array_view(&p->a);
     p->desc.b = array_view(&p->b);
@@ -52,30 +66,9 @@ static exit_status read_operands(product *p, const product_options *o, const cha
     p->desc.n = p->b.cols;
     p->desc.k = p->a.cols;
     p->desc.batch = p->batch == ARRAY_NO_BATCH ? 1 : p->batch;
-    return EXIT_OK;
-}
-
-/* ---- Block scales ---- */
-
-static exit_status read_scale(array *x, const char *path, const product_options *o,
-                              const char *role, int64_t batch, int64_t rows, int64_t cols) {
-    TRY(npy_read(x, path));
-    TRY(operand_check_shape(x, role, batch, rows, cols));
-    return settle_scales(x, o->operands.bits, o->operands.values);
-}
-
-static exit_status read_scales(product *p, const product_options *o) {
-    softmma_gemm_desc *desc = &p->desc;
-    int64_t blocks = (desc->k + SOFTMMA_SCALE_BLOCK - 1) / SOFTMMA_SCALE_BLOCK;
-    if (o->scale_a) {
-        TRY(read_scale(&p->a_scale, o->scale_a, o, "A's scales", p->batch, desc->m, blocks));
-        desc->a_scale = array_view(&p->a_scale);
-    }
-    if (o->scale_b) {
-        TRY(read_scale(&p->b_scale, o->scale_b, o, "B's scales", p->batch, blocks, desc->n));
-        desc->b_scale = array_view(&p->b_scale);
-    }
-    return EXIT_OK;
+    return scale_files_read(&p->scales, &p->desc, p->batch,
+                            scalings_of(use.where, o->instruction, p->a.format), &o->scales,
+                            &o->operands);
 }
 
 /* ---- 2:4 sparsity ---- */
@@ -121,29 +114,47 @@ static void suggest_types(const array *x, const product_options *o) {
                "--stored %s --type fp8",
                format_name(x->format));
     if (has_type) return;
-    report("--type rounds A and B to another type; 'softmma list --arch %s' shows which", o->arch);
+    if (o->arch)
+        report("--type rounds A and B to another type; 'softmma list --arch %s' shows which",
+               o->arch);
+    else
+        report("--type rounds A and B to another type");
     if (is_byte && x->kind != 'f')
         report("if their integers are bit patterns, also say of what with --stored");
 }
 
 static exit_status choose_instruction(product *p, const product_options *o) {
-    if (o->sparse || o->prune != NO_PRUNING) p->desc.a_index.format = SOFTMMA_U8;
-    exit_status status = checked(softmma_gemm_instruction(&p->desc, &p->instruction));
-    if (status != EXIT_OK) suggest_types(&p->a, o);
-    return status;
+    const softmma_instruction *named =
+        o->arithmetic ? instruction_anywhere(o->instruction) : p->instruction;
+    if (o->sparse || o->prune != NO_PRUNING || (named && named->modifiers & SOFTMMA_HAS_INDEX))
+        p->desc.a_index.format = SOFTMMA_U8;
+    softmma_status status =
+        o->arithmetic
+            ? choose_for_product(&p->session, &p->desc, &p->arithmetics, p->scales.kind.block)
+            : softmma_gemm_instruction(&p->desc, &p->instruction);
+    exit_status outcome = checked_in(&p->session, status);
+    if (outcome != EXIT_OK) suggest_types(&p->a, o);
+    return outcome;
 }
 
-static softmma_format accumulator_of(const product *p) {
-    if (p->desc.accumulator) return p->desc.accumulator;
-    if (p->instruction) return p->instruction->d;
+static softmma_format chain_format(const product *p) {
+    if (p->desc.accumulator || p->desc.arithmetic || p->instruction)
+        return accumulator_of(&p->desc, p->instruction);
     if (softmma_format_describe(p->a.format)->kind != SOFTMMA_FLOATING) return SOFTMMA_I32;
     return p->a.format == SOFTMMA_F64 || p->b.format == SOFTMMA_F64 ? SOFTMMA_F64 : SOFTMMA_F32;
 }
 
+/* The library would round it to infinity. It refuses for itself what an integer cannot be. */
+static exit_status check_scalar(const char *option, double value, softmma_format accumulator) {
+    range limits = range_of(accumulator, 0);
+    if (!is_floating(accumulator) || !is_beyond(&limits, value)) return EXIT_OK;
+    return BAD_INPUT("%s is %g, which is beyond %s's range", option, value, name_of(accumulator));
+}
+
 static exit_status read_c(product *p, const product_options *o, const char *path) {
-    TRY(addend_read(&p->c, path, accumulator_of(p), &o->operands));
+    TRY(addend_read(&p->c, path, chain_format(p), &o->operands));
     TRY(operand_check_shape(&p->c, "C", p->batch, p->desc.m, p->desc.n));
-    TRY(array_convert(&p->c, accumulator_of(p), 0));
+    TRY(array_convert(&p->c, chain_format(p), 0));
     p->desc.c = array_view(&p->c);
     return EXIT_OK;
 }
@@ -153,15 +164,19 @@ exit_status product_read(product *p, const product_options *o, const char *a, co
     *p = (product){.desc = SOFTMMA_GEMM_DESC_INIT};
     TRY(apply_options(p, o, c != NULL));
     TRY(read_operands(p, o, a, b));
-    TRY(read_scales(p, o));
     TRY(choose_instruction(p, o));
-    if (p->instruction && p->instruction->modifiers & SOFTMMA_HAS_INDEX) TRY(compress(p, o->prune));
-    if (!p->desc.d.format) p->desc.d.format = accumulator_of(p);
+    TRY(check_scalar("--alpha", p->desc.alpha, chain_format(p)));
+    TRY(check_scalar("--beta", p->desc.beta, chain_format(p)));
+    if (p->desc.a_index.format && (p->instruction || p->desc.arithmetic))
+        TRY(compress(p, o->prune));
+    if (!p->desc.d.format) p->desc.d.format = chain_format(p);
     return c ? read_c(p, o, c) : EXIT_OK;
 }
 
 void product_free(product *p) {
-    array *arrays[] = {&p->a, &p->b, &p->c, &p->a_index, &p->a_scale, &p->b_scale};
+    array *arrays[] = {&p->a, &p->b, &p->c, &p->a_index};
     for (size_t i = 0; i < sizeof arrays / sizeof arrays[0]; i++)
         array_free(arrays[i]);
+    scale_files_free(&p->scales);
+    session_end(&p->session);
 }

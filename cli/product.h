@@ -2,7 +2,8 @@
 #ifndef SOFTMMA_PRODUCT_H
 #define SOFTMMA_PRODUCT_H
 
-#include "support/operands.h"
+#include "support/arithmetic_file.h"
+#include "support/scale_files.h"
 
 #include <softmma/gemm.h>
 
@@ -10,12 +11,12 @@ enum { NO_PRUNING = -1 };
 
 /* Start from PRODUCT_OPTIONS_INIT. */
 typedef struct product_options {
-    const char *arch, *instruction, *accumulator, *output_type;
+    const char *arch, *arithmetic, *instruction, *accumulator, *output_type;
     operand_options operands;
     optional_real alpha, beta;
     bool clamp, fp16_ovfl, sparse;
     int prune; /* a softmma_prune_mode, or NO_PRUNING */
-    const char *scale_a, *scale_b;
+    scale_options scales;
     int k_order, reduction;
     int64_t tile_m, tile_k, split_k, slice_k, remainder_first;
 } product_options;
@@ -23,7 +24,9 @@ typedef struct product_options {
 #define PRODUCT_OPTIONS_INIT {.prune = NO_PRUNING}
 
 // clang-format off
+/* --arithmetic is the first. */
 #define PRODUCT_OPTIONS(o)                                                                         \
+    ARITHMETIC_OPTION("multiply as this file says, in place of --arch", &(o)->arithmetic),         \
     TEXT_OPTION("--arch", "A", "gfx942, mi300x, sm_90, ...; or native, for BLAS", &(o)->arch),     \
     TEXT_OPTION("--instruction", "I", "chain this one instead of the default", &(o)->instruction), \
     OPERAND_OPTIONS(&(o)->operands),                                                               \
@@ -34,8 +37,7 @@ typedef struct product_options {
     FLAG_OPTION("--fp16-ovfl", "set AMD's MODE.FP16_OVFL", &(o)->fp16_ovfl),                       \
     FLAG_OPTION("--sparse", "A is 2:4 sparse: chain the sparse instruction", &(o)->sparse),        \
     CHOICE_OPTION("--prune", "strip|tile", "make A 2:4 first; implies --sparse", &(o)->prune),     \
-    TEXT_OPTION("--scale-a", "FILE", "block scales of A, m x ceil(k/32)", &(o)->scale_a),          \
-    TEXT_OPTION("--scale-b", "FILE", "block scales of B, ceil(k/32) x n", &(o)->scale_b),          \
+    SCALE_OPTIONS(&(o)->scales),                                                                   \
     CHOICE_OPTION("--k-order", "rising|rocwmma-2|rocwmma-1.7|rocwmma-1.6",                         \
                   "the order in which k is summed", &(o)->k_order),                                \
     INTEGER_OPTION("--tile-m", "N", "sum as a loop over tiles of N rows", &(o)->tile_m, 1, 256),   \
@@ -51,9 +53,12 @@ typedef struct product_options {
 // clang-format on
 
 typedef struct product {
-    array a, b, c, a_index, a_scale, b_scale;
+    session session; /* holds the arithmetics */
+    arithmetic_set arithmetics;
+    array a, b, c, a_index;
+    scale_files scales;
     int64_t batch;                          /* or ARRAY_NO_BATCH */
-    const softmma_instruction *instruction; /* NULL for "native" */
+    const softmma_instruction *instruction; /* NULL for "native" and for an arithmetic */
     softmma_gemm_desc desc;                 /* complete, except that D has only its format */
 } product;
 

@@ -1,6 +1,7 @@
 /* softmma replay: runs the cases of vector files, and compares the results with theirs. */
 #include "commands.h"
-#include "support/options.h"
+#include "support/arithmetic_file.h"
+#include "support/files.h"
 #include "support/vectors.h"
 
 #include <inttypes.h>
@@ -23,6 +24,8 @@ typedef struct batch {
 
 typedef struct replay {
     softmma_context *context;
+    session session;
+    arithmetic_set arithmetics; /* empty, unless they stand in for the files' architectures */
     const char *path;
     vector_header header;
     softmma_op *op;
@@ -74,12 +77,19 @@ static exit_status run_waiting(replay *r) {
     return EXIT_OK;
 }
 
+static exit_status choose_arithmetic(replay *r, softmma_op_desc *op, int64_t line) {
+    if (choose_for_op(&r->session, op, &r->arithmetics) == SOFTMMA_OK) return EXIT_OK;
+    return UNSUPPORTED("%s:%" PRId64 ": %s", r->path, line, session_error(&r->session));
+}
+
 static exit_status change_header(replay *r, const vector_header *header, int64_t line) {
     bool has_warned = header->op.instruction == r->header.op.instruction &&
                       softmma_op_evidence(r->op) == SOFTMMA_ASSUMED;
     softmma_op_destroy(r->op);
     r->op = NULL;
-    TRY(checked_at(r->path, line, softmma_op_create(&r->op, r->context, &header->op)));
+    softmma_op_desc op = header->op;
+    if (r->arithmetics.count) TRY(choose_arithmetic(r, &op, line));
+    TRY(checked_at(r->path, line, softmma_op_create(&r->op, r->context, &op)));
     if (!has_warned) warn_of_evidence(header->op.instruction, softmma_op_evidence(r->op));
     r->header = *header;
     return EXIT_OK;
@@ -111,17 +121,24 @@ static exit_status add_case(void *user, const vector_header *header, bool new_he
     return EXIT_OK;
 }
 
+/* It may well lie in the folder of the cases that it was fitted to. */
+static bool is_arithmetic_file(const replay *r, const char *path) {
+    return r->arithmetics.count && are_one_file(path, r->arithmetics.source);
+}
+
 static exit_status replay_file(void *user, const char *path) {
     replay *r = user;
+    if (is_arithmetic_file(r, path)) return EXIT_OK;
     int64_t before = r->passed + r->failed;
     r->path = path;
-    TRY(vectors_read(path, add_case, r));
+    TRY((r->arithmetics.count ? vectors_read_any_arch : vectors_read)(path, add_case, r));
     TRY(run_waiting(r));
     if (r->passed + r->failed == before) report("warning: %s holds no cases", path);
     return EXIT_OK;
 }
 
-static exit_status replay_paths(replay *r, const arguments *paths) {
+static exit_status replay_paths(replay *r, const arguments *paths, const char *arithmetic) {
+    if (arithmetic) TRY(arithmetic_file_read(&r->session, &r->arithmetics, arithmetic));
     for (int i = 0; i < paths->count; i++)
         TRY(vectors_walk(paths->values[i], replay_file, r));
     if (r->passed + r->failed == 0) return BAD_INPUT("there are no cases to replay");
@@ -131,7 +148,11 @@ static exit_status replay_paths(replay *r, const arguments *paths) {
 
 exit_status replay_command(int argc, char **argv) {
     context_options where = {0};
-    const cli_option options[] = {CONTEXT_OPTIONS(&where), {0}};
+    const char *arithmetic = NULL;
+    const cli_option options[] = {
+        ARITHMETIC_OPTION("compute as this file says, whatever the arch line", &arithmetic),
+        CONTEXT_OPTIONS(&where),
+        {0}};
     const command_syntax syntax = {
         "[OPTIONS] PATH...",
         "Runs the cases of vector files, and of the .txt files under folders. Prints the\n"
@@ -144,9 +165,10 @@ exit_status replay_command(int argc, char **argv) {
     replay *r = calloc(1, sizeof *r);
     if (!r) return NO_MEMORY("a batch of cases");
     exit_status status = context_open(&r->context, &where);
-    if (status == EXIT_OK) status = replay_paths(r, &paths);
+    if (status == EXIT_OK) status = replay_paths(r, &paths, arithmetic);
     softmma_op_destroy(r->op);
     softmma_context_destroy(r->context);
+    session_end(&r->session);
     free(r);
     return status;
 }

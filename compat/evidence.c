@@ -1,5 +1,6 @@
 #include "evidence.h"
 
+#include "../analysis/assumption.h"
 #include "arch.h"
 
 #include <stdatomic.h>
@@ -29,9 +30,10 @@ bool smm_compat_admits(const char *library, const softmma_instruction *instructi
     if (evidence != SOFTMMA_ASSUMED) return true;
     bool strict = is_strict();
     if (strict || is_first_use(instruction))
-        smm_compat_complain(library, "%sthe arithmetic of %s on %s is assumed%s, so %s",
+        smm_compat_complain(library, "%sthe arithmetic of %s on %s is assumed%s, so %s%s",
                             strict ? "" : "warning: ", instruction->name, instruction->arch->name,
                             instruction->evidence == SOFTMMA_ASSUMED ? "" : " in this mode",
-                            strict ? "SOFTMMA_STRICT refuses it" : "the low bits are a guess");
+                            strict ? "SOFTMMA_STRICT refuses it" : "the low bits are a guess",
+                            assumption_of(instruction, "; ").words);
     return !strict;
 }

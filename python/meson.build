@@ -14,6 +14,7 @@ endif
 # Any build compiles the binding, so that it is checked with the rest. Only a wheel installs it.
 binding_sources = files(
   'binding/analyses.c',
+  'binding/arithmetics.c',
   'binding/arrays.c',
   'binding/calls.c',
   'binding/catalogue.c',
@@ -21,6 +22,7 @@ binding_sources = files(
   'binding/gemm.c',
   'binding/graph.c',
   'binding/module.c',
+  'binding/text.c',
 )
 shared_module(
   '_core',

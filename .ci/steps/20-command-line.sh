@@ -2,7 +2,7 @@
 # The command line against reference data that a checkout does not hold, and against NumPy.
 source .ci/common.sh
 
-readonly CASES=59141 LAYOUTS=483
+readonly CASES=75146 LAYOUTS=483
 softmma=build/cli/softmma
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
@@ -21,9 +21,16 @@ cmp "$scratch/d.npy" "$REFERENCE_DATA/vectors/gemm/sm_90_f16/d.npy"
 best_kernel=$($softmma --version | awk '/^CPU kernels:/ { print $3 }')
 [[ $report == *"kernel $best_kernel,"* ]]
 
+vectors=("$REFERENCE_DATA/vectors" "$REFERENCE_DATA"/new-vectors/*/)
 for backend in reference cpu; do
-    expect "replay on $backend" "$($softmma replay --backend $backend "$REFERENCE_DATA/vectors")" \
+    expect "replay on $backend" "$($softmma replay --backend $backend "${vectors[@]}")" \
         "$CASES passed, 0 failed"
+done
+
+# An architecture's printed arithmetics stand for it.
+for folder in "$REFERENCE_DATA"/vectors/silicon/*/ "$REFERENCE_DATA"/new-vectors/*/; do
+    $softmma arithmetic --arch "$(basename "$folder")" -o "$scratch/arithmetic"
+    $softmma replay --arithmetic "$scratch/arithmetic" "$folder"
 done
 
 tables=0

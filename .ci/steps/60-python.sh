@@ -22,4 +22,5 @@ pip wheel --quiet --no-deps --wheel-dir dist \
 wait $!
 
 "$python" -m pip install --quiet --no-deps --force-reinstall dist/softmma-*.whl
+# With $REFERENCE_DATA set, test_libraries.py checks whole products, and not only its sample.
 OMP_WAIT_POLICY=passive "$python" -m pytest -q

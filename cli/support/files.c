@@ -22,6 +22,11 @@ static bool same_file(const struct stat *x, const struct stat *y) {
     return x->st_dev == y->st_dev && x->st_ino == y->st_ino;
 }
 
+bool are_one_file(const char *path, const char *other) {
+    struct stat x, y;
+    return stat(path, &x) == 0 && stat(other, &y) == 0 && same_file(&x, &y);
+}
+
 bool is_open_as(const struct stat *about, int descriptor) {
     struct stat opened;
     return fstat(descriptor, &opened) == 0 && same_file(about, &opened);
@@ -104,6 +109,7 @@ static file_kind kind_of_text(const char *text) {
     if (begins(text, "<svg") || (begins(text, "<?xml") && strstr(text, "<svg"))) return FILE_SVG;
     if (begins(text, "arch ") || begins(text, "instruction ") || begins(text, "origin "))
         return FILE_VECTORS;
+    if (begins(text, "arithmetic ")) return FILE_ARITHMETIC;
     return FILE_UNKNOWN;
 }
 
@@ -119,10 +125,13 @@ static file_kind kind_of(const char *path) {
 }
 
 exit_status check_replaceable(const char *path, file_kind kind) {
-    static const char *const names[] = {
-        [FILE_NPY] = "a .npy file",    [FILE_HTML] = "an HTML page",
-        [FILE_SVG] = "an SVG drawing", [FILE_VECTORS] = "a vector file",
-        [FILE_ZIP] = "a zip archive",  [FILE_BINARY] = "a binary file"};
+    static const char *const names[] = {[FILE_NPY] = "a .npy file",
+                                        [FILE_HTML] = "an HTML page",
+                                        [FILE_SVG] = "an SVG drawing",
+                                        [FILE_VECTORS] = "a vector file",
+                                        [FILE_ZIP] = "a zip archive",
+                                        [FILE_BINARY] = "a binary file",
+                                        [FILE_ARITHMETIC] = "an arithmetic file"};
     file_kind old = kind_of(path);
     if (old == FILE_UNKNOWN || old == kind || (old == FILE_BINARY && kind == FILE_NPY))
         return EXIT_OK;

@@ -14,6 +14,7 @@ typedef enum file_kind {
     FILE_HTML,
     FILE_SVG,
     FILE_VECTORS,
+    FILE_ARITHMETIC,
     FILE_ZIP,
     FILE_BINARY
 } file_kind;
@@ -28,6 +29,7 @@ exit_status claim_output(const char *path, const struct stat *about);
 /* Refuses to let a file of `kind` take the place of one that is plainly of another. */
 exit_status check_replaceable(const char *path, file_kind kind);
 
+bool are_one_file(const char *path, const char *other);
 bool is_open_as(const struct stat *about, int descriptor);
 
 /* Whether `path` is "-", or another name for what standard output writes to. */

@@ -1,5 +1,6 @@
 # What the command line shares with the tests and the benchmark.
 support_sources = files(
+  'arithmetic_file.c',
   'array.c',
   'files.c',
   'npy.c',
@@ -8,6 +9,7 @@ support_sources = files(
   'output.c',
   'progress.c',
   'report.c',
+  'scale_files.c',
   'stored.c',
   'vectors.c',
   'vectors_read.c',

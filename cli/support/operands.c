@@ -4,8 +4,13 @@
 
 #include <inttypes.h>
 
+exit_status find_format_on(target where, const char *name, softmma_format *format) {
+    session s = {0};
+    return name ? checked_in(&s, target_find_format(&s, where, name, format)) : EXIT_OK;
+}
+
 exit_status find_format(const char *name, const char *arch, softmma_format *format) {
-    return name ? checked(softmma_format_find(name, arch, format)) : EXIT_OK;
+    return find_format_on((target){.arch = arch}, name, format);
 }
 
 /* A file has no architecture, so "fp8" and "bf8" are refused. */
@@ -24,7 +29,7 @@ exit_status addend_read(array *x, const char *path, softmma_format format,
     return x->kind == 'f' ? EXIT_OK : array_convert(x, format, 0);
 }
 
-static uint32_t conversion_flags(const operand_options *options) {
+uint32_t conversion_flags(const operand_options *options) {
     static const uint32_t flags[] = {[ROUND_BY_CUTTING] = SOFTMMA_TOWARD_ZERO,
                                      [ROUND_TIES_AWAY] = SOFTMMA_TIES_AWAY};
     return flags[options->rounding] | (options->saturate ? SOFTMMA_SATURATE : 0);
@@ -52,26 +57,38 @@ static const char *either(const char *own, const char *shared) {
     return own ? own : shared;
 }
 
+const char *type_name(const operand_options *options, softmma_operand operand) {
+    return either(operand == SOFTMMA_A ? options->type_a : options->type_b, options->type);
+}
+
+/* The format that goes without saying, if there is one. */
+static softmma_format implied_format(const operand_use *use, softmma_operand operand,
+                                     const array *x) {
+    if (use->instruction) return format_for(use->instruction, operand, x);
+    if (!use->where.set || use->keeps_values) return SOFTMMA_NO_FORMAT;
+    return arithmetic_set_sole_format(use->where.set, use->arithmetic, operand);
+}
+
 exit_status operand_read(array *x, const char *path, softmma_operand operand,
-                         const operand_options *options, const char *arch,
-                         const softmma_instruction *instruction) {
+                         const operand_options *options, const operand_use *use) {
     *x = (array){0};
     if (options->rounding != ROUND_TO_EVEN && !options->type && !options->type_a &&
         !options->type_b)
         return BAD_INPUT("--input-rounding needs a --type to round to");
     bool is_a = operand == SOFTMMA_A;
-    stated said = {.name = either(is_a ? options->type_a : options->type_b, options->type),
+    stated said = {.name = type_name(options, operand),
                    .bits = options->bits,
                    .values = options->values,
                    .option = "--stored"};
-    TRY(find_format(said.name, arch, &said.wanted));
+    TRY(find_format_on(use->where, said.name, &said.wanted));
     TRY(find_stored(either(is_a ? options->stored_a : options->stored_b, options->stored), &said));
 
     TRY(npy_read(x, path));
-    if (!said.name && instruction) said.wanted = format_for(instruction, operand, x);
+    if (!said.name) said.wanted = implied_format(use, operand, x);
     TRY(settle_elements(x, &said));
+    if (use->keeps_values) return x->format ? EXIT_OK : array_convert(x, SOFTMMA_F64, 0);
     if (said.name) return array_convert(x, said.wanted, conversion_flags(options));
-    return instruction ? adopt_format(x, format_for(instruction, operand, x)) : EXIT_OK;
+    return said.wanted ? adopt_format(x, implied_format(use, operand, x)) : EXIT_OK;
 }
 
 exit_status operands_check_shapes(const array *a, const array *b, int64_t *batch) {

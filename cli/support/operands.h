@@ -2,6 +2,7 @@
 #ifndef SOFTMMA_OPERANDS_H
 #define SOFTMMA_OPERANDS_H
 
+#include "analysis/arithmetic_set.h"
 #include "array.h"
 #include "options.h"
 #include "stored.h"
@@ -17,11 +18,13 @@ typedef struct operand_options {
     bool bits, values, saturate;
 } operand_options;
 
-#define OPERAND_OPTIONS(target)                                                                    \
-    TEXT_OPTION("--type", "T", "round A and B to f16, bf16, xf32, fp8, bf8, i8, ...",              \
-                &(target)->type),                                                                  \
+#define TYPE_OPTIONS(help, target)                                                                 \
+    TEXT_OPTION("--type", "T", help, &(target)->type),                                             \
         TEXT_OPTION("--type-a", "T", "likewise, for A alone", &(target)->type_a),                  \
-        TEXT_OPTION("--type-b", "T", "likewise, for B alone", &(target)->type_b),                  \
+        TEXT_OPTION("--type-b", "T", "likewise, for B alone", &(target)->type_b)
+
+#define OPERAND_OPTIONS(target)                                                                    \
+    TYPE_OPTIONS("round A and B to f16, bf16, xf32, fp8, bf8, i8, ...", target),                   \
         CHOICE_OPTION("--input-rounding", "even|cut|away",                                         \
                       "how --type rounds: ties to even, toward 0, or ties away",                   \
                       &(target)->rounding),                                                        \
@@ -45,17 +48,33 @@ typedef struct operand_options {
  */
 exit_status find_format(const char *name, const char *arch, softmma_format *format);
 
+/* Likewise, where an arithmetic file may say so instead. */
+exit_status find_format_on(target where, const char *name, softmma_format *format);
+
+/* The name that the options give the type of SOFTMMA_A or SOFTMMA_B, or NULL. */
+const char *type_name(const operand_options *options, softmma_operand operand);
+
+/* The flags for rounding A and B. */
+uint32_t conversion_flags(const operand_options *options);
+
 /* Reads C. Floats keep their format, and so do bit patterns whose type the options give; other
  * integers are brought to `format`. Free the array even after a failure. */
 exit_status addend_read(array *x, const char *path, softmma_format format,
                         const operand_options *options);
 
-/* Reads SOFTMMA_A or SOFTMMA_B and gives it a format: the options' if they name one, else that
- * of `instruction` if it is not NULL, else the file's. `arch` says what fp8 and bf8 mean, and may
- * be NULL. Free the array even after a failure. */
+/* What A and B are read for. */
+typedef struct operand_use {
+    target where;                           /* says what fp8 and bf8 mean; may be all zero */
+    const softmma_instruction *instruction; /* if the user named one of the architecture's */
+    const char *arithmetic;                 /* likewise, one of the set's */
+    bool keeps_values; /* the caller converts them, so a type only settles bit patterns */
+} operand_use;
+
+/* Reads SOFTMMA_A or SOFTMMA_B and gives it a format: the options' if they name one, else that of
+ * the instruction or the only one of the arithmetics, else the file's. Free the array even after a
+ * failure. */
 exit_status operand_read(array *x, const char *path, softmma_operand operand,
-                         const operand_options *options, const char *arch,
-                         const softmma_instruction *instruction);
+                         const operand_options *options, const operand_use *use);
 
 /* Checks that A's columns are B's rows, and that they have one number of batches, which a single
  * matrix fits. `batch` gets that number, or ARRAY_NO_BATCH. */

@@ -2,7 +2,9 @@
 
 #include "src/spare_threads.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,8 +38,12 @@ exit_status read_integer(const cli_option *option, const char *text) {
 
 exit_status read_real(const cli_option *option, const char *text) {
     char *end;
-    *(optional_real *)option->target = (optional_real){true, strtod(text, &end)};
+    errno = 0;
+    double value = strtod(text, &end);
+    *(optional_real *)option->target = (optional_real){true, value};
     if (end == text || *end) return BAD_INPUT("%s takes a number, not '%s'", option->name, text);
+    if (errno == ERANGE && isinf(value))
+        return BAD_INPUT("%s is %s, which is beyond f64's range", option->name, text);
     return EXIT_OK;
 }
 

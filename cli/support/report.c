@@ -1,5 +1,6 @@
 #include "report.h"
 
+#include "analysis/assumption.h"
 #include "analysis/session.h"
 #include "progress.h"
 
@@ -53,7 +54,8 @@ void warn_if_assumed(const softmma_instruction *instruction) {
 
 void warn_of_evidence(const softmma_instruction *instruction, softmma_evidence evidence) {
     if (evidence != SOFTMMA_ASSUMED) return;
-    report("warning: the arithmetic of %s on %s is assumed%s, so the low bits are a guess",
+    report("warning: the arithmetic of %s on %s is assumed%s, so the low bits are a guess%s",
            instruction->name, instruction->arch->name,
-           instruction->evidence == SOFTMMA_ASSUMED ? "" : " with these options");
+           instruction->evidence == SOFTMMA_ASSUMED ? "" : " with these options",
+           assumption_of(instruction, "; ").words);
 }

@@ -117,11 +117,18 @@ exit_status settle_elements(array *x, const stated *said) {
 
 /* ---- Block scales ---- */
 
-exit_status settle_scales(array *x, bool bits, bool values) {
-    bool are_codes = x->kind == 'V' ||
-                     (x->bytes == 1 && x->kind != 'f' && (bits || (x->kind == 'u' && !values)));
-    if (!are_codes)
-        return array_convert_exactly(x, SOFTMMA_E8M0, "a scale is a power of two or a uint8 code");
+bool holds_codes(const array *x, bool bits, bool values) {
+    return x->kind == 'V' ||
+           (x->bytes == 1 && x->kind != 'f' && (bits || (x->kind == 'u' && !values)));
+}
+
+exit_status settle_scales(array *x, softmma_format format, bool bits, bool values) {
+    if (!holds_codes(x, bits, values))
+        return array_convert_exactly(x, format,
+                                     format == SOFTMMA_E8M0
+                                         ? "a scale is a power of two or a uint8 code"
+                                         : "round the scales first, and quantize by those");
+    if (format != SOFTMMA_E8M0) return array_reinterpret(x, format);
     uint64_t largest = 0;
     for (int64_t i = 0; i < array_count(x); i++)
         if (array_bits_at(x, i) > largest) largest = array_bits_at(x, i);

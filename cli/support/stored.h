@@ -19,7 +19,10 @@ typedef struct stated {
  * After it, the array can be converted by value. */
 exit_status settle_elements(array *x, const stated *said);
 
-/* Likewise for block scales, which it also brings to E8M0. */
-exit_status settle_scales(array *x, bool bits, bool values);
+/* Whether a file of block scales holds their bit patterns, not their values. */
+bool holds_codes(const array *x, bool bits, bool values);
+
+/* Settles block scales, and brings them to `format`. */
+exit_status settle_scales(array *x, softmma_format format, bool bits, bool values);
 
 #endif

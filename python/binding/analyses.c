@@ -6,31 +6,8 @@
 #include "analysis/identify.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { JSON, TEXT, HTML, FORMS };
-
-typedef struct text {
-    char *bytes;
-    size_t length;
-    bool lost_some;
-} text;
-
-/* open_memstream drops what it has no memory for, and says nothing. */
-static ssize_t append(void *cookie, const char *bytes, size_t count) {
-    text *t = cookie;
-    char *grown = t->lost_some ? NULL : realloc(t->bytes, t->length + count);
-    t->lost_some = !grown;
-    if (!grown) return 0;
-    memcpy(grown + t->length, bytes, count);
-    t->bytes = grown;
-    t->length += count;
-    return (ssize_t)count;
-}
-
-static PyObject *string_of(const text *t) {
-    return PyUnicode_FromStringAndSize(t->bytes, (Py_ssize_t)t->length);
-}
 
 /* One analysis, run without the GIL, and the streams that take its report. */
 typedef struct analysis {
@@ -74,6 +51,15 @@ static bool set_operands(softmma_gemm_desc *product, const array *a, const array
     return false;
 }
 
+/* A block of 0 is that of the product's arithmetic. */
+static bool set_scales(softmma_gemm_desc *p, const array *a_scale, const array *b_scale,
+                       int block) {
+    softmma_format format = (a_scale->view.obj ? a_scale : b_scale)->format;
+    int64_t blocks = ceil_div(p->k, block > 0 ? block : scale_block_of(p, format));
+    return set_optional(&p->a_scale, a_scale, "scale_a", p->m, blocks) &&
+           set_optional(&p->b_scale, b_scale, "scale_b", blocks, p->n);
+}
+
 /* For compare and identify, whose chains start from C. */
 static bool set_plain_product(analysis *x, const array *a, const array *b, const array *c,
                               bool were_rounded) {
@@ -87,23 +73,21 @@ static softmma_status begin(analysis *x) {
     x->session.progress_user = &x->call;
     long_call_begin(&x->call);
     for (int i = 0; i < FORMS; i++)
-        if (!(x->streams[i] =
-                  fopencookie(&x->texts[i], "w", (cookie_io_functions_t){.write = append})))
+        if (!(x->streams[i] = text_open(&x->texts[i])))
             return REFUSE(&x->session, SOFTMMA_NO_MEMORY, "out of memory for the report");
     return SOFTMMA_OK;
 }
 
 static PyObject *end(analysis *x, softmma_status status) {
     for (int i = 0; i < FORMS; i++)
-        if (x->streams[i] && (fclose(x->streams[i]) != 0 || x->texts[i].lost_some) &&
-            status == SOFTMMA_OK)
+        if (x->streams[i] && !text_close(&x->texts[i], x->streams[i]) && status == SOFTMMA_OK)
             status = REFUSE(&x->session, SOFTMMA_NO_MEMORY, "out of memory for the report");
     session_end(&x->session);
     PyObject *report = NULL;
     if (long_call_end(&x->call, SOFTMMA_OK))
         report = status == SOFTMMA_OK
-                     ? Py_BuildValue("NNN", string_of(&x->texts[JSON]), string_of(&x->texts[TEXT]),
-                                     string_of(&x->texts[HTML]))
+                     ? Py_BuildValue("NNN", text_string(&x->texts[JSON]),
+                                     text_string(&x->texts[TEXT]), text_string(&x->texts[HTML]))
                      : PyErr_Format(exception_for(status), "%s", session_error(&x->session));
     for (int i = 0; i < FORMS; i++)
         free(x->texts[i].bytes);
@@ -125,14 +109,10 @@ PyObject *core_explain(PyObject *Py_UNUSED(module), PyObject *arguments) {
     softmma_position at = {0};
     long long steps;
     if (!PyArg_ParseTuple(arguments, "O&O&(O&O&O&)(O&O&)i(LL)L", to_context, &x.session.context,
-                          to_arithmetic, p, array_to_read, &a, array_to_read, &b, array_to_read, &c,
+                          to_method, p, array_to_read, &a, array_to_read, &b, array_to_read, &c,
                           array_to_read, &a_scale, array_to_read, &b_scale, &p->d.format, &at.row,
                           &at.col, &steps) ||
-        !set_operands(p, &a, &b, &c))
-        return NULL;
-    int64_t blocks = ceil_div(p->k, SOFTMMA_SCALE_BLOCK);
-    if (!set_optional(&p->a_scale, &a_scale, "scale_a", p->m, blocks) ||
-        !set_optional(&p->b_scale, &b_scale, "scale_b", blocks, p->n))
+        !set_operands(p, &a, &b, &c) || !set_scales(p, &a_scale, &b_scale, 0))
         return NULL;
     return end(&x, run_explain(&x, at, steps));
 }
@@ -147,27 +127,49 @@ static softmma_status run_compare(analysis *x, const comparison_request *wanted)
     return SOFTMMA_OK;
 }
 
-PyObject *core_compare(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    analysis x = {.product = SOFTMMA_GEMM_DESC_INIT};
-    ARRAY a = {0}, b = {0}, c = {0};
-    PyObject *names;
-    const softmma_arch *archs[COMPARE_MAX_ARCHS];
-    comparison_request wanted = {.archs = archs};
-    if (!PyArg_ParseTuple(arguments, "O&i(O&O&O&)(zzz)IiO!", to_context, &x.session.context,
-                          &x.session.threads, array_to_read, &a, array_to_read, &b, array_to_read,
-                          &c, &wanted.type_a, &wanted.type_b, &wanted.output_type,
-                          &wanted.conversion, &x.product.accumulator, &PyTuple_Type, &names) ||
-        !set_plain_product(&x, &a, &b, &c, false))
-        return NULL;
-
-    wanted.product = x.product;
-    wanted.arch_count = (int)least(PyTuple_Size(names), COMPARE_MAX_ARCHS + 1);
-    for (int i = 0; i < least(wanted.arch_count, COMPARE_MAX_ARCHS); i++) {
+/* Each of these two counts one past the limit, for compare_archs to refuse. */
+static bool read_archs(const softmma_arch **archs, int *count, PyObject *names) {
+    *count = (int)least(PyTuple_Size(names), COMPARE_MAX_ARCHS + 1);
+    for (int i = 0; i < least(*count, COMPARE_MAX_ARCHS); i++) {
         const char *name;
         if (!PyArg_Parse(PyTuple_GetItem(names, i), "s", &name) ||
             !succeeded(softmma_arch_find(name, &archs[i])))
-            return NULL;
+            return false;
     }
+    return true;
+}
+
+static bool read_sets(arithmetic_set *sets, int *count, PyObject *pairs) {
+    *count = (int)least(PyTuple_Size(pairs), COMPARE_MAX_ARCHS + 1);
+    for (int i = 0; i < least(*count, COMPARE_MAX_ARCHS); i++) {
+        const arithmetic_set *set;
+        const char *expression;
+        if (!PyArg_ParseTuple(PyTuple_GetItem(pairs, i), "O&s", to_set, &set, &expression))
+            return false;
+        sets[i] = *set;
+        sets[i].expression = expression;
+    }
+    return true;
+}
+
+PyObject *core_compare(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    analysis x = {.product = SOFTMMA_GEMM_DESC_INIT};
+    ARRAY a = {0}, b = {0}, c = {0}, a_scale = {0}, b_scale = {0};
+    PyObject *names, *pairs;
+    const softmma_arch *archs[COMPARE_MAX_ARCHS];
+    arithmetic_set sets[COMPARE_MAX_ARCHS];
+    comparison_request wanted = {.archs = archs, .sets = sets};
+    if (!PyArg_ParseTuple(arguments, "O&i(O&O&O&)(O&O&)i(zzz)IiO!O!", to_context,
+                          &x.session.context, &x.session.threads, array_to_read, &a, array_to_read,
+                          &b, array_to_read, &c, array_to_read, &a_scale, array_to_read, &b_scale,
+                          &wanted.scale_block, &wanted.type_a, &wanted.type_b, &wanted.output_type,
+                          &wanted.conversion, &x.product.accumulator, &PyTuple_Type, &names,
+                          &PyTuple_Type, &pairs) ||
+        !set_plain_product(&x, &a, &b, &c, false) ||
+        !set_scales(&x.product, &a_scale, &b_scale, wanted.scale_block) ||
+        !read_archs(archs, &wanted.arch_count, names) || !read_sets(sets, &wanted.set_count, pairs))
+        return NULL;
+    wanted.product = x.product;
     return end(&x, run_compare(&x, &wanted));
 }
 

@@ -7,12 +7,30 @@
 #include <Python.h>
 #include <softmma/softmma.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 /* ---- analyses.c ---- */
 
 PyObject *core_explain(PyObject *module, PyObject *arguments);
 PyObject *core_compare(PyObject *module, PyObject *arguments);
 PyObject *core_identify(PyObject *module, PyObject *arguments);
+
+/* ---- arithmetics.c ---- */
+
+/* "O&" converters: to a pointer to the arithmetic_set that core_parse_arithmetics returned; and to
+ * a target, from that, an architecture's name or None. */
+int to_set(PyObject *argument, void *set);
+int to_target(PyObject *argument, void *where);
+
+PyObject *core_parse_arithmetics(PyObject *module, PyObject *arguments);
+PyObject *core_print_arithmetics(PyObject *module, PyObject *arguments);
+PyObject *core_split_arithmetics(PyObject *module, PyObject *arguments);
+PyObject *core_built_in_arithmetics(PyObject *module, PyObject *arguments);
+PyObject *core_find_format(PyObject *module, PyObject *arguments);
+PyObject *core_sole_formats(PyObject *module, PyObject *arguments);
+PyObject *core_choose_arithmetic(PyObject *module, PyObject *arguments);
+PyObject *core_scalings(PyObject *module, PyObject *arguments);
+PyObject *core_find_scaling(PyObject *module, PyObject *arguments);
 
 /* ---- arrays.c ---- */
 
@@ -72,9 +90,12 @@ PyObject *core_context(PyObject *module, PyObject *arguments);
 
 /* ---- catalogue.c ---- */
 
+/* Takes over `item`. If it is NULL or cannot be added, *list is dropped and becomes NULL. */
+void list_append(PyObject **list, PyObject *item);
+
 PyObject *core_architectures(PyObject *module, PyObject *unused);
 PyObject *core_find_arch(PyObject *module, PyObject *arguments);
-PyObject *core_find_format(PyObject *module, PyObject *arguments);
+PyObject *core_assumption(PyObject *module, PyObject *arguments);
 PyObject *core_find_instruction(PyObject *module, PyObject *arguments);
 PyObject *core_default_instruction(PyObject *module, PyObject *arguments);
 PyObject *core_layout(PyObject *module, PyObject *arguments);
@@ -85,9 +106,8 @@ PyObject *core_read_dlpack(PyObject *module, PyObject *capsule);
 
 /* ---- gemm.c ---- */
 
-/* An "O&" converter, from what _options.arithmetic returns. It fills part of a softmma_gemm_desc.
- */
-int to_arithmetic(PyObject *argument, void *desc);
+/* An "O&" converter, from what _options.method returns. It fills part of a softmma_gemm_desc. */
+int to_method(PyObject *argument, void *desc);
 
 PyObject *core_gemm(PyObject *module, PyObject *arguments);
 
@@ -99,5 +119,20 @@ PyObject *core_gspmm(PyObject *module, PyObject *arguments);
 PyObject *core_gsddmm(PyObject *module, PyObject *arguments);
 PyObject *core_edge_softmax(PyObject *module, PyObject *arguments);
 PyObject *core_relation_mm(PyObject *module, PyObject *arguments);
+
+/* ---- text.c ---- */
+
+/* Start from all zero, and free `bytes`. */
+typedef struct text {
+    char *bytes;
+    size_t length;
+    bool lost_some;
+} text;
+
+/* These two need no GIL, and fail only for want of memory. */
+FILE *text_open(text *t);
+bool text_close(text *t, FILE *file);
+
+PyObject *text_string(const text *t);
 
 #endif

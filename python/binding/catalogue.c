@@ -1,8 +1,9 @@
-/* Architectures, formats, instructions and layouts, as plain Python values. */
+/* Architectures, instructions and layouts, as plain Python values. */
 #include "binding.h"
 
-/* Takes over `item`. If it is NULL or cannot be added, *list is dropped and becomes NULL. */
-static void append(PyObject **list, PyObject *item) {
+#include "analysis/assumption.h"
+
+void list_append(PyObject **list, PyObject *item) {
     if (!item || PyList_Append(*list, item) < 0) Py_CLEAR(*list);
     Py_XDECREF(item);
 }
@@ -13,17 +14,19 @@ static const char *name_of(softmma_format format) {
 
 /* The fields of softmma.Instruction. */
 static PyObject *describe_instruction(const softmma_instruction *x) {
-    return Py_BuildValue("(ssiiiisssssNN)", x->arch->name, x->name, x->m, x->n, x->k, x->blocks,
-                         name_of(x->a), name_of(x->b), name_of(x->d),
-                         softmma_evidence_name(x->evidence), x->arithmetic,
-                         PyBool_FromLong(x->modifiers & SOFTMMA_HAS_INDEX),
-                         PyBool_FromLong(x->modifiers & SOFTMMA_HAS_SCALES));
+    return Py_BuildValue(
+        "(ssiiiisssssNNzziN)", x->arch->name, x->name, x->m, x->n, x->k, x->blocks, name_of(x->a),
+        name_of(x->b), name_of(x->d), softmma_evidence_name(x->evidence), x->arithmetic,
+        PyBool_FromLong(x->modifiers & SOFTMMA_HAS_INDEX),
+        PyBool_FromLong(x->modifiers & SOFTMMA_HAS_SCALES),
+        x->borrowed_from ? x->borrowed_from->name : NULL, x->scale ? name_of(x->scale) : NULL,
+        x->scale_block, PyBool_FromLong(x->has_layout));
 }
 
 static PyObject *describe_arch(const softmma_arch *arch) {
     PyObject *instructions = PyList_New(0);
     for (size_t i = 0; instructions && i < arch->instruction_count; i++)
-        append(&instructions, describe_instruction(arch->instructions[i]));
+        list_append(&instructions, describe_instruction(arch->instructions[i]));
     return Py_BuildValue("(sssiN)", arch->name, arch->family, arch->products, arch->wave,
                          instructions);
 }
@@ -31,7 +34,7 @@ static PyObject *describe_arch(const softmma_arch *arch) {
 PyObject *core_architectures(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(unused)) {
     PyObject *archs = PyList_New(0);
     for (size_t i = 0; archs && softmma_arch_at(i); i++)
-        append(&archs, describe_arch(softmma_arch_at(i)));
+        list_append(&archs, describe_arch(softmma_arch_at(i)));
     return archs;
 }
 
@@ -43,22 +46,23 @@ PyObject *core_find_arch(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return describe_arch(arch);
 }
 
-PyObject *core_find_format(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    const char *name, *arch;
-    softmma_format format;
-    if (!PyArg_ParseTuple(arguments, "sz", &name, &arch) ||
-        !succeeded(softmma_format_find(name, arch, &format)))
-        return NULL;
-    return Py_BuildValue("(si)", name_of(format), format);
-}
-
-PyObject *core_find_instruction(PyObject *Py_UNUSED(module), PyObject *arguments) {
+static const softmma_instruction *find_instruction(PyObject *arguments) {
     const char *arch, *name;
     const softmma_instruction *found;
     if (!PyArg_ParseTuple(arguments, "ss", &arch, &name) ||
         !succeeded(softmma_instruction_find(arch, name, &found)))
         return NULL;
-    return describe_instruction(found);
+    return found;
+}
+
+PyObject *core_find_instruction(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    const softmma_instruction *found = find_instruction(arguments);
+    return found ? describe_instruction(found) : NULL;
+}
+
+PyObject *core_assumption(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    const softmma_instruction *found = find_instruction(arguments);
+    return found ? PyUnicode_FromString(assumption_of(found, "; ").words) : NULL;
 }
 
 PyObject *core_default_instruction(PyObject *Py_UNUSED(module), PyObject *arguments) {
@@ -84,7 +88,7 @@ static PyObject *locate_all(const softmma_op *op, softmma_operand operand) {
                                    .block = index / layout->cols / layout->rows};
         softmma_location at;
         bool found = succeeded(softmma_op_locate(op, operand, element, copy, &at));
-        append(&places, found ? Py_BuildValue("(iii)", at.lane, at.reg, at.bit) : NULL);
+        list_append(&places, found ? Py_BuildValue("(iii)", at.lane, at.reg, at.bit) : NULL);
     }
     return places;
 }

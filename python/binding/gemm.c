@@ -1,6 +1,8 @@
 /* softmma_gemm over any number of broadcast batch axes, without copying an operand. */
 #include "binding.h"
 
+#include "analysis/scales.h"
+
 enum { A, B, C, D, A_SCALE, B_SCALE, OPERANDS };
 
 static const char *const names[OPERANDS] = {"a", "b", "c", "out", "scale_a", "scale_b"};
@@ -66,8 +68,9 @@ static bool make_plan(plan *p, softmma_gemm_desc *desc, const array *const x[OPE
     for (int i = 0; i < p->rank; i++)
         p->axes[i] = (axis){.count = extent(x[D], i)};
     int64_t m = desc->m = extent(x[D], ROWS), n = desc->n = extent(x[D], COLUMNS);
-    int64_t k = desc->k = extent(x[A], COLUMNS),
-            scales = (k + SOFTMMA_SCALE_BLOCK - 1) / SOFTMMA_SCALE_BLOCK;
+    int64_t k = desc->k = extent(x[A], COLUMNS);
+    softmma_format scale = x[x[A_SCALE]->view.obj ? A_SCALE : B_SCALE]->format;
+    int64_t scales = ceil_div(k, scale_block_of(desc, scale));
 
     const int64_t rows[OPERANDS] = {m, k, m, m, m, scales};
     const int64_t cols[OPERANDS] = {k, n, n, n, scales, n};
@@ -106,21 +109,30 @@ static softmma_status run(const softmma_context *context, softmma_gemm_desc *des
     return status;
 }
 
-int to_arithmetic(PyObject *argument, void *desc) {
+int to_method(PyObject *argument, void *desc) {
     softmma_gemm_desc *p = desc;
-    return PyArg_ParseTuple(argument, "(sziI)(dd)(iii)(LLii)", &p->arch, &p->instruction,
-                            &p->accumulator, &p->flags, &p->alpha, &p->beta, &p->k_order,
-                            &p->tile_m, &p->tile_k, &p->split_k, &p->slice_k, &p->reduction,
-                            &p->remainder_first);
+    target where;
+    Py_ssize_t chosen;
+    if (!PyArg_ParseTuple(argument, "(O&nziI)(dd)(iii)(LLii)", to_target, &where, &chosen,
+                          &p->instruction, &p->accumulator, &p->flags, &p->alpha, &p->beta,
+                          &p->k_order, &p->tile_m, &p->tile_k, &p->split_k, &p->slice_k,
+                          &p->reduction, &p->remainder_first))
+        return false;
+    p->arch = where.arch;
+    if (!where.set) return true;
+    if ((size_t)chosen >= where.set->count) return PyErr_BadArgument();
+    p->arithmetic = &where.set->at[chosen];
+    p->instruction = NULL;
+    return true;
 }
 
 PyObject *core_gemm(PyObject *Py_UNUSED(module), PyObject *arguments) {
     const softmma_context *context;
     softmma_gemm_desc desc = SOFTMMA_GEMM_DESC_INIT;
     ARRAY a = {0}, b = {0}, c = {0}, d = {0}, a_scale = {0}, b_scale = {0};
-    if (!PyArg_ParseTuple(arguments, "O&O&(O&O&O&)(O&O&)O&", to_context, &context, to_arithmetic,
-                          &desc, array_to_read, &a, array_to_read, &b, array_to_read, &c,
-                          array_to_read, &a_scale, array_to_read, &b_scale, array_to_write, &d))
+    if (!PyArg_ParseTuple(arguments, "O&O&(O&O&O&)(O&O&)O&", to_context, &context, to_method, &desc,
+                          array_to_read, &a, array_to_read, &b, array_to_read, &c, array_to_read,
+                          &a_scale, array_to_read, &b_scale, array_to_write, &d))
         return NULL;
     const array *const operands[OPERANDS] = {&a, &b, &c, &d, &a_scale, &b_scale};
     plan p;

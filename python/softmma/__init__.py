@@ -7,6 +7,7 @@ import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from ._arithmetic import Arithmetic
 from ._catalogue import (
     Architecture,
     Instruction,
@@ -27,6 +28,7 @@ from ._warnings import AssumedWarning, RangeWarning
 
 __all__ = [
     "Architecture",
+    "Arithmetic",
     "AssumedWarning",
     "Comparison",
     "Identification",

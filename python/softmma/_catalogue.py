@@ -30,6 +30,10 @@ class Instruction:
     arithmetic: str  # names the model
     sparse: bool
     scaled: bool
+    borrowed_from: str | None = None  # the architecture whose rule an assumed one is
+    scale: str | None = None  # the format of its block scales
+    scale_block: int = 0  # the k that share one
+    has_layout: bool = True
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import Array, ArrayLike, readable
-from ._formats import FORMATS, Format, FormatLike, find_format, format_of, has_format, operand
+from ._formats import Format, FormatLike, find_format, format_of, has_format, operand
 from ._warnings import RangeWarning, warn
 
 _SATURATE = 1
@@ -31,16 +31,6 @@ def read_sums(values: ArrayLike) -> Array:
         return array
     narrow = array.astype(np.int32)
     return narrow if np.array_equal(narrow, array) else array.astype(np.float64)
-
-
-def scale_operand(name: str, values: ArrayLike | None) -> tuple[Array, int] | None:
-    """Bytes are E8M0 codes; anything else holds the powers of two themselves."""
-    if values is None:
-        return None
-    array, e8m0 = readable(values), FORMATS["e8m0"]
-    if array.dtype in (np.uint8, e8m0.dtype):
-        return operand(array.view(e8m0.dtype))
-    return operand(exactly(array, e8m0, f"{name} must hold powers of two, or codes as uint8"))
 
 
 def exactly(array: Array, target: Format, complaint: str) -> Array:

@@ -5,27 +5,78 @@ from typing import Any, NewType, TypeAlias
 from numpy.typing import NDArray
 
 _Context = NewType("_Context", object)
+_Arithmetics = NewType("_Arithmetics", object)
+_Target: TypeAlias = str | _Arithmetics  # an architecture, or a set of arithmetics
 _Graph = NewType("_Graph", object)
 _Operand: TypeAlias = tuple[NDArray[Any], int] | None  # with its format
-_Instruction: TypeAlias = tuple[str, str, int, int, int, int, str, str, str, str, str, bool, bool]
+_Instruction: TypeAlias = tuple[
+    str,
+    str,
+    int,
+    int,
+    int,
+    int,
+    str,
+    str,
+    str,
+    str,
+    str,
+    bool,
+    bool,
+    str | None,
+    str | None,
+    int,
+    bool,
+]
 _Arch: TypeAlias = tuple[str, str, str, int, list[_Instruction]]
 _Shape: TypeAlias = tuple[int, ...]
 _Operands: TypeAlias = tuple[_Operand, _Operand, _Operand]  # A, B and C
-_Arithmetic: TypeAlias = tuple[
-    tuple[str, str | None, int, int],  # the architecture, instruction, accumulator and flags
+_Method: TypeAlias = tuple[
+    # The target, the place of the one chosen from a set, the instruction, accumulator and flags.
+    tuple[_Target, int, str | None, int, int],
     tuple[float, float],  # alpha and beta
     tuple[int, int, int],  # the k order and its tile
     tuple[int, int, int, int],  # the split of K
 ]
 
 version: str
+arithmetic_file_bytes: int
 
 class UnsupportedError(ValueError): ...
 
 def context(backend: str, threads: int, strict: bool, /) -> _Context: ...
 def architectures() -> list[_Arch]: ...
 def find_arch(name: str, /) -> _Arch: ...
-def find_format(name: str, arch: str | None, /) -> tuple[str, int]: ...
+def find_format(name: str, target: _Target | None, /) -> tuple[str, int]: ...
+def assumption(arch: str, instruction: str, /) -> str:
+    """What its assumed arithmetic rests on, after a semicolon; or nothing."""
+
+def parse_arithmetics(text: bytes, source: str, is_file: bool, /) -> _Arithmetics: ...
+def print_arithmetics(arithmetics: _Arithmetics, /) -> str: ...
+def split_arithmetics(arithmetics: _Arithmetics, /) -> list[str]: ...
+def built_in_arithmetics(
+    arch: str, instruction: str | None, a: int, b: int, accumulator: int, scale: int, /
+) -> str: ...
+def sole_formats(arithmetics: _Arithmetics, name: str | None, /) -> tuple[str | None, str | None]:
+    """Of A and of B, where there is only one."""
+
+def choose_arithmetic(
+    arithmetics: _Arithmetics,
+    name: str | None,
+    a: int,
+    b: int,
+    accumulator: int,
+    scale_and_block: tuple[int, int],
+    /,
+) -> tuple[int, str, str]:
+    """Its place, its name and its d."""
+
+def scalings(target: _Target | None, instruction: str | None, a: int, /) -> int:
+    """The kinds of block scales that it has, a bit for each. None is every architecture."""
+
+def find_scaling(offered: int, stated: int, held: int, k: int, blocks: int, /) -> tuple[str, int]:
+    """The format and the block."""
+
 def find_instruction(arch: str, name: str, /) -> _Instruction: ...
 def default_instruction(
     arch: str, a: int, b: int, accumulator: int, k_order_and_tile: tuple[int, int, int], /
@@ -44,7 +95,7 @@ def count_beyond(values: _Operand, format: int, flags: int, /) -> int:
 
 def gemm(
     context: _Context,
-    arithmetic: _Arithmetic,
+    method: _Method,
     operands: _Operands,
     scales: tuple[_Operand, _Operand],
     d: _Operand,
@@ -102,7 +153,7 @@ _Report: TypeAlias = tuple[str, str, str]  # as JSON, text and HTML
 
 def explain(
     context: _Context,
-    arithmetic: _Arithmetic,
+    method: _Method,
     operands: _Operands,
     scales: tuple[_Operand, _Operand],
     output: int,
@@ -114,10 +165,13 @@ def compare(
     context: _Context,
     threads: int,
     operands: _Operands,
+    scales: tuple[_Operand, _Operand],
+    scale_block: int,
     types: tuple[str | None, str | None, str | None],  # of A, B and D
     conversion_flags: int,
     accumulator: int,
     archs: tuple[str, ...],
+    arithmetics: tuple[tuple[_Arithmetics, str], ...],  # each with the expression that gives it
     /,
 ) -> _Report: ...
 def identify(

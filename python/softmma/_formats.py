@@ -13,6 +13,9 @@ from ._arrays import Array
 FormatLike: TypeAlias = str | type | np.dtype[Any]
 """A format's name ("bf16", "fp8"), or a NumPy type. A PyTorch type works too."""
 
+Target: TypeAlias = "_core._Target"
+"""What multiplies: an architecture's name, or the library's copy of an `Arithmetic`."""
+
 _DTYPES: dict[str, npt.DTypeLike] = {
     "f64": np.float64,
     "f32": np.float32,
@@ -49,7 +52,7 @@ _BY_DTYPE = {format.dtype: format for format in FORMATS.values() if format.name 
 _BY_DTYPE_NAME = {dtype.name: format for dtype, format in _BY_DTYPE.items()}
 
 
-def is_native(arch: str | None) -> bool:
+def is_native(arch: "Target | None") -> bool:
     return isinstance(arch, str) and arch.lower() == "native"
 
 
@@ -64,7 +67,7 @@ def format_of(dtype: np.dtype[Any]) -> Format:
 
 
 @lru_cache(maxsize=256)
-def find_format(format: FormatLike, arch: str | None = None) -> Format:
+def find_format(format: FormatLike, arch: "Target | None" = None) -> Format:
     """A string is never left to NumPy, for which "i8" and "f16" count bytes."""
     if type(format).__module__ == "torch":
         format = str(format).removeprefix("torch.")
@@ -82,7 +85,7 @@ def format_name(format: FormatLike | None) -> str | None:
     return find_format(format).name
 
 
-def format_number(format: FormatLike | None, arch: str | None = None) -> int:
+def format_number(format: FormatLike | None, arch: "Target | None" = None) -> int:
     """As the binding takes it; 0 stands for none."""
     return 0 if format is None else find_format(format, arch).number
 

@@ -5,18 +5,31 @@ from typing import TypeAlias
 import numpy as np
 
 from . import _catalogue, _core
+from ._arithmetic import ArithmeticLike, find_target
 from ._arrays import Array, ArrayLike, readable, writable
-from ._conversions import check_scalars, conversion_flags, read_c, rounded, scale_operand
-from ._formats import FORMATS, Format, FormatLike, accumulator_for, find_format, format_of, operand
-from ._options import arithmetic, context
+from ._conversions import check_scalars, conversion_flags, exactly, read_c, rounded
+from ._formats import (
+    FORMATS,
+    Format,
+    FormatLike,
+    Target,
+    accumulator_for,
+    find_format,
+    format_number,
+    format_of,
+    operand,
+)
+from ._options import context, method
+from ._scales import Scales, read_scales
 from ._warnings import warn_of_assumed
 
 
 def matmul(
     a: ArrayLike,
     b: ArrayLike,
-    arch: str,
+    arch: str | None = None,
     *,
+    arithmetic: ArithmeticLike | None = None,
     c: ArrayLike | None = None,
     alpha: float = 1.0,
     beta: float | None = None,
@@ -38,6 +51,7 @@ def matmul(
     remainder_first: int = 0,
     scale_a: ArrayLike | None = None,
     scale_b: ArrayLike | None = None,
+    scale_type: FormatLike | None = None,
     clamp: bool = False,
     fp16_ovfl: bool = False,
     backend: str = "cpu",
@@ -51,6 +65,7 @@ def matmul(
 
     Args:
         arch: An architecture ("gfx942"), a product ("MI300X"), or "native" for a plain BLAS.
+        arithmetic: In place of `arch`: an `Arithmetic`, or the path of an arithmetic file.
         c: Alone, the chains start from it. With `alpha` or `beta`, the result is
             `alpha * a @ b + beta * c`, and `beta` is 1 by default.
         type: Rounds `a` and `b` to this format first.
@@ -61,14 +76,17 @@ def matmul(
             they draw a `RangeWarning`.
         output_type: Rounds the result to this format.
         out: Receives the result, rounded to its own type. It may be `c`.
-        instruction: A mnemonic, in place of `default_instruction`'s choice.
+        instruction: A mnemonic, in place of `default_instruction`'s choice; or the name of one
+            of several arithmetics.
         accumulator: "f16" or "bf16", in place of f32.
         k_order: "rising", "rocwmma-2", "rocwmma-1.7" or "rocwmma-1.6".
         tile_m, tile_k: The fragment shape whose loop `k_order` follows.
         split_k, slice_k: Deals slices of k, each `slice_k` long, in turn to `split_k` chains.
         reduction: How those chains are added: "in-order", "tree", "rounded" or "in-place".
         remainder_first: A slice that is not whole tiles of this many k begins with the short one.
-        scale_a, scale_b: For each 32 of k, a power of two or its E8M0 code as uint8.
+        scale_a, scale_b: For each 32 of k, a power of two or its E8M0 code as uint8. For NVFP4,
+            a value of E4M3 for each 16.
+        scale_type: "e8m0" or "e4m3". NVFP4's codes as uint8 need it.
         clamp: Integers saturate instead of wrapping.
         fp16_ovfl: An f16 accumulator that overflows gives 65504.
         backend: "cpu", "reference" or "hip". All give the same bits.
@@ -76,10 +94,18 @@ def matmul(
         strict: Refuses an `assumed` instruction, instead of warning.
     """
     types = input_types(type, type_a, type_b)
-    (a, a_format), (b, b_format) = factors(a, b, types, arch, instruction, input_rounding, saturate)
+    target = find_target(arch, arithmetic)
+    (a, a_format), (b, b_format) = factors(
+        a, b, types, target, instruction, input_rounding, saturate
+    )
     shape = _product_shape(a.shape, b.shape)
-    chain_format = accumulator_format(arch, instruction, accumulator, a_format, b_format)
-    d_format = None if output_type is None else find_format(output_type, arch)
+    scales = read_scales(
+        scale_a, scale_b, scale_type, a.shape[-1], (target,), instruction, a_format.number
+    )
+    chosen, chain_format = choose_chain(
+        target, instruction, accumulator, a_format, b_format, scales
+    )
+    d_format = None if output_type is None else find_format(output_type, target)
 
     if alpha != 1 or beta:
         check_scalars(chain_format, alpha=alpha, beta=beta)
@@ -105,8 +131,9 @@ def matmul(
 
     assumed = _core.gemm(
         context(backend, threads, strict),
-        arithmetic(
-            arch,
+        method(
+            target,
+            chosen,
             start is not None,
             alpha=alpha,
             beta=beta,
@@ -123,10 +150,10 @@ def matmul(
             fp16_ovfl=fp16_ovfl,
         ),
         ((a, a_format.number), (b, b_format.number), None if start is None else operand(start)),
-        (scale_operand("scale_a", scale_a), scale_operand("scale_b", scale_b)),
+        scales.operands,
         (d, d_format.number),
     )
-    if assumed:
+    if assumed and arch:
         warn_of_assumed(assumed, arch)
     return result
 
@@ -151,38 +178,68 @@ def factors(
     a: ArrayLike,
     b: ArrayLike,
     types: Types,
-    arch: str | None,
+    target: "Target | None",
     instruction: str | None = None,
     rounding: str | None = None,
     saturate: bool = False,
 ) -> tuple[tuple[Array, Format], tuple[Array, Format]]:
     """A and B, each rounded to its type if it has one."""
     flags = conversion_flags(rounding, saturate)
-    takes_xf32 = arch and instruction and _catalogue.instruction(arch, instruction).a == "xf32"
-    if rounding not in (None, "even") and all(each is None for each in types) and not takes_xf32:
+    implied = _implied_formats(target, instruction)
+    if (
+        rounding not in (None, "even")
+        and all(each is None for each in types)
+        and "xf32" not in implied
+    ):
         raise ValueError("input_rounding needs a type to round to")
 
-    def factor(name: str, values: ArrayLike, wanted: FormatLike | None) -> tuple[Array, Format]:
+    def factor(
+        name: str, values: ArrayLike, wanted: FormatLike | None, own: str | None
+    ) -> tuple[Array, Format]:
         array = readable(values)
-        format = format_of(array.dtype) if wanted is None else find_format(wanted, arch)
+        format = format_of(array.dtype) if wanted is None else find_format(wanted, target)
         if array.dtype != format.dtype or format.name == "xf32":
             array = rounded(name, array, format, flags)
-        if takes_xf32 and format.name == "f32":
+        if own == "xf32" and format.name == "f32":
             format = FORMATS["xf32"]  # The instruction takes f32 words, and ignores their low bits.
             array = array if rounding is None else rounded(name, array, format, flags)
+        elif own and wanted is None and own != format.name:
+            format = FORMATS[own]
+            array = exactly(array, format, f"{own} cannot hold {name}; give a type to round it")
         return array, format
 
-    return factor("a", a, types[0]), factor("b", b, types[1])
+    return factor("a", a, types[0], implied[0]), factor("b", b, types[1], implied[1])
 
 
-def accumulator_format(
-    arch: str | None, instruction: str | None, named: FormatLike | None, a: Format, b: Format
-) -> Format:
-    if named is not None:
-        return find_format(named, arch)
-    if arch is not None and instruction is not None:
-        return FORMATS[_catalogue.instruction(arch, instruction).d]
-    return accumulator_for(a, b)
+def _implied_formats(target: "Target | None", instruction: str | None) -> tuple[str | None, ...]:
+    """Those of A and B that go without saying."""
+    if target is not None and not isinstance(target, str):
+        return _core.sole_formats(target, instruction)
+    if target and instruction and _catalogue.instruction(target, instruction).a == "xf32":
+        return "xf32", "xf32"
+    return None, None
+
+
+def choose_chain(
+    target: Target,
+    instruction: str | None,
+    accumulator: FormatLike | None,
+    a: Format,
+    b: Format,
+    scales: Scales,
+) -> tuple[int, Format]:
+    """The place among the target's arithmetics, if it has any, and the accumulator's format."""
+    if not isinstance(target, str):
+        asked = format_number(accumulator, target)
+        place, _, d = _core.choose_arithmetic(
+            target, instruction, a.number, b.number, asked, scales.kind
+        )
+        return place, FORMATS[d]
+    if accumulator is not None:
+        return 0, find_format(accumulator, target)
+    if instruction is not None:
+        return 0, FORMATS[_catalogue.instruction(target, instruction).d]
+    return 0, accumulator_for(a, b)
 
 
 def _destination(out: ArrayLike, shape: tuple[int, ...], format: Format | None) -> Array:

@@ -1,12 +1,14 @@
 """Telling a GPU's rounding from a bug."""
 
 import json
+import os
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from . import _core
+from ._arithmetic import Arithmetic, ArithmeticLike, as_arithmetic, find_target
 from ._arrays import Array, ArrayLike, readable
 from ._conversions import (
     check_scalars,
@@ -14,12 +16,20 @@ from ._conversions import (
     exactly,
     read_c,
     read_sums,
-    scale_operand,
     with_format,
 )
-from ._formats import FormatLike, find_format, format_name, format_number, operand
-from ._matmul import accumulator_format, factors, input_types
-from ._options import arithmetic, context
+from ._formats import (
+    FormatLike,
+    Target,
+    accumulator_for,
+    find_format,
+    format_name,
+    format_number,
+    operand,
+)
+from ._matmul import choose_chain, factors, input_types
+from ._options import context, method
+from ._scales import read_scales
 from ._warnings import RangeWarning, warn, warn_of_assumed
 
 
@@ -50,8 +60,9 @@ class Identification(Report):
 def explain(
     a: ArrayLike,
     b: ArrayLike,
-    arch: str,
+    arch: str | None = None,
     *,
+    arithmetic: ArithmeticLike | None = None,
     element: tuple[int, int] = (0, 0),
     steps: int = 8,
     c: ArrayLike | None = None,
@@ -63,6 +74,7 @@ def explain(
     output_type: FormatLike | None = None,
     scale_a: ArrayLike | None = None,
     scale_b: ArrayLike | None = None,
+    scale_type: FormatLike | None = None,
     strict: bool = False,
     **options: Any,
 ) -> Report:
@@ -76,17 +88,24 @@ def explain(
     if steps < 0:
         raise ValueError(f"steps is {steps}, but must not be negative")
     instruction, types = options.get("instruction"), input_types(type, type_a, type_b)
-    (a, a_format), (b, b_format) = factors(a, b, types, arch, instruction, input_rounding, saturate)
-    chains = accumulator_format(arch, instruction, options.get("accumulator"), a_format, b_format)
+    target = find_target(arch, arithmetic)
+    (a, a_format), (b, b_format) = factors(
+        a, b, types, target, instruction, input_rounding, saturate
+    )
+    scales = read_scales(
+        scale_a, scale_b, scale_type, _depth(a), (target,), instruction, a_format.number
+    )
+    accumulator = options.get("accumulator")
+    chosen, chains = choose_chain(target, instruction, accumulator, a_format, b_format, scales)
     check_scalars(chains, alpha=options.get("alpha"), beta=options.get("beta"))
     start = None if c is None else read_c(c, chains, saturate or options.get("beta") == 0)
     report = Report(
         _core.explain(
             context("cpu", 1, strict),
-            arithmetic(arch, c is not None, **options),
+            method(target, chosen, c is not None, **options),
             ((a, a_format.number), (b, b_format.number), _whole_c(start, a, b)),
-            (scale_operand("scale_a", scale_a), scale_operand("scale_b", scale_b)),
-            format_number(output_type, arch),
+            scales.operands,
+            format_number(output_type, target),
             element,
             steps,
         )
@@ -101,6 +120,7 @@ def compare(
     b: ArrayLike,
     arch: str | Iterable[str] = (),
     *,
+    arithmetic: ArithmeticLike | Iterable[ArithmeticLike] | None = None,
     c: ArrayLike | None = None,
     type: FormatLike | None = None,
     type_a: FormatLike | None = None,
@@ -108,6 +128,9 @@ def compare(
     saturate: bool = False,
     output_type: FormatLike | None = None,
     accumulator: FormatLike | None = None,
+    scale_a: ArrayLike | None = None,
+    scale_b: ArrayLike | None = None,
+    scale_type: FormatLike | None = None,
     threads: int = 0,
     strict: bool = False,
 ) -> Comparison:
@@ -115,6 +138,7 @@ def compare(
 
     Args:
         arch: A list of them, or one string with commas; by default, one for each arithmetic.
+        arithmetic: An `Arithmetic` or a file's path, or a list of them; beside `arch`, or alone.
         type: Each architecture rounds `a` and `b` to this; "fp8" and "bf8" are its own encodings.
         saturate: Inputs that are too large for their format become its largest value. Without it,
             they draw a `RangeWarning`, and the exact product keeps them as they were.
@@ -125,15 +149,24 @@ def compare(
         readable(values) if wanted is None else with_format(readable(values))
         for values, wanted in ((a, type_a), (b, type_b))
     )
+    sets = () if arithmetic is None else _with_expressions(arithmetic)
+    targets: list[Target | None] = [*names, *(each for each, _ in sets)]
+    a_format = format_number(
+        a.dtype if type_a is None else type_a, "sm_100"
+    )  # Scaled fp8 is OCP's.
+    scales = read_scales(scale_a, scale_b, scale_type, _depth(a), targets or [None], None, a_format)
     report = Comparison(
         _core.compare(
             context("cpu", threads, strict),
             threads,
             (operand(a), operand(b), _whole_c(None if c is None else read_sums(c), a, b)),
+            scales.operands,
+            scales.kind[1],
             (format_name(type_a), format_name(type_b), format_name(output_type)),
             conversion_flags(None, saturate),
             format_number(accumulator),
             names,
+            sets,
         )
     )
     for row in report["archs"]:
@@ -141,7 +174,7 @@ def compare(
             warn_of_assumed(row["instruction"], row["arch"])
         if row["overflowed_inputs"] and not saturate:
             lost = f"{row['overflowed_inputs']} inputs are beyond their format's range"
-            warn(f"on {row['arch']}, {lost}; scale them, or pass saturate=True", RangeWarning)
+            warn(f"on {row['name']}, {lost}; scale them, or pass saturate=True", RangeWarning)
     return report
 
 
@@ -174,7 +207,7 @@ def identify(
         d = exactly(d, format, f"d has values that {format.name} lacks, so that is not its type")
     types = input_types(type, type_a, type_b)
     (a, a_format), (b, b_format) = factors(a, b, types, arch, saturate=saturate)
-    chains = accumulator_format(arch, None, None, a_format, b_format)
+    chains = accumulator_for(a_format, b_format)
     start = None if c is None else read_c(c, chains, saturate)
     return Identification(
         _core.identify(
@@ -186,6 +219,24 @@ def identify(
             arch,
         )
     )
+
+
+def _with_expressions(
+    given: ArithmeticLike | Iterable[ArithmeticLike],
+) -> "tuple[tuple[_core._Arithmetics, str], ...]":
+    """Each comes with what a call to paste would pass for it."""
+    if isinstance(given, Arithmetic | str | os.PathLike):
+        named = [(given, "arithmetic")]
+    else:
+        named = [(each, f"arithmetic[{i}]") for i, each in enumerate(given)]
+    return tuple(
+        (as_arithmetic(each)._set, name if isinstance(each, Arithmetic) else repr(os.fspath(each)))
+        for each, name in named
+    )
+
+
+def _depth(a: Array) -> int:
+    return a.shape[-1] if a.ndim else 0
 
 
 def _whole_c(c: Array | None, a: Array, b: Array) -> tuple[Array, int] | None:

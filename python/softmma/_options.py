@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from . import _core
-from ._formats import FormatLike, format_number
+from ._formats import FormatLike, Target, format_number
 
 K_ORDERS = ("rising", "rocwmma-2", "rocwmma-1.7", "rocwmma-1.6")
 REDUCTIONS = ("in-order", "tree", "rounded", "in-place")
@@ -22,8 +22,9 @@ def choice(what: str, value: str, choices: Sequence[str]) -> int:
     return choices.index(value)
 
 
-def arithmetic(
-    arch: str,
+def method(
+    target: Target,
+    chosen: int,
     has_c: bool,
     /,
     *,
@@ -40,8 +41,11 @@ def arithmetic(
     remainder_first: int = 0,
     clamp: bool = False,
     fp16_ovfl: bool = False,
-) -> "_core._Arithmetic":
-    """The keywords of `matmul` that say how to multiply, as the binding takes them."""
+) -> "_core._Method":
+    """The keywords of `matmul` that say how to multiply, as the binding takes them.
+
+    `chosen` is a place among the target's arithmetics, if it has any.
+    """
     if beta and not has_c:
         raise ValueError("beta scales c, but there is no c")
     if beta is None and has_c and alpha != 1:
@@ -49,7 +53,7 @@ def arithmetic(
     accumulates = has_c and beta is None
     flags = _CLAMP * bool(clamp) | _FP16_OVFL * bool(fp16_ovfl) | _ACCUMULATE * accumulates
     return (
-        (arch, instruction, format_number(accumulator, arch), flags),
+        (target, chosen, instruction, format_number(accumulator, target), flags),
         (alpha, beta or 0.0),
         (choice("k order", k_order, K_ORDERS), tile_m, tile_k),
         (split_k, slice_k, choice("reduction", reduction, REDUCTIONS), remainder_first),

@@ -3,6 +3,8 @@
 import inspect
 import warnings
 
+from . import _core
+
 _LIBRARIES = ("softmma", "torch")
 
 
@@ -23,4 +25,4 @@ def warn(message: str, category: type[Warning]) -> None:
 
 def warn_of_assumed(instruction: str, arch: str) -> None:
     message = f"the low bits of this use of {instruction} on {arch} are assumed, not measured"
-    warn(message, AssumedWarning)
+    warn(message + _core.assumption(arch, instruction), AssumedWarning)

@@ -10,7 +10,18 @@ shell_environment = environment({
 })
 shell_environment.prepend('PATH', meson.project_build_root() / 'cli')
 
-foreach name : ['gemm', 'layout', 'npy', 'output', 'replay', 'stored', 'usage', 'vectors']
+foreach name : [
+  'arithmetic',
+  'gemm',
+  'layout',
+  'npy',
+  'output',
+  'replay',
+  'scales',
+  'stored',
+  'usage',
+  'vectors',
+]
   test(
     name,
     executable(name, name + '.c', dependencies: shell_dep),

@@ -106,7 +106,7 @@ START_TEST(assumed_arithmetic_is_named_once_or_refused) {
     BUILD("--offload-arch=gfx950 zero.hip");
     expect_output(shell("./program 2>&1"), 0,
                   "HIP (softmma): warning: the arithmetic of v_mfma_f32_16x16x4_f32 on gfx950 is "
-                  "assumed, so the low bits are a guess\n");
+                  "assumed, so the low bits are a guess; the rule is gfx942's\n");
     expect_exit(shell("SOFTMMA_STRICT=1 ./program"), ABORTED, "SOFTMMA_STRICT refuses it");
 }
 END_TEST

@@ -8,19 +8,18 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .._catalogue import Instruction, architecture, default_instruction, instruction
+from .._arithmetic import ArithmeticLike
 from .._conversions import conversion_flags
 from .._core import UnsupportedError
-from .._formats import find_format
 from .._matmul import matmul
 from .._options import choice
 from .._warnings import warn
+from ._chains import CHOOSING_OPTIONS, find_chains
 from ._report import Report
 from ._tensors import FORMATS, is_plain, to_array, to_tensor
 
-# The keywords of `matmul` that say how to multiply; the first ones bear on the instruction.
-_CHOOSING_OPTIONS = {"accumulator", "k_order", "tile_m", "tile_k"}
-_OPTIONS = _CHOOSING_OPTIONS | {
+# The keywords of `matmul` that say how to multiply.
+_OPTIONS = CHOOSING_OPTIONS | {
     *("instruction", "split_k", "slice_k", "reduction", "remainder_first", "fp16_ovfl"),
     *("input_rounding", "saturate", "backend", "threads", "strict"),
 }
@@ -31,30 +30,36 @@ class NotEmulatedWarning(UserWarning):
 
 
 class Block:
-    def __init__(self, arch: str, float32_as: str, options: dict[str, Any]) -> None:
+    def __init__(
+        self,
+        arch: str | None,
+        arithmetic: ArithmeticLike | None,
+        float32_as: str,
+        options: dict[str, Any],
+    ) -> None:
         for key in options:
             choice("option", key, sorted(_OPTIONS))
         conversion_flags(options.get("input_rounding"))
-        arch = architecture(arch).name
-        named = instruction(arch, options["instruction"]) if options.get("instruction") else None
-        if named and named.a == "xf32" and float32_as == "f32":
+        self._chains = chains = find_chains(arch, arithmetic, options)
+        if chains.named_format == "xf32" and float32_as == "f32":
             float32_as = "xf32"
         if float32_as != "f32":
-            default_instruction(arch, float32_as)  # What was asked for by name must exist.
+            chains.require(float32_as)  # What was asked for by name must exist.
 
-        self.report = Report(arch)
+        self.report = Report(chains.name)
         self.is_open = False
         self.products = 0
         self._options = dict(options)
         if options.get("input_rounding") is None:
-            self._options["input_rounding"] = _rounding_of_libraries(arch, float32_as)
+            self._options["input_rounding"] = chains.rounding_of_libraries(float32_as)
         self._formats = {**FORMATS, torch.float32: float32_as}
-        self._instructions: dict[torch.dtype, Instruction] = {}
+        self._takes_named: dict[torch.dtype, bool] = {}  # of the types that are emulated
         for dtype, format in self._formats.items():
             with suppress(UnsupportedError):
-                self._instructions[dtype] = _instruction_for(arch, format, named, options)
-        if not self._instructions or (named and named not in self._instructions.values()):
-            raise UnsupportedError(f"{arch} multiplies no type of PyTorch's with {options}")
+                self._takes_named[dtype] = chains.choose(format)
+        named_is_idle = options.get("instruction") and not any(self._takes_named.values())
+        if not self._takes_named or named_is_idle:
+            raise UnsupportedError(f"{chains.name} multiplies no type of PyTorch's with {options}")
 
     @contextmanager
     def opened(self) -> Iterator[None]:
@@ -67,19 +72,17 @@ class Block:
 
     def accepts(self, tensors: Sequence[Tensor]) -> bool:
         dtype = tensors[0].dtype
-        return dtype in self._instructions and all(
+        return dtype in self._takes_named and all(
             is_plain(each) and each.dtype == dtype for each in tensors
         )
 
     def multiply(self, a: Tensor, b: Tensor, **options: Any) -> Tensor:
         """By default, the result has the accumulator's type."""
-        chained = self._instructions[a.dtype]
-        self.report.instructions.add(chained)
+        format = self._formats[a.dtype]
+        chain = self._chains.use(format, self.report)
         self.products += 1
-        options = {**self._options, **options, "type": self._formats[a.dtype]}
-        if options.get("instruction"):
-            options["instruction"] = chained.name
-        return to_tensor(matmul(to_array(a), to_array(b), self.report.arch, **options))
+        options = {**self._options, **options, **chain, "type": format}
+        return to_tensor(matmul(to_array(a), to_array(b), **options))
 
     def leave(self, name: str, why: str) -> None:
         """Accounts for a product that PyTorch is about to compute."""
@@ -98,7 +101,7 @@ class Block:
         dtype = tensors[0].dtype
         if not all(map(is_plain, tensors)):
             return "its tensors are not all dense and on the CPU"
-        if dtype in self._instructions:
+        if dtype in self._takes_named:
             return "softmma does not take these arguments"
         if dtype not in self._formats:
             return f"softmma does not take {dtype}"
@@ -112,18 +115,3 @@ _blocks: ContextVar[tuple[Block, ...]] = ContextVar("softmma_blocks", default=()
 
 def current_block() -> Block | None:
     return next((each for each in reversed(_blocks.get()) if each.is_open), None)
-
-
-def _rounding_of_libraries(arch: str, float32_as: str) -> str:
-    """AMD's hand float32 to the xf32 instruction, which cuts it. cuBLAS rounds it first."""
-    is_amd = arch.startswith("gfx")
-    return "cut" if is_amd and find_format(float32_as, arch).name == "xf32" else "even"
-
-
-def _instruction_for(
-    arch: str, format: str, named: Instruction | None, options: dict[str, Any]
-) -> Instruction:
-    if named and named.a == find_format(format, arch).name:
-        return named
-    choosing = {key: options[key] for key in options.keys() & _CHOOSING_OPTIONS}
-    return default_instruction(arch, format, **choosing)

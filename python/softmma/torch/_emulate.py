@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from .._arithmetic import ArithmeticLike
 from ._block import Block
 from ._functions import Functions
 from ._operators import Operators
@@ -12,7 +13,13 @@ from ._report import Report
 
 
 @contextmanager
-def emulate(arch: str, *, float32_as: str = "f32", **options: Any) -> Iterator[Report]:
+def emulate(
+    arch: str | None = None,
+    *,
+    arithmetic: ArithmeticLike | None = None,
+    float32_as: str = "f32",
+    **options: Any,
+) -> Iterator[Report]:
     """Computes this thread's matrix products on CPU tensors as `arch` does, and counts them.
 
     That covers mm, addmm, bmm, baddbmm and attention, and so linear, matmul and einsum, forward
@@ -21,13 +28,14 @@ def emulate(arch: str, *, float32_as: str = "f32", **options: Any) -> Iterator[R
     Of nested blocks, the innermost alone acts.
 
     Args:
+        arithmetic: In place of `arch`: an `Arithmetic`, or the path of an arithmetic file.
         float32_as: The format that float32 factors are rounded to: "f32", "xf32", "bf16", ...
-            AMD's libraries cut them to xf32, and NVIDIA's round to even; `input_rounding`
-            overrides that.
+            AMD's libraries cut them to xf32, and NVIDIA's round to even, as an arithmetic
+            does; `input_rounding` overrides that.
         options: For `softmma.matmul`: `threads`, `strict`, `split_k`, `k_order`, ... An
             `instruction` serves the tensors of its own format.
     """
-    block = Block(arch, float32_as, options)
+    block = Block(arch, arithmetic, float32_as, options)
     with _modes_installed(), block.opened():
         yield block.report
 

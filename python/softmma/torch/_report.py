@@ -11,6 +11,8 @@ class Report:
     """Calls of PyTorch's operators inside `emulate`, by their names."""
 
     arch: str
+    """Or the word "arithmetic", if one was given."""
+
     emulated: Counter[str] = field(default_factory=Counter)
     """Matrix products that the emulator computed."""
 
@@ -23,8 +25,12 @@ class Report:
     instructions: set[Instruction] = field(default_factory=set)
     """Those that the emulated products chained."""
 
+    arithmetics: set[str] = field(default_factory=set)
+    """In place of those, the names of the given arithmetics that they chained."""
+
     def __str__(self) -> str:
         instructions = sorted(f"{each.name} ({each.evidence})" for each in self.instructions)
+        instructions += sorted(self.arithmetics)
         return (
             f"{self.arch}: {', '.join(instructions) or 'no instructions'}\n"
             f"  products emulated:        {_itemised(self.emulated)}\n"
