@@ -44,4 +44,5 @@ analysis_dep = declare_dependency(
   dependencies: analysis_dependencies,
 )
 
+subdir('fit')
 subdir('validation')

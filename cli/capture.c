@@ -1,5 +1,7 @@
 /* softmma capture: records a GPU's results as vector files. */
+#include "analysis/fit/probes.h"
 #include "analysis/validation/images.h"
+#include "capture_directed.h"
 #include "commands.h"
 #include "findings.h"
 #include "support/options.h"
@@ -11,6 +13,9 @@ enum { DEFAULT_CASES = 64, MAX_CASES = 10000 };
 
 /* Arithmetic that is already measured gets this many times fewer cases. */
 enum { MEASURED_SHARE = 8 };
+
+/* And types with little to settle get this many times fewer directed ones. */
+enum { MINOR_SHARE = 48 };
 
 /* Inputs on which published models disagree, and for which we hold no GPU's result. */
 static const struct question {
@@ -88,7 +93,38 @@ static exit_status ask(capture *c, const findings *file, const struct question *
     return EXIT_OK;
 }
 
-static exit_status capture_op(capture *c, findings *file, trial t, rng *r) {
+typedef struct destination {
+    capture *c;
+    const findings *file;
+} destination;
+
+static void write_directed(void *user, const vector_case *one, bool surprising) {
+    const destination *to = user;
+    write_case(to->c, to->file, one, surprising);
+}
+
+/* Integers, f32 and f64 have few constants. Mixed formats and saturation are likely to share theirs
+ * with the plain types, but a narrower format may well have an adder of its own. */
+static int64_t directed_count(const vector_header *header, int64_t cases) {
+    const softmma_op_desc *op = &header->op;
+    int64_t all = cases * PROBES_PER_CASE;
+    bool is_simple =
+        header->d == SOFTMMA_I32 || header->a == SOFTMMA_F32 || header->a == SOFTMMA_F64;
+    if (is_simple || op->flags || op->cbsz != op->blgp) return all / MINOR_SHARE;
+    return op->cbsz ? all / 2 : all;
+}
+
+static exit_status capture_directed(capture *c, findings *file, trial t, int64_t cases, rng *r) {
+    t.seed = rng_bits(r);
+    vector_write_comment(file->out.file, "directed");
+    exit_status status =
+        checked_in(&c->session, directed_run(&t, directed_count(&file->header, cases),
+                                             write_directed, &(destination){c, file}));
+    session_end(&c->session);
+    return status;
+}
+
+static exit_status capture_op(capture *c, findings *file, trial t, int64_t cases, rng *r) {
     fputc('\n', file->out.file);
     TRY(findings_begin(file, &t.op));
     const softmma_instruction *x = t.op.instruction;
@@ -105,7 +141,7 @@ static exit_status capture_op(capture *c, findings *file, trial t, rng *r) {
         session_end(&c->session);
         TRY(status);
     }
-    return EXIT_OK;
+    return capture_directed(c, file, t, cases, r);
 }
 
 /* The instruction without modifiers gets the cases, and its other types share as many again. */
@@ -117,11 +153,12 @@ static exit_status capture_types(capture *c, findings *file, const softmma_instr
 
     rng r = {instruction_seed((uint64_t)c->seed, x)};
     bool fewer = x->evidence == SOFTMMA_MEASURED && !c->instruction;
-    t.images = fewer ? (c->cases + MEASURED_SHARE - 1) / MEASURED_SHARE : c->cases;
-    TRY(capture_op(c, file, t, &r));
+    int64_t cases = fewer ? (c->cases + MEASURED_SHARE - 1) / MEASURED_SHARE : c->cases;
+    t.images = cases;
+    TRY(capture_op(c, file, t, cases, &r));
     if (others) t.images = (t.images + others - 1) / others;
     while (softmma_op_desc_next(&t.op))
-        if (only_chooses_types(&t.op)) TRY(capture_op(c, file, t, &r));
+        if (only_chooses_types(&t.op)) TRY(capture_op(c, file, t, cases, &r));
     return EXIT_OK;
 }
 
@@ -186,7 +223,8 @@ exit_status capture_command(int argc, char **argv) {
         "[-o FOLDER] [OPTIONS]",
         "Runs seeded inputs on the GPU, and writes its results as a vector file for each\n"
         "instruction. Those whose evidence is `assumed` or `published` come first and get\n"
-        "the most cases. Results that the model gets wrong are sought out and added.",
+        "the most cases. Results that the model gets wrong are sought out and added, and\n"
+        "directed inputs let `softmma fit` tell the card's constants apart.",
         options};
     arguments rest;
     TRY(parse_arguments(&syntax, argc, argv, &rest));

@@ -4,6 +4,7 @@ cli_sources = files(
   'analysed.c',
   'arithmetic.c',
   'capture.c',
+  'capture_directed.c',
   'compare.c',
   'demo.c',
   'exec.c',
@@ -21,7 +22,7 @@ cli_sources = files(
   'validate.c',
 )
 cli_args = []
-cli_dependencies = [analysis_dep, support_dep, dl, validation_dep]
+cli_dependencies = [analysis_dep, support_dep, dl, fit_dep, validation_dep]
 
 softmma_cli = executable(
   'softmma',
