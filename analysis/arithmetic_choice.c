@@ -87,7 +87,8 @@ static bool is_new_offer(const arithmetic_set *set, const softmma_arithmetic *x,
 static softmma_status refuse(session *s, const arithmetic_set *set, const wish *w) {
     char kind[KIND_BYTES], kinds[KINDS_BYTES] = "";
     int used = 0, left_out = 0;
-    for (const softmma_arithmetic *x = set->at; x < set->at + set->count; x++) {
+    for (size_t i = 0; i < set->count; i++) {
+        const softmma_arithmetic *x = &set->at[i];
         if (!is_new_offer(set, x, w)) continue;
         describe(kind, x->a, x->b, x->d, (scaling){x->scale, x->scale_block});
         if (used + 2 * KIND_BYTES > KINDS_BYTES)
@@ -110,7 +111,8 @@ static softmma_status choose(session *s, const softmma_arithmetic **chosen,
                              const arithmetic_set *set, const wish *w) {
     merits best = {0};
     *chosen = NULL;
-    for (const softmma_arithmetic *x = set->at; x < set->at + set->count; x++) {
+    for (size_t i = 0; i < set->count; i++) {
+        const softmma_arithmetic *x = &set->at[i];
         if (!serves(x, w)) continue;
         merits own = merits_of(x, w);
         if (*chosen && memcmp(own.of, best.of, MERITS) <= 0) continue;

@@ -268,6 +268,7 @@ static softmma_status write_command(session *s, const comparison *c, arch_result
                                     const fitted *x) {
     bool recodes = x->a.own != x->a.type || x->b.own != x->b.type;
     if (recodes && r->inputs.rounded) return SOFTMMA_OK;
+    if (r->arithmetic && cuts_inputs(&x->product)) return SOFTMMA_OK;
     ATTEMPT(recipe_arithmetic_command(s, &r->worst_command, &x->product, r->where.set, &r->worst));
     if (!r->worst_command || s->operands || !c->saturates) return SOFTMMA_OK;
     return add_saturation(s, &r->worst_command);

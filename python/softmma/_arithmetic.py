@@ -151,7 +151,7 @@ def _word_for(key: str, value: Constant | FormatLike | None) -> str | None:
         return "yes" if value else "no"
     if hasattr(value, "__index__") and not isinstance(value, type):
         return format(value, "x" if _is_in_hexadecimal(key) else "d")
-    word = format_name(value)
+    word = str(value) if key == "name" else format_name(value)
     if word is not None and ("#" in word or "\n" in word):
         raise ValueError(f"{key} cannot be {word!r}")
     return word
