@@ -14,9 +14,6 @@ enum { DEFAULT_CASES = 64, MAX_CASES = 10000 };
 /* Arithmetic that is already measured gets this many times fewer cases. */
 enum { MEASURED_SHARE = 8 };
 
-/* And types with little to settle get this many times fewer directed ones. */
-enum { MINOR_SHARE = 48 };
-
 /* Inputs on which published models disagree, and for which we hold no GPU's result. */
 static const struct question {
     const char *arch, *instruction, *text;
@@ -103,22 +100,24 @@ static void write_directed(void *user, const vector_case *one, bool surprising) 
     write_case(to->c, to->file, one, surprising);
 }
 
-/* Integers, f32 and f64 have few constants. Mixed formats and saturation are likely to share theirs
- * with the plain types, but a narrower format may well have an adder of its own. */
-static int64_t directed_count(const vector_header *header, int64_t cases) {
+/* A fit pools the cases that agree. So what is likely to share its constants with a plain dense
+ * instruction gets few, unless it is named. A narrower format may well have an adder of its own. */
+static int64_t directed_count(const capture *c, const vector_header *header, int64_t cases) {
     const softmma_op_desc *op = &header->op;
-    int64_t all = cases * PROBES_PER_CASE;
-    bool is_simple =
-        header->d == SOFTMMA_I32 || header->a == SOFTMMA_F32 || header->a == SOFTMMA_F64;
-    if (is_simple || op->flags || op->cbsz != op->blgp) return all / MINOR_SHARE;
-    return op->cbsz ? all / 2 : all;
+    const softmma_instruction *x = op->instruction;
+    if (op->flags || op->neg || op->cbsz != op->blgp) return cases;
+    int64_t all = probes_for(&(softmma_arithmetic){.a = header->a, .d = header->d}, cases);
+    bool is_variant =
+        x->modifiers & SOFTMMA_HAS_INDEX || (x->blocks > 1 && x->m > 1) || x->a != x->b;
+    if (is_variant && !c->instruction) return all / 8;
+    return op->cbsz ? all / 4 : all;
 }
 
 static exit_status capture_directed(capture *c, findings *file, trial t, int64_t cases, rng *r) {
     t.seed = rng_bits(r);
     vector_write_comment(file->out.file, "directed");
     exit_status status =
-        checked_in(&c->session, directed_run(&t, directed_count(&file->header, cases),
+        checked_in(&c->session, directed_run(&t, directed_count(c, &file->header, cases),
                                              write_directed, &(destination){c, file}));
     session_end(&c->session);
     return status;

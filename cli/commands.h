@@ -12,6 +12,7 @@ command_function compare_command;
 command_function demo_command;
 command_function exec_command;
 command_function explain_command;
+command_function fit_command;
 command_function gemm_command;
 command_function identify_command;
 command_function layout_command;

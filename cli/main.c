@@ -25,6 +25,7 @@ static const struct command {
     {"exec", exec_command, "run a rocBLAS or hipSPARSELt program on the CPU"},
     {"validate", validate_command, "test a GPU against the model, or any backend against another"},
     {"capture", capture_command, "record a GPU's results as vector files"},
+    {"fit", fit_command, "find the arithmetic that explains vector files"},
 };
 
 enum { COMMANDS = sizeof commands / sizeof commands[0] };

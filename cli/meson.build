@@ -10,6 +10,8 @@ cli_sources = files(
   'exec.c',
   'explain.c',
   'findings.c',
+  'fit.c',
+  'fit_report.c',
   'gemm.c',
   'identify.c',
   'layout.c',

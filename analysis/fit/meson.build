@@ -1,6 +1,17 @@
 # The inference of an arithmetic from captured cases, and the inputs that a capture needs for it.
 fit_sources = files(
+  'builtins.c',
+  'cases.c',
+  'climb.c',
+  'constants.c',
+  'file.c',
+  'fit.c',
+  'judge.c',
+  'open.c',
   'probes.c',
+  'quick.c',
+  'search.c',
+  'words.c',
 )
 
 fit_dep = declare_dependency(

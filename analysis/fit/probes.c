@@ -17,6 +17,7 @@ typedef struct term {
     int gap;
     significand bits; /* OPPOSITE cancels the term before */
     bool is_c, negative;
+    bool is_inexact; /* an opposite that leaves a little */
 } term;
 
 typedef struct sketch {
@@ -111,7 +112,8 @@ static uint64_t negated(softmma_format format, uint64_t bits) {
 /* Near the latest, at any scale of nearness, so as to fall in its part, its step or neither. */
 static int take_place(prober *p) {
     int products = p->shape->products, reach = 2 << between(p, 0, ilogb(products));
-    int place = (p->last ^ between(p, 1, reach - 1)) % products;
+    if (one_in(p, 3)) reach = 2;
+    int place = p->taken[p->last] ? (p->last ^ between(p, 1, reach - 1)) % products : p->last;
     for (int tries = 0; p->taken[place] && tries < products; tries++)
         place = (place + 1) % products;
     p->taken[place] = true;
@@ -157,16 +159,25 @@ static double product_at(const prober *p, int place) {
            softmma_decode(p->shape->b, p->one->b[place]) * scales_at(p, place);
 }
 
-static void put_opposite(prober *p, bool is_c) {
+/* With one bit of its fraction changed. */
+static uint64_t nudged(const prober *p, softmma_format format, uint64_t bits) {
+    const softmma_format_info *info = softmma_format_describe(format);
+    int below_exponent = info->bits - 1 - info->exponent_bits;
+    return bits ^ (uint64_t)1 << (below_exponent - between(p, 1, info->fraction_bits));
+}
+
+static void put_opposite(prober *p, const term *t) {
     const softmma_arithmetic *shape = p->shape;
     vector_case *one = p->one;
     int from = p->last;
-    if (is_c) {
+    if (t->is_c) {
         one->c = softmma_encode(shape->d, -product_at(p, from), SOFTMMA_SATURATE);
+        if (t->is_inexact) one->c = nudged(p, shape->d, one->c);
         return;
     }
     int to = take_place(p);
     one->a[to] = negated(shape->a, one->a[from]);
+    if (t->is_inexact) one->a[to] = nudged(p, shape->a, one->a[to]);
     one->b[to] = one->b[from];
     if (!shape->scale) return;
     one->scale_a[to / shape->scale_block] = one->scale_a[from / shape->scale_block];
@@ -220,7 +231,21 @@ static void sketch_tie(const prober *p, sketch *s) {
     bool is_c = add(p, s, 0, ONE, 2)->is_c;
     if (is_c) s->terms[0].bits = any_kind(p);
     add(p, s, half, ONE, 3);
-    if (!one_in(p, 8)) add(p, s, half + between(p, 1, half < 40 ? 50 - half : 60), any_kind(p), 2);
+    if (one_in(p, 12)) return;
+    int gap = half + between(p, 1, one_in(p, 2) ? 12 : WIDEST_GRID - 2 - half % 48);
+    const term *small = add(p, s, gap, any_kind(p), 2);
+
+    /* Small terms that cancel exactly do not, once each is floored. */
+    if (!small->is_c && one_in(p, 3))
+        add(p, s, gap, OPPOSITE, 3)->is_inexact = one_in(p, 2);
+    else if (one_in(p, 3))
+        add(p, s, gap + between(p, 0, 1), any_kind(p), 3);
+}
+
+/* Large terms may leave what no product could be, such as a subnormal. */
+static void sketch_remainder(const prober *p, sketch *s) {
+    add(p, s, 0, any_kind(p), 0);
+    add(p, s, 0, OPPOSITE, 2)->is_inexact = true;
 }
 
 /* The same at a result's least value, where only the finest grid stands in the way. */
@@ -248,14 +273,16 @@ static span room_for(const prober *p, const sketch *s, bool with_subnormals) {
     return room;
 }
 
-typedef enum region { INSIDE, UNDERFLOW, OVERFLOW, ANYWHERE } region;
+typedef enum region { INSIDE, LOW, UNDERFLOW, OVERFLOW, ANYWHERE } region;
 
 static span region_for(const prober *p, const sketch *s, region where) {
     span normal = span_of(p->shape->d, false), all = span_of(p->shape->d, true);
     int gap = s->terms[s->count - 1].gap;
     if (where == OVERFLOW) return (span){normal.most - 1, normal.most + 2};
     if (where == UNDERFLOW && one_in(p, 3)) return (span){all.least - 1, all.least};
+    if (where == UNDERFLOW && one_in(p, 2)) return (span){normal.least - 1, normal.least + 2};
     if (where == UNDERFLOW) return (span){all.least - 2, normal.least + 1 + one_in(p, 2) * gap};
+    if (where == LOW) return (span){all.least, overlap(room_for(p, s, false), normal).least + 12};
     if (where == ANYWHERE) return (span){all.least - WIDEST_GRID, all.most + WIDEST_GRID};
 
     /* High enough to be clear of any least unit, if that can be. */
@@ -279,7 +306,7 @@ static void put_sketch(prober *p, sketcher *draw, region where) {
     int top = between(p, room.least, room.most);
     for (const term *t = s.terms; t < s.terms + s.count; t++)
         if (t->bits == OPPOSITE)
-            put_opposite(p, t->is_c);
+            put_opposite(p, t);
         else if (t->is_c)
             p->one->c = draw_value(p, p->shape->d, t->bits, top - t->gap, t->negative);
         else
@@ -293,6 +320,7 @@ static void put_crowd(prober *p) {
     const softmma_arithmetic *shape = p->shape;
     span room = overlap(products_span(shape, false), span_of(shape->d, false));
     int top = room.most - between(p, 0, room.most < 12 ? room.most : 12);
+    if (one_in(p, 3)) top = between(p, room.least, one_in(p, 2) ? room.least + 4 : room.most);
     int spread = one_in(p, 2) ? between(p, 0, 3) : between(p, 0, WIDEST_GRID);
     int count = shape->products >> between(p, 0, ilogb(shape->products));
     bool negative = one_in(p, 2), mixed = one_in(p, 2);
@@ -355,25 +383,70 @@ static void put_integers(prober *p) {
     p->one->c = (uint32_t)(one_in(p, 2) ? INT32_MAX - room : INT32_MIN + room);
 }
 
+/* Products that are zero, or that flushing would make so, count by their signs in some adders. */
+static void put_background(prober *p) {
+    const softmma_arithmetic *shape = p->shape;
+    span tiny = span_of(shape->a, true);
+    int odds = 1 << between(p, 0, 3);
+    for (int k = 0; k < shape->products; k++) {
+        if (p->taken[k] || !one_in(p, odds)) continue;
+        bool is_zero = one_in(p, 2), negative = one_in(p, 2);
+        p->one->a[k] = is_zero ? softmma_encode(shape->a, negative ? -0.0 : 0.0, 0)
+                               : draw_value(p, shape->a, ONE, tiny.least, negative);
+        p->one->b[k] = softmma_encode(shape->b, one_in(p, 2) ? -0.0 : 0.0, 0);
+    }
+}
+
+/* A run of products from a random class, and a c from another. Being few, they seldom overflow. */
+static void put_run(prober *p) {
+    static const input_class kinds[] = {INPUT_WIDE,      INPUT_WIDE,         INPUT_TIES,
+                                        INPUT_SUBNORMAL, INPUT_CANCELLATION, INPUT_RANDOM_BITS,
+                                        INPUT_NORMAL,    INPUT_ZEROS};
+    int products = p->shape->products, run = products >> between(p, 0, ilogb(products));
+    class_draw(p->r, p->shape, kinds[between(p, 0, 6)], p->one);
+    if (one_in(p, 2)) p->one->c = input_draw(p->r, p->shape->d, kinds[between(p, 0, 7)]);
+    if (one_in(p, 2)) return;
+    for (int k = 0; k < products; k++)
+        if (k / run != p->last / run) p->one->a[k] = p->one->b[k] = 0;
+}
+
 static void put_floats(prober *p) {
+    /* Their shares, and those of the four below, make 125. */
     static const struct {
-        int share; /* of a hundred */
+        int share;
         sketcher *draw;
         region where;
-    } sketches[] = {{4, sketch_alone, ANYWHERE},        {3, sketch_alone, UNDERFLOW},
-                    {1, sketch_alone, OVERFLOW},        {10, sketch_gap, INSIDE},
-                    {3, sketch_gap, UNDERFLOW},         {1, sketch_gap, OVERFLOW},
-                    {20, sketch_cancellation, INSIDE},  {2, sketch_cancellation, UNDERFLOW},
-                    {1, sketch_cancellation, OVERFLOW}, {2, sketch_cancellation, ANYWHERE},
-                    {18, sketch_tie, INSIDE},           {5, sketch_neighbours, UNDERFLOW},
-                    {13, sketch_far_c, INSIDE}};
-    int lot = between(p, 0, 99);
-    for (size_t i = 0; i < sizeof sketches / sizeof *sketches; i++)
-        if ((lot -= sketches[i].share) < 0) {
-            put_sketch(p, sketches[i].draw, sketches[i].where);
-            return;
-        }
-    (lot < 2 ? put_zeros : lot < 5 ? put_specials : put_crowd)(p);
+    } sketches[] = {{3, sketch_alone, ANYWHERE},
+                    {3, sketch_alone, UNDERFLOW},
+                    {1, sketch_alone, OVERFLOW},
+                    {10, sketch_gap, INSIDE},
+                    {2, sketch_gap, LOW},
+                    {4, sketch_gap, UNDERFLOW},
+                    {1, sketch_gap, OVERFLOW},
+                    {12, sketch_cancellation, INSIDE},
+                    {2, sketch_cancellation, UNDERFLOW},
+                    {1, sketch_cancellation, OVERFLOW},
+                    {2, sketch_cancellation, ANYWHERE},
+                    {2, sketch_remainder, LOW},
+                    {2, sketch_remainder, UNDERFLOW},
+                    {19, sketch_tie, INSIDE},
+                    {3, sketch_tie, LOW},
+                    {4, sketch_neighbours, UNDERFLOW},
+                    {11, sketch_far_c, INSIDE}};
+    int lot = between(p, 0, 124);
+    for (size_t i = 0; i < sizeof sketches / sizeof *sketches; i++) {
+        if ((lot -= sketches[i].share) >= 0) continue;
+        put_sketch(p, sketches[i].draw, sketches[i].where);
+        if (!p->one->c && one_in(p, 3)) p->one->c = softmma_encode(p->shape->d, -0.0, 0);
+        if (one_in(p, 6)) put_background(p);
+        return;
+    }
+    (lot < 2 ? put_zeros : lot < 5 ? put_specials : lot < 21 ? put_crowd : put_run)(p);
+}
+
+int64_t probes_for(const softmma_arithmetic *shape, int64_t cases) {
+    bool is_simple = shape->d == SOFTMMA_I32 || shape->a == SOFTMMA_F32 || shape->a == SOFTMMA_F64;
+    return cases * (is_simple ? 4 : 96);
 }
 
 void probe_draw(rng *r, const softmma_arithmetic *shape, vector_case *one) {
@@ -383,8 +456,8 @@ void probe_draw(rng *r, const softmma_arithmetic *shape, vector_case *one) {
         one->scale_a[s] = one->scale_b[s] = softmma_encode(shape->scale, 1, 0);
 
     /* The first step meets c as it is, and no later one disturbs the last. */
-    int end = between(&p, 0, 2);
-    p.last = end == 0 ? 0 : end == 1 ? shape->products - 1 : between(&p, 0, shape->products - 1);
+    int end = between(&p, 0, 4);
+    p.last = end < 2 ? 0 : end < 4 ? shape->products - 1 : between(&p, 0, shape->products - 1);
     (shape->d == SOFTMMA_I32 ? put_integers : put_floats)(&p);
 }
 

@@ -5,8 +5,9 @@
 #include "analysis/case.h"
 #include "analysis/inputs.h"
 
-/* A capture has this many directed cases for each case of a random class. */
-enum { PROBES_PER_CASE = 48 };
+/* How many go with `cases` of each random class. Integers, f32 and f64 have few constants, and
+ * get few. */
+int64_t probes_for(const softmma_arithmetic *shape, int64_t cases);
 
 /* Both draw all of a case but d, for the formats, scales and number of products of `shape`. Nothing
  * else of it is read. */

@@ -14,3 +14,17 @@ foreach name : ['compare', 'explain', 'identify']
     timeout: 300,
   )
 endforeach
+
+fit_trial_dep = declare_dependency(sources: 'fit_trial.c', dependencies: [fit_dep, shell_dep])
+
+test(
+  'fit',
+  executable('fit', 'fit.c', dependencies: fit_trial_dep),
+  depends: softmma_cli,
+  env: shell_environment,
+  suite: 'analysis',
+  timeout: 300,
+)
+
+# It takes minutes, so it is run by name.
+executable('fit_rates', 'fit_rates.c', dependencies: fit_trial_dep)

@@ -34,7 +34,7 @@ START_TEST(assumed_modes_are_not_counted_as_measured) {
     expect_in(SUCCEEDS(AS_IF_REAL("gfx942") "softmma capture --cases 1 --instruction "
                                             "v_mfma_f32_16x16x16_f16 | tr -s ' '")
                   .out,
-              "f16 measured 57 cases, 0 unlike the model\n in assumed modes assumed 10 cases");
+              "f16 measured 105 cases, 0 unlike the model\n in assumed modes assumed 10 cases");
 }
 END_TEST
 
@@ -185,7 +185,7 @@ START_TEST(a_capture_replays) {
 
     SUCCEEDS(AS_IF_REAL("gfx950") "softmma capture --cases 1 -o scaled "
                                   "--instruction v_mfma_scale_f32_16x16x128_f8f6f4");
-    expect_output(shell("softmma replay scaled"), 0, "639 passed, 0 failed\n");
+    expect_output(shell("softmma replay scaled"), 0, "687 passed, 0 failed\n");
 }
 END_TEST
 
