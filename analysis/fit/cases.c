@@ -64,7 +64,7 @@ softmma_status fit_input_begin(session *s, fit_input *input, const softmma_op_de
     char *kept;
     ALLOCATE(s, source, 1);
     ALLOCATE(s, kept, (int64_t)strlen(path) + 1);
-    *source = (fit_source){.op = *op, .path = memcpy(kept, path, strlen(path))};
+    *source = (fit_source){.op = *op, .path = memcpy(kept, path, strlen(path) + 1)};
     input->source = source;
     return find_kind(s, input, op, &source->kind);
 }

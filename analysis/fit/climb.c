@@ -39,7 +39,8 @@ static void try_arithmetic(climber *c, const softmma_arithmetic *y, bool sideway
     int64_t rise = 0, squares = 0;
     for (int i = 0; i < c->count; i++) {
         if (i >= c->misses && rise >= sideways) {
-            if (i > c->misses) swap(&c->sample[i - 1], &c->sample[(i - 1 + c->misses) / 2]);
+            /* The case that refuted it may well refute the next. */
+            if (i > c->misses) swap(&c->sample[i - 1], &c->sample[c->misses + (i - c->misses) / 4]);
             return;
         }
         if (i >= LEAST_RACE && rise > 0 && rise * rise > 4 * squares) return;

@@ -102,8 +102,8 @@ static void find_range(inquiry *q, int own, int values) {
             int middle = (inside + outside) / 2;
             *(value_fits(q, middle) ? &inside : &outside) = middle;
         }
-        for (int number = own; number != outside; number += way)
-            q->fits[number] = true;
+        for (int number = 0; number < values; number++)
+            q->fits[number] |= (number - own) * (number - inside) <= 0;
     }
 }
 

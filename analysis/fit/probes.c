@@ -24,6 +24,7 @@ typedef struct sketch {
     term terms[MAX_TERMS];
     int count;
     bool has_c;
+    bool is_close; /* its products are neighbours */
 } sketch;
 
 typedef struct span {
@@ -36,6 +37,7 @@ typedef struct prober {
     vector_case *one;
     bool block_is_scaled[VECTOR_MAX_SCALES];
     bool taken[VECTOR_MAX_K];
+    bool stays_close;
     int last; /* the place of the latest product */
 } prober;
 
@@ -112,7 +114,7 @@ static uint64_t negated(softmma_format format, uint64_t bits) {
 /* Near the latest, at any scale of nearness, so as to fall in its part, its step or neither. */
 static int take_place(prober *p) {
     int products = p->shape->products, reach = 2 << between(p, 0, ilogb(products));
-    if (one_in(p, 3)) reach = 2;
+    if (p->stays_close || one_in(p, 3)) reach = 2;
     int place = p->taken[p->last] ? (p->last ^ between(p, 1, reach - 1)) % products : p->last;
     for (int tries = 0; p->taken[place] && tries < products; tries++)
         place = (place + 1) % products;
@@ -219,6 +221,13 @@ static void sketch_gap(const prober *p, sketch *s) {
     add_small_ones(p, s, between(p, 0, WIDEST_GRID));
 }
 
+/* A power of two less a little is a run of ones, which shows the little however few bits follow. */
+static void sketch_borrow(const prober *p, sketch *s) {
+    bool negative = add(p, s, 0, ONE, 4)->negative;
+    add(p, s, between(p, 4, s->has_c ? WIDEST_GRID : 42), any_kind(p), 5)->negative = !negative;
+    s->is_close = !one_in(p, 3);
+}
+
 /* What is left shows what was kept beside the pair. */
 static void sketch_cancellation(const prober *p, sketch *s) {
     add_cancelling_pair(p, s, 3);
@@ -304,6 +313,7 @@ static void put_sketch(prober *p, sketcher *draw, region where) {
         room = overlap(room_for(p, &s, where != INSIDE || one_in(p, 2)), region_for(p, &s, where));
     }
     int top = between(p, room.least, room.most);
+    p->stays_close = s.is_close;
     for (const term *t = s.terms; t < s.terms + s.count; t++)
         if (t->bits == OPPOSITE)
             put_opposite(p, t);
@@ -411,29 +421,21 @@ static void put_run(prober *p) {
 }
 
 static void put_floats(prober *p) {
-    /* Their shares, and those of the four below, make 125. */
+    /* Their shares, and those of the four below, make 140. */
     static const struct {
         int share;
         sketcher *draw;
         region where;
-    } sketches[] = {{3, sketch_alone, ANYWHERE},
-                    {3, sketch_alone, UNDERFLOW},
-                    {1, sketch_alone, OVERFLOW},
-                    {10, sketch_gap, INSIDE},
-                    {2, sketch_gap, LOW},
-                    {4, sketch_gap, UNDERFLOW},
-                    {1, sketch_gap, OVERFLOW},
-                    {12, sketch_cancellation, INSIDE},
-                    {2, sketch_cancellation, UNDERFLOW},
-                    {1, sketch_cancellation, OVERFLOW},
-                    {2, sketch_cancellation, ANYWHERE},
-                    {2, sketch_remainder, LOW},
-                    {2, sketch_remainder, UNDERFLOW},
-                    {19, sketch_tie, INSIDE},
-                    {3, sketch_tie, LOW},
-                    {4, sketch_neighbours, UNDERFLOW},
-                    {11, sketch_far_c, INSIDE}};
-    int lot = between(p, 0, 124);
+    } sketches[] = {{3, sketch_alone, ANYWHERE},        {3, sketch_alone, UNDERFLOW},
+                    {1, sketch_alone, OVERFLOW},        {10, sketch_gap, INSIDE},
+                    {15, sketch_borrow, INSIDE},        {2, sketch_gap, LOW},
+                    {4, sketch_gap, UNDERFLOW},         {1, sketch_gap, OVERFLOW},
+                    {12, sketch_cancellation, INSIDE},  {2, sketch_cancellation, UNDERFLOW},
+                    {1, sketch_cancellation, OVERFLOW}, {2, sketch_cancellation, ANYWHERE},
+                    {2, sketch_remainder, LOW},         {2, sketch_remainder, UNDERFLOW},
+                    {19, sketch_tie, INSIDE},           {3, sketch_tie, LOW},
+                    {4, sketch_neighbours, UNDERFLOW},  {11, sketch_far_c, INSIDE}};
+    int lot = between(p, 0, 139);
     for (size_t i = 0; i < sizeof sketches / sizeof *sketches; i++) {
         if ((lot -= sketches[i].share) >= 0) continue;
         put_sketch(p, sketches[i].draw, sketches[i].where);
