@@ -1,4 +1,4 @@
-/* What a GEMM tells its observer, besides what the models do. */
+/* What a GEMM tells its observer, besides what the rules do. */
 #ifndef SMM_TRACE_H
 #define SMM_TRACE_H
 

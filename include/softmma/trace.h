@@ -1,4 +1,4 @@
-/* Watching a reference model compute one output. */
+/* Watching the reference compute one output. */
 #ifndef SOFTMMA_TRACE_H
 #define SOFTMMA_TRACE_H
 
@@ -41,8 +41,8 @@ typedef struct softmma_event {
 
 typedef void softmma_observer(void *user, const softmma_event *event);
 
-/* As softmma_op_dots, but on the reference model whatever the op's backend, and calling
- * `observer` on this thread for each thing that the model does. It fails as that call does. */
+/* As softmma_op_dots, but on the reference whatever the op's backend, and calling
+ * `observer` on this thread for each thing that the rule does. It fails as that call does. */
 SOFTMMA_API softmma_status softmma_op_trace(const softmma_op *op, const softmma_dots *dots,
                                             softmma_observer *observer, void *user);
 

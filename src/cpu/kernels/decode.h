@@ -41,7 +41,7 @@ INLINE decoder decoder_for(softmma_format format) {
                      .least_field = 128 - f->info.bias};
 }
 
-/* NaNs stay NaNs, but not their payloads: no model passes those on from a narrow input. */
+/* NaNs stay NaNs, but not their payloads: no rule passes those on from a narrow input. */
 INLINE floats decode(const decoder *d, const uint32_t *raw) {
 #ifdef CONVERTS_F16
     if (d->is_f16) return from_f16(*(const words *)raw);

@@ -1,4 +1,4 @@
-/* f32 and f64: the processor's own fused multiply-add is the model's step, so there is no guard.
+/* f32 and f64: the processor's own fused multiply-add is the rule's step, so there is no guard.
  * Only the bits of a NaN differ, and they are mended as a tile is stored. Where f32 saturates, rows
  * whose results are not finite are taken again, step by step.
  *
