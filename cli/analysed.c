@@ -7,7 +7,7 @@
 
 exit_status analysed_open(analysed *x, const char *label, const context_options *where) {
     TRY(context_open(&x->context, where));
-    x->session = (session){x->context, usable_threads(where), progress_show, .operands = x->words};
+    x->session = (session){x->context, (int)where->threads, progress_show, .operands = x->words};
     progress_start(label);
     return EXIT_OK;
 }

@@ -74,7 +74,7 @@ exit_status fit_command(int argc, char **argv) {
 
     output out = {0};
     if (path) TRY(output_open(&out, path, FILE_ARITHMETIC));
-    fitting f = {.session = {.threads = usable_threads(&where), .progress = progress_show}};
+    fitting f = {.session = {.threads = (int)where.threads, .progress = progress_show}};
     exit_status status = fit_and_write(&f, &paths, out.file, nearest);
     if (path) status = output_close(&out, status);
     if (status <= EXIT_DIFFERENT)

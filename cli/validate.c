@@ -300,7 +300,7 @@ static exit_status open_and_validate(validation *v, context_options where, bool 
         v->backends[TESTED] == SOFTMMA_BACKEND_CPU || v->backends[TRUSTED] == SOFTMMA_BACKEND_CPU;
     if (kernel && !has_cpu) return BAD_INPUT("--kernel is for the cpu backend");
 
-    v->session.threads = usable_threads(&where);
+    v->session.threads = (int)where.threads;
     where.threads = 1; /* for each of the trials, which run side by side */
     softmma_context *contexts[SIDES] = {0};
     exit_status status = EXIT_OK;

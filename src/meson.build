@@ -16,6 +16,7 @@ library_sources = emulator_sources + files(
   'op.c',
   'parallel.c',
   'reference.c',
+  'spare_threads.c',
   'sparse.c',
   'status.c',
   'tile.c',

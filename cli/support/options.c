@@ -1,7 +1,5 @@
 #include "options.h"
 
-#include "src/spare_threads.h"
-
 #include <errno.h>
 #include <inttypes.h>
 #include <math.h>
@@ -9,10 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-#ifdef _OPENMP
-#include <omp.h>
-#endif
 
 enum { HELP_COLUMN = 24 };
 
@@ -68,21 +62,13 @@ exit_status read_backend(const cli_option *option, const char *text) {
     return checked(softmma_backend_find(text, option->target));
 }
 
-int usable_threads(const context_options *options) {
-#ifdef _OPENMP
-    return smm_affordable_team(options->threads ? (int)options->threads : omp_get_max_threads());
-#else
-    return (int)options->threads;
-#endif
-}
-
 exit_status context_open(softmma_context **context, const context_options *options) {
     if (options->device && options->backend != SOFTMMA_BACKEND_HIP)
         return BAD_INPUT("--device is for the hip backend");
     softmma_context_desc desc = {.size = sizeof desc,
                                  .backend = options->backend,
                                  .flags = options->strict ? SOFTMMA_STRICT : 0,
-                                 .threads = usable_threads(options),
+                                 .threads = (int32_t)options->threads,
                                  .device = (int32_t)options->device,
                                  .kernel = options->kernel};
     TRY(checked(softmma_context_create(context, &desc)));

@@ -68,9 +68,6 @@ typedef struct context_options {
         THREADS_OPTION(&(target)->threads), KERNEL_OPTION(&(target)->kernel),                      \
         DEVICE_OPTION(&(target)->device), STRICT_OPTION(&(target)->strict)
 
-/* As many threads as the options ask for, or fewer if the process's limits are near. */
-int usable_threads(const context_options *options);
-
 exit_status context_open(softmma_context **context, const context_options *options);
 
 typedef struct command_syntax {

@@ -61,7 +61,7 @@ int main(int argc, char **argv) {
     Suite *suite = suite_create(argc ? argv[0] : "softmma");
     suite_add_tcase(suite, tests);
 
-    /* In one process, since the library uses a single thread after a fork. */
+    /* In one process, since the library leaves OpenMP's threads after a fork. */
     SRunner *runner = srunner_create(suite);
     srunner_set_fork_status(runner, CK_NOFORK);
     srunner_run_all(runner, CK_ENV);
