@@ -32,6 +32,12 @@ static bool goes_on(const climber *c) {
     return c->misses && c->job->work < c->job->most_work;
 }
 
+/* A case that refuted one arithmetic may well refute the next, so it moves up among those met. */
+static void promote(climber *c, int place) {
+    unsigned earlier = (3U * c->misses + place) / 4;
+    swap(&c->sample[place], &c->sample[earlier]);
+}
+
 /* Takes y if its cost on the sample is lower, or with `sideways` no higher. Most candidates are
  * bad, so it stops at the first cases that make that certain or very likely. */
 static void try_arithmetic(climber *c, const softmma_arithmetic *y, bool sideways) {
@@ -39,8 +45,7 @@ static void try_arithmetic(climber *c, const softmma_arithmetic *y, bool sideway
     int64_t rise = 0, squares = 0;
     for (int i = 0; i < c->count; i++) {
         if (i >= c->misses && rise >= sideways) {
-            /* The case that refuted it may well refute the next. */
-            if (i > c->misses) swap(&c->sample[i - 1], &c->sample[c->misses + (i - c->misses) / 4]);
+            if (i > c->misses && i > 0) promote(c, i - 1);
             return;
         }
         if (i >= LEAST_RACE && rise > 0 && rise * rise > 4 * squares) return;

@@ -236,18 +236,25 @@ static void drop_misses(fit_set *set, const softmma_arithmetic *x) {
     set->count = kept;
 }
 
+/* The nearest is made plausible too, by the cases that it explains, unless that takes it further
+ * from the rest. */
+static softmma_status make_plausible(fitter *f, fit_pool *pool, const fit_set *all) {
+    fit_set explained;
+    ATTEMPT(fit_set_make(f->s, &explained, pool->kinds, pool->kind_count));
+    drop_misses(&explained, &pool->x);
+    answer found = {{pool->x}};
+    if (!is_built_in(f, pool->kinds, pool->kind_count, &explained, &found))
+        fit_simplify(&explained, &found.score.x);
+    int64_t cost = score_on(pool->x, all).cost;
+    if (score_on(found.score.x, all).cost <= cost + cost / 16) pool->x = found.score.x;
+    return SOFTMMA_OK;
+}
+
 static softmma_status conclude(fitter *f, fit_pool *pool) {
     fit_set set;
     ATTEMPT(fit_set_make(f->s, &set, pool->kinds, pool->kind_count));
     fit_reshape(&pool->x, &set.shape);
-    if (!pool->known && pool->misses <= ceil_div(set.count, FEW_MISSES)) {
-        answer found;
-        if (pool->misses) drop_misses(&set, &pool->x);
-        if (is_built_in(f, pool->kinds, pool->kind_count, &set, &found))
-            pool->x = found.score.x;
-        else
-            fit_simplify(&set, &pool->x);
-    }
+    if (!pool->known) ATTEMPT(make_plausible(f, pool, &set));
     if (!pool->known) pool->known = builtins_equal_to(f->known, &pool->x);
     check_by_library(pool);
     f->result->cases += pool->cases;

@@ -156,7 +156,7 @@ static bool is_open(inquiry *q, open_constant *open) {
 }
 
 /* Where a number is not simply the usual one, the middle of its range is the least wrong. An end
- * is nearly refuted already. */
+ * is nearly refuted already. But where no loss of bits was seen at all, none is assumed. */
 static void centre(inquiry *q, softmma_arithmetic *x) {
     int own = constant_number(q->set, x, q->which), values = constant_values(q->set, q->which);
     int first = own, last = own;
@@ -167,11 +167,21 @@ static void centre(inquiry *q, softmma_arithmetic *x) {
     while (last + 1 < values && q->fits[last + 1])
         last++;
     softmma_arithmetic y;
-    if (with_value(q, (first + last) / 2, &y) && fit_explains(&y, q->set)) *x = y;
+    bool is_lossless = last == values - 1 && q->which != FIT_LEAST_UNIT;
+    if (with_value(q, is_lossless ? last : (first + last) / 2, &y) && fit_explains(&y, q->set))
+        *x = y;
+}
+
+static void try_exact_joining(fit_set *set, softmma_arithmetic *x) {
+    softmma_arithmetic y = *x;
+    constant_set(set, &y, FIT_PART_BITS, constant_values(set, FIT_PART_BITS) - 1);
+    constant_set(set, &y, FIT_C_BITS, constant_values(set, FIT_C_BITS) - 1);
+    if (softmma_arithmetic_check(&y) == SOFTMMA_OK && fit_explains(&y, set)) *x = y;
 }
 
 void fit_simplify(fit_set *set, softmma_arithmetic *x) {
     make_plain(set, x);
+    if (x->part_bits > x->product_bits) try_exact_joining(set, x);
     inquiry q = {.set = set, .x = x};
     for (q.which = 0; q.which < FIT_CONSTANTS; q.which++)
         if (is_unusual_number(x, q.which)) centre(&q, x);

@@ -259,8 +259,9 @@ static void sketch_remainder(const prober *p, sketch *s) {
 
 /* The same at a result's least value, where only the finest grid stands in the way. */
 static void sketch_neighbours(const prober *p, sketch *s) {
-    add(p, s, 0, ONE, 3);
-    add(p, s, between(p, 1, WIDEST_GRID), any_kind(p), 0);
+    add(p, s, 0, ONE, 6);
+    add(p, s, between(p, 1, one_in(p, 2) ? 16 : WIDEST_GRID), any_kind(p), 0);
+    s->is_close = true;
 }
 
 /* A negative c that is floored takes a unit however small it is, unless it is dropped. */
@@ -282,13 +283,14 @@ static span room_for(const prober *p, const sketch *s, bool with_subnormals) {
     return room;
 }
 
-typedef enum region { INSIDE, LOW, UNDERFLOW, OVERFLOW, ANYWHERE } region;
+typedef enum region { INSIDE, LOW, UNDERFLOW, LEAST, OVERFLOW, ANYWHERE } region;
 
 static span region_for(const prober *p, const sketch *s, region where) {
     span normal = span_of(p->shape->d, false), all = span_of(p->shape->d, true);
     int gap = s->terms[s->count - 1].gap;
     if (where == OVERFLOW) return (span){normal.most - 1, normal.most + 2};
-    if (where == UNDERFLOW && one_in(p, 3)) return (span){all.least - 1, all.least};
+    if (where == LEAST || (where == UNDERFLOW && one_in(p, 3)))
+        return (span){all.least - 1, all.least - !one_in(p, 3)};
     if (where == UNDERFLOW && one_in(p, 2)) return (span){normal.least - 1, normal.least + 2};
     if (where == UNDERFLOW) return (span){all.least - 2, normal.least + 1 + one_in(p, 2) * gap};
     if (where == LOW) return (span){all.least, overlap(room_for(p, s, false), normal).least + 12};
@@ -407,6 +409,13 @@ static void put_background(prober *p) {
     }
 }
 
+/* It may still break a tie, or give a zero its sign. */
+static void put_faint_c(prober *p) {
+    softmma_format d = p->shape->d;
+    p->one->c = one_in(p, 4) ? draw_value(p, d, ONE, span_of(d, true).least, one_in(p, 2))
+                             : softmma_encode(d, -0.0, 0);
+}
+
 /* A run of products from a random class, and a c from another. Being few, they seldom overflow. */
 static void put_run(prober *p) {
     static const input_class kinds[] = {INPUT_WIDE,      INPUT_WIDE,         INPUT_TIES,
@@ -434,12 +443,12 @@ static void put_floats(prober *p) {
                     {1, sketch_cancellation, OVERFLOW}, {2, sketch_cancellation, ANYWHERE},
                     {2, sketch_remainder, LOW},         {2, sketch_remainder, UNDERFLOW},
                     {19, sketch_tie, INSIDE},           {3, sketch_tie, LOW},
-                    {4, sketch_neighbours, UNDERFLOW},  {11, sketch_far_c, INSIDE}};
+                    {4, sketch_neighbours, LEAST},      {11, sketch_far_c, INSIDE}};
     int lot = between(p, 0, 139);
     for (size_t i = 0; i < sizeof sketches / sizeof *sketches; i++) {
         if ((lot -= sketches[i].share) >= 0) continue;
         put_sketch(p, sketches[i].draw, sketches[i].where);
-        if (!p->one->c && one_in(p, 3)) p->one->c = softmma_encode(p->shape->d, -0.0, 0);
+        if (!p->one->c && one_in(p, 2)) put_faint_c(p);
         if (one_in(p, 6)) put_background(p);
         return;
     }
