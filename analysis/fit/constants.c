@@ -68,6 +68,8 @@ const char *constant_text(char text[FIT_WORD_BYTES], const softmma_arithmetic *x
     snprintf(start, sizeof start, "\n%s ", table[which].word);
     const char *line = strstr(file, start);
     if (line) sscanf(line, "%*s %23s", text);
+    if (line && (which == FIT_PART_BITS || which == FIT_C_BITS))
+        snprintf(text, FIT_WORD_BYTES, "%d", which == FIT_C_BITS ? x->c_bits : x->part_bits);
     return text;
 }
 

@@ -48,7 +48,7 @@ enum { FIT_NO_LEAST_UNIT = -400, FIT_WORD_BYTES = 24 };
 /* Its word in an arithmetic file. */
 const char *constant_word(constant which);
 
-/* Its value in x, as a file spells it. Empty if x's rule has no such constant. */
+/* Its value in x, as a file may spell it. Empty if x's rule has no such constant. */
 const char *constant_text(char text[FIT_WORD_BYTES], const softmma_arithmetic *x, constant which);
 
 /* Whether neighbouring values act much alike. */

@@ -112,8 +112,6 @@ static void append_value(char *text, const char *before, const inquiry *q, int n
     char word[FIT_WORD_BYTES];
     with_value(q, number, &y);
     constant_text(word, &y, q->which);
-    if (q->which == FIT_PART_BITS || q->which == FIT_C_BITS)
-        snprintf(word, sizeof word, "%d", q->which == FIT_C_BITS ? y.c_bits : y.part_bits);
     size_t used = strlen(text);
     snprintf(text + used, OPEN_TEXT_BYTES - used, "%s%s", before, word);
 }
