@@ -1,12 +1,18 @@
 #include "capture_directed.h"
 
-#include "analysis/fit/probes.h"
+#include "analysis/fit/examine.h"
 
 #include <string.h>
 
-enum { BATCH = 512 };
+enum { BATCH = EXAMINE_BATCH };
 
 typedef struct batch {
+    const trial *t;
+    softmma_op *ops[SIDES];
+    directed_visitor *visit;
+    void *user;
+    rng places; /* of sparse values */
+
     vector_case cases[BATCH];
     uint64_t a[BATCH * VECTOR_MAX_K], b[BATCH * VECTOR_MAX_K], index[BATCH * VECTOR_MAX_K / 2];
     uint64_t scale_a[BATCH * VECTOR_MAX_SCALES], scale_b[BATCH * VECTOR_MAX_SCALES];
@@ -29,13 +35,13 @@ static void spread(vector_case *one, int k, rng *r) {
     }
 }
 
-static void draw_batch(batch *all, int count, const softmma_instruction *x,
-                       const softmma_arithmetic *shape, rng *r) {
+static void fill_batch(batch *all, const vector_case *stored, int count) {
+    const softmma_instruction *x = all->t->op.instruction;
     size_t k = x->k, scales = scales_of(x), word = sizeof(uint64_t);
     for (int i = 0; i < count; i++) {
         vector_case *one = &all->cases[i];
-        probe_draw(r, shape, one);
-        if (x->modifiers & SOFTMMA_HAS_INDEX) spread(one, x->k, r);
+        *one = stored[i];
+        if (x->modifiers & SOFTMMA_HAS_INDEX) spread(one, x->k, &all->places);
         memcpy(all->a + i * k, one->a, k * word);
         memcpy(all->b + i * k, one->b, k * word);
         memcpy(all->index + i * (k / 2), one->index, k / 2 * word);
@@ -45,7 +51,9 @@ static void draw_batch(batch *all, int count, const softmma_instruction *x,
     }
 }
 
-static softmma_status run_batch(batch *all, int count, softmma_op *const ops[SIDES]) {
+static softmma_status ask(void *user, vector_case *cases, int count) {
+    batch *all = user;
+    fill_batch(all, cases, count);
     for (int side = 0; side < SIDES; side++) {
         softmma_dots dots = {.size = sizeof dots,
                              .count = count,
@@ -56,38 +64,43 @@ static softmma_status run_batch(batch *all, int count, softmma_op *const ops[SID
                              .index = all->cases->has_index ? all->index : NULL,
                              .scale_a = all->scale_a,
                              .scale_b = all->scale_b};
-        ATTEMPT(softmma_op_dots(ops[side], &dots));
+        ATTEMPT(softmma_op_dots(all->ops[side], &dots));
     }
+    for (int i = 0; i < count; i++)
+        cases[i].d = all->cases[i].d = all->d[TESTED][i];
     return SOFTMMA_OK;
 }
 
-static softmma_status run_batches(const trial *t, softmma_op *ops[SIDES], int64_t count,
-                                  directed_visitor *visit, void *user) {
-    const softmma_instruction *x = t->op.instruction;
-    for (int side = 0; side < SIDES; side++)
-        ATTEMPT(softmma_op_create(&ops[side], t->pair->contexts[side], &t->op));
-    softmma_arithmetic shape = {.size = sizeof shape};
-    ATTEMPT(softmma_op_arithmetic(ops[TRUSTED], &shape));
-    batch *all;
-    ALLOCATE(t->session, all, 1);
+static void keep(void *user, const vector_case *stored, int place) {
+    const batch *all = user;
+    const softmma_instruction *x = all->t->op.instruction;
+    uint64_t results[SIDES] = {[TESTED] = stored->d, [TRUSTED] = all->d[TRUSTED][place]};
+    all->visit(all->user, &all->cases[place], !results_agree(all->t->pair, x, x->d, results));
+}
 
-    for (rng r = {t->seed}; count > 0; count -= BATCH) {
-        int now = (int)least(count, BATCH);
-        draw_batch(all, now, x, &shape, &r);
-        ATTEMPT(run_batch(all, now, ops));
-        for (int i = 0; i < now; i++) {
-            uint64_t results[SIDES] = {all->d[TESTED][i], all->d[TRUSTED][i]};
-            all->cases[i].d = results[TESTED];
-            visit(user, &all->cases[i], !results_agree(t->pair, x, x->d, results));
-        }
-    }
-    return SOFTMMA_OK;
+static softmma_status examine_op(batch *all, int64_t count) {
+    const trial *t = all->t;
+    for (int side = 0; side < SIDES; side++)
+        ATTEMPT(softmma_op_create(&all->ops[side], t->pair->contexts[side], &t->op));
+    examination job = {.shape.size = sizeof job.shape,
+                       .seed = rng_bits(&all->places),
+                       .probes = count,
+                       .ask = ask,
+                       .keep = keep,
+                       .user = all};
+    ATTEMPT(softmma_op_arithmetic(all->ops[TRUSTED], &job.shape));
+    return examine(t->session, &job);
 }
 
 softmma_status directed_run(const trial *t, int64_t count, directed_visitor *visit, void *user) {
-    softmma_op *ops[SIDES] = {0};
-    softmma_status status = run_batches(t, ops, count, visit, user);
+    batch *all;
+    ALLOCATE(t->session, all, 1);
+    all->t = t;
+    all->visit = visit;
+    all->user = user;
+    all->places.state = t->seed;
+    softmma_status status = examine_op(all, count);
     for (int side = 0; side < SIDES; side++)
-        softmma_op_destroy(ops[side]);
+        softmma_op_destroy(all->ops[side]);
     return status;
 }

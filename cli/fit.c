@@ -43,7 +43,7 @@ static exit_status fit_and_write(fitting *f, const arguments *paths, FILE *file,
     if (!f->input.cases) return BAD_INPUT("there are no cases to fit");
 
     progress_start("fitting");
-    softmma_status status = fit_run(&f->session, &f->input, &f->result);
+    softmma_status status = fit_run(&f->session, &f->input, FIT_THOROUGH, &f->result);
     progress_clear();
     TRY(checked_in(&f->session, status));
     if (f->result.misses && !nearest) return EXIT_DIFFERENT;

@@ -69,6 +69,16 @@ softmma_status fit_input_begin(session *s, fit_input *input, const softmma_op_de
     return find_kind(s, input, op, &source->kind);
 }
 
+static softmma_arithmetic shape_of(const softmma_arithmetic *x) {
+    return (softmma_arithmetic){.size = sizeof *x,
+                                .a = x->a,
+                                .b = x->b,
+                                .d = x->d,
+                                .scale = x->scale,
+                                .scale_block = x->scale_block,
+                                .products = x->products};
+}
+
 softmma_status fit_input_begin_shape(session *s, fit_input *input,
                                      const softmma_arithmetic *shape) {
     struct {
@@ -81,8 +91,8 @@ softmma_status fit_input_begin_shape(session *s, fit_input *input,
                                               .k = shape->products,
                                               .scale = shape->scale,
                                               .scale_block = shape->scale_block};
-    made->kind =
-        (fit_kind){.next = input->kinds, .instruction = &made->instruction, .shape = *shape};
+    made->kind = (fit_kind){
+        .next = input->kinds, .instruction = &made->instruction, .shape = shape_of(shape)};
     made->source =
         (fit_source){.op.instruction = &made->instruction, .path = "", .kind = &made->kind};
     input->kinds = &made->kind;

@@ -8,6 +8,7 @@
 
 enum {
     SLIGHT = 32,     /* a search that may well be in vain gets this many times less effort */
+    BRIEF = 8,       /* and a brief one so many times less */
     FEW_MISSES = 20, /* one case in so many, or fewer, may be corrupt */
     MANY_MISSES = 4  /* arithmetics that miss one in so many of each other's cases are two */
 };
@@ -17,6 +18,7 @@ typedef struct fitter {
     fit_result *result;
     builtins *known;
     softmma_arithmetic *hints; /* room for one for each pool, and one more */
+    fit_depth depth;
     int failures;
     double done;
 } fitter;
@@ -103,6 +105,7 @@ static void choose_encoding(fit_kind *kind, fit_set *set) {
 /* Where nothing fits, most kinds fail alike, so each failure leaves the next less effort. */
 static softmma_status search_kind(fitter *f, fit_kind *kind, fit_set *set, answer *found) {
     int64_t effort = FIT_FULL_EFFORT >> least(2 * (int64_t)f->failures, 7);
+    if (f->depth == FIT_BRIEF) effort /= BRIEF;
     ATTEMPT(search(f, set, NULL, effort, found));
     if (found->score.misses > set->count / FEW_MISSES && kind->has_two_encodings) {
         answer other;
@@ -174,6 +177,7 @@ static softmma_status try_together(fitter *f, fit_pool *pool, fit_kind *kind, co
 static softmma_status place(fitter *f, fit_kind *kind) {
     fit_pool *pools = f->result->pools, *end = pools + f->result->pool_count;
     fit_set own;
+    kind->pool = NULL;
     ATTEMPT(fit_kind_prepare(f->s, kind));
     ATTEMPT(fit_set_make(f->s, &own, &kind, 1));
     if (kind->has_two_encodings) choose_encoding(kind, &own);
@@ -259,13 +263,13 @@ static softmma_status conclude(fitter *f, fit_pool *pool) {
     check_by_library(pool);
     f->result->cases += pool->cases;
     f->result->misses += pool->misses;
-    if (pool->misses) return SOFTMMA_OK;
+    if (pool->misses || f->depth == FIT_BRIEF) return SOFTMMA_OK;
     return fit_find_open(f->s, pool->kinds, pool->kind_count, &set, &pool->x, pool->open,
                          &pool->open_count);
 }
 
-softmma_status fit_run(session *s, fit_input *input, fit_result *result) {
-    fitter f = {.s = s, .result = result};
+softmma_status fit_run(session *s, fit_input *input, fit_depth depth, fit_result *result) {
+    fitter f = {.s = s, .result = result, .depth = depth};
     *result =
         (fit_result){.kinds = (fit_kind **)session_allocate(s, input->kind_count, sizeof(void *))};
     if (!result->kinds) return SOFTMMA_NO_MEMORY;

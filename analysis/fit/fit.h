@@ -32,8 +32,13 @@ typedef struct fit_result {
     int64_t cases, misses;
 } fit_result;
 
+typedef enum fit_depth {
+    FIT_THOROUGH,
+    FIT_BRIEF /* gives up sooner, and does not look for open constants */
+} fit_depth;
+
 /* The input has a case at least. The result lasts until the session ends. */
-softmma_status fit_run(session *s, fit_input *input, fit_result *result);
+softmma_status fit_run(session *s, fit_input *input, fit_depth depth, fit_result *result);
 
 /* Writes the arithmetic file. A pool that has misses is marked as no fit. */
 softmma_status fit_write_file(session *s, FILE *file, const fit_result *result);

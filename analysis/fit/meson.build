@@ -4,6 +4,7 @@ fit_sources = files(
   'cases.c',
   'climb.c',
   'constants.c',
+  'examine.c',
   'file.c',
   'fit.c',
   'judge.c',

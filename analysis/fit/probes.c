@@ -347,15 +347,27 @@ static void put_crowd(prober *p) {
                     : draw_value(p, shape->d, ANY, top + between(p, -30, 30), one_in(p, 2));
 }
 
+/* Beyond the reach of any gap, c may still break a tie, give a zero its sign, or overflow. */
+static void put_extreme_c(prober *p) {
+    softmma_format d = p->shape->d;
+    span all = span_of(d, true);
+    int lot = between(p, 0, 7);
+    bool negative = one_in(p, 2);
+    p->one->c = lot == 0  ? draw_value(p, d, ALL_ONES, all.most, negative)
+                : lot < 3 ? draw_value(p, d, ONE, all.least, negative)
+                          : softmma_encode(d, -0.0, 0);
+}
+
 /* Zeros of one sign or of both, alone or around a value too small for the result. */
 static void put_zeros(prober *p) {
     const softmma_arithmetic *shape = p->shape;
     bool mixed = one_in(p, 3);
     for (int k = 0; k < shape->products; k++) {
-        p->one->a[k] = softmma_encode(shape->a, mixed && one_in(p, 2) ? 0.0 : -0.0, 0);
-        p->one->b[k] = softmma_encode(shape->b, one_in(p, 2), 0);
+        bool negative = !mixed || one_in(p, 2), a_is_zero = one_in(p, 2);
+        p->one->a[k] = softmma_encode(shape->a, a_is_zero ? 0 : negative ? -1 : 1, 0);
+        p->one->b[k] = softmma_encode(shape->b, !a_is_zero ? 0 : negative ? -1 : 1, 0);
     }
-    p->one->c = softmma_encode(shape->d, one_in(p, 4) ? 0.0 : -0.0, 0);
+    if (!one_in(p, 4)) put_extreme_c(p);
     if (one_in(p, 2)) put_sketch(p, sketch_alone, UNDERFLOW);
 }
 
@@ -409,13 +421,6 @@ static void put_background(prober *p) {
     }
 }
 
-/* It may still break a tie, or give a zero its sign. */
-static void put_faint_c(prober *p) {
-    softmma_format d = p->shape->d;
-    p->one->c = one_in(p, 4) ? draw_value(p, d, ONE, span_of(d, true).least, one_in(p, 2))
-                             : softmma_encode(d, -0.0, 0);
-}
-
 /* A run of products from a random class, and a c from another. Being few, they seldom overflow. */
 static void put_run(prober *p) {
     static const input_class kinds[] = {INPUT_WIDE,      INPUT_WIDE,         INPUT_TIES,
@@ -448,7 +453,7 @@ static void put_floats(prober *p) {
     for (size_t i = 0; i < sizeof sketches / sizeof *sketches; i++) {
         if ((lot -= sketches[i].share) >= 0) continue;
         put_sketch(p, sketches[i].draw, sketches[i].where);
-        if (!p->one->c && one_in(p, 2)) put_faint_c(p);
+        if (!p->one->c && one_in(p, 2)) put_extreme_c(p);
         if (one_in(p, 6)) put_background(p);
         return;
     }

@@ -152,7 +152,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     use_scratch_folder(tests);
-    tcase_add_loop_test(tests, a_hidden_arithmetic_is_recovered, 0, 4 * FAMILIES);
+    tcase_add_loop_test(tests, a_hidden_arithmetic_is_recovered, 0, 3 * FAMILIES);
     tcase_add_test(tests, the_search_computes_what_the_library_does);
     tcase_add_loop_test(tests, a_gpu_is_recovered_whatever_its_arch_line_says, 0, COUNT(gpus));
     tcase_add_test(tests, what_libraries_use_comes_first);

@@ -1,5 +1,6 @@
 #include "fit_trial.h"
 
+#include "analysis/fit/examine.h"
 #include "analysis/fit/fit.h"
 #include "analysis/fit/probes.h"
 #include "drawn.h"
@@ -51,27 +52,42 @@ static input_class class_at(fit_family family, int i) {
     return family == FAMILY_PLAIN ? (i % 2 ? INPUT_WIDE : INPUT_NORMAL) : i % INPUT_CLASSES;
 }
 
-static void capture(session *s, fit_input *input, const softmma_arithmetic *x, fit_family family,
-                    rng *r) {
-    softmma_arithmetic shape = {.size = sizeof shape,
-                                .a = x->a,
-                                .b = x->b,
-                                .d = x->d,
-                                .scale = x->scale,
-                                .scale_block = x->scale_block,
-                                .products = x->products};
-    OK(fit_input_begin_shape(s, input, &shape));
+typedef struct device {
+    const softmma_arithmetic *hidden;
+    session *s;
+    fit_input *input;
+} device;
+
+static softmma_status ask(void *user, vector_case *cases, int count) {
+    const device *card = user;
+    for (int i = 0; i < count; i++)
+        cases[i].d = result_of(card->hidden, &cases[i]);
+    return SOFTMMA_OK;
+}
+
+static void keep(void *user, const vector_case *one, int place) {
+    const device *card = user;
+    OK(fit_input_add(card->s, card->input, one, place));
+}
+
+static void capture(device *card, fit_family family, rng *r) {
+    OK(fit_input_begin_shape(card->s, card->input, card->hidden));
+    const softmma_arithmetic *shape = &card->input->kinds->shape;
     int random = family == FAMILY_PLAIN ? PLAIN_CASES : CAPTURED_PER_CLASS * INPUT_CLASSES;
-    int directed = family == FAMILY_PLAIN ? 0 : (int)probes_for(&shape, CAPTURED_PER_CLASS);
-    for (int i = 0; i < random + directed; i++) {
+    for (int i = 0; i < random; i++) {
         vector_case one;
-        if (i < random)
-            class_draw(r, &shape, class_at(family, i), &one);
-        else
-            probe_draw(r, &shape, &one);
-        one.d = result_of(x, &one);
-        OK(fit_input_add(s, input, &one, i));
+        class_draw(r, shape, class_at(family, i), &one);
+        ask(card, &one, 1);
+        keep(card, &one, i);
     }
+    if (family == FAMILY_PLAIN) return;
+    examination job = {.shape = *shape,
+                       .seed = rng_bits(r),
+                       .probes = probes_for(shape, CAPTURED_PER_CLASS),
+                       .ask = ask,
+                       .keep = keep,
+                       .user = card};
+    OK(examine(card->s, &job));
 }
 
 fit_trial run_fit_trial(fit_family family, uint64_t seed, int threads) {
@@ -81,11 +97,11 @@ fit_trial run_fit_trial(fit_family family, uint64_t seed, int threads) {
     fit_trial trial = {.hidden = draw[family](&r)};
     session s = {.threads = threads};
     fit_input input = {0};
-    capture(&s, &input, &trial.hidden, family, &r);
+    capture(&(device){&trial.hidden, &s, &input}, family, &r);
 
     fit_result result;
     clock_t began = clock();
-    OK(fit_run(&s, &input, &result));
+    OK(fit_run(&s, &input, FIT_THOROUGH, &result));
     trial.seconds = (double)(clock() - began) / CLOCKS_PER_SEC;
     trial.fitted = result.pools->x;
     trial.misses = result.misses;

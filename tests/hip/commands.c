@@ -208,6 +208,16 @@ START_TEST(a_capture_seeks_what_the_model_gets_wrong) {
 }
 END_TEST
 
+START_TEST(a_capture_gives_the_arithmetic_of_a_card_unlike_the_model) {
+    const char *faulty = AS_IF_REAL("sm_90") "FAKE_HIP_FAULT=arithmetic";
+    SUCCEEDS("%s softmma capture --cases 11 --instruction " HOPPER_F16, faulty);
+    SUCCEEDS("%s softmma capture --cases 8 --seed 2 -o again --instruction " HOPPER_F16, faulty);
+    SUCCEEDS("softmma fit softmma-capture -o card.arith");
+    expect_exit(shell("softmma replay again"), 1, "");
+    SUCCEEDS("softmma replay --arithmetic card.arith again");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     use_scratch_folder(tests);
     tcase_add_test(tests, two_cpu_backends_need_no_gpu);
@@ -224,4 +234,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_capture_replays);
     tcase_add_test(tests, a_capture_asks_the_open_questions);
     tcase_add_test(tests, a_capture_seeks_what_the_model_gets_wrong);
+    tcase_add_test(tests, a_capture_gives_the_arithmetic_of_a_card_unlike_the_model);
 }
