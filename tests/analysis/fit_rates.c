@@ -15,7 +15,7 @@ static long setting(const char *name, long usual) {
 START_TEST(hidden_arithmetics_are_recovered) {
     static const char *const names[FAMILIES] = {"drawn", "neighbour", "plain"};
     if (setting("FIT_FAMILY", _i) != _i) return;
-    long first = setting("FIT_SEED", 1001), trials = setting("FIT_TRIALS", 100);
+    long first = setting("FIT_SEED", 3001), trials = setting("FIT_TRIALS", 100);
     long fitted = 0, recovered = 0, worst = 0;
     double seconds = 0, longest = 0;
     for (long seed = first; seed < first + trials; seed++) {
