@@ -162,6 +162,11 @@ static exit_status capture_types(capture *c, findings *file, const softmma_instr
 }
 
 static exit_status capture_instruction(capture *c, const softmma_instruction *x) {
+    const char *refusal = why_unsupported(&c->pair, x);
+    if (refusal) {
+        printf("%-34s skipped: %s\n", x->name, refusal);
+        return EXIT_OK;
+    }
     memset(c->of_instruction, 0, sizeof c->of_instruction);
     findings file;
     TRY(findings_open(&file, c->folder, c->pair.contexts[TESTED], x, c->seed));
@@ -201,6 +206,7 @@ static exit_status capture_device(capture *c, const softmma_device *device) {
         TRY(checked(softmma_instruction_find(c->arch->name, c->instruction, &only)));
     puts(text);
     TRY(only ? capture_instruction(c, only) : capture_arch(c));
+    if (!c->files) return UNSUPPORTED("nothing could be captured");
     printf("%" PRId64 " cases in %d files in %s; %" PRId64 " unlike the model\n", c->total.written,
            c->files, c->folder, c->total.surprises);
     return EXIT_OK;

@@ -159,6 +159,8 @@ START_TEST(what_has_no_kernel_is_skipped_and_never_passes) {
     expect_exit(shell(AS_IF_REAL("sm_70") "softmma gemm --backend hip --arch v100 "
                                           "$VECTORS/gemm/a.npy $VECTORS/gemm/b.npy -o d.npy"),
                 3, "no kernel for mma.m8n8k4.f32.f16.f16.f32 on sm_70");
+    ran = expect_exit(shell(AS_IF_REAL("sm_70") "softmma capture"), 3, "nothing could be captured");
+    expect_in(ran.out, "skipped: the hip backend has no kernel for mma.m8n8k4");
     expect_output(shell("ls"), 0, "");
 }
 END_TEST
