@@ -74,7 +74,7 @@ export OMP_WAIT_POLICY=passive
 
 %files
 %license LICENSE
-%doc README.md docs
+%doc CHANGELOG.md README.md docs
 %{_bindir}/softmma
 %{_libdir}/libsoftmma.so.0*
 %{_mandir}/man1/softmma.1*
