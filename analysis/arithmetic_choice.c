@@ -122,6 +122,37 @@ static softmma_status choose(session *s, const softmma_arithmetic **chosen,
     return *chosen ? SOFTMMA_OK : refuse(s, set, w);
 }
 
+void resize_arithmetic(softmma_arithmetic *x, int products) {
+    x->products = products;
+    if (x->group <= products) return;
+    int filled = x->interleaved ? products / 2 : x->parts * products / x->group;
+    if (x->parts > filled) x->parts = filled ? filled : 1;
+    if (x->parts == 1) x->interleaved = false;
+    x->deal = 0;
+    x->group = products;
+}
+
+/* A mnemonic means either encoding, as the GPU has it. */
+static softmma_status check_takes_operands(const softmma_instruction *x,
+                                           softmma_gemm_desc product) {
+    product.arch = x->arch->name;
+    product.instruction = x->name;
+    if (other_encoding(product.a.format) == x->a) product.a.format = x->a;
+    if (other_encoding(product.b.format) == x->b) product.b.format = x->b;
+    product.arithmetic = NULL;
+    return softmma_gemm_instruction(&product, &x);
+}
+
+static softmma_status take_length(session *s, softmma_gemm_desc *product,
+                                  const softmma_instruction *namesake) {
+    softmma_arithmetic *x;
+    ALLOCATE(s, x, 1);
+    *x = *product->arithmetic;
+    resize_arithmetic(x, namesake->modifiers & SOFTMMA_HAS_INDEX ? namesake->k / 2 : namesake->k);
+    product->arithmetic = x;
+    return softmma_arithmetic_check(x);
+}
+
 softmma_status choose_for_product(session *s, softmma_gemm_desc *product, const arithmetic_set *set,
                                   int scale_block) {
     softmma_format scale = scale_format_of(product);
@@ -139,9 +170,12 @@ softmma_status choose_for_product(session *s, softmma_gemm_desc *product, const 
                       w.name, set->source);
     if (namesake && namesake->modifiers & SOFTMMA_HAS_INDEX && !w.sparse)
         return REFUSE(s, SOFTMMA_INVALID, "%s is sparse, but A is not", namesake->name);
-    if (namesake && !w.needs_name && !w.d) w.d = namesake->d;
+    bool is_borrowed = namesake && !w.needs_name;
+    if (is_borrowed) ATTEMPT(check_takes_operands(namesake, *product));
+    if (is_borrowed && !w.d) w.d = namesake->d;
     product->arch = product->instruction = NULL;
-    return choose(s, &product->arithmetic, set, &w);
+    ATTEMPT(choose(s, &product->arithmetic, set, &w));
+    return is_borrowed ? take_length(s, product, namesake) : SOFTMMA_OK;
 }
 
 softmma_status choose_for_op(session *s, softmma_op_desc *op, const arithmetic_set *set) {

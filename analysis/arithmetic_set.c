@@ -48,14 +48,15 @@ softmma_status arithmetic_set_parse(session *s, arithmetic_set *set, const char 
     memcpy(text, bytes, length);
 
     size_t count;
-    if (softmma_arithmetic_parse(NULL, 0, &count, text) != SOFTMMA_OK)
-        return refuse_as_parser_did(s, source);
-    if (count > ARITHMETIC_SET_MOST)
-        return refuse_at(s, source, 1,
-                         "a file holds at most 4096 arithmetics, counting each pair of formats");
+    softmma_status status = softmma_arithmetic_parse(NULL, 0, &count, text);
+    if (status == SOFTMMA_INVALID) return refuse_as_parser_did(s, source);
+    ATTEMPT(status);
     ALLOCATE(s, set->at, (int64_t)count);
     set->at->size = sizeof *set->at;
-    return softmma_arithmetic_parse(set->at, count, &set->count, text);
+    ATTEMPT(softmma_arithmetic_parse(set->at, count, &set->count, text));
+    for (size_t i = 0; i < count; i++)
+        ATTEMPT(softmma_arithmetic_check(&set->at[i]));
+    return SOFTMMA_OK;
 }
 
 /* ---- Writing ---- */
@@ -106,11 +107,17 @@ static bool takes(const arithmetic_set *set, softmma_format format) {
     return false;
 }
 
+/* None, unless the name is one whose encoding depends on the target. */
+static softmma_format ocp_meaning(const char *name) {
+    if (strcasecmp(name, "fp8") == 0) return SOFTMMA_E4M3;
+    return strcasecmp(name, "bf8") == 0 ? SOFTMMA_E5M2 : SOFTMMA_NO_FORMAT;
+}
+
 softmma_status target_find_format(session *s, target where, const char *name,
                                   softmma_format *format) {
-    bool is_fp8 = strcasecmp(name, "fp8") == 0, is_bf8 = strcasecmp(name, "bf8") == 0;
-    if (!where.set || (!is_fp8 && !is_bf8)) return softmma_format_find(name, where.arch, format);
-    softmma_format ocp = is_fp8 ? SOFTMMA_E4M3 : SOFTMMA_E5M2, fnuz = other_encoding(ocp);
+    softmma_format ocp = ocp_meaning(name), fnuz = other_encoding(ocp);
+    if (!ocp || !(where.set || where.is_any)) return softmma_format_find(name, where.arch, format);
+    if (where.is_any) return *format = ocp, SOFTMMA_OK;
     bool has_ocp = takes(where.set, ocp), has_fnuz = takes(where.set, fnuz);
     if (!has_ocp && !has_fnuz)
         return REFUSE(s, SOFTMMA_UNSUPPORTED, "%s has no arithmetic for %s", where.set->source,

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { ARITHMETIC_FILE_BYTES = 1 << 20, ARITHMETIC_SET_MOST = 4096 };
+enum { ARITHMETIC_FILE_BYTES = 1 << 20 };
 
 typedef struct arithmetic_set {
     const char *source;     /* in messages: usually its path */
@@ -28,6 +28,7 @@ softmma_status arithmetic_set_write(session *s, FILE *file, const arithmetic_set
 typedef struct target {
     const char *arch;
     const arithmetic_set *set;
+    bool is_any; /* or no GPU in particular, whose 8-bit floats are OCP's */
 } target;
 
 /* As softmma_format_find, where "fp8" and "bf8" are the target's encodings. */
@@ -50,9 +51,14 @@ const softmma_instruction *instruction_anywhere(const char *name);
 
 /* Gives the product its arithmetic in place of an architecture and an instruction. It looks at the
  * formats, the accumulator, the instruction's name, and whether there is an index. Unless asked
- * otherwise, it prefers a d of 32 or 64 bits. `scale_block` counts only if there are scales. */
+ * otherwise, it prefers a d of 32 or 64 bits. `scale_block` counts only if there are scales. A
+ * GPU's instruction that the set does not name lends its length, in a copy that the session holds.
+ */
 softmma_status choose_for_product(session *s, softmma_gemm_desc *product, const arithmetic_set *set,
                                   int scale_block);
+
+/* Makes x's instruction this long. A step that is longer keeps the parts that it fills. */
+void resize_arithmetic(softmma_arithmetic *x, int products);
 
 /* Gives the op its arithmetic. Either encoding of an 8-bit float will do. */
 softmma_status choose_for_op(session *s, softmma_op_desc *op, const arithmetic_set *set);

@@ -11,8 +11,8 @@ typedef enum rank { DENSE_DEFAULT, SPARSE_DEFAULT, OTHER, RANKS } rank;
 typedef struct entry {
     const softmma_instruction *instruction;
     softmma_arithmetic pairs[MOST_PAIRS];
+    rank ranks[MOST_PAIRS];
     size_t count;
-    rank rank;
 } entry;
 
 /* It has the instruction's formats and features, but does not name it. */
@@ -34,12 +34,15 @@ static softmma_status add_pair(entry *e, softmma_format a, softmma_format b) {
     product.instruction = e->instruction->name;
     ATTEMPT(softmma_gemm_plan(NULL, &product, &x));
     strncpy(x.name, e->instruction->name, sizeof x.name - 1);
-    if (e->count < MOST_PAIRS) e->pairs[e->count++] = x;
 
     const softmma_instruction *usual;
     product.instruction = NULL;
-    if (softmma_gemm_instruction(&product, &usual) == SOFTMMA_OK && usual == e->instruction)
-        e->rank = product.a_index.format ? SPARSE_DEFAULT : DENSE_DEFAULT;
+    bool is_usual =
+        softmma_gemm_instruction(&product, &usual) == SOFTMMA_OK && usual == e->instruction;
+    e->ranks[e->count] = !is_usual                ? OTHER
+                         : product.a_index.format ? SPARSE_DEFAULT
+                                                  : DENSE_DEFAULT;
+    e->pairs[e->count++] = x;
     return SOFTMMA_OK;
 }
 
@@ -51,7 +54,7 @@ static void add_all_pairs(entry *e) {
         return;
     }
     for (softmma_format a = 1; softmma_format_describe(a); a++)
-        for (softmma_format b = 1; softmma_format_describe(b); b++)
+        for (softmma_format b = 1; softmma_format_describe(b) && e->count < MOST_PAIRS; b++)
             add_pair(e, a, b);
 }
 
@@ -93,6 +96,13 @@ static bool is_wanted(const softmma_instruction *x, const softmma_instruction *n
            (!wanted->scale || x->scale == wanted->scale);
 }
 
+static entry pairs_ranked(const entry *e, rank wanted) {
+    entry part = {e->instruction};
+    for (size_t i = 0; i < e->count; i++)
+        if (e->ranks[i] == wanted) part.pairs[part.count++] = e->pairs[i];
+    return part;
+}
+
 static softmma_status write_all(session *s, FILE *file, const built_in_request *wanted) {
     const softmma_arch *arch = wanted->arch;
     const softmma_instruction *named = NULL;
@@ -104,7 +114,6 @@ static softmma_status write_all(session *s, FILE *file, const built_in_request *
     for (size_t i = 0; i < arch->instruction_count; i++) {
         if (!is_wanted(arch->instructions[i], named, wanted)) continue;
         end->instruction = arch->instructions[i];
-        end->rank = OTHER;
         add_all_pairs(end++);
     }
     if (end == entries)
@@ -117,9 +126,10 @@ static softmma_status write_all(session *s, FILE *file, const built_in_request *
     int written = 0;
     for (rank turn = 0; turn < RANKS; turn++)
         for (entry *e = entries; e < end; e++) {
-            if (e->rank != turn) continue;
+            entry part = pairs_ranked(e, turn);
+            if (!part.count) continue;
             if (written++) fputc('\n', file);
-            ATTEMPT(write_entry(s, file, e));
+            ATTEMPT(write_entry(s, file, &part));
         }
     return SOFTMMA_OK;
 }

@@ -112,7 +112,8 @@ static softmma_status choose_targets(session *s, comparison *c, const comparison
 
 scalings comparison_scalings(const comparison_request *wanted) {
     softmma_format a = wanted->type_a ? SOFTMMA_NO_FORMAT : wanted->product.a.format;
-    if (wanted->type_a) softmma_format_find(wanted->type_a, "sm_100", &a);
+    if (wanted->type_a)
+        target_find_format(&(session){0}, (target){.is_any = true}, wanted->type_a, &a);
     if (!wanted->arch_count && !wanted->set_count) return scalings_of((target){0}, NULL, a);
     scalings offered = 0;
     for (int i = 0; i < wanted->arch_count; i++)

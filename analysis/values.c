@@ -120,7 +120,9 @@ softmma_status convert_operands(session *s, softmma_gemm_desc *converted,
 softmma_status multiply_in_f64(session *s, const softmma_gemm_desc *product, double **values) {
     ALLOCATE(s, *values, product->m * product->n);
     softmma_gemm_desc desc = SOFTMMA_GEMM_DESC_INIT;
-    desc.arch = "sm_90"; /* Every architecture's f64 is a chain of fused multiply-adds. */
+    softmma_arithmetic fma = {.size = sizeof fma};
+    ATTEMPT(softmma_arithmetic_plain(&fma, SOFTMMA_F64, SOFTMMA_F64));
+    desc.arithmetic = &fma;
     desc.alpha = product->alpha;
     desc.m = product->m;
     desc.n = product->n;

@@ -89,6 +89,7 @@ static softmma_status examine_op(batch *all, int64_t count) {
                        .keep = keep,
                        .user = all};
     ATTEMPT(softmma_op_arithmetic(all->ops[TRUSTED], &job.shape));
+    ATTEMPT(softmma_arithmetic_check(&job.shape));
     return examine(t->session, &job);
 }
 

@@ -54,11 +54,10 @@ static exit_status read_files(session *s, comparison_request *asked, const reque
     return EXIT_OK;
 }
 
-/* If none is named, the first stands for OCP's encodings. */
 static target target_at(const comparison_request *asked, int i) {
     if (i < asked->arch_count) return (target){.arch = asked->archs[i]->name};
     if (asked->set_count) return (target){.set = &asked->sets[i - asked->arch_count]};
-    return (target){.arch = "sm_90"};
+    return (target){.is_any = true};
 }
 
 static const char *name_of_target(target where) {

@@ -48,7 +48,7 @@ static bool divides(const softmma_instruction *instruction, const smm_wish *wish
 
 static bool has_features(const softmma_instruction *instruction, const smm_wish *wish) {
     return wish->sparse == !!(instruction->modifiers & SOFTMMA_HAS_INDEX) &&
-           wish->scale == instruction->scale && (instruction->has_layout || !wish->needs_layout);
+           wish->scale == instruction->scale;
 }
 
 /* What makes one instruction better than another, the weightiest first. */
@@ -115,7 +115,7 @@ static softmma_status take_named(softmma_op_desc *desc, const smm_wish *wish) {
 static softmma_status take_best(softmma_op_desc *desc, const smm_wish *wish) {
     const softmma_arch *arch;
     SMM_TRY(softmma_arch_find(wish->arch, &arch));
-    const softmma_instruction *misfit = NULL;
+    const softmma_instruction *misfit = NULL, *opaque = NULL;
     merits best = {0};
     bool found = false;
     for (size_t i = 0; i < arch->instruction_count; i++) {
@@ -124,7 +124,9 @@ static softmma_status take_best(softmma_op_desc *desc, const smm_wish *wish) {
         if (instruction->blocks > 1 || !has_features(instruction, wish) ||
             !takes_formats(instruction, wish, &candidate))
             continue;
-        if (!divides(instruction, wish)) {
+        if (wish->needs_layout && !instruction->has_layout) {
+            opaque = instruction;
+        } else if (!divides(instruction, wish)) {
             if (!misfit || instruction->m < misfit->m) misfit = instruction;
         } else if (!found || is_better(merits_of(instruction, wish), best)) {
             found = true;
@@ -133,7 +135,7 @@ static softmma_status take_best(softmma_op_desc *desc, const smm_wish *wish) {
         }
     }
     if (found) return SOFTMMA_OK;
-    if (!misfit) return fail_for_formats(arch->name, wish);
+    if (!misfit) return opaque ? smm_check_has_layout(opaque) : fail_for_formats(arch->name, wish);
     return SMM_UNSUPPORTED("no instruction of %s for these formats divides the tile; a multiple "
                            "of %d x %d x %d would do",
                            arch->name, misfit->m, misfit->n, misfit->k);

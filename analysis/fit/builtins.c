@@ -27,6 +27,7 @@ static softmma_status add(builtins *all, const softmma_op_desc *desc) {
     softmma_status status = softmma_op_arithmetic(op, &x);
     softmma_op_destroy(op);
     ATTEMPT(status);
+    ATTEMPT(softmma_arithmetic_check(&x));
 
     builtin *known = all->at;
     while (known < all->at + all->count && !is_listed_as(known, x))

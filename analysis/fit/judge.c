@@ -1,5 +1,6 @@
 #include "judge.h"
 
+#include "../arithmetic_set.h"
 #include "quick.h"
 
 #include <math.h>
@@ -79,13 +80,7 @@ void fit_reshape(softmma_arithmetic *x, const softmma_arithmetic *shape) {
     x->b = shape->b;
     x->scale = shape->scale;
     x->scale_block = shape->scale_block;
-    x->products = shape->products;
-    if (x->group <= x->products) return;
-    int filled = x->interleaved ? x->products / 2 : x->parts * x->products / x->group;
-    if (x->parts > filled) x->parts = filled ? filled : 1;
-    if (x->parts == 1) x->interleaved = false;
-    x->deal = 0;
-    x->group = x->products;
+    resize_arithmetic(x, shape->products);
 }
 
 bool fit_library_result(const softmma_arithmetic *x, const softmma_arithmetic *shape,

@@ -97,9 +97,11 @@ typedef struct softmma_arithmetic {
     uint64_t factor_nan; /* those where a factor is a NaN; by default, `nan` */
 } softmma_arithmetic;
 
-/* The calls below that write an arithmetic need its `size` set. They fill in every default. */
+/* Every call that writes an arithmetic needs its `size` set. A field that equals the one that is
+ * its default is left zero, as it is `same` in a file, so that it follows a change to that one. */
 
-/* Fails with SOFTMMA_INVALID, naming the field, unless every call accepts it. */
+/* Fails with SOFTMMA_INVALID, naming the field, unless every call accepts it. Otherwise fills in
+ * every default. */
 SOFTMMA_API softmma_status softmma_arithmetic_check(softmma_arithmetic *arithmetic);
 
 /* What a processor without matrix instructions computes: a chain of fused multiply-adds for f32 and
@@ -109,7 +111,8 @@ SOFTMMA_API softmma_status softmma_arithmetic_plain(softmma_arithmetic *arithmet
 
 /* Reads the text of an arithmetic file. It holds one arithmetic for each section and each pair of
  * the section's input formats, and their number goes to `count`. The first `capacity` of them go to
- * `list`, whose first element's size stands for all. A message about the text begins "line N: ". */
+ * `list`, whose first element's size stands for all. A message about the text begins "line N: ".
+ * The limits are 1 MiB and 4,096 arithmetics. Also fails with SOFTMMA_NO_MEMORY. */
 SOFTMMA_API softmma_status softmma_arithmetic_parse(softmma_arithmetic *list, size_t capacity,
                                                     size_t *count, const char *text);
 

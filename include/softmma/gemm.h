@@ -60,9 +60,9 @@ typedef struct softmma_gemm_desc {
     softmma_format accumulator;
     uint32_t flags; /* SOFTMMA_ACCUMULATE, SOFTMMA_CLAMP, SOFTMMA_FP16_OVFL */
 
-    /* Sum as a loop over tiles of this shape and k order does. tile_k alone also picks the
-     * instruction as that tile would, and pads k to a multiple of itself. As in rocWMMA 2.x,
-     * that order also takes a tile that is smaller than any instruction. */
+    /* Sum as a loop over tiles of this shape and k order does. The instruction is one that
+     * divides the tile, so wgmma needs a tile_m of 0 or a multiple of 64, and k is padded to a
+     * multiple of tile_k. rocWMMA 2.x's order also takes a tile smaller than any instruction. */
     softmma_k_order k_order;
     int32_t tile_m, tile_k;
 

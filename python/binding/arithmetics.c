@@ -141,11 +141,12 @@ PyObject *core_choose_arithmetic(PyObject *Py_UNUSED(module), PyObject *argument
     int block;
     session s = {0};
     if (!PyArg_ParseTuple(arguments, "O&ziii(ii)", to_set, &set, &p.instruction, &p.a.format,
-                          &p.b.format, &p.accumulator, &p.a_scale.format, &block) ||
-        !ended_well(&s, choose_for_product(&s, &p, set, block)))
+                          &p.b.format, &p.accumulator, &p.a_scale.format, &block))
         return NULL;
-    return Py_BuildValue("(nss)", (Py_ssize_t)(p.arithmetic - set->at), p.arithmetic->name,
-                         name_of(p.arithmetic->d));
+    softmma_status status = choose_for_product(&s, &p, set, block);
+    softmma_arithmetic x = status == SOFTMMA_OK ? *p.arithmetic : (softmma_arithmetic){0};
+    if (!ended_well(&s, status)) return NULL;
+    return Py_BuildValue("(y#ss)", (const char *)&x, (Py_ssize_t)sizeof x, x.name, name_of(x.d));
 }
 
 PyObject *core_scalings(PyObject *Py_UNUSED(module), PyObject *arguments) {

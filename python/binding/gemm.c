@@ -112,16 +112,17 @@ static softmma_status run(const softmma_context *context, softmma_gemm_desc *des
 int to_method(PyObject *argument, void *desc) {
     softmma_gemm_desc *p = desc;
     target where;
-    Py_ssize_t chosen;
-    if (!PyArg_ParseTuple(argument, "(O&nziI)(dd)(iii)(LLii)", to_target, &where, &chosen,
+    const char *chosen;
+    Py_ssize_t bytes;
+    if (!PyArg_ParseTuple(argument, "(O&y#ziI)(dd)(iii)(LLii)", to_target, &where, &chosen, &bytes,
                           &p->instruction, &p->accumulator, &p->flags, &p->alpha, &p->beta,
                           &p->k_order, &p->tile_m, &p->tile_k, &p->split_k, &p->slice_k,
                           &p->reduction, &p->remainder_first))
         return false;
     p->arch = where.arch;
     if (!where.set) return true;
-    if ((size_t)chosen >= where.set->count) return PyErr_BadArgument();
-    p->arithmetic = &where.set->at[chosen];
+    if (bytes != sizeof *p->arithmetic) return PyErr_BadArgument();
+    p->arithmetic = (const softmma_arithmetic *)chosen;
     p->instruction = NULL;
     return true;
 }

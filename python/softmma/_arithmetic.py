@@ -22,6 +22,8 @@ class Arithmetic:
     """
 
     def __init__(self, text: str) -> None:
+        if not isinstance(text, str):
+            raise TypeError("Arithmetic takes a file's text; Arithmetic.load takes its path")
         self._set = _core.parse_arithmetics(text.encode(), "<arithmetic>", False)
 
     @classmethod
@@ -149,6 +151,8 @@ def _value_of(key: str, word: str) -> Constant:
 def _word_for(key: str, value: Constant | FormatLike | None) -> str | None:
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, list | tuple):
+        raise TypeError(f"{key} takes one value, not {value!r}")
     if hasattr(value, "__index__") and not isinstance(value, type):
         return format(value, "x" if _is_in_hexadecimal(key) else "d")
     word = str(value) if key == "name" else format_name(value)

@@ -32,8 +32,8 @@ _Arch: TypeAlias = tuple[str, str, str, int, list[_Instruction]]
 _Shape: TypeAlias = tuple[int, ...]
 _Operands: TypeAlias = tuple[_Operand, _Operand, _Operand]  # A, B and C
 _Method: TypeAlias = tuple[
-    # The target, the place of the one chosen from a set, the instruction, accumulator and flags.
-    tuple[_Target, int, str | None, int, int],
+    # The target, the one chosen from a set, the instruction, accumulator and flags.
+    tuple[_Target, bytes, str | None, int, int],
     tuple[float, float],  # alpha and beta
     tuple[int, int, int],  # the k order and its tile
     tuple[int, int, int, int],  # the split of K
@@ -68,8 +68,8 @@ def choose_arithmetic(
     accumulator: int,
     scale_and_block: tuple[int, int],
     /,
-) -> tuple[int, str, str]:
-    """Its place, its name and its d."""
+) -> tuple[bytes, str, str]:
+    """The arithmetic itself, its name and its d."""
 
 def scalings(target: _Target | None, instruction: str | None, a: int, /) -> int:
     """The kinds of block scales that it has, a bit for each. None is every architecture."""

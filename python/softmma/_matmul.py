@@ -227,19 +227,19 @@ def choose_chain(
     a: Format,
     b: Format,
     scales: Scales,
-) -> tuple[int, Format]:
-    """The place among the target's arithmetics, if it has any, and the accumulator's format."""
+) -> tuple[bytes, Format]:
+    """The choice among the target's arithmetics, if it has any, and the accumulator's format."""
     if not isinstance(target, str):
         asked = format_number(accumulator, target)
-        place, _, d = _core.choose_arithmetic(
+        chosen, _, d = _core.choose_arithmetic(
             target, instruction, a.number, b.number, asked, scales.kind
         )
-        return place, FORMATS[d]
+        return chosen, FORMATS[d]
     if accumulator is not None:
-        return 0, find_format(accumulator, target)
+        return b"", find_format(accumulator, target)
     if instruction is not None:
-        return 0, FORMATS[_catalogue.instruction(target, instruction).d]
-    return 0, accumulator_for(a, b)
+        return b"", FORMATS[_catalogue.instruction(target, instruction).d]
+    return b"", accumulator_for(a, b)
 
 
 def _destination(out: ArrayLike, shape: tuple[int, ...], format: Format | None) -> Array:

@@ -151,9 +151,9 @@ def compare(
     )
     sets = () if arithmetic is None else _with_expressions(arithmetic)
     targets: list[Target | None] = [*names, *(each for each, _ in sets)]
-    a_format = format_number(
-        a.dtype if type_a is None else type_a, "sm_100"
-    )  # Scaled fp8 is OCP's.
+    ocp = {"fp8": "e4m3", "bf8": "e5m2"}  # No GPU scales the other encodings.
+    a_name = str(format_name(a.dtype if type_a is None else type_a)).lower()
+    a_format = format_number(ocp.get(a_name, a_name))
     scales = read_scales(scale_a, scale_b, scale_type, _depth(a), targets or [None], None, a_format)
     report = Comparison(
         _core.compare(

@@ -24,7 +24,7 @@ def choice(what: str, value: str, choices: Sequence[str]) -> int:
 
 def method(
     target: Target,
-    chosen: int,
+    chosen: bytes,
     has_c: bool,
     /,
     *,
@@ -44,7 +44,7 @@ def method(
 ) -> "_core._Method":
     """The keywords of `matmul` that say how to multiply, as the binding takes them.
 
-    `chosen` is a place among the target's arithmetics, if it has any.
+    `chosen` is from `choose_chain`.
     """
     if beta and not has_c:
         raise ValueError("beta scales c, but there is no c")

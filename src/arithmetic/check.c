@@ -84,9 +84,10 @@ static softmma_status check_sizes(const softmma_arithmetic *x, const smm_key **b
     NEED(x->group, group, "group, the number of products in a step, is not set");
     NEED(x->group > 1 || takes_one, group, "the %s rule needs a group of 2 or more", rule_name(x));
     NEED(x->group == 1 || x->rule != SOFTMMA_RULE_FMA, group, "the fma rule has a group of 1");
-    NEED(x->products >= x->group, products,
-         "an instruction of %d products holds no group of %d; raise products, or make it 'same'",
-         x->products, x->group);
+    NEED(
+        x->products >= x->group, products,
+        "an instruction of %d products holds no group of %d; raise products, or make it 'same' (0)",
+        x->products, x->group);
     NEED(x->deal <= x->group, deal, "deal is more than the group of %d", x->group);
     NEED(x->parts * 2 <= x->group, parts, "%d parts need a group of %d or more", x->parts,
          2 * x->parts);
@@ -118,7 +119,7 @@ static softmma_status check_roundings(const softmma_arithmetic *x, const smm_key
     NEED(x->product_bits, product_bits, "the aligned rule needs product-bits");
     NEED(has_parts || x->parts == 1, parts, "there are no parts where c joins the products");
     NEED(has_parts || x->part_bits == x->product_bits, part_bits,
-         "there are no parts where c joins the products, so part-bits must be 'same'");
+         "there are no parts where c joins the products, so part-bits must be 'same' (0)");
     NEED(!has_parts || x->product_rounding != SOFTMMA_ROUND_COMPLEMENT, product_rounding,
          "ones-complement needs c to join the products");
     return SOFTMMA_OK;
@@ -175,17 +176,25 @@ softmma_status smm_arithmetic_has_room(const softmma_arithmetic *to) {
         "the arithmetic is NULL, or its size field is not sizeof(softmma_arithmetic)");
 }
 
-void smm_arithmetic_write(softmma_arithmetic *to, const softmma_arithmetic *x) {
+static void write_whole(softmma_arithmetic *to, const softmma_arithmetic *x) {
     size_t size = to->size;
     *to = *x;
     to->size = size;
+}
+
+void smm_arithmetic_write(softmma_arithmetic *to, const softmma_arithmetic *x) {
+    write_whole(to, x);
+    if (x->products == x->group) to->products = 0;
+    if (x->part_bits == x->product_bits) to->part_bits = 0;
+    if (x->c_bits == x->part_bits) to->c_bits = 0;
+    if (x->factor_nan == x->nan) to->factor_nan = 0;
 }
 
 softmma_status softmma_arithmetic_check(softmma_arithmetic *arithmetic) {
     softmma_arithmetic x;
     SMM_TRY(smm_arithmetic_has_room(arithmetic));
     SMM_TRY(smm_arithmetic_read(&x, arithmetic));
-    smm_arithmetic_write(arithmetic, &x);
+    write_whole(arithmetic, &x);
     return SOFTMMA_OK;
 }
 

@@ -4,6 +4,9 @@
 
 #include "keys.h"
 
+/* The most that a file holds. */
+enum { SMM_FILE_ARITHMETICS = 4096 };
+
 /* Checks it and fills in its defaults. On a failure, `blamed` gets the constant at fault, or NULL
  * for the name. */
 softmma_status smm_arithmetic_check(softmma_arithmetic *x, const smm_key **blamed);
@@ -11,7 +14,7 @@ softmma_status smm_arithmetic_check(softmma_arithmetic *x, const smm_key **blame
 /* The same for a copy of the caller's. */
 softmma_status smm_arithmetic_read(softmma_arithmetic *x, const softmma_arithmetic *given);
 
-/* Checks that a caller's has room for one, and then writes it there. */
+/* Checks that a caller's has room for one, and then writes it there, with zero for `same`. */
 softmma_status smm_arithmetic_has_room(const softmma_arithmetic *to);
 void smm_arithmetic_write(softmma_arithmetic *to, const softmma_arithmetic *x);
 

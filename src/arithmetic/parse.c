@@ -1,5 +1,6 @@
 /* Reading arithmetic files. Each line is a word and its value, and "arithmetic NAME" begins a
  * section. */
+#include "../convert.h"
 #include "../status.h"
 #include "check.h"
 
@@ -12,10 +13,15 @@ enum { LINE_BYTES = 256, MAX_TEXT_BYTES = 1 << 20 };
 
 #define BLANKS " \t\r\f\v"
 
+typedef struct entry {
+    softmma_arithmetic x;
+    int line; /* on which its section begins */
+} entry;
+
 typedef struct reader {
     int line;
-    char *list; /* NULL while the text is only checked */
-    size_t stride, capacity, count;
+    entry *entries; /* room for SMM_FILE_ARITHMETICS */
+    size_t count;
 
     /* The section in hand. */
     int first_line; /* 0 before the first */
@@ -65,6 +71,17 @@ static softmma_status read_value(const smm_key *key, const char *word, int64_t *
 
 /* ---- Sections ---- */
 
+/* Nothing could choose the later of two that have the same name and formats. */
+static softmma_status check_is_reachable(const reader *r, const softmma_arithmetic *x) {
+    for (const entry *e = r->entries; e < r->entries + r->count; e++)
+        if (e->x.a == x->a && e->x.b == x->b && e->x.d == x->d && e->x.scale == x->scale &&
+            e->x.scale_block == x->scale_block && strcasecmp(e->x.name, x->name) == 0 &&
+            !smm_same_arithmetic(&e->x, x))
+            return SMM_INVALID("line %d has another %s for %s by %s; rename or remove one", e->line,
+                               x->name, smm_format_name(x->a), smm_format_name(x->b));
+    return SOFTMMA_OK;
+}
+
 static softmma_status add_arithmetic(reader *r, softmma_format a, softmma_format b) {
     softmma_arithmetic x = r->section;
     x.a = a;
@@ -73,12 +90,13 @@ static softmma_status add_arithmetic(reader *r, softmma_format a, softmma_format
     softmma_status status = smm_arithmetic_check(&x, &blamed);
     int line = blamed ? r->key_lines[blamed - smm_keys] : 0;
     SMM_TRY(at_line(line ? line : r->first_line, status));
-    if (r->list && r->count < r->capacity) {
-        x.size = r->stride;
-        char *to = memset(r->list + r->count * r->stride, 0, r->stride);
-        memcpy(to, &x, sizeof x);
-    }
-    r->count++;
+    SMM_TRY(at_line(r->first_line, check_is_reachable(r, &x)));
+    if (r->count == SMM_FILE_ARITHMETICS)
+        return at_line(r->first_line,
+                       SMM_INVALID("a file holds at most %d arithmetics, counting each pair of "
+                                   "formats",
+                                   SMM_FILE_ARITHMETICS));
+    r->entries[r->count++] = (entry){x, r->first_line};
     return SOFTMMA_OK;
 }
 
@@ -151,12 +169,22 @@ static softmma_status read_line(reader *r, const char *text) {
 }
 
 static softmma_status read_text(reader *r, const char *text) {
-    if (strncmp(text, "\xef\xbb\xbf", 3) == 0) text += 3;
     for (r->line = 1;; r->line++, text++) {
+        /* Files that were joined have a byte-order mark each. */
+        if (strncmp(text, "\xef\xbb\xbf", 3) == 0) text += 3;
         SMM_TRY(read_line(r, text));
         if (!(text = strchr(text, '\n'))) break;
     }
     return r->first_line ? end_section(r) : at_line(1, SMM_INVALID("there is no arithmetic"));
+}
+
+static void write_list(softmma_arithmetic *list, size_t capacity, const reader *r) {
+    size_t stride = list->size;
+    for (size_t i = 0; i < r->count && i < capacity; i++) {
+        softmma_arithmetic *to = memset((char *)list + i * stride, 0, stride);
+        to->size = stride;
+        smm_arithmetic_write(to, &r->entries[i].x);
+    }
 }
 
 softmma_status softmma_arithmetic_parse(softmma_arithmetic *list, size_t capacity, size_t *count,
@@ -167,11 +195,13 @@ softmma_status softmma_arithmetic_parse(softmma_arithmetic *list, size_t capacit
     if (strnlen(text, MAX_TEXT_BYTES + 1) > MAX_TEXT_BYTES)
         return SMM_INVALID("an arithmetic file is at most 1 MiB");
 
-    /* Twice, so that a failure writes nothing. */
-    reader checking = {0};
-    SMM_TRY(read_text(&checking, text));
-    *count = checking.count;
-    if (!capacity) return SOFTMMA_OK;
-    return read_text(&(reader){.list = (char *)list, .stride = list->size, .capacity = capacity},
-                     text);
+    reader r = {.entries = malloc(SMM_FILE_ARITHMETICS * sizeof *r.entries)};
+    if (!r.entries) return SMM_NO_MEMORY("the arithmetics");
+    softmma_status status = read_text(&r, text);
+    if (status == SOFTMMA_OK) {
+        *count = r.count;
+        if (capacity) write_list(list, capacity, &r);
+    }
+    free(r.entries);
+    return status;
 }

@@ -7,7 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { VALUE_BYTES = 160, MAX_ARITHMETICS = 4096 };
+enum { VALUE_BYTES = 160 };
 
 typedef struct writer {
     char *text;
@@ -70,7 +70,7 @@ static void append_section(writer *w, const softmma_arithmetic *x, inputs format
 typedef struct list {
     const char *first;
     size_t stride, count;
-    bool printed[MAX_ARITHMETICS];
+    bool printed[SMM_FILE_ARITHMETICS];
 } list;
 
 static softmma_status read_item(softmma_arithmetic *x, const list *all, size_t i) {
@@ -108,8 +108,8 @@ softmma_status softmma_arithmetic_print(char *text, size_t bytes, size_t *length
     if (bytes) SMM_REQUIRE(text);
     SMM_REQUIRE(length);
     SMM_REQUIRE(arithmetics);
-    if (count < 1 || count > MAX_ARITHMETICS)
-        return SMM_INVALID("%zu arithmetics is not from 1 to %d", count, MAX_ARITHMETICS);
+    if (count < 1 || count > SMM_FILE_ARITHMETICS)
+        return SMM_INVALID("%zu arithmetics is not from 1 to %d", count, SMM_FILE_ARITHMETICS);
     list all = {.first = (const char *)arithmetics, .stride = arithmetics->size, .count = count};
     for (size_t i = 0; i < count; i++)
         SMM_TRY(read_item(&(softmma_arithmetic){0}, &all, i));

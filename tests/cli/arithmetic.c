@@ -29,6 +29,27 @@ START_TEST(gemm_follows_the_file) {
 }
 END_TEST
 
+START_TEST(an_instruction_lends_its_length) {
+    write_inputs();
+    SUCCEEDS(
+        "softmma arithmetic --arch h100 --type f16 | sed 's/^arithmetic.*/arithmetic x/' >x.txt");
+    SUCCEEDS("for where in --arch=h100 --arithmetic=x.txt; do softmma gemm $where --instruction "
+             "mma.m16n8k8.f32.f16.f16.f32 $VECTORS/gemm/a.npy $VECTORS/gemm/b.npy -o ./$where.npy; "
+             "done; cmp ./--arch*.npy ./--arith*.npy");
+}
+END_TEST
+
+START_TEST(joined_files_are_read_and_none_of_them_is_lost) {
+    write_inputs();
+    SUCCEEDS("mark() { printf '\\357\\273\\277'; }; sed s/19/20/ short.txt >edited.txt;"
+             "(mark; cat short.txt; mark; sed s/short/longer/ edited.txt) >both.txt");
+    expect_float("--arithmetic both.txt --instruction longer a.npy b.npy", WHOLE);
+    expect_exit(
+        shell("cat short.txt edited.txt | softmma gemm --arithmetic - a.npy b.npy -o d.npy"), 2,
+        ":9: line 1 has another short for f16 by f16");
+}
+END_TEST
+
 START_TEST(a_sole_format_goes_without_saying_but_rounds_nothing) {
     write_inputs();
     write_npy("x.npy", "<f4", "1, 1", VALUES(float, 3));
@@ -49,6 +70,8 @@ static const struct {
      "short.txt has no arithmetic for bf16 by bf16; it has f16 by f16 into f32"},
     {"gemm --arithmetic short.txt --type fp8 a.npy b.npy -o d.npy", 3, "no arithmetic for fp8"},
     {"gemm --arithmetic short.txt --instruction shrot a.npy b.npy -o d.npy", 2, "'shrot'"},
+    {"gemm --arithmetic short.txt --instruction v_mfma_f32_16x16x16_bf16 a.npy b.npy -o d.npy", 2,
+     "multiplies bf16 and bf16"},
     {"gemm --arithmetic short.txt --k-order rocwmma-2 a.npy b.npy -o d.npy", 2, "need --arch"},
     {"gemm --arithmetic short.txt a.npy b.npy -o short.txt", 2, "same file as the input"},
     {"gemm --arch h100 a.npy b.npy -o short.txt", 2, "is an arithmetic file"},
@@ -170,6 +193,8 @@ END_TEST
 void add_tests(TCase *tests) {
     use_scratch_folder(tests);
     tcase_add_test(tests, gemm_follows_the_file);
+    tcase_add_test(tests, an_instruction_lends_its_length);
+    tcase_add_test(tests, joined_files_are_read_and_none_of_them_is_lost);
     tcase_add_test(tests, a_sole_format_goes_without_saying_but_rounds_nothing);
     tcase_add_loop_test(tests, mistakes_are_refused_and_lose_nothing, 0, COUNT(refusals));
     tcase_add_loop_test(tests, a_bad_file_gets_its_line_and_the_cause, 0, COUNT(bad_files));

@@ -11,6 +11,7 @@ static softmma_arithmetic parse_one(const char *text) {
     size_t count;
     OK(softmma_arithmetic_parse(&x, 1, &count, text));
     ck_assert_uint_eq(count, 1);
+    OK(softmma_arithmetic_check(&x));
     return x;
 }
 

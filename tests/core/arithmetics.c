@@ -111,6 +111,30 @@ START_TEST(a_built_in_arithmetic_stands_for_its_instruction) {
 }
 END_TEST
 
+START_TEST(an_edit_in_c_is_an_edit_of_the_file) {
+    softmma_gemm_desc desc = SOFTMMA_GEMM_DESC_INIT;
+    desc.arch = "h100";
+    desc.a.format = desc.b.format = SOFTMMA_F16;
+    desc.d.format = SOFTMMA_F32;
+    softmma_arithmetic x = {.size = sizeof x};
+    OK(softmma_gemm_plan(NULL, &desc, &x));
+    x.group = 32;
+    x.product_bits = 22;
+    x.nan = 0x7fc00001;
+    OK(softmma_arithmetic_check(&x));
+    ck_assert(x.products == 32 && x.part_bits == 22 && x.c_bits == 22);
+    ck_assert_uint_eq(x.factor_nan, 0x7fc00001);
+}
+END_TEST
+
+START_TEST(a_tile_without_a_layout_is_refused_for_that) {
+    softmma_tile *tile;
+    FAILS(
+        softmma_tile_create(&tile, NULL, "v100", 16, 16, 16, SOFTMMA_F16, SOFTMMA_F16, SOFTMMA_F32),
+        SOFTMMA_UNSUPPORTED, "layout");
+}
+END_TEST
+
 START_TEST(fp8_means_what_the_libraries_use) {
     static const char *const defaults[][2] = {{"sm_89", "mma.m16n8k32.f32.e4m3.e4m3.f32"},
                                               {"h100", "wgmma.m64n8k32.f32.e4m3.e4m3"},
@@ -250,6 +274,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_constant_does_what_it_says, 0, COUNT(cases));
     tcase_add_loop_test(tests, a_built_in_arithmetic_stands_for_its_instruction, 0,
                         instruction_count());
+    tcase_add_test(tests, an_edit_in_c_is_an_edit_of_the_file);
+    tcase_add_test(tests, a_tile_without_a_layout_is_refused_for_that);
     tcase_add_test(tests, fp8_means_what_the_libraries_use);
     tcase_add_test(tests, a_plain_chain_is_the_hosts_fma);
     tcase_add_loop_test(tests, xf32_inputs_are_rounded_on_request, 0, 2 * INPUT_CLASSES);

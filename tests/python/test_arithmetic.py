@@ -59,6 +59,34 @@ def test_printed_arithmetics_give_the_built_in_bits(rng, arch):
                 assert same_bits(softmma.matmul(a, b, arithmetic=card, **options), usual), name
 
 
+@pytest.mark.parametrize("arch", ["b200", "sm_120"])
+def test_a_whole_card_takes_the_default_for_each_pair(rng, arch):
+    """Its instructions for MXFP4 agree until the scales are far apart."""
+    a, b = drawn(rng, (16, 256), "e2m1"), drawn(rng, (256, 16), "e2m1")
+    scales = {
+        name: 2.0 ** rng.integers(-14, 14, shape)
+        for name, shape in (("scale_a", (16, 8)), ("scale_b", (8, 16)))
+    }
+    expected = softmma.matmul(a, b, arch, **scales)
+    assert same_bits(softmma.matmul(a, b, arithmetic=Arithmetic.of(arch), **scales), expected)
+
+
+def test_an_instruction_lends_its_length(rng):
+    a, b = drawn(rng, (8, 200), "f16"), drawn(rng, (200, 8), "f16")
+    mine = Arithmetic.of("h100", "f16").replace(name="mine")
+    short = {"instruction": "mma.m16n8k8.f32.f16.f16.f32"}
+    expected = softmma.matmul(a, b, "h100", **short)
+    assert same_bits(softmma.matmul(a, b, arithmetic=mine, **short), expected)
+    assert not same_bits(softmma.matmul(a, b, arithmetic=mine), expected)
+
+
+def test_what_is_not_text_or_one_value_is_refused(tmp_path):
+    with pytest.raises(TypeError, match=r"Arithmetic\.load"):
+        Arithmetic(tmp_path)
+    with pytest.raises(TypeError, match="one value"):
+        Arithmetic.of("h100", "f16").replace(a=["f16", "bf16"])
+
+
 def exact_output(a, b, options):
     k = len(b)
     row, col = a[0].astype(np.float64), b[:, 0].astype(np.float64)

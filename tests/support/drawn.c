@@ -113,6 +113,7 @@ static softmma_arithmetic draw_built_in(rng *r) {
     OK(softmma_op_create(&op, NULL, &desc));
     OK(softmma_op_arithmetic(op, &x));
     softmma_op_destroy(op);
+    OK(softmma_arithmetic_check(&x));
     return x;
 }
 

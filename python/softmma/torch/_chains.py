@@ -53,21 +53,22 @@ class OfArithmetic:
         self._named: str | None = options.get("instruction") or None
         self.named_format = _core.sole_formats(self._set, self._named)[0]
         self._accumulator = format_number(options.get("accumulator"), self._set)
-        self._chosen: dict[str, str] = {}
+        self._chosen: dict[str, tuple[str, str | None]] = {}  # its name, and what chose it
 
     def require(self, format: str) -> None:
         self._name_for(format, None)
 
     def choose(self, format: str) -> bool:
         with suppress(ValueError):  # The named one may be for another format.
-            self._chosen[format] = self._name_for(format, self._named)
+            self._chosen[format] = self._name_for(format, self._named), self._named
             return True
-        self._chosen[format] = self._name_for(format, None)
+        self._chosen[format] = self._name_for(format, None), None
         return False
 
     def use(self, format: str, report: Report) -> dict[str, Any]:
-        report.arithmetics.add(self._chosen[format])
-        return {"arithmetic": self._arithmetic, "instruction": self._chosen[format]}
+        name, instruction = self._chosen[format]
+        report.arithmetics.add(name)
+        return {"arithmetic": self._arithmetic, "instruction": instruction}
 
     def rounding_of_libraries(self, float32_as: str) -> str:
         return "even"
