@@ -51,7 +51,10 @@ static softmma_status round_to_type(session *s, softmma_matrix *rounded, const v
                                     softmma_format type, uint32_t flags, input_losses *losses) {
     ATTEMPT(convert_values(s, rounded, x, type, flags, &losses->rounded));
     range limits = range_of(type, flags);
+    int64_t vanished = count_vanished(&limits, x->at, SOFTMMA_F64, x->rows * x->cols);
+    losses->vanished += vanished;
     for (int64_t i = 0; i < x->rows * x->cols; i++) {
+        if (vanished && vanishes(&limits, x->at[i])) continue;
         bool lost = is_beyond(&limits, x->at[i]);
         losses->out_of_range += lost;
         if (!lost || (flags & SOFTMMA_SATURATE && !isnan(x->at[i])))
@@ -70,6 +73,7 @@ static softmma_status recode(session *s, softmma_matrix *x, const values *meant,
     softmma_matrix typed;
     ATTEMPT(copy_matrix(s, &typed, *x, meant->rows, meant->cols, SOFTMMA_F64, SOFTMMA_ROW_MAJOR));
     values from = {.at = typed.data, .rows = meant->rows, .cols = meant->cols};
+    losses->vanished += count_vanished(&after, from.at, SOFTMMA_F64, from.rows * from.cols);
     return convert_values(s, x, &from, own, flags, &losses->recoded);
 }
 

@@ -9,6 +9,7 @@ typedef struct input_losses {
     int64_t rounded;      /* changed by their type */
     int64_t recoded;      /* changed on the way to the architecture's own fp8 */
     int64_t out_of_range; /* of either, and of C: those that were not rounded but lost */
+    int64_t vanished;     /* those that became zero, if they were a real part of their matrix */
     int64_t zero_signs;   /* negative zeros that FNUZ lacks */
 } input_losses;
 

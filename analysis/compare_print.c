@@ -30,6 +30,9 @@ void comparison_print_notes(FILE *file, const comparison *c, const arch_result *
     if (r->inputs.out_of_range)
         fprintf(file, "On %s, %" PRId64 " inputs are beyond their format's range, and %s.\n", arch,
                 r->inputs.out_of_range, c->saturates ? "saturate" : "are lost");
+    if (r->inputs.vanished)
+        fprintf(file, "On %s, %" PRId64 " inputs are too small for their format, and are lost.\n",
+                arch, r->inputs.vanished);
     if (r->inputs.zero_signs)
         fprintf(file,
                 "%s has no -0 in fp8, so %" PRId64 " inputs become +0; -0's byte is its NaN.\n",
@@ -146,6 +149,7 @@ static void write_arch(json *out, const comparison *c, const arch_result *r) {
     json_integer(out, "overflows", r->overflows);
     json_integer(out, "recoded_inputs", r->inputs.recoded);
     json_integer(out, "overflowed_inputs", r->inputs.out_of_range);
+    json_integer(out, "vanished_inputs", r->inputs.vanished);
     json_integer(out, "unsigned_zeros", r->inputs.zero_signs);
     json_begin_object(out, "equal_bits");
     for (int j = 0; j < c->count; j++)

@@ -11,6 +11,7 @@ analysis_sources = files(
   'controls.c',
   'diagnose.c',
   'diagnosis_print.c',
+  'disguise.c',
   'exact.c',
   'exact_product.c',
   'explain.c',

@@ -9,7 +9,11 @@ range range_of(softmma_format format, uint32_t flags) {
     double lowest = softmma_decode(format, softmma_encode(format, -INFINITY, SOFTMMA_SATURATE));
     /* E8M0 has neither a sign nor a zero. */
     if (format == SOFTMMA_E8M0) lowest = softmma_decode(format, 0);
-    return (range){.format = format, .flags = flags, .lowest = lowest, .largest = largest};
+    return (range){.format = format,
+                   .flags = flags,
+                   .lowest = lowest,
+                   .largest = largest,
+                   .least = ulp_at(format, 0)};
 }
 
 static double to_whole(double x, uint32_t flags) {
@@ -26,12 +30,16 @@ bool is_beyond(const range *r, double x) {
 
 enum { RUN = 256 };
 
-static int64_t count_in_run(const range *r, const void *run, softmma_format format, int length) {
-    double values[RUN];
+static void read_run(double values[RUN], const void *run, softmma_format format, int length) {
     if (format == SOFTMMA_F64)
         memcpy(values, run, length * sizeof *values);
     else
         softmma_convert(values, SOFTMMA_F64, run, format, length, 0, NULL);
+}
+
+static int64_t count_in_run(const range *r, const void *run, softmma_format format, int length) {
+    double values[RUN];
+    read_run(values, run, format, length);
     int64_t beyond = 0;
     for (int i = 0; i < length; i++)
         beyond += is_beyond(r, values[i]);
@@ -57,4 +65,43 @@ int64_t count_beyond(const range *r, const void *elements, softmma_format format
         if (!is_f32_within(r, run, format, length)) beyond += count_in_run(r, run, format, length);
     }
     return beyond;
+}
+
+bool vanishes(const range *r, double x) {
+    return x != 0 && x > r->lowest && fabs(x) < r->least && to_whole(x / r->least, r->flags) == 0;
+}
+
+/* The squares are in units of the least value, so none that vanishes adds more than 1. */
+int64_t count_vanished(const range *r, const void *elements, softmma_format format, int64_t count) {
+    double values[RUN], all = 0, lost = 0;
+    int64_t vanished = 0;
+    for (int64_t first = 0; first < count; first += RUN) {
+        int length = (int)least(RUN, count - first);
+        read_run(values, (const char *)elements + first * bytes_of(format), format, length);
+        for (int i = 0; i < length; i++) {
+            double units = isfinite(values[i]) ? values[i] / r->least : 0;
+            all += units * units;
+            if (!vanishes(r, values[i])) continue;
+            lost += units * units;
+            vanished++;
+        }
+        if (all > 10 * (double)count) return 0;
+    }
+    return 10 * lost >= all ? vanished : 0;
+}
+
+int64_t count_overflowed(const range *r, const void *elements, softmma_format format,
+                         int64_t count) {
+    bool saturates = isfinite(rounded_to(r->format, INFINITY));
+    double values[RUN];
+    int64_t overflowed = 0;
+    for (int64_t first = 0; first < count; first += RUN) {
+        int length = (int)least(RUN, count - first);
+        read_run(values, (const char *)elements + first * bytes_of(format), format, length);
+        for (int i = 0; i < length; i++)
+            overflowed += saturates
+                              ? values[i] == r->largest || (values[i] == r->lowest && r->lowest < 0)
+                              : !isfinite(values[i]);
+    }
+    return overflowed;
 }

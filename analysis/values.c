@@ -122,6 +122,7 @@ softmma_status multiply_in_f64(session *s, const softmma_gemm_desc *product, dou
     softmma_gemm_desc desc = SOFTMMA_GEMM_DESC_INIT;
     softmma_arithmetic fma = {.size = sizeof fma};
     ATTEMPT(softmma_arithmetic_plain(&fma, SOFTMMA_F64, SOFTMMA_F64));
+    fma.payloads = SOFTMMA_PAYLOADS_ALL; /* or a kernel is generated, and kept, for each shape */
     desc.arithmetic = &fma;
     desc.alpha = product->alpha;
     desc.m = product->m;

@@ -168,7 +168,7 @@ static exit_status capture_instruction(capture *c, const softmma_instruction *x)
         return EXIT_OK;
     }
     memset(c->of_instruction, 0, sizeof c->of_instruction);
-    findings file;
+    findings file = {.keeps_others = true};
     TRY(findings_open(&file, c->folder, c->pair.contexts[TESTED], x, c->seed));
     TRY(output_close(&file.out, capture_types(c, &file, x)));
     c->files++;

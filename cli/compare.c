@@ -105,6 +105,9 @@ static void warn_of_inputs(const comparison *c, const arch_result *r) {
         report("warning: on %s, %" PRId64
                " inputs overflowed their format; scale them down, or add --saturate",
                arch, r->inputs.out_of_range);
+    if (r->inputs.vanished)
+        report("warning: on %s, %" PRId64 " inputs became zero in their format; scale them up",
+               arch, r->inputs.vanished);
     for (const arch_result *earlier = c->archs; earlier < r; earlier++)
         if (earlier->inputs.rounded == r->inputs.rounded) return;
     if (r->inputs.rounded)

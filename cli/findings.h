@@ -9,6 +9,7 @@
 #include <limits.h>
 
 typedef struct findings {
+    bool keeps_others; /* set beforehand: a file of another source's results is not replaced */
     output out;
     char path[PATH_MAX];
     vector_origin origin;

@@ -1,4 +1,5 @@
 /* softmma gemm: multiplies .npy files. */
+#include "analysis/range.h"
 #include "commands.h"
 #include "product.h"
 #include "support/npy.h"
@@ -38,6 +39,18 @@ static exit_status multiply(run *r) {
     return checked(status);
 }
 
+static void warn_of_narrow_output(const run *r) {
+    softmma_format chains = chain_format(&r->product);
+    if (r->d.format == chains || r->product.desc.flags & (SOFTMMA_CLAMP | SOFTMMA_FP16_OVFL))
+        return;
+    range limits = range_of(r->d.format, 0);
+    int64_t count = count_overflowed(&limits, r->d.data, r->d.format, array_count(&r->d));
+    if (count)
+        report("warning: %" PRId64
+               " outputs are infinite, NaN or at a limit of %s; the sums were in %s",
+               count, format_name(r->d.format), format_name(chains));
+}
+
 /* A type that NumPy lacks is saved as the float32 of the same values, or else as bit patterns. */
 static exit_status write_result(FILE *file, array *d, bool as_bits) {
     if (!npy_has_format(d->format) && !as_bits) TRY(array_convert(d, SOFTMMA_F32, 0));
@@ -68,6 +81,7 @@ static exit_status run_request(run *r, const request *wanted, char **paths) {
     output out; /* opened first, so that a bad path does not cost the whole product */
     TRY(output_open(&out, wanted->output, FILE_NPY));
     exit_status status = multiply(r);
+    if (status == EXIT_OK) warn_of_narrow_output(r);
     if (status == EXIT_OK) status = write_result(out.file, &r->d, wanted->product.operands.bits);
     TRY(output_close(&out, status));
 

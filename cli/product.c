@@ -137,17 +137,19 @@ static exit_status choose_instruction(product *p, const product_options *o) {
     return outcome;
 }
 
-static softmma_format chain_format(const product *p) {
+softmma_format chain_format(const product *p) {
     if (p->desc.accumulator || p->desc.arithmetic || p->instruction)
         return accumulator_of(&p->desc, p->instruction);
     if (softmma_format_describe(p->a.format)->kind != SOFTMMA_FLOATING) return SOFTMMA_I32;
     return p->a.format == SOFTMMA_F64 || p->b.format == SOFTMMA_F64 ? SOFTMMA_F64 : SOFTMMA_F32;
 }
 
-/* The library would round it to infinity. It refuses for itself what an integer cannot be. */
+/* The library would round it to infinity or zero. It refuses for itself what an integer cannot be.
+ */
 static exit_status check_scalar(const char *option, double value, softmma_format accumulator) {
     range limits = range_of(accumulator, 0);
-    if (!is_floating(accumulator) || !is_beyond(&limits, value)) return EXIT_OK;
+    if (!is_floating(accumulator) || !(is_beyond(&limits, value) || vanishes(&limits, value)))
+        return EXIT_OK;
     return BAD_INPUT("%s is %g, which is beyond %s's range", option, value, name_of(accumulator));
 }
 

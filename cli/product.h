@@ -65,6 +65,9 @@ typedef struct product {
 /* Reads A, B and C, whose path may be NULL. Free the product even after a failure. */
 exit_status product_read(product *p, const product_options *options, const char *a, const char *b,
                          const char *c);
+/* The accumulator's. */
+softmma_format chain_format(const product *p);
+
 void product_free(product *p);
 
 #endif

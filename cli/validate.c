@@ -92,7 +92,7 @@ static exit_status write_mismatch(findings *file, const validation *v, mode_set 
 }
 
 static exit_status save_mismatches(const validation *v, const matrix_row *row, result *r) {
-    findings file;
+    findings file = {0};
     TRY(findings_open(&file, v->folder, v->plan.pair.contexts[TESTED], r->instruction, v->seed));
     exit_status status = EXIT_OK;
     for (mode_set modes = 0; modes < MODE_SETS; modes++)

@@ -1,5 +1,8 @@
 #include "array.h"
 
+#include "analysis/range.h"
+#include "analysis/values.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -96,22 +99,8 @@ static exit_status integers_to_f64(const array *x, double *values) {
 
 /* What a conversion did. */
 typedef struct losses {
-    int64_t changed, overflowed; /* the second are among the first */
+    int64_t changed, overflowed, vanished; /* the others are among the first */
 } losses;
-
-/* Decodes only the patterns that can be infinite or NaN: those past the largest, and FNUZ's. */
-static int64_t count_overflows(const array *to, const array *from) {
-    uint64_t sign = UINT64_C(1) << (8 * to->bytes - 1);
-    uint64_t largest = softmma_encode(to->format, INFINITY, SOFTMMA_SATURATE);
-    int64_t count = 0;
-    for (int64_t i = 0; i < array_count(to); i++) {
-        uint64_t bits = array_bits_at(to, i);
-        if ((bits | sign) <= (largest | sign) && bits != sign) continue;
-        count += !isfinite(softmma_decode(to->format, bits)) &&
-                 isfinite(softmma_decode(from->format, array_bits_at(from, i)));
-    }
-    return count;
-}
 
 static exit_status replace_elements(array *x, softmma_format format, uint32_t flags, losses *lost) {
     array result = *x;
@@ -121,7 +110,10 @@ static exit_status replace_elements(array *x, softmma_format format, uint32_t fl
                              ? checked(softmma_convert(result.data, format, x->data, x->format,
                                                        array_count(x), flags, &lost->changed))
                              : integers_to_f64(x, result.data);
-    if (lost->changed) lost->overflowed = count_overflows(&result, x);
+    range limits = range_of(format, flags);
+    if (lost->changed) lost->vanished = count_vanished(&limits, x->data, x->format, array_count(x));
+    if (lost->changed && !(flags & SOFTMMA_SATURATE))
+        lost->overflowed = count_beyond(&limits, x->data, x->format, array_count(x));
     array_free(x);
     *x = result;
     return status;
@@ -137,7 +129,8 @@ exit_status array_convert(array *x, softmma_format format, uint32_t flags) {
     losses lost;
     bool is_8_bit_float = x->kind == 'f' && x->bytes == 1;
     TRY(convert(x, format, flags, &lost));
-    if (lost.overflowed && is_8_bit_float)
+    bool saturates = isfinite(rounded_to(format, INFINITY));
+    if (lost.overflowed && is_8_bit_float && !saturates)
         return BAD_INPUT("%" PRId64 " of the values of %s are too large for %s, and would become "
                          "infinity or NaN; scale them down, or add --saturate",
                          lost.overflowed, x->name, format_name(format));
@@ -146,7 +139,10 @@ exit_status array_convert(array *x, softmma_format format, uint32_t flags) {
         report("warning: rounded %" PRId64 " of the %" PRId64 " values of %s to %s", lost.changed,
                array_count(x), x->name, format_name(format));
     if (lost.overflowed)
-        report("warning: %" PRId64 " of them overflowed to infinity or NaN", lost.overflowed);
+        report("warning: %" PRId64 " of them overflowed to %s", lost.overflowed,
+               saturates ? "the type's limit" : "infinity or NaN");
+    if (lost.vanished)
+        report("warning: %" PRId64 " of them became zero; scale them up", lost.vanished);
     return EXIT_OK;
 }
 

@@ -1,11 +1,9 @@
 #include "stored.h"
 
+#include "analysis/disguise.h"
 #include "analysis/values.h"
 
 #include <strings.h>
-
-/* Real data has values from 2^-64 to 2^64. */
-enum { PLAUSIBLE_EXPONENT = 64 };
 
 /* ---- Raw bytes ---- */
 
@@ -21,6 +19,15 @@ static bool names_raw_bytes(const array *x, const stated *said) {
     return said->wanted != SOFTMMA_E5M2 && said->wanted != SOFTMMA_I8 && said->wanted != SOFTMMA_U8;
 }
 
+/* OCP's -0 is FNUZ's NaN, and FNUZ's largest values are OCP's NaNs. */
+static bool has_nans_of_other_encoding(const array *x, softmma_format format) {
+    for (int64_t i = 0; other_encoding(format) != format && i < array_count(x); i++)
+        if (isnan(softmma_decode(format, array_bits_at(x, i))) &&
+            !isnan(softmma_decode(other_encoding(format), array_bits_at(x, i))))
+            return true;
+    return false;
+}
+
 static exit_status settle_raw_bytes(array *x, const stated *said) {
     if (!names_raw_bytes(x, said))
         return BAD_INPUT("%s holds raw bytes, and does not say of which type%s; add %s T, where T "
@@ -28,6 +35,11 @@ static exit_status settle_raw_bytes(array *x, const stated *said) {
                          "e5m2_fnuz for float8_e5m2fnuz, or fp6, bf6, fp4, i4 or u4",
                          x->name, is_named(said, "fp8") ? " (fp8 has two encodings)" : "",
                          said->option);
+    if (has_nans_of_other_encoding(x, said->wanted))
+        return BAD_INPUT(
+            "the raw bytes of %s hold NaNs as %s that are numbers as %s; say which they are "
+            "with %s",
+            x->name, name_of(said->wanted), name_of(other_encoding(said->wanted)), said->option);
     TRY(array_reinterpret(x, said->wanted));
     report("taking the raw bytes of %s as %s", x->name, name_of(said->wanted));
     return EXIT_OK;
@@ -35,41 +47,17 @@ static exit_status settle_raw_bytes(array *x, const stated *said) {
 
 /* ---- Integers ---- */
 
-typedef struct census {
-    int64_t nonzero, plausible; /* as bit patterns of the format */
-    int64_t too_wide;           /* to be such patterns */
-    int64_t inexact;            /* as values, in the format */
-} census;
-
-static census take_census(const array *x, softmma_format format) {
-    int width = softmma_format_describe(format)->bits;
-    census c = {0};
-    for (int64_t i = 0; i < array_count(x); i++) {
-        uint64_t bits = array_bits_at(x, i);
-        if (!bits) continue;
-        double as_pattern = softmma_decode(format, bits);
-        c.nonzero++;
-        c.plausible += isnormal(as_pattern) && !is_subnormal_in(format, as_pattern) &&
-                       fabs(logb(as_pattern)) <= PLAUSIBLE_EXPONENT;
-        if (x->bytes > 1) continue;
-        double value = softmma_decode(x->format, bits);
-        c.too_wide += bits >> width != 0;
-        c.inexact += rounded_to(format, value) != value;
-    }
-    return c;
+static bool may_be_patterns(const array *x, softmma_format wanted) {
+    integers all = {
+        .at = x->data, .count = array_count(x), .bytes = x->bytes, .is_signed = x->kind == 'i'};
+    return x->kind != 'b' && look_like_patterns(&all, wanted);
 }
 
-/* Small numbers would be absurd as bit patterns. A byte has no room to tell by, so there the sign
- * is that the type cannot hold the numbers. For a type of another width, it takes nine in ten. */
-static bool may_be_patterns(const array *x, softmma_format wanted) {
-    if (!is_floating(wanted) || x->kind == 'b') return false;
-    if (x->bytes == bytes_of(wanted)) {
-        census c = take_census(x, wanted);
-        return c.plausible && (x->bytes > 1 || (c.inexact && !c.too_wide));
-    }
-    if (x->bytes != 2 && x->bytes != 4) return false;
-    census c = take_census(x, x->bytes == 2 ? SOFTMMA_BF16 : SOFTMMA_F32);
-    return 10 * c.plausible > 9 * c.nonzero;
+/* Unless told otherwise, people mean OCP's encodings, whatever the architecture has. */
+static bool leaves_encoding_open(const array *x, const stated *said) {
+    if (said->name && !is_named(said, "fp8") && !is_named(said, "bf8")) return false;
+    return said->wanted == SOFTMMA_E4M3_FNUZ || said->wanted == SOFTMMA_E5M2_FNUZ ||
+           has_nans_of_other_encoding(x, said->wanted);
 }
 
 static const char *types_of_width(int bytes) {
@@ -81,7 +69,8 @@ static const char *types_of_width(int bytes) {
 
 static exit_status settle_integers(array *x, const stated *said) {
     const char *sign = x->kind == 'i' ? "" : "u";
-    if (said->bits && said->wanted && bytes_of(said->wanted) == x->bytes)
+    if (said->bits && said->wanted && bytes_of(said->wanted) == x->bytes &&
+        !leaves_encoding_open(x, said))
         return array_reinterpret(x, said->wanted);
     if (said->bits)
         return BAD_INPUT("%s holds %d-byte elements; say what they are the bit patterns of with %s "
@@ -129,13 +118,11 @@ exit_status settle_scales(array *x, softmma_format format, bool bits, bool value
                                          ? "a scale is a power of two or a uint8 code"
                                          : "round the scales first, and quantize by those");
     if (format != SOFTMMA_E8M0) return array_reinterpret(x, format);
-    uint64_t largest = 0;
-    for (int64_t i = 0; i < array_count(x); i++)
-        if (array_bits_at(x, i) > largest) largest = array_bits_at(x, i);
-    if (!bits && largest && largest <= SOFTMMA_SCALE_ONE - (PLAUSIBLE_EXPONENT - 1))
+    int largest = absurd_scale_code(x->data, array_count(x));
+    if (!bits && largest)
         return BAD_INPUT(
             "as E8M0 codes, no scale in %s is over 2^%d. If that is meant, add --bits; "
             "otherwise save the scales as float32",
-            x->name, (int)largest - SOFTMMA_SCALE_ONE);
+            x->name, largest - SOFTMMA_SCALE_ONE);
     return array_reinterpret(x, SOFTMMA_E8M0);
 }

@@ -1,7 +1,10 @@
 /* Pruning, checking and compressing. */
 #include "compressed.h"
 
+#include "../arch.h"
+
 #include <softmma/sparse.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 static const char only_structured[] = "the matrix must be a structured one";
@@ -43,10 +46,12 @@ static void pack_places(const lt_compressed *x, const uint8_t *places) {
         x->metadata[i] = places[0] | places[1] << 2 | places[2] << 4 | places[3] << 6;
 }
 
-/* Copies the first two nonzero values of each four k to a row-major matrix of +0. */
-static void keep_first_two(char *kept, const softmma_matrix *from, const lt_factor *x) {
+/* Copies the first two nonzero values of each four k to a row-major matrix of +0. Returns whether
+ * there were others. */
+static bool keep_first_two(char *kept, const softmma_matrix *from, const lt_factor *x) {
     int bytes = element_bytes(&x->matrix), nonzeros = 0;
     uint16_t magnitude_bits = from->format == SOFTMMA_I8 ? 0xff : 0x7fff;
+    bool dropped = false;
     memset(kept, 0, x->rows * x->k * bytes);
     for (int64_t i = 0; i < x->rows; i++)
         for (int64_t k = 0; k < x->k; k++) {
@@ -57,7 +62,17 @@ static void keep_first_two(char *kept, const softmma_matrix *from, const lt_fact
                    bytes);
             if (bits & magnitude_bits && nonzeros++ < 2)
                 memcpy(kept + (i * x->k + k) * bytes, &bits, bytes);
+            dropped |= nonzeros > 2;
         }
+    return dropped;
+}
+
+/* Upstream drops them in silence. */
+static void warn_of_unpruned(void) {
+    static atomic_flag said = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&said))
+        smm_compat_complain(SMM_HIPSPARSELT, "warning: a matrix to compress is not 2:4 sparse, so "
+                                             "values are dropped; prune it first");
 }
 
 static hipsparseStatus_t compress(const lt_factor *x, const void *dense, void *compressed) {
@@ -73,7 +88,7 @@ static hipsparseStatus_t compress(const lt_factor *x, const void *dense, void *c
     for (int batch = 0; batch < lt_stored_batches(&x->matrix) && status == SOFTMMA_OK; batch++) {
         softmma_matrix from = lt_factor_view(x, dense, batch);
         lt_compressed to = lt_compressed_at(x, compressed, batch);
-        keep_first_two(kept, &from, x);
+        if (keep_first_two(kept, &from, x)) warn_of_unpruned();
         status = softmma_sparse_compress(&to.values, &places_view, &kept_view, x->rows, x->k, 1);
         if (status == SOFTMMA_OK) pack_places(&to, places);
     }

@@ -1,6 +1,7 @@
 /* Borrowing arrays, and converting their elements. */
 #include "binding.h"
 
+#include "analysis/disguise.h"
 #include "analysis/range.h"
 
 void array_release(array *x) {
@@ -67,7 +68,9 @@ PyObject *core_convert(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return long_call_end(&call, status) ? Py_NewRef(Py_None) : NULL;
 }
 
-PyObject *core_count_beyond(PyObject *Py_UNUSED(module), PyObject *arguments) {
+typedef int64_t counter(const range *r, const void *elements, softmma_format format, int64_t count);
+
+static PyObject *count_with(counter *count_of, PyObject *arguments) {
     ARRAY x = {0};
     softmma_format format;
     unsigned flags;
@@ -80,6 +83,38 @@ PyObject *core_count_beyond(PyObject *Py_UNUSED(module), PyObject *arguments) {
     long_call call;
     long_call_begin(&call);
     range limits = range_of(format, flags);
-    int64_t count = count_beyond(&limits, x.view.buf, x.format, x.view.len / x.view.itemsize);
+    int64_t count = count_of(&limits, x.view.buf, x.format, x.view.len / x.view.itemsize);
     return long_call_end(&call, SOFTMMA_OK) ? PyLong_FromLongLong(count) : NULL;
+}
+
+PyObject *core_count_beyond(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    return count_with(count_beyond, arguments);
+}
+
+PyObject *core_count_vanished(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    return count_with(count_vanished, arguments);
+}
+
+PyObject *core_count_overflowed(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    return count_with(count_overflowed, arguments);
+}
+
+PyObject *core_look_like_patterns(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    Py_buffer view;
+    int bytes, is_signed;
+    softmma_format wanted;
+    if (!PyArg_ParseTuple(arguments, "y*ipi", &view, &bytes, &is_signed, &wanted)) return NULL;
+    bool found =
+        bytes > 0 && softmma_format_describe(wanted) &&
+        look_like_patterns(&(integers){view.buf, view.len / bytes, bytes, is_signed}, wanted);
+    PyBuffer_Release(&view);
+    return PyBool_FromLong(found);
+}
+
+PyObject *core_absurd_scale_code(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    Py_buffer view;
+    if (!PyArg_ParseTuple(arguments, "y*", &view)) return NULL;
+    int code = absurd_scale_code(view.buf, view.len);
+    PyBuffer_Release(&view);
+    return PyLong_FromLong(code);
 }

@@ -59,6 +59,10 @@ bool array_is_dense(const array *x, const char *name);
 
 PyObject *core_convert(PyObject *module, PyObject *arguments);
 PyObject *core_count_beyond(PyObject *module, PyObject *arguments);
+PyObject *core_count_vanished(PyObject *module, PyObject *arguments);
+PyObject *core_count_overflowed(PyObject *module, PyObject *arguments);
+PyObject *core_look_like_patterns(PyObject *module, PyObject *arguments);
+PyObject *core_absurd_scale_code(PyObject *module, PyObject *arguments);
 
 /* ---- calls.c ---- */
 

@@ -3,6 +3,7 @@
 #include "analysis/arithmetic_set.h"
 
 static PyMethodDef functions[] = {
+    {"absurd_scale_code", core_absurd_scale_code, METH_VARARGS},
     {"architectures", core_architectures, METH_NOARGS},
     {"assumption", core_assumption, METH_VARARGS},
     {"built_in_arithmetics", core_built_in_arithmetics, METH_VARARGS},
@@ -11,6 +12,8 @@ static PyMethodDef functions[] = {
     {"context", core_context, METH_VARARGS},
     {"convert", core_convert, METH_VARARGS},
     {"count_beyond", core_count_beyond, METH_VARARGS},
+    {"count_overflowed", core_count_overflowed, METH_VARARGS},
+    {"count_vanished", core_count_vanished, METH_VARARGS},
     {"default_instruction", core_default_instruction, METH_VARARGS},
     {"edge_softmax", core_edge_softmax, METH_VARARGS},
     {"explain", core_explain, METH_VARARGS},
@@ -25,6 +28,7 @@ static PyMethodDef functions[] = {
     {"gspmm", core_gspmm, METH_VARARGS},
     {"identify", core_identify, METH_VARARGS},
     {"layout", core_layout, METH_VARARGS},
+    {"look_like_patterns", core_look_like_patterns, METH_VARARGS},
     {"parse_arithmetics", core_parse_arithmetics, METH_VARARGS},
     {"print_arithmetics", core_print_arithmetics, METH_VARARGS},
     {"read_dlpack", core_read_dlpack, METH_O},

@@ -24,6 +24,19 @@ def with_format(array: Array) -> Array:
     return array
 
 
+def check_are_numbers(name: str, array: Array, target: Format) -> None:
+    """Floats that NumPy lacks often travel as integers, which must not be rounded."""
+    kind, size = array.dtype.kind, array.itemsize
+    if kind not in "iu" or array.dtype == target.dtype:
+        return
+    if _core.look_like_patterns(array.ravel("K"), size, kind == "i", target.number):
+        raise ValueError(
+            f"{name} holds {array.dtype} that look like bit patterns. If they are, pass "
+            f"{name}.view(T) with their type in NumPy or ml_dtypes; if they are numbers, "
+            f"{name}.astype(float)"
+        )
+
+
 def read_sums(values: ArrayLike) -> Array:
     """A C or a D. Integers of a type that has no format become i32, or f64 if that is too small."""
     array = readable(values)
@@ -58,6 +71,9 @@ def _count_beyond(array: Array, target: Format, flags: int) -> int:
 
 def _warn_of_lost(name: str, array: Array, target: Format, flags: int) -> None:
     """Saturation that was asked for loses nothing, but cannot keep a NaN."""
+    if vanished := _core.count_vanished(operand(array.ravel("K")), target.number, flags):
+        loss = f"{vanished} of {array.size} values are too small for it, and become 0"
+        warn(f"converting {name} to {target.name}: {loss}; scale them", RangeWarning)
     count = _count_beyond(array, target, flags)
     if count and flags & _SATURATE:
         count = _count_beyond(array[np.isnan(array)], target, flags)
@@ -82,6 +98,7 @@ def rounded(name: str, array: Array, target: Format, flags: int) -> Array:
 
 def read_c(c: ArrayLike, accumulator: Format, saturate: bool) -> Array:
     """The library rounds C to the accumulator's format itself, unless that would overflow."""
+    check_are_numbers("c", readable(c), accumulator)
     array = read_sums(c)
     if not _count_beyond(array, accumulator, 0):
         return array
@@ -91,8 +108,17 @@ def read_c(c: ArrayLike, accumulator: Format, saturate: bool) -> Array:
 def check_scalars(accumulator: Format, **scalars: float | None) -> None:
     """The library rounds alpha and beta to the accumulator's format too."""
     for name, value in scalars.items():
-        if value and abs(value) > 1 and _count_beyond(np.array([value], float), accumulator, 0):
+        if not value:
+            continue
+        count = _core.count_beyond if abs(value) > 1 else _core.count_vanished
+        if count(operand(np.array([value], float)), accumulator.number, 0):
             raise ValueError(f"{name} is {value:g}, which is beyond {accumulator.name}'s range")
+
+
+def warn_of_narrow_output(d: Array, format: Format, accumulator: Format) -> None:
+    if count := _core.count_overflowed(operand(d.ravel("K")), format.number, 0):
+        lost = f"{count} outputs are infinite, NaN or at a limit of {format.name}"
+        warn(f"{lost}; the sums were in {accumulator.name}", RangeWarning)
 
 
 def convert(

@@ -93,6 +93,16 @@ def convert(to: _Operand, source: _Operand, flags: int, /) -> None: ...
 def count_beyond(values: _Operand, format: int, flags: int, /) -> int:
     """How many are beyond the format's range, when they are rounded as the flags say."""
 
+def count_vanished(values: _Operand, format: int, flags: int, /) -> int:
+    """How many round to zero, if they are a real part of the whole."""
+
+def count_overflowed(values: _Operand, format: int, flags: int, /) -> int:
+    """How many are what an overflow of the format becomes."""
+
+def look_like_patterns(
+    integers: NDArray[Any], bytes: int, signed: bool, wanted: int, /
+) -> bool: ...
+def absurd_scale_code(codes: NDArray[Any], /) -> int: ...
 def gemm(
     context: _Context,
     method: _Method,

@@ -7,7 +7,15 @@ import numpy as np
 from . import _catalogue, _core
 from ._arithmetic import ArithmeticLike, find_target
 from ._arrays import Array, ArrayLike, readable, writable
-from ._conversions import check_scalars, conversion_flags, exactly, read_c, rounded
+from ._conversions import (
+    check_are_numbers,
+    check_scalars,
+    conversion_flags,
+    exactly,
+    read_c,
+    rounded,
+    warn_of_narrow_output,
+)
 from ._formats import (
     FORMATS,
     Format,
@@ -155,6 +163,8 @@ def matmul(
     )
     if assumed and arch:
         warn_of_assumed(assumed, arch)
+    if output_type is not None and d_format != chain_format and not (clamp or fp16_ovfl):
+        warn_of_narrow_output(result, d_format, chain_format)
     return result
 
 
@@ -198,6 +208,7 @@ def factors(
     ) -> tuple[Array, Format]:
         array = readable(values)
         format = format_of(array.dtype) if wanted is None else find_format(wanted, target)
+        check_are_numbers(name, array, FORMATS[own] if own and wanted is None else format)
         if array.dtype != format.dtype or format.name == "xf32":
             array = rounded(name, array, format, flags)
         if own == "xf32" and format.name == "f32":

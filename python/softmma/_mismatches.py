@@ -11,6 +11,7 @@ from . import _core
 from ._arithmetic import Arithmetic, ArithmeticLike, as_arithmetic, find_target
 from ._arrays import Array, ArrayLike, readable
 from ._conversions import (
+    check_are_numbers,
     check_scalars,
     conversion_flags,
     exactly,
@@ -19,6 +20,7 @@ from ._conversions import (
     with_format,
 )
 from ._formats import (
+    Format,
     FormatLike,
     Target,
     accumulator_for,
@@ -125,6 +127,7 @@ def compare(
     type: FormatLike | None = None,
     type_a: FormatLike | None = None,
     type_b: FormatLike | None = None,
+    input_rounding: str | None = None,
     saturate: bool = False,
     output_type: FormatLike | None = None,
     accumulator: FormatLike | None = None,
@@ -145,15 +148,12 @@ def compare(
     """
     names = tuple(arch.split(",") if isinstance(arch, str) else arch)
     type_a, type_b = input_types(type, type_a, type_b)
-    a, b = (
-        readable(values) if wanted is None else with_format(readable(values))
-        for values, wanted in ((a, type_a), (b, type_b))
-    )
+    if input_rounding not in (None, "even") and type_a is None and type_b is None:
+        raise ValueError("input_rounding needs a type to round to")
+    a, b = _to_compare("a", a, type_a), _to_compare("b", b, type_b)
     sets = () if arithmetic is None else _with_expressions(arithmetic)
     targets: list[Target | None] = [*names, *(each for each, _ in sets)]
-    ocp = {"fp8": "e4m3", "bf8": "e5m2"}  # No GPU scales the other encodings.
-    a_name = str(format_name(a.dtype if type_a is None else type_a)).lower()
-    a_format = format_number(ocp.get(a_name, a_name))
+    a_format = _on_any_gpu(a.dtype if type_a is None else type_a).number
     scales = read_scales(scale_a, scale_b, scale_type, _depth(a), targets or [None], None, a_format)
     report = Comparison(
         _core.compare(
@@ -163,7 +163,7 @@ def compare(
             scales.operands,
             scales.kind[1],
             (format_name(type_a), format_name(type_b), format_name(output_type)),
-            conversion_flags(None, saturate),
+            conversion_flags(input_rounding, saturate),
             format_number(accumulator),
             names,
             sets,
@@ -175,6 +175,9 @@ def compare(
         if row["overflowed_inputs"] and not saturate:
             lost = f"{row['overflowed_inputs']} inputs are beyond their format's range"
             warn(f"on {row['name']}, {lost}; scale them, or pass saturate=True", RangeWarning)
+        if row["vanished_inputs"]:
+            lost = f"{row['vanished_inputs']} inputs are too small for their format"
+            warn(f"on {row['name']}, {lost}, and become 0; scale them", RangeWarning)
     return report
 
 
@@ -188,6 +191,7 @@ def identify(
     type: FormatLike | None = None,
     type_a: FormatLike | None = None,
     type_b: FormatLike | None = None,
+    input_rounding: str | None = None,
     saturate: bool = False,
     output_type: FormatLike | None = None,
     threads: int = 0,
@@ -206,7 +210,7 @@ def identify(
         format = find_format(output_type, arch)
         d = exactly(d, format, f"d has values that {format.name} lacks, so that is not its type")
     types = input_types(type, type_a, type_b)
-    (a, a_format), (b, b_format) = factors(a, b, types, arch, saturate=saturate)
+    (a, a_format), (b, b_format) = factors(a, b, types, arch, None, input_rounding, saturate)
     chains = accumulator_for(a_format, b_format)
     start = None if c is None else read_c(c, chains, saturate)
     return Identification(
@@ -219,6 +223,20 @@ def identify(
             arch,
         )
     )
+
+
+def _on_any_gpu(format: FormatLike) -> Format:
+    """OCP's encodings stand for "fp8" and "bf8"."""
+    name = str(format_name(format)).lower()
+    return find_format({"fp8": "e4m3", "bf8": "e5m2"}.get(name, name))
+
+
+def _to_compare(name: str, values: ArrayLike, wanted: FormatLike | None) -> Array:
+    array = readable(values)
+    if wanted is None:
+        return array
+    check_are_numbers(name, array, _on_any_gpu(wanted))
+    return with_format(array)
 
 
 def _with_expressions(

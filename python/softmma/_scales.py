@@ -53,6 +53,12 @@ def read_scales(
 def _operand(name: str, array: Array | None, format: Format) -> tuple[Array, int] | None:
     if array is None:
         return None
+    is_bare_mx = array.dtype == np.uint8 and format.name == "e8m0"
+    if is_bare_mx and (code := _core.absurd_scale_code(array.ravel("K"))):
+        raise ValueError(
+            f"as E8M0 codes, no scale in {name} is over 2^{code - 127}. If that is meant, view "
+            "them as ml_dtypes.float8_e8m0fnu; otherwise pass the scales as floats"
+        )
     if array.dtype in (np.uint8, format.dtype):
         return operand(array.view(format.dtype))
     values = "powers of two" if format.name == "e8m0" else f"values of {format.name}"

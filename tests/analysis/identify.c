@@ -276,7 +276,8 @@ START_TEST(it_names_the_wrong_fp8) {
     input_fill(&r, b, sizeof b, format, INPUT_NORMAL);
     write_matrix("a.npy", "|u1", a, M, K);
     write_matrix("b.npy", "|u1", b, K, N);
-    SUCCEEDS("softmma gemm --arch %s --bits --type fp8 a.npy b.npy -o d.npy", cases[_i][1]);
+    SUCCEEDS("softmma gemm --arch %s --bits --type %s a.npy b.npy -o d.npy", cases[_i][1],
+             cases[!_i][0]);
     outcome ran = shell("softmma identify --bits --type %s a.npy b.npy d.npy", cases[_i][0]);
     expect_words(expect_exit(ran, 1, ""), cases[_i][2]);
 }

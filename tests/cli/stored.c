@@ -87,6 +87,43 @@ START_TEST(bit_patterns_are_not_taken_for_numbers) {
 }
 END_TEST
 
+START_TEST(an_architecture_says_nothing_of_bit_patterns) {
+    write_npy("x.npy", "|u1", "1, 1", VALUES(uint8_t, 0x44));
+    expect_refusal("--arch mi300x --bits --type fp8 x.npy x.npy", "--stored T");
+    expect_refusal("--arch mi300x --bits --instruction v_mfma_f32_16x16x32_fp8_fp8 x.npy x.npy",
+                   "--stored T");
+    expect_float("--arch mi300x --bits --type e4m3_fnuz x.npy x.npy", 2.25F);
+    expect_float("--arch mi300x --stored e4m3 --type fp8 x.npy x.npy", 9);
+}
+END_TEST
+
+START_TEST(other_disguises_are_seen_through) {
+    write_npy("x.npy", "<V1", "1, 1", VALUES(uint8_t, 0x80)); /* OCP's -0 */
+    expect_refusal("--arch mi300x --type e4m3_fnuz x.npy x.npy", "numbers as e4m3");
+    write_npy("x.npy", "<i2", "1, 1", VALUES(uint16_t, 0x1400)); /* 2^-10 in f16 */
+    expect_refusal("--arch mi300x --type f32 x.npy x.npy", "look like bit patterns");
+    write_npy("x.npy", "|u1", "1, 1", VALUES(uint8_t, 0x42)); /* two of fp4 */
+    expect_refusal("--arch b200 --type fp4 x.npy x.npy", "look like bit patterns");
+}
+END_TEST
+
+START_TEST(what_a_type_loses_is_told) {
+    write_npy("tiny.npy", "<f4", "1, 1", VALUES(float, 1e-4F));
+    write_npy("x.npy", "<f4", "1, 1", VALUES(float, 200));
+    expect_exit(multiply("--arch mi300x --type fp8 tiny.npy x.npy"), 0, "1 of them became zero");
+    expect_exit(multiply("--arch mi300x --type i8 x.npy x.npy"), 0,
+                "overflowed to the type's limit");
+    expect_exit(multiply("--arch mi300x --output-type e4m3 x.npy x.npy"), 0,
+                "1 outputs are infinite, NaN");
+    expect_refusal("--arch h100 --type f16 --accumulator f16 --alpha 1e-8 x.npy x.npy",
+                   "beyond f16's range");
+    outcome ran =
+        expect_exit(shell("softmma compare --arch mi300x --type fp8 --json tiny.npy x.npy"), 0,
+                    "1 inputs became zero");
+    expect_words(ran, "\"correctly_rounded\": 0,");
+}
+END_TEST
+
 START_TEST(small_integers_are_numbers) {
     write_npy("x.npy", "<i2", "1, 1", VALUES(int16_t, -1000));
     expect_float("--arch mi300x --type f16 x.npy x.npy", 1e6F);
@@ -136,6 +173,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_other_encoding_never_makes_a_nan);
     tcase_add_test(tests, four_bits_are_one_to_a_byte);
     tcase_add_loop_test(tests, bit_patterns_are_not_taken_for_numbers, 0, 2);
+    tcase_add_test(tests, an_architecture_says_nothing_of_bit_patterns);
+    tcase_add_test(tests, other_disguises_are_seen_through);
+    tcase_add_test(tests, what_a_type_loses_is_told);
     tcase_add_test(tests, small_integers_are_numbers);
     tcase_add_test(tests, c_and_d_are_not_guessed_either);
     tcase_add_test(tests, nor_are_scales);

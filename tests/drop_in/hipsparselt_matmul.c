@@ -269,8 +269,8 @@ static int lines_with(FILE *file, const char *words) {
     return count;
 }
 
-/* No other test has bf16 products on this architecture. */
-START_TEST(assumed_arithmetic_is_named_once_or_refused) {
+/* No other test has bf16 products on this architecture, or compresses what is not pruned. */
+START_TEST(what_may_mislead_is_named_once_or_refused) {
     setenv("SOFTMMA_ARCH", "gfx1200", 1);
     FILE *log = tmpfile();
     int terminal = dup(STDERR_FILENO);
@@ -280,6 +280,8 @@ START_TEST(assumed_arithmetic_is_named_once_or_refused) {
     problem x = draw_problem(&r, new_product(SOFTMMA_BF16, SOFTMMA_BF16, 8, 8, 16), true);
     multiply(&x);
     multiply(&x);
+    for (int i = 0; i < 2; i++)
+        compress(x.p, array_drawn(&r, SOFTMMA_BF16, 1024, false));
     setenv("SOFTMMA_STRICT", "1", 1);
     hipsparseStatus_t strict =
         hipsparseLtMatmulPlanInit(&x.p->handle, &x.p->plan, &x.p->matmul, &x.p->selection);
@@ -290,6 +292,7 @@ START_TEST(assumed_arithmetic_is_named_once_or_refused) {
     STATUS(strict, HIPSPARSE_STATUS_NOT_SUPPORTED);
     ck_assert_int_eq(lines_with(log, "on gfx1200 is assumed, so the low bits are a guess"), 1);
     ck_assert_int_eq(lines_with(log, "SOFTMMA_STRICT refuses it"), 1);
+    ck_assert_int_eq(lines_with(log, "not 2:4 sparse"), 1);
     fclose(log);
 }
 END_TEST
@@ -302,7 +305,7 @@ void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, use_default_arch, NULL);
     tcase_add_loop_test(tests, every_type_layout_bias_and_alpha, 0, 3);
     tcase_add_loop_test(tests, a_large_product_ignores_the_callers_rounding, 0, 12);
-    tcase_add_test(tests, assumed_arithmetic_is_named_once_or_refused);
+    tcase_add_test(tests, what_may_mislead_is_named_once_or_refused);
     tcase_add_loop_test(tests, every_activation, 0, COUNT(activations));
     tcase_add_loop_test(tests, the_bits_are_the_sparse_instructions, 1, COUNT(archs));
     tcase_add_loop_test(tests, beta_zero_ignores_nans_and_c_may_be_d, 0, 4);

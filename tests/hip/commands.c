@@ -165,6 +165,14 @@ START_TEST(what_has_no_kernel_is_skipped_and_never_passes) {
 }
 END_TEST
 
+START_TEST(another_cards_capture_is_not_replaced) {
+    const char *capture = AS_IF_REAL("sm_90") "softmma capture --cases 1 --instruction " HOPPER_F16;
+    SUCCEEDS("%s && %s && sed -i '1s/Fake/Other/' softmma-capture/*", capture, capture);
+    expect_exit(shell("%s", capture), 2, "another device");
+    SUCCEEDS("grep -q Other softmma-capture/*");
+}
+END_TEST
+
 START_TEST(a_fault_in_wgmma_is_found_and_captured) {
     const char *faulty = AS_IF_REAL("sm_90") "FAKE_HIP_FAULT=arithmetic";
     const char *options = "--cases 2 --instruction wgmma.m64n8k32.f32.e4m3.e5m2";
@@ -233,6 +241,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_failure_keeps_the_rows_before_it);
     tcase_add_test(tests, what_has_no_kernel_is_skipped_and_never_passes);
     tcase_add_test(tests, a_fault_in_wgmma_is_found_and_captured);
+    tcase_add_test(tests, another_cards_capture_is_not_replaced);
     tcase_add_test(tests, a_capture_replays);
     tcase_add_test(tests, a_capture_asks_the_open_questions);
     tcase_add_test(tests, a_capture_seeks_what_the_model_gets_wrong);

@@ -187,6 +187,7 @@ def test_a_sole_format_goes_without_saying_but_rounds_nothing():
             call(odd, one, arithmetic=f16)
 
 
+@pytest.mark.filterwarnings("ignore::softmma.RangeWarning")
 def test_fp8_is_the_files_encoding():
     x = np.float32([[2**-10]])  # FNUZ's least, and a tie between OCP's and zero
     for arch, expected in (("gfx942", 2**-20), ("h100", 0)):

@@ -1,5 +1,7 @@
 """How inputs are rounded, and what is said of those that do not fit."""
 
+import warnings
+
 import ml_dtypes
 import numpy as np
 import pytest
@@ -196,3 +198,58 @@ def test_compare_never_calls_a_lost_input_correct(arch, type):
     with pytest.warns(softmma.RangeWarning):
         (row,) = softmma.compare([[1e6]], [[1.0]], arch, type=type)["archs"]
     assert (row["overflowed_inputs"], row["correctly_rounded"]) == (1, 0)
+
+
+@pytest.mark.parametrize(("format", "disguise"), [("bf16", "i2"), ("f16", "u2"), ("e4m3", "u1")])
+def test_bit_patterns_are_not_taken_for_numbers(rng, format, disguise):
+    real = softmma.convert(rng.standard_normal((16, 16)), format)
+    bits = real.view(disguise)
+    for call in (softmma.matmul, softmma.compare, softmma.explain):
+        with pytest.raises(ValueError, match=r"a\.view"):
+            call(bits, real, "h100", type=format)
+    if real.itemsize == 2:
+        with pytest.raises(ValueError, match=r"c\.view"):
+            softmma.matmul(real, real, "h100", c=bits)
+    whole = rng.integers(0, 8, (16, 16)).astype(disguise)
+    assert (softmma.matmul(whole, whole, "h100", type=format) == whole.astype(int) @ whole).all()
+
+
+def test_byte_scales_are_not_guessed():
+    x, ones = softmma.convert(np.ones((1, 32)), "e4m3"), np.ones((1, 1), np.uint8)
+    with pytest.raises(ValueError, match=r"over 2\^-126"):
+        softmma.matmul(x, x.T, "b200", scale_a=ones)
+    assert softmma.matmul(x, x.T, "b200", scale_a=ones.view(ml_dtypes.float8_e8m0fnu)) == 2**-121
+
+
+@pytest.mark.parametrize(("format", "size"), [("fp8", 1e-4), ("f16", 1e-9), ("i8", 0.1)])
+def test_inputs_that_vanish_are_told(rng, format, size):
+    a, b = rng.standard_normal((2, 32, 32))
+    with pytest.warns(softmma.RangeWarning, match="too small"):
+        softmma.matmul(a * size, b, "mi300x", type=format)
+    with warnings.catch_warnings(action="error"):
+        softmma.matmul(a, b, "mi300x", type=format)
+
+
+def test_compare_measures_against_the_inputs_that_vanished(rng):
+    a, b = rng.standard_normal((2, 32, 32))
+    with pytest.warns(softmma.RangeWarning, match="too small"):
+        (row,) = softmma.compare(a * 1e-4, b, "mi300x", type="fp8")["archs"]
+    assert row["vanished_inputs"] == a.size
+    assert row["correctly_rounded"] == 0
+
+
+def test_what_the_end_of_a_product_loses_is_told():
+    x = np.full((1, 1), 300, np.float16)
+    with pytest.warns(softmma.RangeWarning, match="1 outputs"):
+        assert softmma.matmul(x, x, "h100", output_type="f16") == np.inf
+    with pytest.raises(ValueError, match="alpha"):
+        softmma.matmul(x, x, "h100", accumulator="f16", alpha=1e-8)
+
+
+def test_the_analyses_take_input_rounding(rng):
+    a, b = rng.standard_normal((2, 16, 16)).astype(np.float32)
+    cut = {"type": "f16", "input_rounding": "cut"}
+    assert softmma.identify(a, b, softmma.matmul(a, b, "h100", **cut), "h100", **cut)["matches"]
+    given = (softmma.convert(x, "f16", rounding="cut") for x in (a, b))
+    rows = softmma.compare(a, b, "h100", **cut)["archs"], softmma.compare(*given, "h100")["archs"]
+    assert rows[0][0]["max_ulps"] == rows[1][0]["max_ulps"]
