@@ -23,6 +23,7 @@ static softmma_status sign(uint64_t *hash, softmma_gemm_desc probe,
                            const softmma_instruction *instruction) {
     *hash = 0xcbf29ce484222325;
     mix(hash, probe.a.format);
+    mix(hash, probe.flags & SOFTMMA_CLAMP);
     if (!is_floating(instruction->d)) return SOFTMMA_OK; /* Integers are exact in any order. */
     mix(hash, probe.flags);
     for (const char *letter = instruction->arithmetic; *letter; letter++)
@@ -122,12 +123,13 @@ softmma_status add_rising_arithmetics(session *s, arithmetic **list, const readi
 
 /* A fragment loop starts from C, and a BLAS adds it last. */
 softmma_status add_arithmetics(session *s, arithmetic **list, const reading *inputs,
-                               const softmma_arch *only) {
+                               const softmma_arch *only, uint32_t saturation) {
     softmma_gemm_desc product = inputs->product;
+    product.flags |= saturation;
     for (int places = product.c.data ? 2 : 1; places > 0; places--) {
         ATTEMPT(add_architectures(s, list, inputs, product, only, false));
         ATTEMPT(add_architectures(s, list, inputs, product, only, true));
-        product.flags = 0;
+        product.flags = saturation;
         product.beta = 1;
     }
     return SOFTMMA_OK;

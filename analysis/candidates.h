@@ -33,9 +33,10 @@ typedef struct arithmetic {
     struct arithmetic *next;
 } arithmetic;
 
-/* Adds to `list` every arithmetic for the formats of the reading's A and B. `only` may be NULL. */
+/* Adds to `list` every arithmetic for the formats of the reading's A and B that takes the flag
+ * `saturation`, which may be 0. `only` may be NULL. */
 softmma_status add_arithmetics(session *s, arithmetic **list, const reading *inputs,
-                               const softmma_arch *only);
+                               const softmma_arch *only, uint32_t saturation);
 
 /* Those that take k in rising order, of every architecture. */
 softmma_status add_rising_arithmetics(session *s, arithmetic **list, const reading *inputs);

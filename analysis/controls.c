@@ -49,8 +49,9 @@ static double add_step(const loop *l, double sum, const double *a, const double 
             terms += a[k] * b[k];
     else
         for (int64_t k = 0; k < count; k++)
-            terms +=
-                keep_bits(a[k], l->a_bits, l->truncates) * keep_bits(b[k], l->b_bits, l->truncates);
+            terms += keep_bits(keep_bits(a[k], l->a_bits, l->truncates) *
+                                   keep_bits(b[k], l->b_bits, l->truncates),
+                               l->product_bits, false);
     return round_sum(l, sum + (l->rounds_terms ? round_sum(l, terms) : terms));
 }
 
@@ -129,6 +130,15 @@ static softmma_status add_narrowings(session *s, control **list, int64_t k) {
     return SOFTMMA_OK;
 }
 
+/* A wide sum of products that were rounded to 16 bits, or from a C that was. */
+static softmma_status add_narrow_terms(session *s, control **list, softmma_format format,
+                                       bool has_c, int64_t k) {
+    control products = {.loop = {.product_bits = bits_of(format), .step = k}, .is_exact = true};
+    control start = {.loop = {.c_bits = bits_of(format), .step = k}, .is_exact = true};
+    ATTEMPT(add(s, list, products));
+    return has_c ? add(s, list, start) : SOFTMMA_OK;
+}
+
 /* D has the format's values or, as most sums of a few of them do, only some more bits. */
 static bool may_be_summed_in(softmma_format format, const search *x, const window *w) {
     enum { MORE_BITS = 6 };
@@ -188,6 +198,8 @@ softmma_status list_controls(session *s, control **list, const search *x, const 
     if (bytes_of(w->stored) == 2) ATTEMPT(add_narrow_sums(s, list, w->stored, w->k));
     if (bytes_of(inputs->product.a.format) >= 4 && !inputs->is_rounded)
         ATTEMPT(add_narrowings(s, list, w->k));
+    ATTEMPT(add_narrow_terms(s, list, SOFTMMA_F16, x->product.c.data, w->k));
+    ATTEMPT(add_narrow_terms(s, list, SOFTMMA_BF16, x->product.c.data, w->k));
 
     bool has_fp8 = false;
     for (const reading *other = x->readings; other; other = other->next) {
@@ -246,10 +258,59 @@ softmma_status run_controls(session *s, control_outputs *outputs, const control 
         }
         if (c->arithmetic) ATTEMPT(run_arithmetic(s, values, c, w, &part));
         for (int i = 0; i < w->count; i++) {
-            double first = c->adds_c_last ? 0 : w->c[i], last = c->adds_c_last ? w->c[i] : 0;
+            double start = keep_bits(w->c[i], c->loop.c_bits, false);
+            double first = c->adds_c_last ? 0 : start, last = c->adds_c_last ? start : 0;
             double sum = c->arithmetic ? values[i] : run_loop(c, w, i, first);
             values[i] = rounded_to(w->stored, sum + last);
         }
     }
     return SOFTMMA_OK;
+}
+
+/* ---- Those that D rules out ---- */
+
+static double distance_from_d(const window *w, const double *outputs) {
+    double sum = 0;
+    for (int i = 0; i < w->count; i++) {
+        double error = fabs(outputs[i] - w->d[i]) / w->scale[i];
+        if (isfinite(error)) sum += error;
+    }
+    return sum;
+}
+
+static int count_odd(const window *w, const double *outputs) {
+    int odd = 0;
+    for (int i = 0; i < w->count; i++)
+        odd += isfinite(outputs[i]) && is_odd_in(w->stored, outputs[i]);
+    return odd;
+}
+
+static int count_changes(const window *w) {
+    int changes = 0;
+    for (int i = 1; i < w->count; i++)
+        changes += !same_value(w->d[i], w->d[i - 1]);
+    return changes;
+}
+
+/* Rounding to 16 bits sets the last of them in about half of the outputs, unless a sum stalls. A D
+ * that varies and hardly uses that bit was put on some coarser grid, as by a cast to integers. */
+static bool is_too_fine(const window *w, const double *outputs) {
+    enum { ENOUGH_OUTPUTS = 64 };
+    return bytes_of(w->stored) == 2 && w->count >= ENOUGH_OUTPUTS &&
+           4 * count_changes(w) > 3 * w->count && 32 * count_odd(w, w->d) < w->count &&
+           4 * count_odd(w, outputs) > w->count;
+}
+
+void drop_unlike_controls(control **list, control_outputs *outputs, const window *w) {
+    const double *values = outputs->values;
+    double from_truth = distance_from_d(w, w->value);
+    for (outputs->count = 0; *list; values += w->count) {
+        if (is_too_fine(w, values) ||
+            ((*list)->is_exact && distance_from_d(w, values) > from_truth)) {
+            *list = (*list)->next;
+            continue;
+        }
+        memmove(outputs->values + outputs->count++ * w->count, values, w->count * sizeof *values);
+        list = &(*list)->next;
+    }
 }

@@ -11,6 +11,7 @@
 /* A sum as software would write it. Zero bits leave values as they are. */
 typedef struct loop {
     int a_bits, b_bits; /* significant bits of the inputs */
+    int c_bits, product_bits;
     int sum_bits;
     double least_normal; /* of the sum's format, below which it has fewer bits */
     bool rounds_terms;   /* each step's, before they are added to the sum */
@@ -25,6 +26,7 @@ typedef struct control {
     int chains;       /* into which the arithmetic's k is split, or 0 */
     bool is_reversed; /* over k */
     bool adds_c_last; /* instead of starting from it */
+    bool is_exact; /* it stands for no other order, so D must be nearer to it than to the truth */
     struct control *next;
 } control;
 
@@ -40,5 +42,8 @@ typedef struct control_outputs {
 
 softmma_status run_controls(session *s, control_outputs *outputs, const control *list,
                             const window *w);
+
+/* Takes from the list, and from its outputs, those that cannot have given the window's D. */
+void drop_unlike_controls(control **list, control_outputs *outputs, const window *w);
 
 #endif

@@ -131,7 +131,36 @@ static verdict kind_of_bug(const diagnosis *found) {
     return says_more ? named : VERDICT_BAD_TILE;
 }
 
+static bool are_equal(const softmma_gemm_desc *p, softmma_matrix x, softmma_matrix y) {
+    for (int64_t i = 0; i < p->m; i++)
+        for (int64_t j = 0; j < p->n; j++)
+            if (!same_value(value_at(&x, i, j), value_at(&y, i, j))) return false;
+    return true;
+}
+
+static bool is_constant(const softmma_gemm_desc *p, softmma_matrix x) {
+    return are_equal(p, x, (softmma_matrix){.data = x.data, .format = x.format});
+}
+
+/* A wrong D that is still C, or has one value throughout. */
+static bool name_blank(const trial *t, diagnosis *found) {
+    const softmma_gemm_desc *p = &found->product;
+    found->is_c = p->c.data && are_equal(p, p->d, p->c);
+    if (!found->is_c && !is_constant(p, p->d)) return false;
+    double d = value_at(&p->d, 0, 0), value = t->truth.values[0];
+    bool should_be_constant = is_constant(p, doubles_view(t->truth.values, p->n));
+    bool has_product = !found->is_c && should_be_constant && isnormal(d);
+    if (has_product && (p->c.data || !isnormal(value) || p->m * p->n == 1)) return false;
+    *found = (diagnosis){.verdict = has_product ? VERDICT_SCALED : VERDICT_UNWRITTEN,
+                         .product = *p,
+                         .amount = has_product ? d / value : d,
+                         .is_c = found->is_c,
+                         .correctly_rounded = found->correctly_rounded};
+    return true;
+}
+
 static softmma_status name_bug(trial *t, diagnosis *found) {
+    if (name_blank(t, found)) return SOFTMMA_OK;
     const pattern *p = &found->pattern;
     if (p->evidence) found->amount = amount_of(p);
     ceiling highest;
@@ -188,15 +217,16 @@ softmma_status diagnose(session *s, diagnosis *found, const search *x) {
                          .typical_deviation = t->residual.level};
     t->is_fine = found->largest_deviation <= fine_tolerance(x);
 
-    bool is_too_large;
+    bool is_too_large, is_wrong_constant;
     ATTEMPT(test_patterns(t, &found->pattern, left));
     ATTEMPT(test_outliers(t, &found->wrong));
     ATTEMPT(test_coherence(t, &t->residual, &found->are_related));
     ATTEMPT(test_size(t, &t->residual, &is_too_large));
+    ATTEMPT(test_constant(t, &is_wrong_constant));
     if (found->pattern.evidence) ATTEMPT(leaves_more_than_rounding(t, left, &found->is_partial));
     bool is_inexact = !is_floating(t->window.stored) && !t->is_fine;
     if (found->pattern.evidence || found->wrong.count || found->are_related || is_too_large ||
-        is_inexact)
+        is_wrong_constant || is_inexact)
         return name_bug(t, found);
     name_rounding(t, found);
     return SOFTMMA_OK;

@@ -13,6 +13,7 @@ typedef enum verdict {
     VERDICT_INCONCLUSIVE,    /* rounding could have done it, but so could a bug */
 
     /* The rest are bugs. */
+    VERDICT_UNWRITTEN,
     VERDICT_TRANSPOSED,
     VERDICT_MISSING_K_TAIL,
     VERDICT_FNUZ_AS_OCP,
@@ -34,7 +35,7 @@ typedef enum verdict {
 } verdict;
 
 static inline bool is_bug(verdict v) {
-    return v >= VERDICT_TRANSPOSED;
+    return v >= VERDICT_UNWRITTEN;
 }
 
 /* Why a verdict is inconclusive. */
@@ -57,6 +58,7 @@ typedef struct diagnosis {
     double amount, *amounts;
     bool is_partial; /* it leaves more than rounding */
 
+    bool is_c; /* an unwritten D; otherwise all of it is `amount` */
     outliers wrong;
     bool are_related; /* the errors of different rows */
     doubt doubt;

@@ -39,6 +39,14 @@ static void describe_unexplained(FILE *file, const identification *found) {
     fputs("\nAn epilogue would look like this too: D must be A B, or A B + C.", file);
 }
 
+static void describe_unwritten(FILE *file, const diagnosis *why) {
+    if (why->is_c)
+        fputs("Every output is still C's.", file);
+    else
+        fprintf(file, "Every output is %.9g.", isnan(why->amount) ? NAN : why->amount);
+    fputs(" The kernel may not have run, or D not have been copied back.", file);
+}
+
 static void print_k(FILE *file, k_set k) {
     fprintf(file, "k = %" PRId64, k.first);
     if (k.last > k.first) fprintf(file, " to %" PRId64, k.last);
@@ -85,6 +93,7 @@ static void describe_doubt(FILE *file, const diagnosis *why) {
 }
 
 static bool names_pattern(const diagnosis *why) {
+    if (why->verdict == VERDICT_SCALED) return true;
     return why->pattern.evidence && is_bug(why->verdict) && why->verdict < VERDICT_BAD_TILE;
 }
 
@@ -96,7 +105,8 @@ static void describe_rounding(FILE *file, const identification *found) {
               file);
     fputc('.', file);
     if (why->verdict == VERDICT_COARSE_ROUNDING)
-        fputs("\nThe errors follow no factor, k, row, column or tile more than rounding's do.",
+        fputs("\nThe errors follow no factor, k, row, column or tile more than rounding's do."
+              "\nIf the kernel keeps its inputs and sums them in f32, it is a bug all the same.",
               file);
     if (why->correctly_rounded == outputs_of(found))
         fputs(" D is the f64 product, rounded once.", file);
@@ -120,6 +130,7 @@ static void describe(FILE *file, const identification *found) {
                 name_of(narrowest(&found->search.formats)));
         break;
     case VERDICT_INCONCLUSIVE: describe_doubt(file, why); break;
+    case VERDICT_UNWRITTEN: describe_unwritten(file, why); break;
     case VERDICT_TRANSPOSED: describe_transposes(file, why); break;
     case VERDICT_MISSING_K_TAIL:
         fprintf(file,
@@ -173,6 +184,7 @@ static const struct {
                            "No exact match. The outputs look truncated instead of rounded."},
     [VERDICT_INCONCLUSIVE] = {"inconclusive",
                               "No exact match, and this data cannot tell rounding from a bug."},
+    [VERDICT_UNWRITTEN] = {"unwritten", "No match. It looks like a bug: D holds no product."},
     [VERDICT_TRANSPOSED] = {"transposed", "No match. It looks like a bug: a transposed matrix."},
     [VERDICT_MISSING_K_TAIL] = {"missing-k-tail",
                                 "No match. It looks like a bug: a missing k tail."},

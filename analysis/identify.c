@@ -38,7 +38,7 @@ static softmma_status search_mistake(session *s, search *x, const diagnosis *why
 /* A mistake that fits the sample stands only if D has a bug at all, since a sum that stalls also
  * fits a missing tail. Where there are too few outputs for the tests, a close fit decides. */
 static bool stands(const diagnosis *guess, const diagnosis *tested, const search *x) {
-    if (!guess->is_mistaken) return false;
+    if (!guess->is_mistaken || tested->verdict == VERDICT_UNWRITTEN) return false;
     bool is_named =
         tested->pattern.evidence && !tested->is_partial && tested->verdict < VERDICT_BAD_TILE;
     if (is_bug(tested->verdict)) return guess->verdict != VERDICT_MISSING_K_TAIL || !is_named;

@@ -28,6 +28,7 @@ static void print_order(FILE *file, const candidate *c) {
     if (rounding == SOFTMMA_TOWARD_ZERO || cuts_inputs(p))
         fputs("; the inputs are cut, not rounded", file);
     if (rounding == SOFTMMA_TIES_AWAY) fputs("; the inputs' ties are rounded away from zero", file);
+    if (p->flags & (SOFTMMA_CLAMP | SOFTMMA_FP16_OVFL)) fputs("; sums saturate", file);
     if (p->c.data) fputs(p->beta != 0 ? "; C is added last" : "; it starts from C", file);
 }
 

@@ -25,6 +25,7 @@ analysis_sources = files(
   'outliers.c',
   'patterns.c',
   'range.c',
+  'readings.c',
   'recipe.c',
   'residual.c',
   'sample.c',

@@ -87,7 +87,7 @@ static double score_at(const truth *t, int64_t index, double level) {
         bool agrees = deviation(d, (estimate){value, scale}, t->stored) == 0;
         return agrees || (may_overflow && isfinite(value)) ? 0 : MAX_SCORE;
     }
-    if (d == value) return 0;
+    if (d == value || is_saturated(output_at(t, index), value, t->stored)) return 0;
     double error = (d - value) / scale;
     return fmin(error * error / (grain_of(d, scale, t->stored) + level * level), MAX_SCORE);
 }

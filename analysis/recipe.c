@@ -12,9 +12,10 @@
 typedef struct option {
     const char *keyword, *text;
     int64_t number;
+    bool is_switch; /* which `number` turns on */
 } option;
 
-enum { OPTIONS = 17 };
+enum { OPTIONS = 19 };
 
 typedef struct option_list {
     option at[OPTIONS];
@@ -57,6 +58,8 @@ static option_list options_of(const softmma_gemm_desc *p, uint32_t rounding) {
         {"slice_k", NULL, p->slice_k},
         {"remainder_first", NULL, p->remainder_first},
         {"reduction", reductions[p->reduction]},
+        {"clamp", .number = p->flags & SOFTMMA_CLAMP, .is_switch = true},
+        {"fp16_ovfl", .number = p->flags & SOFTMMA_FP16_OVFL, .is_switch = true},
     }};
 }
 
@@ -87,7 +90,7 @@ static void write_flag(FILE *file, const option *o) {
         fputc(*letter == '_' ? '-' : *letter, file);
     if (o->text)
         fprintf(file, " %s", o->text);
-    else
+    else if (!o->is_switch)
         fprintf(file, " %" PRId64, o->number);
 }
 
@@ -118,6 +121,8 @@ static void write_python(FILE *file, option_list options, const softmma_gemm_des
     for (const option *o = options.at; o < options.at + OPTIONS; o++)
         if (o->text)
             fprintf(file, ", %s=\"%s\"", o->keyword, o->text);
+        else if (o->number && o->is_switch)
+            fprintf(file, ", %s=True", o->keyword);
         else if (o->number)
             fprintf(file, ", %s=%" PRId64, o->keyword, o->number);
     if (element) fprintf(file, ", element=(%" PRId64 ", %" PRId64 ")", element->row, element->col);
@@ -173,6 +178,8 @@ void recipe_write_json(json *out, const softmma_gemm_desc *product, uint32_t rou
     for (const option *o = options.at; o < options.at + OPTIONS; o++)
         if (o->text)
             json_string(out, o->keyword, o->text);
+        else if (o->number && o->is_switch)
+            json_bool(out, o->keyword, true);
         else if (o->number)
             json_integer(out, o->keyword, o->number);
 }

@@ -15,7 +15,8 @@ void residual_of(residual *r, const window *w, const double *outputs) {
     for (int i = 0; i < w->count; i++) {
         double error = (outputs[i] - w->value[i]) / w->scale[i];
         bool is_empty = outputs[i] == 0 && w->value[i] == 0 && w->scale[i] == least_scale;
-        bool counts = fabs(error) < 0x1p200 && isfinite(w->scale[i]) && !is_empty;
+        bool counts = fabs(error) < 0x1p200 && isfinite(w->scale[i]) && !is_empty &&
+                      !is_saturated(outputs[i], w->value[i], w->stored);
         r->error[i] = counts ? error : 0;
         r->grain[i] = counts ? grain_of(outputs[i], w->scale[i], w->stored) : INFINITY;
         r->usable += counts;

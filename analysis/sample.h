@@ -24,13 +24,20 @@ typedef struct estimate {
 
 /* What is done to the operands first. */
 typedef struct narrowing {
-    softmma_format format; /* or none */
-    uint32_t rounding;     /* 0, SOFTMMA_TOWARD_ZERO or SOFTMMA_TIES_AWAY */
+    softmma_format a, b; /* or none */
+    uint32_t rounding;   /* 0, SOFTMMA_TOWARD_ZERO or SOFTMMA_TIES_AWAY */
 } narrowing;
 
 #define AS_GIVEN ((narrowing){0})
 
 estimate estimate_at(const softmma_gemm_desc *product, softmma_position at, narrowing inputs);
+
+/* Whether it leaves little of most outputs' terms, by overflow or underflow. Such operands would
+ * reproduce a D that was never computed. */
+bool ruins(const softmma_gemm_desc *product, const sample *outputs, narrowing inputs);
+
+/* Whether d is the end of the format's range, and `value` is past that end. */
+bool is_saturated(double d, double value, softmma_format stored);
 
 /* |d - e| over e's scale. With a `stored` format, less what rounding to it accounts for. */
 double deviation(double d, estimate e, softmma_format stored);
@@ -45,13 +52,18 @@ typedef struct misfit {
     double high;    /* what seven in eight of those are within */
 } misfit;
 
+static inline double worse_of(misfit m) {
+    return fmax(m.telling, m.typical);
+}
+
 misfit misfit_of(const softmma_gemm_desc *product, const sample *outputs, narrowing inputs,
                  softmma_format stored);
 
 /* The formats that D may have been computed in: its own, then any narrower that hold its values. */
 typedef struct output_formats {
     int count;
-    softmma_format at[4];
+    softmma_format at[8];
+    uint32_t saturation; /* the flag that would stop an output at the end of a range, as one is */
 } output_formats;
 
 output_formats output_formats_of(const softmma_gemm_desc *product);

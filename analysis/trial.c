@@ -67,7 +67,9 @@ softmma_status trial_open(session *s, trial *t, const search *x) {
 static softmma_status prepare_controls(trial *t) {
     if (t->control_outputs.values) return SOFTMMA_OK;
     ATTEMPT(list_controls(t->session, &t->controls, t->search, t->inputs, &t->window));
-    return run_controls(t->session, &t->control_outputs, t->controls, &t->window);
+    ATTEMPT(run_controls(t->session, &t->control_outputs, t->controls, &t->window));
+    drop_unlike_controls(&t->controls, &t->control_outputs, &t->window);
+    return SOFTMMA_OK;
 }
 
 static void control_residual(residual *r, const trial *t, int index) {
@@ -240,5 +242,24 @@ softmma_status test_size(trial *t, const residual *r, bool *fails) {
     fit_pattern(PATTERN_FACTOR, r, &t->window, &t->scratch, &left);
     *fails = is_far_above(t, r->level, highest.level) ||
              is_far_above(t, left.level, highest.level_with_factor);
+    return SOFTMMA_OK;
+}
+
+/* One output has no level to measure. But where most orders sum it exactly, the few ways in which
+ * the others go wrong are known. */
+softmma_status test_constant(trial *t, bool *fails) {
+    const window *w = &t->window;
+    double error = w->d[0] - w->value[0];
+    *fails = false;
+    if (w->count > 1 || t->is_fine || !(fabs(error) > 2 * ulp_at(w->stored, w->d[0])))
+        return SOFTMMA_OK;
+    ATTEMPT(prepare_controls(t));
+    int exact = 0, alike = 0;
+    for (int i = 0; i < t->control_outputs.count; i++) {
+        double own = t->control_outputs.values[i], ratio = (own - w->value[0]) / error;
+        exact += ratio == 0;
+        alike += ratio >= 1 / MARGIN && ratio <= 2 * MARGIN && (own == 0) == (w->d[0] == 0);
+    }
+    *fails = !alike && 2 * exact > t->control_outputs.count;
     return SOFTMMA_OK;
 }

@@ -47,4 +47,8 @@ bool is_far_above(const trial *t, double level, double control_level);
 /* Whether the errors are far larger than any control's, as they are or with a factor. */
 softmma_status test_size(trial *t, const residual *r, bool *fails);
 
+/* For a product whose rows are all alike, and its columns, as when every input is 1: whether the
+ * error is like no control's. */
+softmma_status test_constant(trial *t, bool *fails);
+
 #endif

@@ -47,6 +47,10 @@ bool is_subnormal_in(softmma_format format, double x) {
     return x != 0 && is_floating(format) && fabs(x) < least_normal(softmma_format_describe(format));
 }
 
+bool is_odd_in(softmma_format format, double x) {
+    return softmma_encode(format, x, 0) & 1;
+}
+
 softmma_matrix view_from(softmma_matrix x, int64_t i, int64_t j) {
     if (x.data)
         x.data = (char *)x.data + (i * x.row_stride + j * x.col_stride) * bytes_of(x.format);

@@ -35,6 +35,9 @@ double ulp_at(softmma_format format, double x);
 
 bool is_subnormal_in(softmma_format format, double x);
 
+/* Whether x, which the format holds, has the last bit of its significand set. */
+bool is_odd_in(softmma_format format, double x);
+
 /* Whether two values have the same bits, counting all NaNs as one. */
 static inline bool same_value(double x, double y) {
     return x == y ? !signbit(x) == !signbit(y) : isnan(x) && isnan(y);

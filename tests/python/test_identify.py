@@ -158,7 +158,105 @@ def test_integers_are_exact_or_a_bug(rng):
     assert judge(a, b, d) == ("bad-tile", {"wrong_outputs": 1, "rows": [3, 3], "cols": [4, 4]})
 
 
+@pytest.mark.parametrize("arch", [None, "gfx942"])
+@pytest.mark.parametrize("dtype", [np.float16, np.float32])
+@pytest.mark.parametrize(
+    ("a_size", "b_size", "blank"),
+    [(1, 0.02, 0), (1, 1, 0), (1e-3, 1e-3, 0), (200, 200, np.nan), (1, 1, np.nan), (1, 1, -4.3e8)],
+)
+def test_a_blank_d_is_no_product_of_vanished_inputs(rng, arch, dtype, a_size, b_size, blank):
+    a, b = operands(rng, k=256, dtype=np.float32)
+    a, b = (a * a_size).astype(dtype), (b * b_size).astype(dtype)
+    assert judge(a, b, np.full((32, 32), blank, np.float32), arch) == ("unwritten", {})
+
+
+def test_a_d_that_is_still_c_is_unwritten(rng):
+    a, b = operands(rng, k=256, dtype=np.float16)
+    c = normal(rng, 32, 32, dtype=np.float32)
+    assert judge(a, b / 50, c, None, c=c) == ("unwritten", {})
+
+
+@pytest.mark.parametrize("dtype", [np.float16, bf16, np.float32])
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        (0, ("unwritten", {})),
+        (1008, ("missing-k-tail", {"k_summed": 1008})),
+        (2048, ("scaled", {"factor": 2})),
+        (-1024, ("scaled", {"factor": -1})),
+    ],
+)
+def test_a_wrong_sum_of_ones_is_a_bug(dtype, value, expected):
+    a = np.ones((32, 1024), dtype)
+    assert judge(a, a.T, np.full((32, 32), value, np.float32)) == expected
+
+
+@pytest.mark.parametrize("k", [256, 4096])
+@pytest.mark.parametrize("cast", [np.rint, np.trunc, np.floor])
+def test_a_cast_to_integers_is_no_narrow_accumulator(rng, k, cast):
+    a, b = operands(rng, k=k)
+    assert softmma.identify(a, b, cast(wide(a, b)).astype(np.float32), "gfx942")["bug"]
+
+
+@pytest.mark.parametrize("output", [ml_dtypes.float8_e4m3fn, ml_dtypes.float8_e5m2])
+def test_a_bug_shows_through_fp8_outputs(rng, output):
+    a, b = operands(rng)
+    d = wide(times(a, np.s_[64:96], 0), b).astype(output).astype(np.float32)
+    assert judge(a, b, d) == ("skipped-k", {"k": [64, 95]})
+
+
 # ---- Right results, and data that cannot tell ----
+
+
+@pytest.mark.parametrize("output", ["e4m3fn", "e5m2", "e4m3fnuz"])
+def test_fp8_outputs_may_be_saved_as_float32(rng, output):
+    a, b = operands(rng)
+    d = softmma.matmul(a, b, "gfx942").astype(getattr(ml_dtypes, f"float8_{output}"))
+    assert judge(a, b, d.astype(np.float32)) == ("match", {})
+
+
+def test_outputs_that_saturate_are_no_bad_tile(rng):
+    a, b = (60 * x for x in operands(rng, k=128, dtype=np.float16))
+    d = (a.astype(np.float32) @ b.astype(np.float32)).clip(-65504, 65504).astype(np.float16)
+    assert (np.abs(d) == 65504).sum() > 50
+    assert not softmma.identify(a, b, d, "gfx942")["bug"]
+    d[np.abs(d) == 65504] *= -1
+    assert softmma.identify(a, b, d, "gfx942")["bug"]
+
+
+def test_it_finds_an_accumulator_that_saturates(rng):
+    a, b = (60 * x for x in operands(rng, k=128, dtype=np.float16))
+    cases = [(a, b, None, "f16", "fp16_ovfl")]
+    a, b = (rng.integers(-100, 100, shape, np.int8) for shape in ((16, 64), (64, 16)))
+    cases.append((a, b, np.full((16, 16), 2**31 - 5000, np.int32), None, "clamp"))
+    for a, b, c, accumulator, flag in cases:
+        d = softmma.matmul(a, b, "gfx1201", c=c, accumulator=accumulator, **{flag: True})
+        match = softmma.identify(a, b, d, "gfx1201", c=c)["matches"][0]
+        assert match["options"][flag] is True
+        again = eval(match["command"], {"softmma": softmma, "a": a, "b": b, "c": c})
+        assert again.tobytes() == d.tobytes()
+
+
+@pytest.mark.parametrize("output", [np.float32, None])
+@pytest.mark.parametrize("dtype", [np.float16, bf16])
+def test_products_may_be_rounded_before_a_wide_sum(rng, dtype, output):
+    a, b = operands(rng, dtype=dtype)
+    d = (a[:, :, None] * b).astype(np.float32).sum(1).astype(output or dtype)
+    assert not softmma.identify(a, b, d, "gfx942")["bug"]
+
+
+@pytest.mark.parametrize("output", [np.float32, bf16])
+def test_c_may_be_narrowed(rng, output):
+    a, b = operands(rng, k=64)
+    c = 8 * normal(rng, 32, 32, dtype=np.float32)
+    d = (wide(a, b) + c.astype(bf16).astype(float)).astype(output)
+    assert not softmma.identify(a, b, d, "gfx942", c=c)["bug"]
+
+
+def test_noise_is_not_taken_for_rounded_products(rng):
+    a, b = operands(rng)
+    d = wide(a, b) + rng.normal(0, 0.03, (32, 32))
+    assert judge(a, b, d.astype(np.float32))[0] == "unexplained"
 
 
 @pytest.mark.parametrize("step", [1, 16])
@@ -236,6 +334,20 @@ def test_it_finds_how_float32_was_narrowed(rng, type, dropped, rounding):
     for match in matches:
         assert softmma.matmul(a, b, **match["options"]).tobytes() == d.tobytes()
         assert eval(match["command"], {"softmma": softmma, "a": a, "b": b}).tobytes() == d.tobytes()
+
+
+@pytest.mark.parametrize("types", [("e4m3", "e5m2"), ("e5m2", "e4m3")])
+def test_a_and_b_may_be_narrowed_to_different_types(rng, types):
+    a, b = operands(rng, dtype=np.float32)
+    d = softmma.matmul(a, b, "gfx1201", type_a=types[0], type_b=types[1])
+    match = softmma.identify(a, b, d, "gfx1201")["matches"][0]
+    assert (match["a"], match["b"]) == types
+
+
+def test_f16_times_bf16_is_no_bug(rng):
+    a, b = operands(rng, dtype=np.float32)
+    d = wide(a.astype(np.float16), b.astype(bf16)).astype(np.float32)
+    assert not softmma.identify(a, b, d, "gfx942")["bug"]
 
 
 # ---- A sample of what scripts/identify-rates.py measures ----
