@@ -45,6 +45,28 @@ def test_every_way_to_multiply_is_emulated(grad_mode):
     assert not report.not_emulated
 
 
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float32, torch.float64])
+@pytest.mark.parametrize("beta", [0, 1, -2])
+def test_factors_are_not_read_when_alpha_is_zero(dtype, beta):
+    c, nan = torch.tensor([[0.0, -0.0], [3, -5]]).to(dtype), torch.full((2, 2), torch.nan).to(dtype)
+    with emulate("gfx942"):
+        results = [
+            torch.addmm(c, nan, nan, alpha=0, beta=beta),
+            torch.baddbmm(c, nan[None], nan[None], alpha=0, beta=beta)[0],
+        ]
+    expected = c * beta if beta else torch.zeros_like(c)
+    for result in results:
+        assert torch.equal(result.view(torch.uint8), expected.view(torch.uint8))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_result_overflows_in_silence_as_on_a_gpu():
+    a = torch.full((2, 2), 256).half()
+    with emulate("h100"):
+        assert (a @ a).isposinf().all()
+        assert F.linear(a, -a, a[0]).isneginf().all()
+
+
 def test_backward_products_are_emulated():
     x, weight = half(64, 96, requires_grad=True), half(80, 96, requires_grad=True)
     grad = half(64, 80)

@@ -5,12 +5,14 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch._C import DispatchKey
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
+from .._formats import find_format
 from . import _attention
 from ._block import Block, current_block
 from ._tensors import FORMATS, is_plain, to_array
@@ -163,7 +165,12 @@ def _product(
         return None
     a, b = args[-2:]
     epilogue = {"c": to_array(args[0]), "beta": 1, **scalars} if adds else {}
-    result = block.multiply(a, b, output_type=FORMATS[a.dtype], **epilogue)
+    if scalars.get("alpha") == 0:  # As in a BLAS, the factors are not read.
+        a, b = a[..., :0], b[..., :0, :]
+        epilogue["alpha"] = -0.0 if epilogue["beta"] else 0.0  # Adding -0 keeps the sign of any c.
+    # With `output_type`, an overflow would draw a warning, which a GPU does not give.
+    d = np.empty((*a.shape[:-1], b.shape[-1]), find_format(FORMATS[a.dtype]).dtype)
+    result = block.multiply(a, b, out=d, **epilogue)
     if name.endswith("_"):
         return args[0].copy_(result)
     if out is None:
