@@ -6,6 +6,7 @@ import torch.nn.functional as F
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.checkpoint import checkpoint
 
+from softmma import UnsupportedError
 from softmma.torch import NotEmulatedWarning, emulate
 
 pytestmark = pytest.mark.filterwarnings("error::softmma.torch.NotEmulatedWarning")
@@ -144,8 +145,44 @@ def test_second_derivatives():
 
 def test_under_a_transform_scores_are_still_wide():
     q, k, v = draw(FORMS["value width"][0], torch.float16, 150)
-    with pytest.warns(NotEmulatedWarning, match="bmm"), emulate("h100"):
+    with pytest.warns(NotEmulatedWarning, match="^attention "), emulate("h100"):
         assert torch.vmap(attend)(q, k, v).isfinite().all()
+
+
+def scripted(*inputs):
+    def function(query, key, value):
+        return F.scaled_dot_product_attention(query, key, value)
+
+    return torch.jit.script(function)(*inputs)
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+@pytest.mark.parametrize("function", [torch.vmap(attend), scripted], ids=["vmap", "torchscript"])
+@pytest.mark.parametrize("float32_as", [None, "f16"])
+def test_attention_that_pytorch_takes_apart_is_left_to_it(function, float32_as):
+    inputs = draw(FORMS["value width"][0], torch.float16)
+    with pytest.warns(NotEmulatedWarning) as said, emulate(ARCH, float32_as=float32_as) as report:
+        results = with_gradients(function, inputs)
+        torch.ones(2, 2) @ torch.ones(2, 2)
+    names = [str(each.message).split()[0] for each in said if each.category is NotEmulatedWarning]
+    assert names == ["attention", "attention_backward"]
+    assert report.emulated == {"mm": 1}
+    assert all(map(torch.equal, results, with_gradients(function, inputs)))
+    refused = RuntimeError if function is scripted else UnsupportedError
+    with pytest.raises(refused, match="strict refuses attention"), emulate(ARCH, strict=True):
+        function(*inputs)
+    with emulate(ARCH, strict=True) as report:
+        with pytest.raises(refused):
+            function(*inputs)
+        torch.ones(2, 2) @ torch.ones(2, 2)
+    assert report.emulated == {"mm": 1}
+
+
+def test_float32_products_of_widened_tensors_are_not_taken_for_attention():
+    with emulate(ARCH) as report:
+        q, k, v = (each.float() for each in draw(PLAIN, torch.float16))
+        ((q * 0.2) @ k.mT).softmax(-1) @ v
+    assert report.emulated == {"bmm": 2}
 
 
 @pytest.mark.parametrize(

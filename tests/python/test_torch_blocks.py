@@ -4,6 +4,7 @@ import asyncio
 import copy
 import threading
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -118,6 +119,8 @@ LEFT = {
     "affine_grid_generator": lambda: F.affine_grid(X[None, :2, :3], (1, 1, 4, 4), True),
     "attention": lambda: F.scaled_dot_product_attention(*[X[None, None]] * 3),
     "linear_dynamic": quantized_linear,
+    "addr": lambda: torch.addr(H, H[0], H[0]),
+    "linalg_vecdot": lambda: torch.linalg.vecdot(H, H),
     "segment_mm": lambda: graph.segment_mm(H, H[None], [16]),
 }
 
@@ -135,10 +138,56 @@ def test_a_product_left_to_pytorch_warns_once_and_strict_refuses_it(name):
 
 
 def test_operators_without_products_pass_under_strict():
-    with emulate("h100", strict=True) as report:
+    with pytest.warns(NotEmulatedWarning, match="saw none"), emulate("h100", strict=True) as report:
         F.interpolate(X[None], 5, mode="linear"), F.layer_norm(X, [16]), X[0].outer(X[0])
         X.softmax(0).cumsum(0).sum().item(), X.cummax(0), X.to("meta") @ X.to("meta")
     assert not report.emulated
+
+
+@pytest.mark.parametrize("grad_mode", [torch.enable_grad, torch.inference_mode])
+@pytest.mark.parametrize("layout", [torch.strided, torch.jagged])
+def test_nested_tensors_give_a_result(grad_mode, layout):
+    def run():
+        with warnings.catch_warnings(action="ignore"):  # They are a prototype.
+            nested = torch.nested.nested_tensor([H[:3], H[3:8]], layout=layout)
+        return torch.cat(F.linear(nested, H).relu().unbind())
+
+    with grad_mode(), warnings.catch_warnings(record=True, action="always") as said:
+        theirs = run()
+        with emulate("gfx1100") as report:
+            result = run()
+    messages = [str(each.message) for each in said if each.category is NotEmulatedWarning]
+    if layout == torch.jagged:  # This is a subclass, which multiplies dense tensors.
+        assert (result.numpy() == softmma.matmul(H[:8], H.T, "gfx1100").astype("f2").clip(0)).all()
+        assert not messages
+    else:
+        assert torch.equal(result, theirs)
+        assert report.not_emulated == {"linear": 1}
+        assert [each.split()[0] for each in messages] == ["linear"]
+
+
+def test_a_block_whose_products_ran_on_another_thread_warns():
+    with (
+        ThreadPoolExecutor() as pool,
+        pytest.warns(NotEmulatedWarning, match="other threads") as said,
+        emulate("gfx1100"),
+    ):
+        result = pool.submit(torch.mm, H, H).result()
+    assert [each.filename for each in said] == [__file__]
+    assert torch.equal(result, H @ H)
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+def test_a_product_that_torchscript_forks_is_named():
+    unit = torch.jit.CompilationUnit("""
+def square(x):
+    return x @ x
+def forked(x):
+    return torch.jit.wait(torch.jit.fork(square, x))
+""")
+    with pytest.warns(NotEmulatedWarning, match="^mm .* another thread"), emulate("h100") as report:
+        unit.forked(H)
+    assert report.not_emulated == {"mm": 1}
 
 
 def test_a_custom_operators_products_are_seen():
@@ -159,17 +208,60 @@ def test_a_compiled_function_hides_no_product():
     assert torch.equal(compiled(H), outside)
 
 
-@pytest.mark.parametrize(
-    "multiply", [torch.matmul, lambda a, b: F.scaled_dot_product_attention(a, b, b)]
-)
-def test_a_backward_pass_after_the_block_is_not_silent(multiply):
+class Square(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x):
+        ctx.save_for_backward(x)
+        return (x @ x).mul(2)
+
+    @staticmethod
+    def backward(ctx, grad):
+        (x,) = ctx.saved_tensors
+        return 2 * (grad @ x.T + x.T @ grad)
+
+
+def scripted(x):
+    """TorchScript changes how it runs a function over the first calls."""
+    function = torch.jit.CompilationUnit("def f(x):\n  return (x @ x).relu() * 2\n").f
+    return [function(x) for _ in range(4)][-1]
+
+
+attend = F.scaled_dot_product_attention
+FORWARD = {
+    "matmul": lambda x: x @ x @ x,
+    "attention": lambda x: attend(attend(x, x, x), x, x),
+    "changed in place": lambda x: torch.nn.Linear(16, 16).half()(x.view(2, 8, 16)).relu_(),
+    "gru": lambda x: torch.nn.GRU(16, 16).half()(x)[0],
+    "lstm cell": lambda x: torch.nn.LSTMCell(16, 16).half()(x)[1],
+    "torchscript": scripted,
+    "custom function": Square.apply,
+    "vmap": lambda x: torch.vmap(torch.mm)(x[None], x[None]),
+}
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+@pytest.mark.parametrize("name", FORWARD)
+def test_a_backward_pass_after_the_block_is_not_silent(name):
     x = H.clone().requires_grad_()
     with emulate("h100") as report:
-        loss = multiply(multiply(x, x), x).sum()
+        FORWARD[name](x).sum().backward()
+        output = FORWARD[name](x)
+    assert not report.not_emulated
     with pytest.warns(NotEmulatedWarning, match="backward .* outside the block") as said:
-        loss.backward()
+        output.sum().backward()
     assert len(said) == 1
     assert list(report.not_emulated) == ["backward"]
+
+
+def test_a_backward_pass_without_the_blocks_products_is_silent():
+    x = H.clone().requires_grad_()
+    earlier = x @ x
+    with emulate("h100", strict=True):
+        H @ H
+        with torch.no_grad():
+            x @ x
+        output = earlier.relu() * (H @ H)
+    output.sum().backward()
 
 
 @pytest.mark.parametrize(
@@ -188,6 +280,40 @@ def test_float32_is_rounded_as_the_gpus_libraries_do(arch, options, steps):
     x = 1 + torch.tensor([[0.5], [0.75], [1.5]]) / 1024
     with emulate(arch, **options):
         assert ((x @ torch.ones(1, 1) - 1) * 1024).flatten().tolist() == steps
+
+
+@pytest.fixture(params=["allow_tf32", "set_float32_matmul_precision"])
+def allow_tf32(request):
+    if request.param == "allow_tf32":
+        yield lambda: setattr(torch.backends.cuda.matmul, "allow_tf32", True)
+    else:
+        yield lambda: torch.set_float32_matmul_precision("high")
+    torch.set_float32_matmul_precision("highest")
+
+
+@pytest.mark.parametrize(
+    ("arch", "options", "steps"),
+    [
+        ("mi300x", {}, [0, 0, 1]),
+        ("h100", {}, [0, 1, 2]),
+        ("mi300x", {"float32_as": "f32"}, [0.5, 0.75, 1.5]),
+        ("gfx90a", {}, [0.5, 0.75, 1.5]),
+    ],
+)
+def test_pytorchs_tf32_switch_is_the_default(allow_tf32, arch, options, steps):
+    x = 1 + torch.tensor([[0.5], [0.75], [1.5]]) / 1024
+    with emulate(arch, **options):
+        allow_tf32()
+        assert ((x @ torch.ones(1, 1) - 1) * 1024).flatten().tolist() == steps
+
+
+@pytest.mark.filterwarnings("ignore::softmma.AssumedWarning")
+def test_tf32_on_gfx950_is_left_to_pytorch(allow_tf32):
+    with pytest.warns(NotEmulatedWarning, match="TF32"), emulate("gfx950") as report:
+        X @ X
+        allow_tf32()
+        X @ X
+    assert report.emulated == report.not_emulated == {"mm": 1}
 
 
 def test_float32_as_does_not_overflow_in_silence():

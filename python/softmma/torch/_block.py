@@ -14,7 +14,8 @@ from .._core import UnsupportedError
 from .._matmul import matmul
 from .._options import choice
 from .._warnings import warn
-from ._chains import CHOOSING_OPTIONS, find_chains
+from ._attention_pieces import AttentionPieces
+from ._chains import CHOOSING_OPTIONS, OfArchitecture, OfArithmetic, find_chains
 from ._report import Report
 from ._tensors import FORMATS, is_plain, to_array, to_tensor
 
@@ -34,61 +35,76 @@ class Block:
         self,
         arch: str | None,
         arithmetic: ArithmeticLike | None,
-        float32_as: str,
+        float32_as: str | None,
         options: dict[str, Any],
     ) -> None:
         for key in options:
             choice("option", key, sorted(_OPTIONS))
         conversion_flags(options.get("input_rounding"))
         self._chains = chains = find_chains(arch, arithmetic, options)
-        if chains.named_format == "xf32" and float32_as == "f32":
-            float32_as = "xf32"
-        if float32_as != "f32":
-            chains.require(float32_as)  # What was asked for by name must exist.
+        if float32_as is None and chains.named_format in ("f32", "xf32"):
+            float32_as = chains.named_format
+        if float32_as not in (None, "f32"):
+            chains.require(str(float32_as))  # What was asked for by name must exist.
+        self._float32_as = float32_as or "f32"
+        self._float32_under_tf32 = float32_as or _format_under_tf32(chains)
 
         self.report = Report(chains.name)
+        self.attention_pieces = AttentionPieces(self.leave)
         self.is_open = False
-        self.products = 0
-        self._options = dict(options)
-        if options.get("input_rounding") is None:
-            self._options["input_rounding"] = chains.rounding_of_libraries(float32_as)
-        self._formats = {**FORMATS, torch.float32: float32_as}
-        self._takes_named: dict[torch.dtype, bool] = {}  # of the types that are emulated
-        for dtype, format in self._formats.items():
+        self.holds_block = False
+        self.products = 0  # emulated or not
+        self.refusal: str | None = None  # the latest
+        self._options = options
+        self._takes_named: dict[str, bool] = {}  # of the formats that are emulated
+        others = (format for dtype, format in FORMATS.items() if dtype != torch.float32)
+        for format in {*others, self._float32_as, self._float32_under_tf32}:
             with suppress(UnsupportedError):
-                self._takes_named[dtype] = chains.choose(format)
+                self._takes_named[format] = chains.choose(format)
         named_is_idle = options.get("instruction") and not any(self._takes_named.values())
         if not self._takes_named or named_is_idle:
             raise UnsupportedError(f"{chains.name} multiplies no type of PyTorch's with {options}")
 
     @contextmanager
     def opened(self) -> Iterator[None]:
-        _blocks.set((*(each for each in _blocks.get() if each.is_open), self))
+        outer = [each for each in _blocks.get() if each.is_open]
+        for each in outer:
+            each.holds_block = True
+        _blocks.set((*outer, self))
         self.is_open = True
         try:
             yield
         finally:
             self.is_open = False
 
+    def _format_for(self, dtype: torch.dtype) -> str | None:
+        if dtype != torch.float32:
+            return FORMATS.get(dtype)
+        return self._float32_under_tf32 if _allows_tf32() else self._float32_as
+
     def accepts(self, tensors: Sequence[Tensor]) -> bool:
         dtype = tensors[0].dtype
-        return dtype in self._takes_named and all(
+        return self._format_for(dtype) in self._takes_named and all(
             is_plain(each) and each.dtype == dtype for each in tensors
         )
 
     def multiply(self, a: Tensor, b: Tensor, **options: Any) -> Tensor:
         """By default, the result has the accumulator's type."""
-        format = self._formats[a.dtype]
+        format = str(self._format_for(a.dtype))
         chain = self._chains.use(format, self.report)
         self.products += 1
         options = {**self._options, **options, **chain, "type": format}
+        if a.dtype == torch.float32 and options.get("input_rounding") is None:
+            options["input_rounding"] = self._chains.rounding_of_libraries(format)
         return to_tensor(matmul(to_array(a), to_array(b), **options))
 
     def leave(self, name: str, why: str) -> None:
         """Accounts for a product that PyTorch is about to compute."""
         arch = self.report.arch
+        self.products += 1
         if self._options.get("strict"):
-            raise UnsupportedError(f"strict refuses {name}, which is not emulated on {arch}: {why}")
+            self.refusal = f"strict refuses {name}, which is not emulated on {arch}: {why}"
+            raise UnsupportedError(self.refusal)
         self.report.not_emulated[name] += 1
         if self.report.not_emulated[name] == 1:
             warn(
@@ -101,12 +117,32 @@ class Block:
         dtype = tensors[0].dtype
         if not all(map(is_plain, tensors)):
             return "its tensors are not all dense and on the CPU"
-        if dtype in self._takes_named:
+        format = self._format_for(dtype)
+        if format in self._takes_named:
             return "softmma does not take these arguments"
-        if dtype not in self._formats:
+        if format is None:
             return f"softmma does not take {dtype}"
         hint = "; float32_as names another format" if dtype == torch.float32 else ""
-        return f"no instruction multiplies {dtype} with these options{hint}"
+        what = "TF32" if format == "xf32" else dtype
+        return f"no instruction multiplies {what} with these options{hint}"
+
+
+def _allows_tf32() -> bool:
+    """From PyTorch 2.9, `fp32_precision` follows every form of the switch, and `allow_tf32` cannot
+    be read once a newer form is used."""
+    switches = torch.backends.cuda.matmul
+    if hasattr(switches, "fp32_precision"):
+        return bool(switches.fp32_precision == "tf32")
+    return bool(switches.allow_tf32)
+
+
+def _format_under_tf32(chains: OfArchitecture | OfArithmetic) -> str:
+    """Without an instruction for it, the switch does nothing, except on gfx950. There hipBLASLt
+    builds TF32 from several products of bf16, which f32 must not stand in for."""
+    with suppress(UnsupportedError):
+        chains.require("xf32")
+        return "xf32"
+    return "xf32" if chains.name == "gfx950" else "f32"
 
 
 # Each thread and each asyncio task sees its own.

@@ -6,7 +6,7 @@ would hide their products.
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache, partial
+from functools import cache
 from types import FunctionType
 from typing import Any
 
@@ -15,7 +15,9 @@ import torch.nn.functional as F
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
-from ._block import Block, current_block
+from . import _late_backward
+from ._block import current_block
+from ._tensors import tensors_in
 from ._uncompiled import uncompiled
 from ._unfused_attention import attend
 
@@ -37,6 +39,9 @@ _CALLERS_OF_ATTENTION = (
 # These multiply without calling any operator that could be seen from below.
 _HIDDEN_PRODUCTS = re.compile(r"fbgemm_linear_\w+_weight(_fp32_activation)?|quantized_\w+_cell")
 
+# For some shapes, these multiply element by element and then sum.
+_INNER_PRODUCTS = ("linalg_vecdot", "tensordot", "inner")
+
 
 class Functions(TorchFunctionMode):
     @uncompiled
@@ -56,16 +61,23 @@ class Functions(TorchFunctionMode):
         if calls_attention:
             with self:
                 return _without_overrides(function)(*args, **kwargs)
-        if _HIDDEN_PRODUCTS.fullmatch(getattr(function, "__name__", "")):
-            block.leave(function.__name__, "softmma has no such operator")
+        name = getattr(function, "__name__", "").partition(".")[0]
+        if _HIDDEN_PRODUCTS.fullmatch(name):
+            block.leave(name, "softmma has no such operator")
 
         products = block.products
         result = attend(block, *args, **kwargs) if is_attention else None
         if result is None:
             result = function(*args, **kwargs)
         if block.products != products:
-            _watch_backward(block, result)
+            _late_backward.watch(block, result)
+        elif name in _INNER_PRODUCTS and _has_sums(tensors_in(*args, *kwargs.values())[:2]):
+            block.leave(name, "PyTorch multiplies it element by element")
         return result
+
+
+def _has_sums(factors: Sequence[Tensor]) -> bool:
+    return all(each.dim() and each.numel() and not each.is_meta for each in factors)
 
 
 @cache
@@ -81,14 +93,3 @@ def _without_overrides(function: Any) -> Callable[..., Any]:
     )
     copy.__kwdefaults__ = function.__kwdefaults__
     return copy
-
-
-def _watch_backward(block: Block, result: object) -> None:
-    """Unlike autocast, a block does not reach a backward pass that runs after it."""
-    if isinstance(result, Tensor) and result.grad_fn is not None:
-        result.grad_fn.register_prehook(partial(_check_backward, block))
-
-
-def _check_backward(block: Block, _gradients: object) -> None:
-    if current_block() is None:
-        block.leave("backward", "it was called outside the block")

@@ -1,6 +1,7 @@
 """Intercepts operators below autograd, where forward and backward products look alike."""
 
 import re
+import threading
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
@@ -10,12 +11,11 @@ import torch
 from torch import Tensor
 from torch._C import DispatchKey
 from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_leaves
 
 from .._formats import find_format
-from . import _attention
+from . import _attention, _late_backward
 from ._block import Block, current_block
-from ._tensors import FORMATS, is_plain, to_array
+from ._tensors import FORMATS, is_plain, tensors_in, to_array
 from ._uncompiled import uncompiled
 
 # The rank of each product's factors, and whether a tensor to add comes before them.
@@ -32,10 +32,11 @@ _ATTENTION: dict[str, tuple[str, Callable[..., Any]]] = {
 # Words in the names of the operators that hold products, and of their helpers that hold none.
 _PRODUCT_WORD = re.compile(
     r"""(^|_)(
-        [a-z0-9]*mm | matmul | (add)?mv | v?dot | (q|tri)?linear | q?conv(\dd)? | convolution
-      | rnn | lstm | gru | attention | transformer | cdist | euclidean_dist | affine_grid
-      | matrix_exp | pinv | householder_product | ormqr | geqrf | qr | svd | eig(h|vals)? | lstsq
-      | cholesky | lu | ldl | (sp)?solve | inv | (slog)?det
+        [a-z0-9]*mm | matmul | (add)?mv | (v|vec|tensor)?dot | addr | inner | einsum | cov
+      | corrcoef | (q|bi|tri)?linear | q?conv(\dd)? | convolution | rnn | lstm | gru | attention
+      | transformer | [cp]dist | euclidean_dist | affine_grid | matrix_(exp|power) | pinv
+      | householder_product | ormqr | geqrf | qr | svd | eig(h|vals)? | lstsq | cholesky | lu | ldl
+      | (sp)?solve | inv | (slog)?det
     )(_|$)""",
     re.VERBOSE,
 )
@@ -43,6 +44,11 @@ _HELPER_WORD = re.compile(r"(^|_)((pre|un)?pack|reorder|flatten|quantize|search|
 
 
 class Operators(TorchDispatchMode):
+    def __init__(self, blocks: list[Block]) -> None:
+        """`blocks` holds those that are open on this thread, at any time."""
+        super().__init__()
+        self._blocks, self._thread = blocks, threading.get_ident()
+
     # The base class would also set flags that all threads share.
     def __enter__(self) -> "Operators":
         torch._C._push_on_torch_dispatch_stack(self)
@@ -62,29 +68,51 @@ class Operators(TorchDispatchMode):
         kwargs, block = kwargs or {}, current_block()
         if any(map(_dispatches_for_itself, types)):
             return NotImplemented  # A subclass goes first, and its own products come back here.
+        if block is None and threading.get_ident() != self._thread:
+            self._account_for_other_thread(operator, args)
+        _late_backward.settle_if_due()
         if block is None:
             return operator(*args, **kwargs)
-        if _is_composite(operator):
+        products = block.products
+        try:
+            result = self._run(block, operator, args, kwargs)
+        except BaseException:
+            block.attention_pieces.abandon()
+            raise
+        _late_backward.follow(block, result, block.products != products)
+        return result
+
+    def _run(self, block: Block, operator: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        # Nested and sparse tensors have kernels of their own, even for a composite operator.
+        if _is_composite(operator) and all(map(is_plain, tensors_in(*args, *kwargs.values()))):
             with self:
                 return operator._op_dk(DispatchKey.CompositeImplicitAutograd, *args, **kwargs)
 
         name = operator.overloadpacket.__name__
-        if _is_extension(operator) and _are_plain(args, kwargs):
-            products = block.products + block.report.not_emulated.total()
+        block.attention_pieces.see(operator.name(), args, kwargs)
+        if _is_extension(operator) and _are_plain(*args, *kwargs.values()):
+            products = block.products
             with self:
                 result = operator.redispatch(
                     torch._C.DispatchKeySet(DispatchKey.CPU), *args, **kwargs
                 )
-            if products == block.products + block.report.not_emulated.total():
-                _account_for(block, name)
+            if products == block.products:
+                _account_for(block, name, args)
             return result
         if operator.namespace == "aten" and (name in _ATTENTION or _is_product(name)):
             result = _emulated(block, name, args, kwargs)
             if result is not None:
                 return result
         else:
-            _account_for(block, name)
+            _account_for(block, name, args)
         return operator(*args, **kwargs)
+
+    def _account_for_other_thread(self, operator: Any, args: Sequence[Any]) -> None:
+        """`torch.jit.fork` takes the mode to its threads, but not the block."""
+        name = operator.overloadpacket.__name__
+        if _holds_products(name) and _have_values(args):
+            for block in self._blocks[-1:]:
+                block.leave(name, "it ran on another thread")
 
 
 def _dispatches_for_itself(kind: Any) -> bool:
@@ -112,8 +140,12 @@ def _has_kernel(operator: Any, key: str) -> bool:
 
 
 def _are_plain(*arguments: object) -> bool:
-    tensors = [each for each in tree_leaves(arguments) if isinstance(each, Tensor)]
+    tensors = tensors_in(*arguments)
     return bool(tensors) and all(map(is_plain, tensors))
+
+
+def _have_values(args: Sequence[Any]) -> bool:
+    return not any(each.is_meta for each in tensors_in(*args))
 
 
 def _is_product(name: str) -> bool:
@@ -125,8 +157,8 @@ def _holds_products(name: str) -> bool:
     return bool(_PRODUCT_WORD.search(name) and not _HELPER_WORD.search(name))
 
 
-def _account_for(block: Block, name: str) -> None:
-    if _holds_products(name):
+def _account_for(block: Block, name: str, args: Sequence[Any]) -> None:
+    if _holds_products(name) and _have_values(args):
         block.leave(name, "softmma has no such operator")
     else:
         block.report.other[name] += 1
@@ -138,15 +170,19 @@ def _emulated(block: Block, name: str, args: Sequence[Any], kwargs: dict[str, An
     if name in _ATTENTION:
         name, attend = _ATTENTION[name]
         result = attend(block.multiply, *args, **kwargs) if block.accepts(tensors) else None
-    elif _can_multiply(name, tensors):
-        result = _product(block, name, args, **kwargs)
-    else:
+    elif not _can_multiply(name, tensors) or _is_piece_of_attention(block, tensors):
         return None
+    else:
+        result = _product(block, name, args, **kwargs)
     if result is not None:
         block.report.emulated[name] += 1
     elif all(each.numel() and not each.is_meta for each in tensors):
         block.leave(name, block.obstacle(tensors))
     return result
+
+
+def _is_piece_of_attention(block: Block, tensors: Sequence[Tensor]) -> bool:
+    return tensors[0].dtype == torch.float32 and block.attention_pieces.claim()
 
 
 def _can_multiply(name: str, tensors: Sequence[Tensor]) -> bool:

@@ -14,6 +14,17 @@ def is_plain(tensor: torch.Tensor) -> bool:
     return bool(tensor.is_cpu and is_dense and not tensor.is_quantized)
 
 
+def tensors_in(*values: object) -> list[torch.Tensor]:
+    """Looks into tuples and lists, which is all the nesting that operators have."""
+    tensors = []
+    for value in values:
+        if isinstance(value, (tuple, list)):
+            tensors += tensors_in(*value)
+        elif isinstance(value, torch.Tensor):
+            tensors.append(value)
+    return tensors
+
+
 def to_array(tensor: torch.Tensor) -> Array:
     """`Tensor.numpy` would forbid the tensor ever to be resized."""
     return view(tensor.detach())

@@ -37,10 +37,12 @@ def attend(
     shape = _shape_of_scores(x, enable_gqa)
     if shape is None or not block.accepts(x[:3]) or not 0 <= dropout_p <= 1:
         return None
-    if x.mask is not None and (is_causal or not _is_mask_for(x.mask, x.query, shape)):
-        return None
     chosen = torch._fused_sdp_choice(*x, dropout_p, is_causal, scale=scale, enable_gqa=enable_gqa)
     if chosen != SDPBackend.MATH.value:
+        return None
+    if x.mask is not None and (is_causal or not _is_mask_for(x.mask, x.query, shape)):
+        with torch._C._DisableTorchDispatch():  # For PyTorch's error, before any product is seen.
+            F.scaled_dot_product_attention(*x, 0.0, is_causal, enable_gqa=enable_gqa)
         return None
 
     kept = None
