@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-/* Hopper's fp8 instructions keep 13 bits after the point, and cuBLAS starts a new chain at 128. */
+/* Hopper's fp8 instructions keep 13 bits after the point, and cuBLAS starts a new chain at 128.
+ * A split of K has longer ones. */
 enum { FP8_SUM_BITS = 14, FP8_STEP = 32, FP8_SLICE = 128, F32_BITS = 24 };
 
 static int bits_of(softmma_format format) {
@@ -109,12 +110,13 @@ static softmma_status add_narrow_sums(session *s, control **list, softmma_format
     return add_loop(s, list, l);
 }
 
-static softmma_status add_fp8_adders(session *s, control **list) {
+static softmma_status add_fp8_adders(session *s, control **list, int64_t k) {
     loop l = {.sum_bits = FP8_SUM_BITS, .truncates = true, .step = FP8_STEP};
     ATTEMPT(add_loop(s, list, l));
     ATTEMPT(add(s, list, (control){.loop = l, .is_reversed = true}));
-    l.slice = FP8_SLICE;
-    return add_loop(s, list, l);
+    for (l.slice = FP8_SLICE; l.slice < k; l.slice *= 2)
+        ATTEMPT(add_loop(s, list, l));
+    return SOFTMMA_OK;
 }
 
 /* What the search does not try: one operand alone, and each as a sum of two bf16 or two tf32. */
@@ -210,7 +212,7 @@ softmma_status list_controls(session *s, control **list, const search *x, const 
             ATTEMPT(add_narrow_sums(s, list, format, w->k));
         ATTEMPT(add_catalogue(s, list, x, other, w));
     }
-    if (has_fp8) ATTEMPT(add_fp8_adders(s, list));
+    if (has_fp8) ATTEMPT(add_fp8_adders(s, list, w->k));
     for (const control *c = *list; c && x->product.c.data; c = c->next) {
         control twin = *c;
         twin.adds_c_last = true;
