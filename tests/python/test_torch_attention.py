@@ -150,10 +150,8 @@ def test_under_a_transform_scores_are_still_wide():
 
 
 def scripted(*inputs):
-    def function(query, key, value):
-        return F.scaled_dot_product_attention(query, key, value)
-
-    return torch.jit.script(function)(*inputs)
+    source = "def f(q, k, v):\n  return torch.ops.aten.scaled_dot_product_attention(q, k, v)\n"
+    return torch.jit.CompilationUnit(source).f(*inputs)
 
 
 @pytest.mark.filterwarnings("ignore:.*torch.jit")

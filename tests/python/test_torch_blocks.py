@@ -183,7 +183,7 @@ def test_a_product_that_torchscript_forks_is_named():
 def square(x):
     return x @ x
 def forked(x):
-    return torch.jit.wait(torch.jit.fork(square, x))
+    return torch.jit._wait(torch.jit._fork(square, x))
 """)
     with pytest.warns(NotEmulatedWarning, match="^mm .* another thread"), emulate("h100") as report:
         unit.forked(H)
