@@ -149,8 +149,8 @@ INLINE void add_subsets(shape is, factors f, grids grid, const words scales[VECT
         find_scales(is, own, grid.of[h]);
         add_products(is, f, h, own, sums);
         UNROLLED (v, is.vectors) {
-            ints total = totals[v] +
-                         shift_floor((ints)((words)sums[v] << finer), (own[v] - scales[v]) >> 23);
+            if (finer) sums[v] = (ints)((words)sums[v] << finer);
+            ints total = totals[v] + shift_floor(sums[v], (own[v] - scales[v]) >> 23);
             PIN(total);
             totals[v] = total;
         }
