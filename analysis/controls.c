@@ -296,19 +296,19 @@ static int count_changes(const window *w) {
 
 /* Rounding to 16 bits sets the last of them in about half of the outputs, unless a sum stalls. A D
  * that varies and hardly uses that bit was put on some coarser grid, as by a cast to integers. */
-static bool is_too_fine(const window *w, const double *outputs) {
+static bool lacks_last_bit(const window *w) {
     enum { ENOUGH_OUTPUTS = 64 };
     return bytes_of(w->stored) == 2 && w->count >= ENOUGH_OUTPUTS &&
-           4 * count_changes(w) > 3 * w->count && 32 * count_odd(w, w->d) < w->count &&
-           4 * count_odd(w, outputs) > w->count;
+           4 * count_changes(w) > 3 * w->count && 32 * count_odd(w, w->d) < w->count;
 }
 
 void drop_unlike_controls(control **list, control_outputs *outputs, const window *w) {
     const double *values = outputs->values;
     double from_truth = distance_from_d(w, w->value);
+    bool is_coarse = lacks_last_bit(w);
     for (outputs->count = 0; *list; values += w->count) {
-        if (is_too_fine(w, values) ||
-            ((*list)->is_exact && distance_from_d(w, values) > from_truth)) {
+        bool is_too_fine = is_coarse && 4 * count_odd(w, values) > w->count;
+        if (is_too_fine || ((*list)->is_exact && distance_from_d(w, values) > from_truth)) {
             *list = (*list)->next;
             continue;
         }

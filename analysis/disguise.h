@@ -15,8 +15,7 @@ typedef struct integers {
 /* Whether they may well be bit patterns, and so must not be rounded to `wanted` unasked. */
 bool look_like_patterns(const integers *x, softmma_format wanted);
 
-/* The largest of these E8M0 codes, if it is so small that they must be numbers instead; or else 0.
- */
+/* The largest of these E8M0 codes, if so small that they must be numbers instead; or else 0. */
 int absurd_scale_code(const uint8_t *codes, int64_t count);
 
 #endif

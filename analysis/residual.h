@@ -12,8 +12,7 @@
 typedef struct residual {
     int count, usable;
     double error[MAX_WINDOW];
-    double
-        grain[MAX_WINDOW]; /* infinite where an output is unusable: out of range, or of no terms */
+    double grain[MAX_WINDOW]; /* infinite for an unusable output: out of range, or of no terms */
     double least_level;
     double level; /* the likeliest */
 } residual;

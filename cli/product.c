@@ -144,8 +144,7 @@ softmma_format chain_format(const product *p) {
     return p->a.format == SOFTMMA_F64 || p->b.format == SOFTMMA_F64 ? SOFTMMA_F64 : SOFTMMA_F32;
 }
 
-/* The library would round it to infinity or zero. It refuses for itself what an integer cannot be.
- */
+/* The library would round it to infinity or zero. For integers, it has its own check. */
 static exit_status check_scalar(const char *option, double value, softmma_format accumulator) {
     range limits = range_of(accumulator, 0);
     if (!is_floating(accumulator) || !(is_beyond(&limits, value) || vanishes(&limits, value)))
