@@ -56,6 +56,7 @@ foreach from : ['bindir', 'libdir']
 endforeach
 
 if not get_option('wheel')
+  subdir('executor')
   subdir('compat')
 endif
 subdir('analysis')

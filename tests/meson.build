@@ -8,6 +8,7 @@ subdir('cli')
 subdir('analysis') # after cli, whose shell it uses
 subdir('core')
 subdir('drop_in')
+subdir('executor')
 subdir('hip')
 subdir('faults') # after drop_in and hip, whose helpers it uses
 subdir('graph')

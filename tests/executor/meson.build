@@ -1,0 +1,5 @@
+subdir('decoder')
+subdir('floats')
+subdir('instructions')
+subdir('loader')
+subdir('random')
