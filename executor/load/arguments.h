@@ -16,7 +16,8 @@ typedef struct smx_services {
     void *hostcall, *printf_buffer, *heap, *grid_sync;
 } smx_services;
 
-/* One of HIP's two forms: a pointer to each parameter, or all of them laid out already. */
+/* One of HIP's two forms: a pointer to each parameter, or all of them laid out already. As in
+ * HIP, what `packed` lacks is zero and what it has too much is dropped. */
 typedef struct smx_parameters {
     void *const *each;
     const void *packed;

@@ -54,14 +54,15 @@ typedef struct smx_kernel {
     uint32_t kernarg_bytes; /* of the whole segment, hidden arguments included */
     bool has_dynamic_stack, needs_whole_groups;
     bool needs_hostcall, needs_printf_buffer, needs_heap, needs_grid_sync; /* see smx_services */
-    size_t argument_count;  /* hidden ones included */
-    size_t parameter_count; /* those that the source declares */
-    const smx_argument *arguments;
+    size_t argument_count;         /* hidden ones included */
+    size_t parameter_count;        /* those that the source declares */
+    const smx_argument *arguments; /* the declared ones first, in order */
+    const char *refused_kind;      /* of an argument that cannot be passed, or NULL */
 } smx_kernel;
 
 typedef struct smx_object smx_object;
 
-/* HIP's callers give no size. The object's own headers are then believed about its extent. */
+/* HIP's callers give no size. The object may then reach as far as the process's readable memory. */
 #define SMX_UNKNOWN_SIZE SIZE_MAX
 
 /* Takes a code object, or a bundle of them, compressed or not, from which it picks the best for
@@ -72,22 +73,29 @@ void smx_object_destroy(smx_object *object);
 
 const smx_target *smx_object_target(const smx_object *object);
 
+/* Zeros that follow the image, and are no part of it, so that a decoder may look ahead. */
+enum { SMX_IMAGE_SLACK = 256 };
+
 /* All its segments, relocated, at their distances from each other; and the part of that which a
- * kernel may write. */
+ * kernel may write. The host may write anywhere. */
 smx_range smx_object_image(const smx_object *object);
 smx_range smx_object_writable(const smx_object *object);
 
-/* NULL if there is none of that name, or past the last. */
+/* NULL if there is none of that name, or past the last. They are in the order of their names. */
 const smx_kernel *smx_object_kernel(const smx_object *object, const char *name);
 const smx_kernel *smx_object_kernel_at(const smx_object *object, size_t index);
 
 /* Its `start` is NULL if there is none of that name. */
 smx_range smx_object_variable(const smx_object *object, const char *name);
 
+/* The variables' names in turn, then NULL. */
+const char *smx_object_variable_name(const smx_object *object, size_t index);
+
 /* The metadata's amdhsa.printf strings in turn, then NULL. */
 const char *smx_object_printf_format(const smx_object *object, size_t index);
 
-/* Where the instruction at `address` came from. `file` is NULL if the object does not say. */
+/* Where the instruction at `address` came from; for code inlined from a system, HIP or compiler
+ * header, the line that called it. `file` is NULL if the object does not say. */
 typedef struct smx_source_line {
     const char *file; /* lasts as long as the object */
     int line;

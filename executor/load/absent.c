@@ -1,0 +1,17 @@
+/* The loader of a build without the libraries that it needs. SMX_ABSENT says why. */
+#include "parts.h"
+
+bool smx_read_any(smx_object *object, smx_bytes bytes, smx_error *error) {
+    (void)object, (void)bytes;
+    return smx_fail(error, SMX_UNSUPPORTED, "this build of softmma cannot run kernels: %s",
+                    SMX_ABSENT);
+}
+
+void smx_lines_destroy(smx_lines *lines) {
+    (void)lines;
+}
+
+smx_source_line smx_object_source(const smx_object *object, const char *address) {
+    (void)object, (void)address;
+    return (smx_source_line){0};
+}
