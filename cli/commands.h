@@ -18,6 +18,7 @@ command_function identify_command;
 command_function layout_command;
 command_function list_command;
 command_function replay_command;
+command_function setup_hip_command;
 command_function validate_command;
 
 #endif

@@ -1,11 +1,10 @@
 /* softmma exec: runs a program on the drop-in ROCm libraries. */
-#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for dladdr and asprintf */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for asprintf */
 #include "commands.h"
+#include "installation.h"
 #include "support/options.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,12 +24,6 @@ static exit_status put(const char *variable, const char *folder, const char *res
     return failed ? NO_MEMORY("the environment") : EXIT_OK;
 }
 
-static bool holds(const char *folder, const char *rest) {
-    char path[2 * PATH_MAX];
-    snprintf(path, sizeof path, "%s%s", folder, rest);
-    return access(path, F_OK) == 0;
-}
-
 static exit_status use_installed(const char *libdir) {
     TRY(put("LD_LIBRARY_PATH", libdir, "/softmma/rocm/lib", true));
     TRY(put("PKG_CONFIG_PATH", libdir, "/softmma/rocm/lib/pkgconfig", true));
@@ -46,19 +39,13 @@ static exit_status use_build_tree(const char *libdir) {
     return put("LD_LIBRARY_PATH", libdir, "/../compat/rocblas", true);
 }
 
-/* The drop-in libraries are those that came with the libsoftmma that this process has loaded. */
 static exit_status use_libraries(void) {
-    Dl_info loaded;
-    char path[PATH_MAX];
-    if (dladdr(softmma_version(), &loaded) && realpath(loaded.dli_fname, path)) {
-        const char *libdir = dirname(path);
-        if (strpbrk(libdir, ":;"))
-            return UNSUPPORTED("a library path cannot hold '%s', which has a ':' or a ';'", libdir);
-        if (holds(libdir, "/softmma/rocm/lib/librocblas.so.4")) return use_installed(libdir);
-        if (holds(libdir, "/../compat/rocblas/librocblas.so.4")) return use_build_tree(libdir);
-    }
-    return UNSUPPORTED(
-        "this copy of softmma has no drop-in libraries; build and install it with Meson");
+    installation here;
+    TRY(installation_find(&here));
+    const char *libdir = here.libdir;
+    if (strpbrk(libdir, ":;"))
+        return UNSUPPORTED("a library path cannot hold '%s', which has a ':' or a ';'", libdir);
+    return here.is_build_tree ? use_build_tree(libdir) : use_installed(libdir);
 }
 
 /* Without --arch the variable stands, and a bad one is refused now, not by the program later. */

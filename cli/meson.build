@@ -14,6 +14,7 @@ cli_sources = files(
   'fit_report.c',
   'gemm.c',
   'identify.c',
+  'installation.c',
   'layout.c',
   'layout_map.c',
   'layout_svg.c',
@@ -21,6 +22,7 @@ cli_sources = files(
   'main.c',
   'product.c',
   'replay.c',
+  'setup_hip.c',
   'validate.c',
 )
 cli_args = []

@@ -1,32 +1,34 @@
 hipcc_targets = custom_target(
   output: 'targets.txt',
-  command: [hip_generate, 'targets'],
+  command: executable('targets', 'targets.c', dependencies: softmma_dep, build_rpath: built_library),
   capture: true,
   install: true,
   install_dir: rocm_prefix / 'share',
 )
 install_subdir('softmma_hipcc', exclude_directories: '__pycache__', install_dir: rocm_prefix / 'share')
+install_subdir('prelude', install_dir: rocm_prefix / 'share')
 
-# The build tree's own, which is what the tests run.
+# The build tree's own, which are what the tests run.
 source_root = meson.project_source_root()
 build_root = meson.project_build_root()
-hipcc = configure_file(
-  input: 'softmma-hipcc.in',
-  output: 'softmma-hipcc',
-  configuration: {
-    'VERSION': meson.project_version(),
-    'PACKAGE_PARENT': meson.current_source_dir(),
-    'TARGETS': hipcc_targets.full_path(),
-    'INCLUDES': ':'.join(
-      source_root / 'compat/hip/include',
-      build_root / 'compat/hip/include',
-      source_root / 'compat/rocwmma/include',
-      source_root / 'include',
-    ),
-    'LIBRARIES': ':'.join(build_root / 'compat/hip', build_root / 'src'),
-  },
-)
-hipcc_needs = [hipcc_targets, hip_builtins, libamdhip64]
+in_build_tree = {
+  'VERSION': meson.project_version(),
+  'ROOT': '..',
+  'PACKAGE_PARENT': meson.current_source_dir(),
+  'TARGETS': hipcc_targets.full_path(),
+  'HOST_HEADERS': source_root / 'compat/hip/include',
+  'INCLUDES': ':'.join(
+    source_root / 'compat/rocwmma/include',
+    source_root / 'compat/rocblas/include',
+    build_root / 'compat/rocblas/include',
+    source_root / 'compat/hipsparselt/include',
+  ),
+  'API': source_root / 'include',
+  'LIBRARIES': '../hip:../rocblas:../hipsparselt:../../src',
+}
+hipcc = configure_file(input: 'softmma-hipcc.in', output: 'softmma-hipcc', configuration: in_build_tree)
+configure_file(input: 'softmma-hipcc.in', output: 'setup-hip', configuration: in_build_tree)
+hipcc_needs = [hipcc_targets, libamdhip64]
 
 # It installs as the private prefix's bin/hipcc, where Makefiles written for ROCm look, and
 # softmma-hipcc is a link to that.
@@ -36,9 +38,12 @@ install_data(
     output: 'installed-hipcc',
     configuration: {
       'VERSION': meson.project_version(),
+      'ROOT': '..',
       'PACKAGE_PARENT': '../share',
       'TARGETS': '../share/targets.txt',
-      'INCLUDES': ':'.join('../include', '../../..' / relative['libdir to includedir']),
+      'HOST_HEADERS': '../include',
+      'INCLUDES': '../share/include',
+      'API': '../../..' / relative['libdir to includedir'],
       'LIBRARIES': '../lib:../../..',
     },
   ),
@@ -52,6 +57,17 @@ install_symlink(
   install_dir: get_option('bindir'),
 )
 
-# CMake's HIP language refuses a compiler with hipcc in its name, and wants this package.
-install_symlink('amdclang++', pointing_to: 'hipcc', install_dir: rocm_prefix / 'bin')
+# The prefix's headers without hip/, which must be AMD's.
+foreach name : ['hipsparse', 'hipsparselt', 'rocblas', 'rocwmma']
+  install_symlink(name, pointing_to: '../../include' / name, install_dir: rocm_prefix / 'share/include')
+endforeach
+
+# Its other names. CMake's HIP language refuses a compiler with hipcc in its name.
+foreach name : ['amdclang++', 'hipconfig', 'rocm_agent_enumerator']
+  install_symlink(name, pointing_to: 'hipcc', install_dir: rocm_prefix / 'bin')
+endforeach
+foreach name : ['amdgpu-arch', 'clang', 'clang++']
+  install_symlink(name, pointing_to: '../../bin/hipcc', install_dir: rocm_prefix / 'llvm/bin')
+endforeach
+install_symlink('setup-hip', pointing_to: '../bin/hipcc', install_dir: rocm_prefix / 'libexec')
 install_data('hip-lang-config.cmake', install_dir: rocm_libdir / 'cmake/hip-lang')

@@ -1,5 +1,22 @@
-"""softmma-hipcc: preprocesses HIP, rewrites it as C++, and hands that to the host's compiler."""
+"""softmma-hipcc and its companions: clang's HIP mode, pointed at softmma's runtime."""
+
+from dataclasses import dataclass
+from pathlib import Path
 
 
 class HipccError(Exception):
-    """A mistake in the command or the source, with a message for the user."""
+    """Something that the user must put right, with a message that says how."""
+
+
+@dataclass(frozen=True)
+class Installation:
+    """Where softmma's own parts are, in the build tree or once installed."""
+
+    version: str
+    root: Path  # the folder that stands in for /opt/rocm
+    targets: Path
+    prelude: Path  # the folder of headers that fit AMD's to this compiler
+    host_headers: Path  # our <hip/...> for other compilers, which must never hide AMD's
+    includes: list[Path]  # rocWMMA and the drop-in libraries
+    api: Path  # holds <softmma/...>, and may be /usr/include
+    libraries: list[Path]

@@ -1,4 +1,4 @@
-"""Sorts hipcc's arguments by the stage that needs them."""
+"""Turns hipcc's arguments into clang's, and notes the few that the driver must know about."""
 
 from __future__ import annotations
 
@@ -11,107 +11,105 @@ from pathlib import Path
 from . import HipccError
 
 ARCHITECTURE = re.compile(r"(--offload-arch=|--amdgpu-target=|--cuda-gpu-arch=|-mcpu=(?=gfx))(.*)")
-FOR_A_REAL_GPU = re.compile(
-    r"--(hip|rocm|offload|no-offload|gpu|cuda|no-cuda)-.*|-f(no-)?(gpu|hip|cuda|offload)-.*"
-    r"|-m(no-)?(cumode|unsafe-fp-atomics|xnack|sramecc|tgsplit|amdgpu-.*|wavefrontsize64)"
-    r"|-mcode-object-version=.*|-parallel-jobs=.*|-nogpu.*|-Rpass.*|-Xarch_(host|device)"
-)
-FOR_THE_PREPROCESSOR = re.compile(r"-[IDUM].*|-i(system|quote|dirafter|nclude|macros).*|-Wp,.*")
-FOR_THE_LINKER = re.compile(r"-[lL].*|-Wl,.*|-shared|-static.*|-rdynamic|-(no-)?pie|-fuse-ld=.*")
 WITH_A_VALUE = re.compile(
-    r"-[oxIDULluz]|-M[FTQ]|-i(system|quote|dirafter|nclude|macros|sysroot)|--sysroot|--param"
-    r"|-X(linker|clang|preprocessor|assembler|offload-linker)|-mllvm|-target|--offload-arch"
+    r"-[oxBIDULTeluz]|-M[FJTQ]|-i(system|quote|dirafter|nclude|nclude-pch|macros|sysroot|prefix)"
+    r"|-X(linker|clang|preprocessor|assembler|offload-linker.*|arch_.*)|-mllvm|-target|-rpath"
+    r"|--(sysroot|param|include|config|serialize-diagnostics)|-resource-dir"
 )
-STAGES = ("-E", "-M", "-MM", "-fsyntax-only", "-S", "-c")
+JOINED_OR_APART = re.compile(r"(-[xI]|-isystem)([^-].*)")
+WITHOUT_LINKING = ("-E", "-M", "-MM", "-fsyntax-only", "-S", "-c", "--precompile")
+DEVICE_ONLY = ("--genco", "--cuda-device-only", "--offload-device-only")
+BEFORE_CXX17 = re.compile(r"--?std=(c|gnu)\+\+(98|03|0x|11|1y|14)")
 
 HIP_SUFFIXES = (".hip", ".cu", ".cpp", ".cc", ".cxx", ".c++", ".C")
-LANGUAGES = {"hip": "c++", "cuda": "c++", "cu": "c++", "c++": "c++", "c": "c"}
-
-
-@dataclass(frozen=True)
-class Input:
-    path: Path
-    language: str  # the compiler's name for it
+MOST_NESTED_FILES = 16
 
 
 @dataclass
 class Options:
+    arguments: list[str] = field(default_factory=list)  # for clang
     architectures: list[str] = field(default_factory=list)
+    languages: set[str] = field(default_factory=set)  # of the inputs; "none" for an object
+    rocm: str = ""
+    device_libraries: str = ""
     wave64: bool = False
-    module: bool = False
-    stage: str = ""  # one of STAGES, or empty to link
-    output: str = ""
-    standard: str = ""
-    preprocessor: list[str] = field(default_factory=list)
-    common: list[str] = field(default_factory=list)
-    link: list[str | Input] = field(default_factory=list)  # in order, which matters to a linker
-
-    @property
-    def inputs(self) -> list[Input]:
-        return [item for item in self.link if isinstance(item, Input)]
+    links: bool = True
 
 
-def expanded(arguments: list[str]) -> Iterator[str]:
+def expanded(arguments: list[str], depth: int = 0) -> Iterator[str]:
     for argument in arguments:
-        if argument.startswith("@"):
-            yield from expanded(shlex.split(Path(argument[1:]).read_text()))
-        else:
+        if not argument.startswith("@"):
             yield argument
+        elif depth == MOST_NESTED_FILES:
+            raise HipccError(f"{argument}: files of arguments are nested too deeply")
+        else:
+            yield from expanded(words_of(Path(argument[1:])), depth + 1)
+
+
+def words_of(file: Path) -> list[str]:
+    try:
+        return shlex.split(file.read_text(errors="surrogateescape"))
+    except ValueError as error:
+        raise HipccError(f"{file}: {error}") from error
 
 
 def grouped(arguments: list[str]) -> Iterator[list[str]]:
     """Each argument, together with its value if that stands apart."""
     rest = expanded(arguments)
     for argument in rest:
-        if re.fullmatch(r"-[ox][^-].*", argument):
-            yield [argument[:2], argument[2:]]
-        elif not WITH_A_VALUE.fullmatch(argument):
+        needs_joining = argument in ("--offload-arch", "--rocm-path")
+        if match := JOINED_OR_APART.fullmatch(argument):
+            yield [match[1], match[2]]
+        elif not needs_joining and not WITH_A_VALUE.fullmatch(argument):
             yield [argument]
         elif (value := next(rest, None)) is None:
             raise HipccError(f"{argument} needs a value")
         else:
-            yield [f"{argument}={value}"] if argument == "--offload-arch" else [argument, value]
+            yield [f"{argument}={value}"] if needs_joining else [argument, value]
 
 
-def as_input(argument: str, language: str) -> str | Input:
-    """Objects and libraries stay as they are, even after CMake's -x hip."""
-    path = Path(argument)
+def language_of(path: Path, given: str) -> str:
+    """To hipcc, C++ files are HIP. Objects and libraries stay so, even after CMake's -x hip."""
     if path.suffix in (".o", ".a") or ".so" in path.suffixes:
-        return argument
-    if language in LANGUAGES:
-        return Input(path, LANGUAGES[language])
+        return "none"
+    if given != "none":
+        return "hip" if given in ("cu", "cuda") else given
     if path.suffix in HIP_SUFFIXES:
-        return Input(path, "c++")
-    return Input(path, "c") if path.suffix == ".c" else argument
+        return "hip"
+    return "c" if path.suffix == ".c" else "none"
 
 
-def parse(arguments: list[str]) -> Options:
+def parse(arguments: list[str], host_headers: Path) -> Options:
     options = Options()
     language = "none"
     for group in grouped(arguments):
         flag = group[0]
+        name, _, value = flag.partition("=")
         if match := ARCHITECTURE.fullmatch(flag):
-            options.architectures += re.split("[,;]", match[2])
-        elif flag == "-mwavefrontsize64":
-            options.wave64 = True
-        elif flag in ("--genco", "--cuda-device-only", "--offload-device-only"):
-            options.module = True
-        elif flag in STAGES:
-            options.stage = min(flag, options.stage or flag, key=STAGES.index)
-        elif flag == "-o":
-            options.output = group[1]
+            options.architectures += filter(None, re.split("[,;]", match[2]))
+        elif name in ("--rocm-path", "--hip-path"):
+            options.rocm = value
+        elif name in ("--rocm-device-lib-path", "--hip-device-lib-path"):
+            options.device_libraries = value
         elif flag == "-x":
             language = group[1]
-        elif flag.startswith(("-std=", "--std=")):
-            options.standard = flag.partition("=")[2]
-        elif FOR_A_REAL_GPU.fullmatch(flag) or flag in ("-mllvm", "-Xoffload-linker"):
-            pass
-        elif FOR_THE_PREPROCESSOR.fullmatch(flag):
-            options.preprocessor += group
-        elif FOR_THE_LINKER.fullmatch(flag) or flag in ("-Xlinker", "-z", "-u"):
-            options.link += group
-        elif flag.startswith("-") and flag != "-":
-            options.common += group
+        elif flag in ("-I", "-isystem") and Path(group[1]).resolve() == host_headers:
+            pass  # a build's $(ROCM_PATH)/include, for which the driver has its own folders
+        elif flag in DEVICE_ONLY:
+            options.links = False
+            options.arguments.append("--offload-device-only")
+        elif name == "-fsanitize":  # the executor checks kernels, and a sanitizer the host's code
+            options.arguments += ["-Xarch_host", flag]
+        elif flag == "-fno-gpu-sanitize":
+            pass  # which is so already, and makes clang 22 drop every other flag of the device's
+        elif match := BEFORE_CXX17.fullmatch(flag):
+            options.arguments.append(f"-std={match[1]}++17")  # which rocWMMA needs
+        elif flag == "-" or not flag.startswith("-"):
+            options.languages.add(found := language_of(Path(flag), language))
+            options.arguments += ["-x", found, flag]
         else:
-            options.link.append(as_input(flag, language))
+            if flag in ("-mwavefrontsize64", "-mno-wavefrontsize64"):
+                options.wave64 = flag == "-mwavefrontsize64"
+            options.links &= flag not in WITHOUT_LINKING
+            options.arguments += group
     return options

@@ -1,53 +1,52 @@
-"""The GPU that a program is compiled for, and the macros by which its source can tell."""
+"""The GPUs that a program is compiled for."""
 
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass
+import sys
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from . import HipccError
 
+GENERIC_WAVES = {"gfx9-4-generic": 64, "gfx11-generic": 32, "gfx12-generic": 32}
+
 
 @dataclass(frozen=True)
 class Target:
-    name: str
+    name: str  # clang's, with any features, as in gfx90a:xnack-
     wave: int
 
-    def macros(self) -> list[str]:
-        """There is one pass, so these are the macros of hipcc's pass for the device."""
-        values = {
-            "__SOFTMMA_HIPCC__": 1,
-            "__HIP__": 1,
-            "__HIPCC__": 1,
-            "__HIP_DEVICE_COMPILE__": 1,
-            "__AMDGCN__": 1,
-            f"__{self.name}__": 1,
-            f"__{self.name[:-2].upper()}__": 1,
-            "__amdgcn_processor__": f'"{self.name}"',
-            "__AMDGCN_WAVEFRONT_SIZE": self.wave,
-            "__AMDGCN_WAVEFRONT_SIZE__": self.wave,
-        }
-        return [f"-D{name}={value}" for name, value in values.items()]
 
-
-def choose_target(table: Path, asked: list[str], *, wave64: bool) -> Target:
-    """A program holds one target: of several, SOFTMMA_ARCH's or else the first that is known."""
+def known_targets(table: Path) -> dict[str, Target]:
+    """By their own names, and by those of products."""
     known: dict[str, Target] = {}
     for line in table.read_text().splitlines():
         name, wave, *products = line.split()
-        known |= dict.fromkeys([name, *products], Target(name, 64 if wave64 else int(wave)))
+        known |= dict.fromkeys([name, *products], Target(name, int(wave)))
+    return known | {name: Target(name, wave) for name, wave in GENERIC_WAVES.items()}
 
-    def find(name: str) -> Target | None:
-        return known.get(name.lower().partition(":")[0])
 
-    preferred = os.environ.get("SOFTMMA_ARCH", "")
-    if preferred in ("", "native"):
-        preferred = "gfx942"
-    elif find(preferred) and find(preferred) in map(find, asked):
-        asked = [preferred]
-    names = [preferred if name == "native" else name for name in asked] or [preferred]
-    for target in filter(None, map(find, names)):
-        return target
-    choices = ", ".join(dict.fromkeys(target.name for target in known.values()))
-    raise HipccError(f"unknown target '{','.join(names)}'; the targets are {choices}")
+def default_name() -> str:
+    name = os.environ.get("SOFTMMA_ARCH", "")
+    return "gfx942" if name.lower() in ("", "native") else name
+
+
+def choose_targets(table: Path, asked: list[str]) -> list[Target]:
+    """Projects list every GPU that they support, so it is enough that softmma can run one."""
+    known = known_targets(table)
+    targets, unknown = [], []
+    for name in asked or ["native"]:
+        name = default_name() if name == "native" else name
+        processor, colon, features = name.lower().partition(":")
+        if target := known.get(processor):
+            targets.append(replace(target, name=target.name + colon + features))
+        else:
+            unknown.append(name)
+    if not targets:
+        choices = ", ".join(dict.fromkeys(target.name for target in known.values()))
+        raise HipccError(f"unknown target '{','.join(unknown)}'; the targets are {choices}")
+    if unknown:
+        names = ", ".join(unknown)
+        print(f"softmma-hipcc: warning: leaving out {names}: not simulated", file=sys.stderr)
+    return list(dict.fromkeys(targets))
