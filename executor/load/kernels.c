@@ -138,11 +138,8 @@ static bool describe_kernel(smx_object *object, const msgpack_object *map, smx_e
     char *symbol = copy_text(field(map, ".symbol"), ".symbol", error);
     if (!symbol) return false;
     const smx_symbol *descriptor = smx_symbol_find(&object->descriptors, symbol);
-    if (!descriptor)
-        smx_fail(error, SMX_MALFORMED,
-                 "the code object's metadata describes %s, which it does not export", symbol);
     free(symbol);
-    if (!descriptor) return false;
+    if (!descriptor) return true; /* it is local, as a file's initializer is, and never launched */
 
     smx_kernel *kernel = &object->kernels[descriptor - object->descriptors.items];
     if (kernel->name) return true; /* each object that was linked may have had a copy */
