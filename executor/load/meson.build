@@ -1,4 +1,6 @@
-executor_sources += files('arguments.c', 'object.c', 'target.c')
+loader_common = files('arguments.c', 'object.c', 'target.c')
+loader_readers = files('bundle.c', 'elf.c', 'image.c', 'kernels.c', 'lines.c', 'symbols.c')
+executor_sources += loader_common
 
 # msgpack-c took that name with its version 6.
 loader_needs = []
@@ -26,7 +28,7 @@ absent_loader = static_library(
 )
 
 if has_executor
-  executor_sources += files('bundle.c', 'elf.c', 'image.c', 'kernels.c', 'lines.c', 'symbols.c')
+  executor_sources += loader_readers
   executor_needs += loader_needs
 else
   executor_parts += absent_loader
