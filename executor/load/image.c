@@ -159,6 +159,7 @@ static bool relocate(const smx_object *object, Elf *elf, Elf_Scn *symbols, const
 
 static bool relocate_all(const smx_object *object, Elf *elf, smx_error *error) {
     enum { RELR = 19, ANDROID_REL = 0x60000001, ANDROID_RELA, CREL = 0x40000014 };
+    size_t total = 0;
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
         if (!gelf_getshdr(section, &header)) return smx_elf_failed(error, "sections");
@@ -172,8 +173,13 @@ static bool relocate_all(const smx_object *object, Elf *elf, smx_error *error) {
 
         Elf_Data *data = elf_getdata(section, NULL);
         if (!data) return smx_elf_failed(error, "relocations");
+        size_t count = data->d_size / sizeof(GElf_Rela);
+        if ((total += count) > SMX_MOST_RELOCATIONS)
+            return smx_fail(error, SMX_UNSUPPORTED,
+                            "the code object has more than the limit of %d relocations",
+                            SMX_MOST_RELOCATIONS);
         Elf_Scn *symbols = elf_getscn(elf, header.sh_link);
-        for (size_t i = 0; i < data->d_size / sizeof(GElf_Rela); i++) {
+        for (size_t i = 0; i < count; i++) {
             GElf_Rela entry;
             if (!gelf_getrela(data, (int)i, &entry)) return smx_elf_failed(error, "relocations");
             if (!relocate(object, elf, symbols, &entry, error)) return false;

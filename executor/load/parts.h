@@ -11,7 +11,9 @@ enum {
     SMX_MOST_BUNDLE_ENTRIES = 1024,
     SMX_MOST_SEGMENTS = 64,
     SMX_MOST_ALIGNMENT = 16 << 20,
+    SMX_MOST_RELOCATIONS = 16 << 20,
     SMX_MOST_SYMBOLS = 1 << 20,
+    SMX_MOST_NAME_BYTES = 256 << 20, /* of all symbols together */
     SMX_MOST_METADATA_BYTES = 256 << 20,
     SMX_MOST_KERNARG_BYTES = 1 << 20
 };

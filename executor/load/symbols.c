@@ -49,13 +49,19 @@ bool smx_read_symbols(smx_object *object, Elf *elf, smx_error *error) {
         return smx_no_memory(error);
     memcpy(object->names, names->d_buf, names->d_size);
 
+    size_t name_bytes = 0; /* names may overlap, so the table's size does not bound this */
     for (size_t i = 0; i < count; i++) {
         GElf_Sym symbol;
         if (!gelf_getsym(table, (int)i, &symbol)) return smx_elf_failed(error, "symbols");
         if (symbol.st_shndx == SHN_UNDEF || symbol.st_shndx >= SHN_LORESERVE) continue;
         if (symbol.st_name >= names->d_size)
             return smx_fail(error, SMX_MALFORMED, "the code object's symbol %zu has no name", i);
-        if (!add_symbol(object, &symbol, object->names + symbol.st_name, error)) return false;
+        const char *name = object->names + symbol.st_name;
+        if ((name_bytes += strlen(name)) > SMX_MOST_NAME_BYTES)
+            return smx_fail(error, SMX_UNSUPPORTED,
+                            "the code object has more than the limit of %d bytes of names",
+                            SMX_MOST_NAME_BYTES);
+        if (!add_symbol(object, &symbol, name, error)) return false;
     }
     qsort(object->variables.items, object->variables.count, sizeof(smx_symbol), by_name);
     qsort(object->descriptors.items, object->descriptors.count, sizeof(smx_symbol), by_name);

@@ -59,6 +59,41 @@ START_TEST(sizes_have_limits) {
     refused(file, SMX_MALFORMED, "entries; the limit is 1024");
 }
 
+/* Returns the section's new contents. */
+static char *move_section(smx_range space, const char *name, size_t offset, size_t size) {
+    Elf64_Shdr *section = test_section(space, name);
+    section->sh_offset = offset;
+    section->sh_size = size;
+    return space.start + offset;
+}
+
+/* The file, and then zeros that take no memory until they are written. */
+static smx_range padded(const char *name) {
+    smx_range file = test_file(name), space = test_fenced(512 << 20);
+    memcpy(space.start, file.start, file.size);
+    return space;
+}
+
+START_TEST(tables_have_limits) {
+    enum { MIB = 1 << 20 };
+    smx_range space = padded("v6.co");
+    move_section(space, ".note", MIB, 257 * MIB);
+    refused(space, SMX_UNSUPPORTED, "bytes of metadata");
+    move_section(space, ".dynsym", MIB, (MIB + 1) * sizeof(Elf64_Sym));
+    refused(space, SMX_UNSUPPORTED, "1048577 symbols");
+
+    Elf64_Sym *symbols = (Elf64_Sym *)move_section(space, ".dynsym", MIB, 300 * sizeof *symbols);
+    for (int i = 0; i < 300; i++)
+        symbols[i].st_shndx = 1;
+    memset(move_section(space, ".dynstr", 2 * MIB, MIB), 'x', MIB);
+    refused(space, SMX_UNSUPPORTED, "bytes of names");
+
+    move_section(space, ".rela.dyn", MIB, (16 * MIB + 1) * sizeof(Elf64_Rela));
+    refused(space, SMX_UNSUPPORTED, "limit of 16777216 relocations");
+    test_section(space, ".rela.dyn")->sh_type = SHT_REL;
+    refused(space, SMX_UNSUPPORTED, "lack addends");
+}
+
 /* In the file, a descriptor of this kernel's. Its segment is the first, so offsets are alike. */
 static smx_descriptor *descriptor_in(smx_range file, const char *name) {
     const smx_object *object = test_load(file, "gfx942");
@@ -150,6 +185,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, other_formats_are_named);
     tcase_add_test(tests, other_versions_and_targets_are_named);
     tcase_add_test(tests, sizes_have_limits);
+    tcase_add_test(tests, tables_have_limits);
     tcase_add_test(tests, descriptors_are_checked);
     tcase_add_test(tests, metadata_is_checked);
     tcase_add_loop_test(tests, a_cut_file_is_refused, 0, COUNT(files));
