@@ -19,6 +19,11 @@ Source0:        %{name}-%{version}.tar.xz
 BuildRequires:  gcc
 BuildRequires:  meson >= 0.61
 BuildRequires:  pkgconfig(openblas)
+BuildRequires:  pkgconfig(libelf)
+BuildRequires:  pkgconfig(libdw)
+BuildRequires:  pkgconfig(libzstd)
+BuildRequires:  pkgconfig(zlib)
+BuildRequires:  (pkgconfig(msgpack-c) or pkgconfig(msgpack))
 %if %{with check}
 BuildRequires:  gcc-c++
 BuildRequires:  pkgconfig(check)
@@ -57,7 +62,7 @@ their own, so they can be installed beside a real ROCm.
 %autosetup
 
 %build
-%meson -Dpython=disabled \
+%meson -Dpython=disabled -Dexecutor=enabled \
     -Dhip=%{?with_hip:enabled}%{!?with_hip:disabled} \
     -Dlibxsmm=%{?with_libxsmm:enabled}%{!?with_libxsmm:disabled} \
     -Dtests=%{?with_check:enabled}%{!?with_check:disabled}

@@ -9,6 +9,7 @@ build=$root/build
 blas_packages=(libopenblas-dev)
 [[ $(uname -m) != x86_64 ]] || blas_packages+=(libxsmm-dev)
 gpu_packages=(clang-22 lld-22)
+executor_packages=(libelf-dev libdw-dev libzstd-dev zlib1g-dev libmsgpack-dev)
 
 say() { echo "softmma: $*" >&2; }
 
@@ -28,6 +29,9 @@ is_present() {
     check) has_library check ;;
     libmpfr-dev) has_library mpfr ;;
     libopenblas-dev) has_library openblas ;;
+    libelf-dev | libdw-dev | libzstd-dev) has_library "${1%-dev}" ;;
+    zlib1g-dev) has_library zlib ;;
+    libmsgpack-dev) has_library msgpack-c || has_library msgpack ;;
     *) has_command "$1" ;;
     esac
 }
@@ -87,7 +91,7 @@ configure() {
     ! is_configured || options+=(--reconfigure)
     say "configuring $build"
     quietly meson setup "${options[@]}" "$build" "$root" || exit 3
-    for package in "${blas_packages[@]}" "${gpu_packages[@]}"; do
+    for package in "${blas_packages[@]}" "${gpu_packages[@]}" "${executor_packages[@]}"; do
         ! is_present "$package" || echo "$package"
     done >"$build/optional-packages"
 }

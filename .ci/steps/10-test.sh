@@ -2,5 +2,6 @@
 # The README's test command, with every optional part present and warnings as errors.
 source .ci/common.sh
 
-need_packages ccache clang-22 lld-22 llvm-22 libomp-22-dev
+need_packages ccache clang-22 clang-tools-22 lld-22 llvm-22 libomp-22-dev
+need_packages libelf-dev libdw-dev libzstd-dev zlib1g-dev libmsgpack-dev
 scripts/test

@@ -25,18 +25,24 @@ echo "Dependencies run one way; the rocBLAS drop-in shares only the loader of Op
 # keeps_out 'ROOM|...' FOLDER...: lists what the folders include from those rooms.
 keeps_out() { grep -rnE "#include [\"<](\.\./)*($1)/" "${@:2}" || true; }
 {
-    keeps_out 'src|emulator' analysis bench cli compat examples include python | grep -v src/native/openblas.h || true
-    keeps_out 'cli|support' analysis compat emulator include python src
-    keeps_out 'compat|python' analysis cli emulator include src
-    keeps_out 'analysis' emulator include src
+    keeps_out 'src|emulator' analysis bench cli compat examples executor include python |
+        grep -v src/native/openblas.h || true
+    keeps_out 'cli|support' analysis compat emulator executor include python src
+    keeps_out 'compat|python' analysis cli emulator executor include src
+    keeps_out 'analysis' emulator executor include src
+    keeps_out 'executor' analysis emulator include src
     keeps_out 'src' emulator
     keeps_out '(src/)?(gemm|graph|hip|native)' src/arithmetic src/cpu
     keeps_out '(src/)?(cpu|gemm|graph|native)' src/hip
     grep -rnE '#include <(math|pthread|stdio|stdlib)\.h>' emulator || true
 } | diff /dev/null -
 
-echo "The library and the analyses neither print to a terminal nor end the process"
-if find build/analysis build/src/libsoftmma.a -name '*.a' -print0 | xargs -0 nm -u 2>/dev/null |
+echo "The library links nothing that the executor needs"
+if readelf -d build/src/libsoftmma.so | grep -E 'NEEDED.*lib(elf|dw|zstd|z|msgpack.*)\.so'; then exit 1; fi
+if nm build/src/libsoftmma.a 2>/dev/null | grep -E ' (smx|elf|dwarf|msgpack|ZSTD)_'; then exit 1; fi
+
+echo "The library, the analyses and the executor neither print to a terminal nor end the process"
+if find build/analysis build/executor build/src/libsoftmma.a -name '*.a' -print0 | xargs -0 nm -u 2>/dev/null |
     grep -wE 'stdout|stderr|printf|puts|putchar|perror|exit|abort'; then exit 1; fi
 
 echo "Python's extension links none of the command line"

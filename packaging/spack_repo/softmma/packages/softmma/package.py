@@ -19,20 +19,24 @@ class Softmma(MesonPackage):
     variant("openblas", default=True, description="Large native products, and all of rocBLAS")
     variant("libxsmm", default=False, description="Generated kernels for small products")
     variant("hip", default=False, description="The GPU backend")
+    variant("executor", default=True, description="Running HIP kernels on the CPU")
 
     depends_on("c", type="build")
     depends_on("meson@0.61:", type="build")
+    depends_on("pkgconfig", type="build")
     depends_on("python", type=("build", "run"))
     depends_on("openblas+shared", when="+openblas")
     depends_on("libxsmm@1.17", when="+libxsmm")
     depends_on("llvm@22:+clang+lld targets=amdgpu,nvptx", type="build", when="+hip")
+    for library in ("elfutils", "zstd", "zlib-api", "msgpack-c"):
+        depends_on(library, when="+executor")
     depends_on("check", type="test")
     depends_on("mpfr", type="test")
 
     requires("platform=linux")
 
     def meson_args(self) -> "list[str]":
-        names = ("openmp", "openblas", "libxsmm", "hip")
+        names = ("openmp", "openblas", "libxsmm", "hip", "executor")
         features = {name: self.spec.satisfies(f"+{name}") for name in names}
         features.update(tests=self.run_tests, python=False)
         return [f"-D{name}={'enabled' if on else 'disabled'}" for name, on in features.items()]
