@@ -19,7 +19,7 @@ START_TEST(variables_have_their_values) {
     ck_assert_uint_eq(primes.size, 16);
     ck_assert_mem_eq(primes.start, ((int[]){2, 3, 5, 7}), 16);
     ck_assert_ptr_eq(*(char **)smx_object_variable(object, "third_prime").start, primes.start + 8);
-    ck_assert(*(double *)smx_object_variable(object, "half").start == 0.5);
+    ck_assert(*(double *)smx_object_variable(object, "one_half").start == 0.5);
 
     smx_range aligned = smx_object_variable(object, "aligned");
     ck_assert_uint_eq((uintptr_t)aligned.start % 65536, 0);

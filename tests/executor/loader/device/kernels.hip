@@ -6,7 +6,7 @@ DEVICE int primes[4] = {2, 3, 5, 7};
 DEVICE int *third_prime = &primes[2];
 DEVICE char zeros[100000];
 alignas(65536) DEVICE int aligned = 9;
-__attribute__((constant)) double half = 0.5;
+__attribute__((constant)) double one_half = 0.5;
 
 struct Constructed {
     DEVICE Constructed() { asm volatile("s_nop 0"); }
@@ -18,7 +18,7 @@ struct Triple {
 };
 
 KERNEL void mixed(char a, double b, Triple c, double *d) {
-    *d = a + b + c.z + half;
+    *d = a + b + c.z + one_half;
 }
 
 KERNEL void bare() {}
