@@ -106,12 +106,16 @@ typedef struct smx_alu_modifiers {
     smx_dpp dpp;
 } smx_alu_modifiers;
 
+/* gfx942 and gfx950 call these sc0, nt and sc1, but for SMEM's glc. */
+enum smx_cache_bit { SMX_GLC = 1, SMX_SLC = 2, SMX_DLC = 4, SMX_SCC_BIT = 8 };
+
 typedef struct smx_memory_modifiers {
     int32_t offset; /* sign-extended where it is signed; DS has offset1 << 8 | offset0 */
-    uint8_t cache;  /* the bits of cache policy, in the family's own arrangement */
+    uint8_t cache;  /* smx_cache_bit; gfx12 has scope << 3 | th */
     uint8_t format; /* MTBUF's; CDNA has nfmt << 4 | dfmt */
     bool offen, idxen, tfe, gds;
-    bool lds;      /* MUBUF's, GLOBAL's or SCRATCH's bit that sends a load to LDS */
+    bool shows_offset; /* SMEM's text has an offset even if it is zero */
+    bool lds;          /* a load goes to LDS, by a bit or by its name, and so has no `dst` */
     bool coherent; /* a load that sees other workgroups' stores: glc, sc1, or a device's scope */
 } smx_memory_modifiers;
 
@@ -144,7 +148,7 @@ typedef struct smx_instruction {
     smx_operand dst, carry, src[SMX_SOURCES];
 
     uint32_t literal;
-    uint16_t immediate; /* of SOPK and SOPP */
+    uint16_t immediate; /* of SOPK and SOPP, and any other number in a register's field */
     smx_alu_modifiers alu;
     smx_memory_modifiers memory;
 } smx_instruction;
@@ -153,7 +157,10 @@ typedef struct smx_instruction {
 
 /* Decodes what begins at `words`, of which `count` may be read. Returns how many of `decoded` it
  * filled: 2 for VOPD, whose halves have the names of their plain forms, such as v_add_f32; 0 if
- * this is no instruction of the family; otherwise 1. Fields that do not apply are zero. */
+ * this is no instruction of the family; otherwise 1. Fields that do not apply are zero.
+ *
+ * Reserved bits, modifiers that the operation lacks and misaligned registers make no instruction.
+ * Any thread may call it at any time. */
 int smx_decode(smx_family family, int lanes, const uint32_t *words, size_t count,
                smx_instruction decoded[2]);
 
