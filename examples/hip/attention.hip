@@ -70,14 +70,16 @@ int main() {
     constexpr int count = TOKENS * DEPTH;
     float16_t *q = random_halves(count), *k = random_halves(count), *v = random_halves(count);
     float *out = allocate<float>(count);
-    attention<<<TOKENS / 16, WAVES * warpSize, 16 * TOKENS * sizeof(float16_t)>>>(q, k, v, out);
+    attention<<<TOKENS / 16, WAVES * device().warpSize, 16 * TOKENS * sizeof(float16_t)>>>(q, k, v,
+                                                                                           out);
+    wait_for_kernels();
 
     /* The weights add up to 1 and are rounded to 11 bits, and no value is past 1. */
     int wrong = 0;
     for (int i = 0; i < count; i++)
         wrong +=
             !(fabs(out[i] - expected_output(q + i / DEPTH * DEPTH, k, v + i % DEPTH)) < 0x1p-11);
-    printf("%s: %d of %d outputs are off by more than f16's rounding\n", __amdgcn_processor__,
-           wrong, count);
+    printf("%s: %d of %d outputs are off by more than f16's rounding\n", target().c_str(), wrong,
+           count);
     return wrong != 0;
 }

@@ -3,12 +3,10 @@
 
 template <class T, int Count> using Vector [[gnu::vector_size(Count * sizeof(T))]] = T;
 
-constexpr int OUTPUTS = 16 * 16 / warpSize; /* of a lane */
-
 /* A lane holds INPUTS values of a row of A, and of a column of B. Its group of 16 lanes decides
  * which k they are, and which rows its outputs have. */
 #if defined(__GFX9__)
-constexpr int INPUTS = 4;
+constexpr int INPUTS = 4, OUTPUTS = 4;
 #define MULTIPLY(a, b, c) __builtin_amdgcn_mfma_f32_16x16x16f16(a, b, c, 0, 0, 0)
 __device__ int k_of(int group, int i) {
     return 4 * group + i;
@@ -17,7 +15,7 @@ __device__ int row_of(int group, int i) {
     return 4 * group + i;
 }
 #elif defined(__GFX11__)
-constexpr int INPUTS = 16;
+constexpr int INPUTS = 16, OUTPUTS = 8;
 #define MULTIPLY __builtin_amdgcn_wmma_f32_16x16x16_f16_w32
 __device__ int k_of(int, int i) {
     return i;
@@ -25,8 +23,8 @@ __device__ int k_of(int, int i) {
 __device__ int row_of(int group, int i) {
     return 2 * i + group;
 }
-#else
-constexpr int INPUTS = 8;
+#else /* gfx12, and the compiler's pass for the host */
+constexpr int INPUTS = 8, OUTPUTS = 8;
 #define MULTIPLY __builtin_amdgcn_wmma_f32_16x16x16_f16_w32_gfx12
 __device__ int k_of(int group, int i) {
     return i / 4 * 8 + 4 * group + i % 4;
@@ -56,7 +54,8 @@ int main() {
     constexpr int n = 64;
     _Float16 *a = random_halves(n * n), *b = random_halves(n * n);
     float *d = allocate<float>(n * n), *expected = allocate<float>(n * n);
-    hipLaunchKernelGGL(builtin_gemm, dim3(n / 16, n / 16), warpSize, 0, 0, a, b, d, n);
+    hipLaunchKernelGGL(builtin_gemm, dim3(n / 16, n / 16), device().warpSize, 0, 0, a, b, d, n);
+    wait_for_kernels();
     expected_product(expected, a, b, n, SOFTMMA_K_RISING);
     return report(d, expected, n * n);
 }

@@ -4,6 +4,7 @@
 
 #include <hip/hip_runtime.h>
 #include <softmma/softmma.h>
+#include <string>
 
 inline void require(bool condition, const char *message) {
     if (condition) return;
@@ -11,9 +12,31 @@ inline void require(bool condition, const char *message) {
     exit(2);
 }
 
+inline void check(hipError_t error) {
+    require(error == hipSuccess, hipGetErrorString(error));
+}
+
+/* Only a kernel knows its target as it is compiled. The host asks. */
+inline const hipDeviceProp_t &device() {
+    static hipDeviceProp_t properties;
+    if (!properties.warpSize) check(hipGetDeviceProperties(&properties, 0));
+    return properties;
+}
+
+/* Without the features that follow it, as in gfx942:sramecc+:xnack-. */
+inline std::string target() {
+    std::string name = device().gcnArchName;
+    return name.substr(0, name.find(':'));
+}
+
+inline void wait_for_kernels() {
+    check(hipGetLastError());
+    check(hipDeviceSynchronize());
+}
+
 template <class T> T *allocate(size_t count) {
     T *memory;
-    require(hipMallocManaged(&memory, count * sizeof(T)) == hipSuccess, "out of memory");
+    check(hipMallocManaged(&memory, count * sizeof(T)));
     return memory;
 }
 
@@ -29,7 +52,7 @@ inline _Float16 *random_halves(size_t count) {
 inline void expected_product(float *d, const _Float16 *a, const _Float16 *b, int n,
                              softmma_k_order order) {
     softmma_gemm_desc gemm = SOFTMMA_GEMM_DESC_INIT;
-    gemm.arch = __amdgcn_processor__;
+    gemm.arch = device().gcnArchName;
     gemm.m = gemm.n = gemm.k = n;
     gemm.a = softmma_matrix_view(a, SOFTMMA_F16, n, SOFTMMA_ROW_MAJOR);
     gemm.b = softmma_matrix_view(b, SOFTMMA_F16, n, SOFTMMA_COL_MAJOR);
@@ -44,9 +67,9 @@ inline void expected_product(float *d, const _Float16 *a, const _Float16 *b, int
 inline int report(const float *d, const float *expected, size_t count) {
     size_t wrong = 0;
     for (size_t i = 0; i < count; i++)
-        wrong += __float_as_uint(d[i]) != __float_as_uint(expected[i]);
-    printf("%s: d[0] = %a; %zu of %zu outputs differ from softmma_gemm\n", __amdgcn_processor__,
-           d[0], wrong, count);
+        wrong += __builtin_bit_cast(uint32_t, d[i]) != __builtin_bit_cast(uint32_t, expected[i]);
+    printf("%s: d[0] = %a; %zu of %zu outputs differ from softmma_gemm\n", target().c_str(), d[0],
+           wrong, count);
     return wrong != 0;
 }
 

@@ -1,6 +1,7 @@
 /* The simplest rocWMMA GEMM, timed against softmma_gemm: simple_gemm [SIZE] */
 #include "common.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <rocwmma/rocwmma.hpp>
 
@@ -35,13 +36,15 @@ int main(int argc, char **argv) {
     float16_t *a = random_halves(n * n), *b = random_halves(n * n);
     float *d = allocate<float>(n * n), *expected = allocate<float>(n * n);
 
+    dim3 grid(n / 64, n / 64), block(4 * device().warpSize, 4);
     double kernel = HUGE_VAL, library = HUGE_VAL;
     for (int run = 0; run < 5; run++) {
-        kernel = min(kernel, milliseconds([&] {
-                         simple_gemm<<<dim3(n / 64, n / 64), dim3(4 * warpSize, 4)>>>(a, b, d, n);
-                     }));
-        library = min(library,
-                      milliseconds([&] { expected_product(expected, a, b, n, SOFTMMA_K_RISING); }));
+        kernel = std::min(kernel, milliseconds([&] {
+                              simple_gemm<<<grid, block>>>(a, b, d, n);
+                              wait_for_kernels();
+                          }));
+        library = std::min(
+            library, milliseconds([&] { expected_product(expected, a, b, n, SOFTMMA_K_RISING); }));
     }
     printf("best of 5: kernel %.1f ms, softmma_gemm %.1f ms, ratio %.1f\n", kernel, library,
            kernel / library);

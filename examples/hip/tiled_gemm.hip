@@ -37,7 +37,8 @@ int main() {
     constexpr int n = 128;
     float16_t *a = random_halves(n * n), *b = random_halves(n * n);
     float *d = allocate<float>(n * n), *expected = allocate<float>(n * n);
-    tiled_gemm<<<dim3(n / TILE, n / TILE), WAVES * warpSize>>>(a, b, d, n);
+    tiled_gemm<<<dim3(n / TILE, n / TILE), WAVES * device().warpSize>>>(a, b, d, n);
+    wait_for_kernels();
     expected_product(expected, a, b, n, SOFTMMA_K_ROCWMMA_2);
     return report(d, expected, n * n);
 }

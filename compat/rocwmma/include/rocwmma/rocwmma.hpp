@@ -2,6 +2,7 @@
 #ifndef SOFTMMA_ROCWMMA_HPP
 #define SOFTMMA_ROCWMMA_HPP
 
+#include <rocwmma/internal/memory.hpp>
 #include <rocwmma/internal/mma.hpp>
 #include <rocwmma/internal/type_traits.hpp>
 
@@ -13,8 +14,7 @@ struct alignas(4) alignas(DataT) fragment {
     static_assert(std::is_same_v<MatrixT, matrix_a> || std::is_same_v<MatrixT, matrix_b> ||
                       std::is_same_v<MatrixT, accumulator>,
                   "a fragment is a matrix_a, a matrix_b or an accumulator");
-    static_assert(detail::format_of<DataT> || std::is_integral_v<DataT>,
-                  "rocWMMA has no such element type");
+    static_assert(detail::is_element<DataT>, "rocWMMA has no such element type");
     static_assert(M && N && K, "a fragment cannot be empty");
     static_assert(Scheduler::waveCount(), "the scheduler's block has no whole wave");
 
@@ -28,10 +28,10 @@ struct alignas(4) alignas(DataT) fragment {
 
     DataT x[num_elements];
 
-    DataT &operator[](uint32_t index) { return x[index]; }
-    const DataT &operator[](uint32_t index) const { return x[index]; }
-    auto &operator*() { return x; }
-    auto &operator*() const { return x; }
+    constexpr DataT &operator[](uint32_t index) { return x[index]; }
+    constexpr const DataT &operator[](uint32_t index) const { return x[index]; }
+    constexpr auto &operator*() { return x; }
+    constexpr auto &operator*() const { return x; }
 
     static constexpr uint32_t height() { return layout::height; }
     static constexpr uint32_t width() { return layout::width; }
@@ -58,8 +58,26 @@ template <class Fragment> constexpr layout_t order_of() {
                                                                      : mem_col_major;
 }
 
-template <class Fragment> Share share_of() {
-    return {Fragment::scheduler::waveIndex(), Fragment::scheduler::waveCount()};
+/* Moves the part of a fragment that its scheduler gives this wave. */
+template <Direction Way, class Fragment, class T>
+SOFTMMA_DEVICE void move_scheduled(Fragment &fragment, T *data, uint32_t ld, layout_t order) {
+    using Scheduler = typename Fragment::scheduler;
+    move_share<Way, typename Fragment::layout, Scheduler::waveCount()>(
+        fragment.x, data, ld, order, {Scheduler::waveIndex(), Scheduler::waveCount()});
+}
+
+/* The same registers, as another fragment. */
+template <class To, class From> SOFTMMA_DEVICE To relabel(const From &from) {
+    static_assert(To::num_elements == From::num_elements, "the fragments differ in size");
+    To to;
+    if constexpr (std::is_same_v<typename To::element_type, typename From::element_type>) {
+        copy<To::num_elements>(to.x, from.x);
+    } else {
+#pragma unroll
+        for (uint32_t i = 0; i < To::num_elements; i++)
+            to.x[i] = from.x[i];
+    }
+    return to;
 }
 
 template <class Fragment, class Use, class Tile>
@@ -94,27 +112,26 @@ template <class Fragment>
 using GetMappingUtil_t = MappingUtil<Fragment::height(), Fragment::width(), GetDataType_t<Fragment>,
                                      typename Fragment::data_layout>;
 
-template <class Fragment, class T> inline void fill_fragment(Fragment &fragment, T value) {
+template <class Fragment, class T> SOFTMMA_DEVICE void fill_fragment(Fragment &fragment, T value) {
+#pragma unroll
     for (auto &element : fragment.x)
         element = static_cast<GetDataType_t<Fragment>>(value);
 }
 
 template <class Fragment>
-inline void load_matrix_sync(Fragment &fragment, const GetDataType_t<Fragment> *data, uint32_t ld,
-                             layout_t order = detail::order_of<Fragment>(), SOFTMMA_HIP_SITE) {
-    detail::load<typename Fragment::layout>(fragment.x, data, ld, order,
-                                            detail::share_of<Fragment>(), site);
+SOFTMMA_DEVICE void load_matrix_sync(Fragment &fragment, const GetDataType_t<Fragment> *data,
+                                     uint32_t ld, layout_t order = detail::order_of<Fragment>()) {
+    detail::move_scheduled<detail::Direction::load>(fragment, data, ld, order);
 }
 
 template <class Fragment>
-inline void store_matrix_sync(GetDataType_t<Fragment> *data, const Fragment &fragment, uint32_t ld,
-                              layout_t order = detail::order_of<Fragment>(), SOFTMMA_HIP_SITE) {
-    detail::store<typename Fragment::layout>(data, fragment.x, ld, order,
-                                             detail::share_of<Fragment>(), site);
+SOFTMMA_DEVICE void store_matrix_sync(GetDataType_t<Fragment> *data, const Fragment &fragment,
+                                      uint32_t ld, layout_t order = detail::order_of<Fragment>()) {
+    detail::move_scheduled<detail::Direction::store>(fragment, data, ld, order);
 }
 
 template <class D, class A, class B, class C>
-inline void mma_sync(D &d, const A &a, const B &b, const C &c, SOFTMMA_HIP_SITE) {
+SOFTMMA_DEVICE void mma_sync(D &d, const A &a, const B &b, const C &c) {
     using namespace detail;
     static_assert(is_operand<A, matrix_a, D> && is_operand<B, matrix_b, D> &&
                       is_operand<C, accumulator, D> && is_operand<D, accumulator, D>,
@@ -122,16 +139,16 @@ inline void mma_sync(D &d, const A &a, const B &b, const C &c, SOFTMMA_HIP_SITE)
                   "of one shape");
     static_assert(std::is_same_v<GetDataType_t<C>, GetDataType_t<D>>, "C and D must have one type");
     static_assert(are_whole<A, B, C, D>, "mma_sync does not take cooperative fragments");
-    static_assert(ROCWMMA_VERSION_MAJOR > 1 ||
+    static_assert(ROCWMMA_VERSION_MAJOR > 1 || ROCWMMA_ARCH_HOST ||
                       (D::m == D::n && D::m == D::layout::block && !A::layout::padded),
                   "rocWMMA 1.x multiplies only tiles of 16 x 16, and on CDNA of 32 x 32");
-    for (uint32_t i = 0; i < D::num_elements; i++)
-        d.x[i] = c.x[i];
-    multiply<typename A::layout, typename B::layout, typename D::layout>(a.x, b.x, d.x, site);
+    D sums = relabel<D>(c);
+    multiply<typename A::layout, typename B::layout, typename D::layout>(a.x, b.x, sums.x);
+    d = sums;
 }
 
-inline void synchronize_workgroup(SOFTMMA_HIP_SITE) {
-    __syncthreads(site);
+SOFTMMA_DEVICE void synchronize_workgroup() {
+    __syncthreads();
 }
 
 } // namespace rocwmma

@@ -35,13 +35,13 @@
 #define ROCWMMA_ARCH_GFX11 SOFTMMA_IS_SET(__GFX11__)
 #define ROCWMMA_ARCH_GFX12 SOFTMMA_IS_SET(__GFX12__)
 #define ROCWMMA_ARCH_GFX94X ROCWMMA_ARCH_GFX942
-#define ROCWMMA_ARCH_HOST 0
+#define ROCWMMA_ARCH_HOST (!SOFTMMA_IS_SET(__HIP_DEVICE_COMPILE__))
 #define ROCWMMA_WAVE64_MODE ROCWMMA_ARCH_GFX9
-#define ROCWMMA_WAVE32_MODE (!ROCWMMA_ARCH_GFX9)
-#define ROCWMMA_BLOCK_DIM_16_SUPPORTED 1
+#define ROCWMMA_WAVE32_MODE (ROCWMMA_ARCH_GFX11 || ROCWMMA_ARCH_GFX12)
+#define ROCWMMA_BLOCK_DIM_16_SUPPORTED (!ROCWMMA_ARCH_HOST)
 #define ROCWMMA_BLOCK_DIM_32_SUPPORTED ROCWMMA_ARCH_GFX9
-#define ROCWMMA_FP8 (ROCWMMA_ARCH_GFX950 || ROCWMMA_ARCH_GFX12)
-#define ROCWMMA_FP8_FNUZ ROCWMMA_ARCH_GFX942
+#define ROCWMMA_FP8 (ROCWMMA_ARCH_HOST || ROCWMMA_ARCH_GFX950 || ROCWMMA_ARCH_GFX12)
+#define ROCWMMA_FP8_FNUZ (ROCWMMA_ARCH_HOST || ROCWMMA_ARCH_GFX942)
 
 #define ROCWMMA_HOST __host__
 #define ROCWMMA_DEVICE __device__
@@ -49,17 +49,25 @@
 #define ROCWMMA_KERNEL __global__
 #define ROCWMMA_INLINE __forceinline__
 
-static_assert(ROCWMMA_ARCH_GFX9 || warpSize == 32, "on RDNA, rocWMMA needs waves of 32 lanes");
+/* Such a function has no lines of its own, so a fault in it is laid at its caller's. */
+#define SOFTMMA_DEVICE __device__ inline __attribute__((always_inline, nodebug))
 
 namespace rocwmma {
+namespace detail {
+
+/* From HIP 7, warpSize is not a constant. */
+constexpr uint32_t wave_size = __AMDGCN_WAVEFRONT_SIZE;
+static_assert(!ROCWMMA_WAVE32_MODE || wave_size == 32, "on RDNA, rocWMMA needs waves of 32 lanes");
+
+} // namespace detail
 
 struct Constants {
-    static constexpr uint32_t AMDGCN_WAVE_SIZE = warpSize;
+    static constexpr uint32_t AMDGCN_WAVE_SIZE = detail::wave_size;
     static constexpr uint32_t AMDGCN_WAVE_SIZE_32 = 32;
     static constexpr uint32_t AMDGCN_WAVE_SIZE_64 = 64;
     static constexpr uint32_t AMDGCN_DWORD_SIZE_BYTES = 4;
     static constexpr uint32_t AMDGCN_REGISTER_ELEMENT_SIZE_BYTES = 4;
-    static constexpr uint32_t AMDGCN_REGISTER_SIZE_BYTES = 4 * warpSize;
+    static constexpr uint32_t AMDGCN_REGISTER_SIZE_BYTES = 4 * detail::wave_size;
     static constexpr uint32_t AMDGCN_LDS_MAX_SIZE_BYTES = 65536;
     static constexpr uint32_t AMDGCN_CACHE_LINE_SIZE_BYTES = 64;
 };

@@ -60,11 +60,16 @@ template <class Layout> struct DataSpace {
     }
 };
 
-/* A block's waves form a grid: its rows run along x, and its columns along y. */
-inline uint32_t wave_row() {
-    return threadIdx.x / warpSize;
+SOFTMMA_DEVICE uint32_t own_lane() {
+    uint32_t lane = __builtin_amdgcn_mbcnt_lo(~0U, 0);
+    return (wave_size == 64 ? __builtin_amdgcn_mbcnt_hi(~0U, lane) : lane) % wave_size;
 }
-inline uint32_t wave_col() {
+
+/* A block's waves form a grid: its rows run along x, and its columns along y. */
+SOFTMMA_DEVICE uint32_t wave_row() {
+    return threadIdx.x / wave_size;
+}
+SOFTMMA_DEVICE uint32_t wave_col() {
     return threadIdx.y;
 }
 
@@ -79,28 +84,30 @@ struct Share {
 template <uint32_t BlockHeight, uint32_t BlockWidth, class DataT, class Layout> struct MappingUtil {
     using DataSpace = detail::DataSpace<Layout>;
 
-    static uint32_t laneId() { return threadIdx.x % warpSize; }
-    static Coord2d waveCoord() { return {detail::wave_row(), detail::wave_col()}; }
-    static Coord2d workgroupDim() { return {blockDim.x / warpSize, blockDim.y}; }
-    static Coord2d blockCoord() {
-        return {(blockIdx.x * blockDim.x + threadIdx.x) / warpSize,
+    __device__ static uint32_t laneId() { return threadIdx.x % detail::wave_size; }
+    __device__ static Coord2d waveCoord() { return {detail::wave_row(), detail::wave_col()}; }
+    __device__ static Coord2d workgroupDim() {
+        return {blockDim.x / detail::wave_size, blockDim.y};
+    }
+    __device__ static Coord2d blockCoord() {
+        return {(blockIdx.x * blockDim.x + threadIdx.x) / detail::wave_size,
                 blockIdx.y * blockDim.y + threadIdx.y};
     }
-    static Coord2d blockCoordM(uint32_t m) { return {m, get<1>(blockCoord())}; }
-    static Coord2d blockCoordN(uint32_t n) { return {get<0>(blockCoord()), n}; }
-    static Coord2d matrixCoord(Coord2d block = blockCoord()) {
+    __device__ static Coord2d blockCoordM(uint32_t m) { return {m, get<1>(blockCoord())}; }
+    __device__ static Coord2d blockCoordN(uint32_t n) { return {get<0>(blockCoord()), n}; }
+    __device__ static Coord2d matrixCoord(Coord2d block = blockCoord()) {
         return block * Coord2d{BlockHeight, BlockWidth};
     }
-    static Coord2d matrixCoordM(uint32_t m) { return {m, get<1>(matrixCoord())}; }
-    static Coord2d matrixCoordN(uint32_t n) { return {get<0>(matrixCoord()), n}; }
-    static uint32_t dataOffset(Coord2d at, uint32_t ld) {
+    __device__ static Coord2d matrixCoordM(uint32_t m) { return {m, get<1>(matrixCoord())}; }
+    __device__ static Coord2d matrixCoordN(uint32_t n) { return {get<0>(matrixCoord()), n}; }
+    __device__ static uint32_t dataOffset(Coord2d at, uint32_t ld) {
         return DataSpace::fromMatrixCoord(at, ld);
     }
 
-    template <class T> static T *dataCoord(T *base, Coord2d at, uint32_t ld) {
+    template <class T> __device__ static T *dataCoord(T *base, Coord2d at, uint32_t ld) {
         return base + dataOffset(at, ld);
     }
-    template <class T> static T *dataCoord(T *base, uint32_t ld) {
+    template <class T> __device__ static T *dataCoord(T *base, uint32_t ld) {
         return dataCoord(base, matrixCoord(), ld);
     }
 };
@@ -114,29 +121,33 @@ struct default_schedule {
 };
 
 template <uint32_t X, uint32_t Y> struct coop_row_major_2d {
-    static constexpr uint32_t waveCount() { return X / warpSize * Y; }
-    static uint32_t waveIndex() { return detail::wave_row() * Y + detail::wave_col(); }
+    static constexpr uint32_t waveCount() { return X / detail::wave_size * Y; }
+    __device__ static uint32_t waveIndex() { return detail::wave_row() * Y + detail::wave_col(); }
 };
 
 template <uint32_t X, uint32_t Y> struct coop_col_major_2d {
-    static constexpr uint32_t waveCount() { return X / warpSize * Y; }
-    static uint32_t waveIndex() { return detail::wave_col() * (X / warpSize) + detail::wave_row(); }
+    static constexpr uint32_t waveCount() { return X / detail::wave_size * Y; }
+    __device__ static uint32_t waveIndex() {
+        return detail::wave_col() * (X / detail::wave_size) + detail::wave_row();
+    }
 };
 
 template <uint32_t X, uint32_t Y> struct coop_row_slice_2d {
     static constexpr uint32_t waveCount() { return Y; }
-    static uint32_t waveIndex() { return detail::wave_col(); }
+    __device__ static uint32_t waveIndex() { return detail::wave_col(); }
 };
 
 template <uint32_t X, uint32_t Y> struct coop_col_slice_2d {
-    static constexpr uint32_t waveCount() { return X / warpSize; }
-    static uint32_t waveIndex() { return detail::wave_row(); }
+    static constexpr uint32_t waveCount() { return X / detail::wave_size; }
+    __device__ static uint32_t waveIndex() { return detail::wave_row(); }
 };
 
 /* rocWMMA counts this one's waves Y to a column, whatever X is. */
 template <uint32_t X, uint32_t Y, uint32_t Wave = 0> struct single {
     static constexpr uint32_t waveCount() { return 1; }
-    static uint32_t waveIndex() { return detail::wave_col() * Y + detail::wave_row() - Wave; }
+    __device__ static uint32_t waveIndex() {
+        return detail::wave_col() * Y + detail::wave_row() - Wave;
+    }
 };
 
 } // namespace fragment_scheduler

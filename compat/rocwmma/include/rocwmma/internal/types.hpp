@@ -2,11 +2,14 @@
 #ifndef SOFTMMA_ROCWMMA_TYPES_HPP
 #define SOFTMMA_ROCWMMA_TYPES_HPP
 
+#include <hip/hip_runtime.h>
+
 #include <hip/hip_bfloat16.h>
 #include <hip/hip_fp16.h>
 #include <hip/hip_fp8.h>
 #include <ostream>
 #include <rocwmma/internal/config.hpp>
+#include <type_traits>
 
 namespace rocwmma {
 
@@ -29,9 +32,10 @@ struct xfloat32_t {
     float data;
 
     xfloat32_t() = default;
-    explicit xfloat32_t(float value) : data(__uint_as_float(__float_as_uint(value) >> 13 << 13)) {}
+    constexpr explicit xfloat32_t(float value)
+        : data(__builtin_bit_cast(float, __builtin_bit_cast(uint32_t, value) >> 13 << 13)) {}
     constexpr operator float() const { return data; }
-    xfloat32_t operator-() const { return xfloat32_t(-data); }
+    constexpr xfloat32_t operator-() const { return xfloat32_t(-data); }
 };
 
 struct row_major {};
@@ -42,25 +46,24 @@ struct accumulator {};
 
 enum layout_t : uint32_t { mem_row_major, mem_col_major };
 
-template <class To, class From> To convert(const From &value) {
+template <class To, class From> ROCWMMA_HOST_DEVICE To convert(const From &value) {
     return static_cast<To>(value);
 }
 
 namespace detail {
 
-template <class T> inline constexpr softmma_format format_of = SOFTMMA_NO_FORMAT;
-template <> inline constexpr softmma_format format_of<float64_t> = SOFTMMA_F64;
-template <> inline constexpr softmma_format format_of<float32_t> = SOFTMMA_F32;
-template <> inline constexpr softmma_format format_of<xfloat32_t> = SOFTMMA_XF32;
-template <> inline constexpr softmma_format format_of<float16_t> = SOFTMMA_F16;
-template <> inline constexpr softmma_format format_of<hfloat16_t> = SOFTMMA_F16;
-template <> inline constexpr softmma_format format_of<bfloat16_t> = SOFTMMA_BF16;
-template <> inline constexpr softmma_format format_of<float8_t> = SOFTMMA_E4M3;
-template <> inline constexpr softmma_format format_of<bfloat8_t> = SOFTMMA_E5M2;
-template <> inline constexpr softmma_format format_of<float8_fnuz_t> = SOFTMMA_E4M3_FNUZ;
-template <> inline constexpr softmma_format format_of<bfloat8_fnuz_t> = SOFTMMA_E5M2_FNUZ;
-template <> inline constexpr softmma_format format_of<int32_t> = SOFTMMA_I32;
-template <> inline constexpr softmma_format format_of<int8_t> = SOFTMMA_I8;
+template <class T, class... Types> constexpr bool is_one_of = (std::is_same_v<T, Types> || ...);
+
+template <class T>
+constexpr bool is_element =
+    std::is_integral_v<T> ||
+    is_one_of<T, float64_t, float32_t, xfloat32_t, float16_t, hfloat16_t, bfloat16_t, float8_t,
+              bfloat8_t, float8_fnuz_t, bfloat8_fnuz_t>;
+
+/* Copies bits, in as few instructions as the hardware has. */
+template <uint32_t Count, class T> SOFTMMA_DEVICE void copy(T *to, const T *from) {
+    __builtin_memcpy(static_cast<void *>(to), from, Count * sizeof(T));
+}
 
 } // namespace detail
 } // namespace rocwmma
