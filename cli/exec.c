@@ -41,7 +41,7 @@ static exit_status use_build_tree(const char *libdir) {
 
 static exit_status use_libraries(void) {
     installation here;
-    TRY(installation_find(&here));
+    TRY(installation_find(&here, "lib/librocblas.so.4", "rocblas/librocblas.so.4"));
     const char *libdir = here.libdir;
     if (strpbrk(libdir, ":;"))
         return UNSUPPORTED("a library path cannot hold '%s', which has a ':' or a ';'", libdir);

@@ -7,20 +7,19 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool holds(const char *folder, const char *rest) {
-    char path[2 * PATH_MAX];
-    snprintf(path, sizeof path, "%s%s", folder, rest);
-    return access(path, F_OK) == 0;
+static bool holds(installation *here, const char *folder, const char *name) {
+    snprintf(here->part, sizeof here->part, "%s%s%s", here->libdir, folder, name);
+    return access(here->part, F_OK) == 0;
 }
 
-exit_status installation_find(installation *found) {
+exit_status installation_find(installation *found, const char *installed, const char *built) {
     Dl_info loaded;
     if (dladdr(softmma_version(), &loaded) && realpath(loaded.dli_fname, found->libdir)) {
         *strrchr(found->libdir, '/') = '\0';
         found->is_build_tree = false;
-        if (holds(found->libdir, "/softmma/rocm/lib/librocblas.so.4")) return EXIT_OK;
+        if (holds(found, "/softmma/rocm/", installed)) return EXIT_OK;
         found->is_build_tree = true;
-        if (holds(found->libdir, "/../compat/rocblas/librocblas.so.4")) return EXIT_OK;
+        if (holds(found, "/../compat/", built)) return EXIT_OK;
     }
     return UNSUPPORTED(
         "this copy of softmma has no drop-in libraries; build and install it with Meson");

@@ -36,16 +36,12 @@ exit_status setup_hip_command(int argc, char **argv) {
     TRY(parse_arguments(&syntax, argc, argv, &none));
 
     installation here;
-    TRY(installation_find(&here));
-    char program[sizeof here.libdir + 64];
-    snprintf(program, sizeof program, "%s/%s", here.libdir,
-             here.is_build_tree ? "../compat/hipcc/setup-hip" : "softmma/rocm/libexec/setup-hip");
-
-    char *words[6] = {program}, **end = words + 1;
+    TRY(installation_find(&here, "libexec/setup-hip", "hipcc/setup-hip"));
+    char *words[6] = {here.part}, **end = words + 1;
     TRY(pass_on(&end, "--suite", suite));
     TRY(pass_on(&end, "--mirror", mirror));
     TRY(pass_on(&end, "--keyring", keyring));
     if (refresh) *end = "--refresh";
-    execv(program, words);
-    return UNSUPPORTED("cannot run '%s': %s", program, strerror(errno));
+    execv(here.part, words);
+    return UNSUPPORTED("cannot run '%s': %s", here.part, strerror(errno));
 }
