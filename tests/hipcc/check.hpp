@@ -2,6 +2,7 @@
 #ifndef SOFTMMA_TEST_CHECK_HPP
 #define SOFTMMA_TEST_CHECK_HPP
 
+#include <cstring>
 #include <hip/hip_runtime.h>
 #include <softmma/softmma.h>
 
@@ -14,9 +15,42 @@
         exit(1);                                                                                   \
     } while (0)
 
-#define CHECK(condition) EXPECT(condition, "is false")
 #define OK(call) EXPECT((call) == SOFTMMA_OK, "%s", softmma_last_error())
-#define HIP_OK(call) EXPECT((call) == hipSuccess, "%s", hipGetErrorName(hipGetLastError()))
+#define HIP_OK(call)                                                                               \
+    do {                                                                                           \
+        hipError_t error = call;                                                                   \
+        EXPECT(error == hipSuccess, "%s gives %s", #call, hipGetErrorName(error));                 \
+    } while (0)
+
+/* softmma-hipcc gives the host's pass the target's too. From HIP 7, warpSize is no constant. */
+constexpr int WAVE = __AMDGCN_WAVEFRONT_SIZE;
+
+static __device__ int2 first_failure; /* a line, and a thread */
+
+static __device__ inline void check_line(bool holds, int line) {
+    if (!holds && !atomicCAS(&first_failure.x, 0, line)) first_failure.y = threadIdx.x;
+}
+
+static __host__ inline void check_line(bool holds, int line) {
+    EXPECT(holds, "the check on line %d fails", line);
+}
+
+/* For the host and for kernels. A kernel's failure is reported by the next finish(). */
+#define CHECK(...) check_line(__VA_ARGS__, __LINE__)
+
+static inline void finish() {
+    int2 failure;
+    HIP_OK(hipGetLastError());
+    HIP_OK(hipDeviceSynchronize());
+    HIP_OK(hipMemcpyFromSymbol(&failure, HIP_SYMBOL(first_failure), sizeof failure));
+    EXPECT(!failure.x, "the check on line %d fails in thread %d", failure.x, failure.y);
+}
+
+inline const hipDeviceProp_t &device() {
+    static hipDeviceProp_t properties;
+    HIP_OK(hipGetDeviceProperties(&properties, 0));
+    return properties;
+}
 
 /* A zeroed array that the host and kernels both use. */
 template <class T> struct Buffer {
@@ -26,6 +60,7 @@ template <class T> struct Buffer {
     explicit Buffer(size_t count) : count(count) {
         HIP_OK(hipMallocManaged(&data, count * sizeof(T)));
         HIP_OK(hipMemset(data, 0, count * sizeof(T)));
+        HIP_OK(hipDeviceSynchronize());
     }
     Buffer(const Buffer &) = delete;
     ~Buffer() { HIP_OK(hipFree(data)); }

@@ -1,13 +1,15 @@
-/* The forms of launches and of shared memory that softmma-hipcc rewrites, and HIP's own types. */
+/* The forms of launches and of shared memory, and HIP's own types. */
 #include "check.hpp"
 
 #include <hip/hip_bf16.h>
 #include <hip/hip_complex.h>
 #include <hip/hip_ext.h>
-#include <hip/hip_ext_ocp.h>
 #include <hip/hip_fp16.h>
 #include <hip/hip_fp8.h>
 #include <hip/hip_math_constants.h>
+#if HIP_VERSION_MAJOR >= 7
+#include <hip/hip_ext_ocp.h>
+#endif
 #include <thread>
 #include <vector>
 
@@ -23,10 +25,8 @@ const int wave_at_start = [] {
 __global__ void add(int *sum, int value = 1) {
     atomicAdd(sum, value);
 }
-#ifdef __clang__
-__attribute__((amdgpu_flat_work_group_size(1, 64)))
-#endif
-__global__ void add_unless(int *sum, const int *veto, int2 values) {
+__attribute__((amdgpu_flat_work_group_size(1, 64))) __global__ void
+add_unless(int *sum, const int *veto, int2 values) {
     if (!veto) atomicAdd(sum, values.x + values.y);
 }
 __global__ void overloaded(int *sum, int) {
@@ -50,6 +50,7 @@ template <int A, int B, class T> static __global__ void __launch_bounds__(64, 2)
     do {                                                                                           \
         *sum = 0;                                                                                  \
         __VA_ARGS__;                                                                               \
+        finish();                                                                                  \
         EXPECT(*sum == (amount), "it is %d", *sum);                                                \
     } while (0)
 
@@ -62,7 +63,7 @@ void test_launches() {
     ADDS(2 * 3 * 4 * 5 * 6, add<<<dim3(2, 3), dim3(4, 5, 6)>>>(buffer));
     ADDS(8, add<<<16 >> 2, std::vector<std::vector<int>>(2).size(), 0, 0>>>(sum, ++calls));
     ADDS(3, add_unless <<< 1, 1 >>> (sum, NULL, {1, 2}));
-    ADDS(101, overloaded<<<1, 1>>>(sum, 1), overloaded<<<1, 1>>>(sum, 1.0f));
+    ADDS(101, overloaded<<<1, 1>>>(sum, 1); overloaded<<<1, 1>>>(sum, 1.0f));
     ADDS(12, ::outer::inner::scaled<2, (4 > 3) + 2><<<1, 2>>>(sum));
     ADDS(6, hipLaunchKernelGGL(HIP_KERNEL_NAME(outer::inner::scaled<2, 3>), 1, 1, 0, 0, sum));
     ADDS(6, hipExtLaunchKernelGGL(outer::inner::scaled<2, 3, int>, 1, 1, 0, 0, 0, 0, 0, sum));
@@ -79,10 +80,10 @@ void test_launches() {
     CHECK(!strcmp(R"x(and so must
 a raw string)x", "and so must\na raw string"));
     CHECK(__builtin_LINE() == line + 6);
+    finish();
 }
 // clang-format on
 
-/* Each thread of the host gets workers of its own, with a stack for each of 1024 lanes. */
 void test_threads() {
     Buffer<int> sum(1);
     std::vector<std::thread> threads;
@@ -91,6 +92,7 @@ void test_threads() {
         threads.emplace_back([&] { add<<<2, 1024>>>(sum); });
     for (std::thread &thread : threads)
         thread.join();
+    finish();
     CHECK(sum[0] == 4 * 2 * 1024);
 }
 
@@ -112,7 +114,7 @@ template <class T> __global__ void share() {
         short halves[2];
     } both;
     alignas(512) __shared__ T aligned;
-    extern __shared__ T dynamic[];
+    T *dynamic = reinterpret_cast<T *>(raw);
     HIP_DYNAMIC_SHARED(char, bytes)
     int t = threadIdx.x;
     one.values[t] = two[1].values[t] = at_namespace_scope[t] = dynamic[t] = t + blockIdx.x;
@@ -121,7 +123,7 @@ template <class T> __global__ void share() {
     auto mirror = [](int i) { return one.values[3 - i]; };
     CHECK(mirror(t) + two[1].values[t] == T(3 + 2 * blockIdx.x) && sizeof two == 8 * sizeof(T));
     CHECK(at_namespace_scope[3 - t] == dynamic[3 - t] && both.halves[1] == 0);
-    CHECK(uintptr_t(&aligned) % 512 == 0 && bytes + 0 == raw + 0 && raw + 0 == (char *)dynamic);
+    CHECK(uintptr_t(&aligned) % 512 == 0 && reinterpret_cast<T *>(bytes)[t] == dynamic[t]);
     atomicAdd(&total, factors[1]);
 }
 
@@ -130,9 +132,12 @@ void test_memory() {
     HIP_OK(hipMemcpyToSymbol(HIP_SYMBOL(factors), &seven, sizeof seven, sizeof(int)));
     share<int><<<3, 4, 4 * sizeof(int)>>>();
     share<double><<<3, 4, 4 * sizeof(double)>>>();
+    finish();
     HIP_OK(hipMemcpyFromSymbol(&found, total, sizeof found));
     CHECK(found == 7 * 24);
-    CHECK(hipMemcpyToSymbol(total, factors, sizeof factors) == hipErrorInvalidValue);
+    int two[2] = {};
+    CHECK(hipMemcpyToSymbol(total, two, sizeof two) == hipErrorInvalidValue);
+    CHECK(hipGetLastError() == hipErrorInvalidValue);
 }
 
 /* ---- Types and functions ---- */
@@ -145,29 +150,32 @@ __global__ void copy_unaligned(float *values) {
     *reinterpret_cast<float4 *>(values + 5) = *reinterpret_cast<float4 *>(values + 1) * 2;
 }
 
-void test_types() {
+__global__ void types(const float *values, unsigned *counter) {
     CHECK(sizeof(float3) == 12 && alignof(float4) == 16 && alignof(half2) == 4);
     CHECK(2 * make_int3(1, 2, 3) + int3(1) == make_int3(3, 5, 7) && (-float2{1, 2}).y == -2);
     CHECK(hipCmulf(make_hipFloatComplex(1, 2), make_hipFloatComplex(3, 4)) == make_float2(-5, 10));
-    Buffer<float> values(9);
-    values[4] = 4;
-    copy_unaligned<<<1, 1>>>(values);
-    CHECK(values[8] == 8);
 
     /* Each operation rounds, and a tie goes to even. */
     half large = 2048, one = 1;
     _Float16 native = 2048, unit = values[4] / 4;
-    CHECK(large + one + one == large && native + unit + unit == native && large + 1.0f == 2049);
-    CHECK(__half_as_ushort(-one) == 0xbc00 && __hfma(large, one, 3) == 2052);
+    CHECK(large + one + one == large && native + unit + unit == native && float(large) + 1 == 2049);
+    CHECK(__half_as_ushort(-one) == 0xbc00 && float(__hfma(large, one, 3)) == 2052);
     CHECK(__high2float(__hmul2(make_half2(1, 2), __float2half2_rn(3))) == 6);
-    CHECK(__bfloat16_as_ushort(__float2bfloat16(257)) == 0x4380 && __hip_bfloat16(259) == 260);
+    CHECK(__bfloat16_as_ushort(__float2bfloat16(257)) == 0x4380 &&
+          float(__hip_bfloat16(259)) == 260);
     CHECK(__hisnan(__float2bfloat16(__uint_as_float(0x7f800001))));
-    CHECK(__hip_fp8_e4m3(1000).__x == 0x7e && float(__hip_fp8_e4m3_fnuz(1000)) == 240);
-    CHECK(__hip_fp8_e5m2(INFINITY).__x == 0x7c && __hip_fp8_e5m2_fnuz(-0.0f).__x == 0);
-
+#if HIP_FP8_TYPE_OCP /* a kernel has the kinds that its target has */
+    CHECK(__hip_fp8_e4m3(1000).__x == 0x7e && __hip_fp8_e5m2(INFINITY).__x == 0x7c);
     __hip_fp8x4_e4m3 four = make_float4(1, -2, 0, 448);
-    CHECK(four.__x == 0x7e00c038 && float4(four).y == -2 && __amd_extract_fp4(0x5a, 1) == 5);
-    CHECK(__float2half_rz(-2051) == -2050 && __float2half_rz(1e9) == 65504);
+    CHECK(four.__x == 0x7e00c038 && float4(four).y == -2);
+#endif
+#if HIP_FP8_TYPE_FNUZ
+    CHECK(float(__hip_fp8_e4m3_fnuz(1000)) == 240 && __hip_fp8_e5m2_fnuz(-0.0f).__x == 0);
+#endif
+#if HIP_VERSION_MAJOR >= 7
+    CHECK(__amd_extract_fp4(0x5a, 1) == 5);
+#endif
+    CHECK(float(__float2half_rz(-2051)) == -2050 && float(__float2half_rz(1e9)) == 65504);
     CHECK(__hgt2(half2(1, 3), half2(2, 2)) == half2(0, 1) && __half2short_rn(2.5) == 2);
 
     CHECK(__bitextract_u32(0xabcd, 4, 8) == 0xbc &&
@@ -191,15 +199,26 @@ void test_types() {
 
     CHECK(__float_as_uint(HIP_NAN_F) == 0x7fffffff && __float_as_uint(HIP_INF_F) == 0x7f800000);
     CHECK(HIP_SQRT_2_OVER_PI_F == 0.797884561F && HIP_L2E_F == 1.442695041F);
-    CHECK(HIPRT_ONE_BF16 == 1 && HIPRT_MAX_NORMAL_BF16 == 0x1.fep127 && __hisinf(HIPRT_INF_BF16));
+    CHECK(float(HIPRT_ONE_BF16) == 1 && float(HIPRT_MAX_NORMAL_BF16) == 0x1.fep127 &&
+          __hisinf(HIPRT_INF_BF16));
 
-    unsigned counter = 2;
-    CHECK(atomicInc(&counter, 2) == 2 && atomicDec(&counter, 9) == 0 && counter == 9);
-    CHECK(atomicCAS(&counter, 1, 5) == 9 && atomicCAS(&counter, 9, 5) == 9 && counter == 5);
+    *counter = 2;
+    CHECK(atomicInc(counter, 2) == 2 && atomicDec(counter, 9) == 0 && *counter == 9);
+    CHECK(atomicCAS(counter, 1, 5) == 9 && atomicCAS(counter, 9, 5) == 9 && *counter == 5);
+}
+
+void test_types() {
+    Buffer<float> values(9);
+    Buffer<unsigned> counter(1);
+    values[4] = 4;
+    copy_unaligned<<<1, 1>>>(values);
+    types<<<1, 1>>>(values, counter);
+    finish();
+    CHECK(values[8] == 8);
 }
 
 int main() {
-    CHECK(wave_at_start == warpSize);
+    CHECK(wave_at_start == WAVE);
     test_launches();
     test_threads();
     test_memory();

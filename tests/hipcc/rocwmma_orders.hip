@@ -1,11 +1,15 @@
 /* A rocWMMA kernel must give the bits of softmma_gemm in the same k order, for each type and tile.
- * It uses only what AMD's headers have too, so it also runs with -I and their folder. */
+ * It uses only what AMD's headers have too, so it also runs with -I and their folder. The host's
+ * pass is not told its target, so give it as in -DGFX=0x90a. */
 #include "check.hpp"
 
 #include <rocwmma/rocwmma-version.hpp>
 #include <rocwmma/rocwmma.hpp>
 
 using namespace rocwmma;
+
+#define IS_CDNA (GFX < 0x1000)
+#define HAS_FP8 (GFX == 0x942 || GFX == 0x950 || GFX >= 0x1200)
 
 constexpr bool is_2 = ROCWMMA_VERSION_MAJOR >= 2;
 constexpr softmma_k_order k_order = is_2                         ? SOFTMMA_K_ROCWMMA_2
@@ -41,7 +45,7 @@ using xf32 = Element<xfloat32_t, SOFTMMA_XF32>;
 using f64 = Element<float64_t, SOFTMMA_F64>;
 using i8 = Element<int8_t, SOFTMMA_I8>;
 using i32 = Element<int32_t, SOFTMMA_I32>;
-#if ROCWMMA_ARCH_GFX942
+#if GFX == 0x942
 using fp8 = Element<float8_fnuz_t, SOFTMMA_E4M3_FNUZ>;
 using bf8 = Element<bfloat8_fnuz_t, SOFTMMA_E5M2_FNUZ>;
 #else
@@ -68,7 +72,7 @@ void check() {
     randomize(c, C::format);
 
     softmma_gemm_desc gemm = SOFTMMA_GEMM_DESC_INIT;
-    gemm.arch = __amdgcn_processor__;
+    gemm.arch = device().gcnArchName;
     gemm.m = m, gemm.n = n, gemm.k = k;
     gemm.a = view<LayoutA>(a, A::format, m, k);
     gemm.b = view<LayoutB>(b, B::format, k, n);
@@ -82,7 +86,8 @@ void check() {
     OK(softmma_gemm(nullptr, &gemm));
 
     multiply<M, N, K, LayoutA, LayoutB>
-        <<<dim3(m / M, n / N), warpSize>>>(a.data, b.data, c.data, m, n, k);
+        <<<dim3(m / M, n / N), WAVE>>>(a.data, b.data, c.data, m, n, k);
+    finish();
     EXPECT(c == expected, "%s", __PRETTY_FUNCTION__);
 }
 
@@ -93,18 +98,18 @@ void check_types() {
     check<16, 16, 32, bf16, f32>();
     check<16, 16, 32, bf16, bf16>();
     check<16, 16, 64, i8, i32>();
-#if ROCWMMA_ARCH_GFX9
+#if IS_CDNA
     check<32, 32, 32, f16, f16>();
     check<16, 16, 32, f32, f32>();
     check<32, 32, 8, f32, f32, f32, col_major>();
 #endif
-#if ROCWMMA_ARCH_GFX9 && !ROCWMMA_ARCH_GFX908
+#if IS_CDNA && GFX != 0x908
     check<16, 16, 16, f64, f64>();
 #endif
-#if ROCWMMA_ARCH_GFX942
+#if GFX == 0x942
     check<16, 16, 32, xf32, f32>();
 #endif
-#if ROCWMMA_ARCH_GFX942 || ROCWMMA_ARCH_GFX950 || ROCWMMA_ARCH_GFX12
+#if HAS_FP8
     check<16, 16, 128, fp8, f32>();
 #endif
 }
@@ -119,7 +124,7 @@ void check_other_tiles() {
     check<16, 16, 4, f16, f16>();
     check<16, 16, 16, i8, i32>();
     check<8, 12, 14, f16, f32>();
-#if ROCWMMA_ARCH_GFX942 || ROCWMMA_ARCH_GFX950 || ROCWMMA_ARCH_GFX12
+#if HAS_FP8
     check<16, 16, 16, fp8, f32>();
 #ifdef SOFTMMA_ROCWMMA_VERSION /* AMD's 2.2.1 cannot compile a mixed product */
     check<16, 16, 32, fp8, f32, bf8>();

@@ -5,7 +5,9 @@
 #include <sstream>
 
 int main(int, char **argv) {
-    double values[] = {1, 2};
+    double *values;
+    if (hipMallocManaged(&values, 2 * sizeof *values)) return 1;
+    values[0] = 1, values[1] = 2;
     scale<<<1, 2>>>(values, 10);
 
     struct {
@@ -21,12 +23,14 @@ int main(int, char **argv) {
 
     hipModule_t from_file, from_memory;
     hipFunction_t add;
-    hipModuleLoad(&from_file, argv[1]);
-    hipModuleGetFunction(&add, from_file, "add");
-    hipModuleLaunchKernel(add, 1, 1, 1, 2, 1, 1, 0, nullptr, arguments, nullptr);
-    hipModuleUnload(from_file);
-    hipModuleLoadData(&from_memory, image.str().data());
-    hipModuleGetFunction(&add, from_memory, "add");
-    hipModuleLaunchKernel(add, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, extra);
+    (void)hipModuleLoad(&from_file, argv[1]);
+    (void)hipModuleGetFunction(&add, from_file, "add");
+    (void)hipModuleLaunchKernel(add, 1, 1, 1, 2, 1, 1, 0, nullptr, arguments, nullptr);
+    (void)hipDeviceSynchronize();
+    (void)hipModuleUnload(from_file);
+    (void)hipModuleLoadData(&from_memory, image.str().data());
+    (void)hipModuleGetFunction(&add, from_memory, "add");
+    (void)hipModuleLaunchKernel(add, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, extra);
+    (void)hipDeviceSynchronize();
     printf("%s: %g %g\n", hipGetErrorName(hipGetLastError()), values[0], values[1]);
 }
