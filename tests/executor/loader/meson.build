@@ -43,7 +43,7 @@ foreach name, args : {
     output: name + '.co',
     command: [
       [loader_cc, '-x', 'hip', '-nogpuinc', '-nogpulib', '--cuda-device-only', '-O2', args],
-      ['-fgpu-allow-device-init', '-c', '@INPUT@', '-o', '@OUTPUT@'],
+      ['-fgpu-allow-device-init', '-DDEVICE_INIT', '-c', '@INPUT@', '-o', '@OUTPUT@'],
     ],
     depend_files: 'device/include/hip/library.h',
   )

@@ -8,10 +8,12 @@ DEVICE char zeros[100000];
 alignas(65536) DEVICE int aligned = 9;
 __attribute__((constant)) double one_half = 0.5;
 
+#ifdef DEVICE_INIT // plain HIP refuses this
 struct Constructed {
     DEVICE Constructed() { asm volatile("s_nop 0"); }
 };
 DEVICE Constructed constructed;
+#endif
 
 struct Triple {
     short x, y, z;
