@@ -28,15 +28,17 @@ class Disassembler:
             create(b"amdgcn-amd-amdhsa", processor.encode(), features.encode(), None, 0, None, None)
         )
 
-    def text(self, bits: int) -> str:
-        """Empty if it is no instruction. A `!` follows each operand that LLVM objects to."""
-        text = ctypes.create_string_buffer(512)
-        code, wide = bits.to_bytes(20, "little"), ctypes.c_uint64
-        if not self._llvm.LLVMDisasmInstruction(
+    def first(self, code: bytes) -> tuple[int, str]:
+        """The size and text of the first instruction; 0 and nothing if there is none."""
+        text, wide = ctypes.create_string_buffer(512), ctypes.c_uint64
+        size = self._llvm.LLVMDisasmInstruction(
             self._context, code, wide(len(code)), wide(0), text, wide(len(text))
-        ):
-            return ""
-        return re.sub(r"/\*.*?\*/", "!", text.value.decode().strip())
+        )
+        return size, text.value.decode(errors="replace").strip() if size else ""
+
+    def text(self, bits: int) -> str:
+        """A `!` follows each operand that LLVM objects to."""
+        return re.sub(r"/\*.*?\*/", "!", self.first(bits.to_bytes(20, "little"))[1])
 
 
 @dataclass
@@ -217,7 +219,7 @@ def vop3(op: Opcode) -> Form:
     form.traits = traits(CLAMP=op.heeds(15), OMOD=op.heeds(59), TRUTH_TABLE="bitop3" in op.name)
     if not form.carry:
         shown = [op.toggled(bit) for bit in range(11, 15)]
-        op_sel = sum(bool(re.search("_sel|fi:|bound_ctrl", s)) << i for i, s in enumerate(shown))
+        op_sel = sum(bool(re.search(r"_sel|fi:|bound_ctrl|\.h", s)) << i for i, s in enumerate(shown))
         listed = re.search(r"op_sel:\[(.*?)\]", "".join(shown))
         form.fields |= masks(abs=op.heeded((8, 9, 10)), op_sel=op_sel)
         form.fields |= masks(op_sel_shown=len(listed[1].split(",")) if listed else 0)

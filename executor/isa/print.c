@@ -117,7 +117,7 @@ static void put_inline(smx_printer *p, smx_notation notation, int code) {
         smx_put(p, "%s", floats[code - FIRST_FLOAT].text);
 }
 
-static bool could_be_inline(smx_notation notation, uint32_t bits) {
+bool smx_could_be_inline(smx_notation notation, uint32_t bits) {
     switch (notation) {
     case SMX_AS_F16:
     case SMX_AS_BF16: return is_small((int16_t)bits) || float_text(notation, bits & 0xffff);
@@ -133,7 +133,7 @@ static void put_literal(smx_printer *p, smx_slot slot) {
     uint32_t bits = p->instruction->literal;
     if (slot.allowed & SMX_ONLY_LITERAL)
         smx_put(p, "0x%x", bits);
-    else if (could_be_inline(slot.notation, bits))
+    else if (smx_could_be_inline(slot.notation, bits))
         smx_put(p, "lit(0x%x)", bits);
     else if (slot.notation == SMX_AS_F64 && (!bits || float_text(SMX_AS_F64, bits)))
         smx_put(p, "%s", bits ? float_text(SMX_AS_F64, bits) : "0");

@@ -33,8 +33,10 @@ static void put_source(smx_printer *p, int i) {
     bool signs =
         p->instruction->encoding == SMX_VOP3P ? has(p, SMX_MIXED) : !has(p, SMX_TRUTH_TABLE);
     bool neg = signs && alu->neg >> i & 1, abs = signs && alu->abs >> i & 1;
-    bool is_constant = source.place == SMX_INLINE || source.place == SMX_LITERAL;
-    const char *call = alu->sdwa.sext >> i & 1 ? "sext" : neg && !abs && is_constant ? "neg" : NULL;
+    bool is_number = source.place == SMX_INLINE ||
+                     (source.place == SMX_LITERAL &&
+                      !smx_could_be_inline(p->form->src[i].notation, p->instruction->literal));
+    const char *call = alu->sdwa.sext >> i & 1 ? "sext" : neg && !abs && is_number ? "neg" : NULL;
 
     smx_put_separator(p);
     if (call)
@@ -84,13 +86,14 @@ static void put_output_modifiers(smx_printer *p) {
 static void put_op_sel(smx_printer *p) {
     unsigned bits = p->instruction->alu.op_sel;
     int shown = p->form->op_sel_shown;
+    if (shown && p->form->encoding == SMX_VOPC && p->instruction->alu.extension) shown = 2;
     if (has(p, SMX_BYTE_SEL)) {
         /* The source's two bits are in the other order than the destination's. */
         put_unless_zero(p, "byte_sel", bits >> 2 | (bits & 1) << 1 | (bits >> 1 & 1));
     } else if (has(p, SMX_SWAPS)) {
         put_unless_zero(p, "bound_ctrl", bits >> 1);
         put_unless_zero(p, "fi", bits & 1);
-    } else if (bits) {
+    } else if (bits && shown) {
         put_list(p, "op_sel", (bits & 7) | (bits >> DST_BIT) << (shown - 1), shown, 1);
     }
 }

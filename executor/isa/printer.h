@@ -27,6 +27,9 @@ void smx_put_value(smx_printer *p, smx_operand operand, smx_slot slot, const cha
 /* With its separator; nothing if it is absent. */
 void smx_put_operand(smx_printer *p, smx_operand operand, smx_slot slot);
 
+/* Such a literal is written as lit(0x1). */
+bool smx_could_be_inline(smx_notation notation, uint32_t bits);
+
 /* Decimal if it could be an inline constant, and otherwise hexadecimal. */
 void smx_put_number(smx_printer *p, uint32_t number);
 

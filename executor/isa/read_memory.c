@@ -83,6 +83,8 @@ static void read_cdna_smem_offset(smx_reader *r) {
 static void read_rdna_smem_offset(smx_reader *r) {
     smx_memory_modifiers *memory = &r->out->memory;
     memory->offset = smx_take_signed(r, r->family == SMX_GFX12 ? 55 : 52, 32);
+    if (r->family == SMX_GFX12 && r->form->src[SMX_BASE].dwords == 4)
+        smx_require(r, memory->offset >= 0); /* into a buffer */
     memory->shows_offset = memory->offset || r->family == SMX_GFX12;
     r->out->src[SMX_SOFFSET] = smx_take_register(r, r->form->src[SMX_SOFFSET], 63, 57, false);
 }
@@ -96,11 +98,16 @@ static void read_smem_policy(smx_reader *r) {
         read_cache_bits(r, (cache_layout){.glc = 16});
 }
 
+static bool is_m0_or_exec(smx_family family, unsigned number) {
+    return number >= SMX_M0 && !(smx_is_rdna(family) && number == RDNA_OFF);
+}
+
 void smx_read_smem(smx_reader *r) {
     const smx_form *form = r->form;
     if (smx_has(r, SMX_CACHED)) read_smem_policy(r);
+    if (!form->immediate) smx_require(r, !is_m0_or_exec(r->family, smx_peek(r, 12, 6)));
     read_shared_data(r, 12, 6, NO_BIT);
-    if (form->immediate) r->out->immediate = smx_take(r, 12, 6);
+    if (form->immediate) r->out->immediate = smx_take(r, r->family == SMX_GFX12 ? 10 : 12, 6);
     if (form->src[SMX_BASE].allowed)
         r->out->src[SMX_BASE] = smx_register(r, form->src[SMX_BASE], 2 * smx_take(r, 5, 0), false);
     if (form->src[SMX_SOFFSET].allowed)
@@ -168,7 +175,7 @@ static void read_flat_address(smx_reader *r, const flat_layout *at) {
     unsigned off = smx_is_rdna(r->family) ? RDNA_OFF : base.allowed ? CDNA_OFF : 0;
     unsigned saddr = smx_take(r, at->base + 6, at->base);
     bool has_base = saddr != off;
-    smx_require(r, base.allowed || !has_base);
+    smx_require(r, !has_base || (base.allowed && saddr + base.dwords <= SMX_EXEC + 1));
     if (has_base && base.allowed) out->src[SMX_BASE] = smx_register(r, base, saddr, false);
 
     if (out->encoding == SMX_GLOBAL && has_base) address.dwords = 1;
@@ -257,6 +264,7 @@ void smx_read_buffer(smx_reader *r) {
     smx_memory_modifiers *memory = &r->out->memory;
     bool typed = r->out->encoding == SMX_MTBUF;
     buffer_layout at = buffer_layout_of(r->family, typed);
+    if (!r->form->src[SMX_BASE].allowed) at.cache.slc = NO_BIT;
     if (smx_has(r, SMX_CACHED)) read_vector_policy(r, at.cache);
     if (!r->form->src[SMX_BASE].allowed) return;
 

@@ -57,7 +57,7 @@ static void read_scaled_mfma(smx_reader *r) {
     r->out->src[3] = smx_take_source(r, r->form->src[3], 40, 32);
     r->out->src[4] = smx_take_source(r, r->form->src[4], 49, 41);
     /* Assemblers differ in what they write for the third source, which it lacks. */
-    smx_take_bit(r, 14);
+    smx_take(r, 14, 13);
     smx_take(r, 58, 50);
     read_mfma(r, 64);
 }
@@ -69,7 +69,6 @@ static void read_packed(smx_reader *r) {
     smx_alu_modifiers *alu = &r->out->alu;
     r->out->dst = smx_take_register(r, form->dst, 7, 0, false);
     smx_read_long_sources(r);
-    if (alu->extension) smx_require(r, r->out->src[1].place == SMX_VECTOR);
 
     alu->abs = smx_take(r, 10, 8);
     alu->op_sel = smx_take(r, 13, 11);

@@ -1020,7 +1020,7 @@
 )},
 
 {SMX_VOP3, .dst = HALF, .src = {ANY_HALF(I16), ANY_HALF(I16), MASK},
- .neg = 3, .abs = 3, .traits = SMX_LONG_DPP, OPCODES(
+ .neg = 3, .abs = 3, .op_sel = 0xb, .traits = SMX_LONG_DPP, OPCODES(
     {"v_cndmask_b16",                        {  NO,  NO,  NO,  NO, 605, 605}},
 )},
 
