@@ -12,6 +12,10 @@ typedef struct smx_program smx_program;
 smx_program *smx_program_create(const smx_object *object, smx_error *error);
 void smx_program_destroy(smx_program *program);
 
+/* Before any launch, chooses one of softmma_cpu_kernel()'s instruction sets in place of the best.
+ */
+void smx_program_use_kernel(smx_program *program, const char *name);
+
 /* One allocation. It must stay until the launch ends. */
 typedef struct smx_region {
     smx_range range;

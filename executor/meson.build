@@ -3,6 +3,10 @@ executor_sources = files('error.c')
 executor_parts = []
 executor_needs = [softmma_dep, math, openmp, threads]
 
+# Loops over lanes must become vector code, and nothing reads the host's floating-point flags.
+executor_flags = ['-ftree-vectorize', '-fopenmp-simd', '-fno-math-errno', '-fno-trapping-math']
+executor_flags += cc.get_supported_arguments('-fvect-cost-model=dynamic', '-Wno-pass-failed')
+
 subdir('isa')
 subdir('load')
 subdir('instructions')
@@ -13,6 +17,7 @@ executor_dep = declare_dependency(
   link_with: static_library(
     'executor',
     executor_sources,
+    c_args: executor_flags,
     dependencies: executor_needs,
     gnu_symbol_visibility: 'hidden',
     link_whole: executor_parts,

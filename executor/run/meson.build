@@ -1,1 +1,1 @@
-executor_sources += files()
+executor_sources += files('fault.c', 'launch.c', 'program.c', 'start.c', 'threads.c', 'turns.c', 'workers.c')

@@ -1,0 +1,71 @@
+/* A memory instruction runs in three stages. Its encoding gives each lane an address; each address
+ * is checked and becomes the host's; and then its operation moves the data. */
+#ifndef SMX_ACCESS_H
+#define SMX_ACCESS_H
+
+#include "../rows.h"
+#include "../tables.h"
+
+typedef struct smx_access {
+    _Alignas(64) uint64_t at[SMX_MOST_LANES];
+    uint64_t lanes; /* those that reach memory: EXEC, less any that a buffer's range leaves out */
+    unsigned bytes; /* of each lane */
+    bool writes;
+} smx_access;
+
+static inline void *smx_host_address(const smx_access *access, int lane) {
+    return (void *)(uintptr_t)access->at[lane]; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* ---- Addresses ---- */
+
+/* An instruction may have several accesses, for its data's registers in turn. */
+enum { SMX_MOST_PIECES = 4 };
+
+enum smx_addressing {
+    BY_LANE = 1 << 0,    /* a lane's number times four stands for its address register */
+    TWO_PLACES = 1 << 1, /* DS: each of its two offsets counts elements, */
+    STRIDE_64 = 1 << 2,  /* or 64 elements */
+    WHOLE = 1 << 3       /* a buffer's range takes all of a lane's data or none */
+};
+
+/* Fills `pieces` with checked addresses of the host's, and returns how many there are. `bytes` is
+ * the size of a lane's data in one place. */
+int smx_locate(smx_access *pieces, smx_wave *wave, const smx_step *step, unsigned bytes,
+               bool writes, unsigned addressing);
+
+/* The same for a buffer. */
+int smx_locate_in_buffer(smx_access *pieces, smx_wave *wave, const smx_step *step, bool is_whole);
+
+/* Binders call this, for the modifiers that all memory instructions share. */
+const char *smx_check_memory_modifiers(const smx_step *step);
+
+/* A scalar operand that may be absent, or a constant. */
+static inline uint64_t smx_scalar_or_zero(const smx_wave *wave, smx_operand operand) {
+    if (operand.place == SMX_SCALAR)
+        return operand.dwords > 1 ? smx_scalar_pair(wave, operand.index) : wave->s[operand.index];
+    if (operand.place == SMX_SPECIAL) return smx_special(wave, operand);
+    return operand.place == SMX_INLINE ? smx_constant(operand, 0, U32) : 0;
+}
+
+/* A scalar instruction's address, and how many bytes from there its buffer allows. */
+uint64_t smx_scalar_address(const smx_wave *wave, const smx_step *step, uint64_t *allowed);
+
+/* ---- Checks. Each turns addresses of its own space into the host's, or ends the launch. ---- */
+
+void smx_reach_global(smx_wave *wave, smx_access *access);
+void smx_reach_lds(smx_wave *wave, smx_access *access);
+void smx_reach_scratch(smx_wave *wave, smx_access *access);
+void smx_reach_flat(smx_wave *wave, smx_access *access);
+
+/* The allocation that holds these bytes of global memory. */
+const smx_region *smx_region_of(smx_wave *wave, int lane, uint64_t address, unsigned bytes,
+                                bool writes);
+
+/* ---- Data ---- */
+
+/* Loads whole registers into `rows`. A lane of `exec` that the access leaves out gets zeros. */
+void smx_load_rows(uint32_t *rows, smx_access *access, uint64_t exec, int lanes);
+void smx_store_rows(const smx_access *access, const uint32_t *rows, int lanes);
+
+#endif

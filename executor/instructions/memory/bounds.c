@@ -1,0 +1,146 @@
+/* What keeps a kernel inside its memory. */
+#include "access.h"
+
+#include "../../run/program.h"
+
+#include <inttypes.h>
+
+static bool holds(smx_range range, uint64_t address, uint64_t bytes) {
+    uint64_t offset = address - (uintptr_t)range.start;
+    return offset < range.size && bytes <= range.size - offset;
+}
+
+/* Whether every lane's address is from `first` to `last`. Both differences are then positive. */
+static bool are_within(const smx_access *access, uint64_t first, uint64_t last,
+                       const smx_wave *wave) {
+    uint64_t differences = last - first;
+    if (access->lanes == wave->all_lanes)
+        for (int lane = 0; lane < (wave->lanes & 96); lane++)
+            differences |= (access->at[lane] - first) | (last - access->at[lane]);
+    else
+        EACH_LANE (lane, access->lanes)
+            differences |= (access->at[lane] - first) | (last - access->at[lane]);
+    return !(differences >> 63);
+}
+
+static const char *verb(bool writes) {
+    return writes ? "writes" : "reads";
+}
+
+/* ---- Global memory ---- */
+
+static bool find_region(const smx_dispatch *dispatch, uint64_t address, smx_region *region) {
+    const smx_object *object = smx_program_object(dispatch->launch->program);
+    const smx_region own[] = {{dispatch->constants, .read_only = true},
+                              {smx_object_writable(object)},
+                              {smx_object_image(object), .read_only = true}};
+    for (size_t i = 0; i < sizeof own / sizeof *own; i++)
+        if (holds(own[i].range, address, 1)) {
+            *region = own[i];
+            return true;
+        }
+    const smx_host *host = &dispatch->launch->host;
+    return host->find(host->context, address, region);
+}
+
+_Noreturn static void refuse_stray(smx_wave *wave, int lane, uint64_t address, unsigned bytes,
+                                   bool writes) {
+    for (int i = 0; i < SMX_RECENT_REGIONS; i++) {
+        smx_range near = wave->worker->recent[i].range;
+        uint64_t past = address - (uintptr_t)near.start - near.size;
+        if (near.size && past < 4096)
+            smx_fault(wave, lane, SMX_BAD_ACCESS,
+                      "it %s %u bytes at %#" PRIx64 ", %" PRIu64
+                      " bytes past the end of an allocation of %zu",
+                      verb(writes), bytes, address, past, near.size);
+    }
+    smx_fault(wave, lane, SMX_BAD_ACCESS,
+              "it %s %u bytes at %#" PRIx64 ", which is in no allocation that the GPU can reach",
+              verb(writes), bytes, address);
+}
+
+const smx_region *smx_region_of(smx_wave *wave, int lane, uint64_t address, unsigned bytes,
+                                bool writes) {
+    smx_worker *worker = wave->worker;
+    for (const smx_region *known = worker->recent; known < worker->recent + SMX_RECENT_REGIONS;
+         known++)
+        if (holds(known->range, address, bytes) && !(writes && known->read_only)) return known;
+
+    smx_region found;
+    if (!find_region(worker->dispatch, address, &found))
+        refuse_stray(wave, lane, address, bytes, writes);
+    if (!holds(found.range, address, bytes))
+        smx_fault(wave, lane, SMX_BAD_ACCESS,
+                  "it %s %u bytes at %#" PRIx64 ", across the end of an allocation of %zu",
+                  verb(writes), bytes, address, found.range.size);
+    if (writes && found.read_only)
+        smx_fault(wave, lane, SMX_BAD_ACCESS, "it writes at %#" PRIx64 ", which is read-only",
+                  address);
+    smx_region *slot = &worker->recent[worker->oldest_region++ % SMX_RECENT_REGIONS];
+    *slot = found;
+    return slot;
+}
+
+void smx_reach_global(smx_wave *wave, smx_access *access) {
+    if (!access->lanes) return;
+    int first = lowest_one(access->lanes);
+    smx_range range =
+        smx_region_of(wave, first, access->at[first], access->bytes, access->writes)->range;
+    uint64_t start = (uintptr_t)range.start;
+    if (are_within(access, start, start + range.size - access->bytes, wave)) return;
+    EACH_LANE (lane, access->lanes)
+        smx_region_of(wave, lane, access->at[lane], access->bytes, access->writes);
+}
+
+/* ---- LDS and scratch, whose addresses count from 0 ---- */
+
+static void check_offsets(const smx_wave *wave, const smx_access *access, uint64_t size,
+                          const char *space) {
+    if (are_within(access, 0, size - access->bytes, wave)) return;
+    EACH_LANE (lane, access->lanes)
+        if (access->at[lane] + access->bytes > size)
+            smx_fault(wave, lane, SMX_BAD_ACCESS,
+                      "it %s %u bytes at offset %" PRIu64 " of %s, which has %" PRIu64,
+                      verb(access->writes), access->bytes, access->at[lane], space, size);
+}
+
+void smx_reach_lds(smx_wave *wave, smx_access *access) {
+    smx_range lds = wave->group->lds;
+    check_offsets(wave, access, lds.size, "shared memory (LDS)");
+    EVERY_LANE (lane, wave->lanes)
+        access->at[lane] += (uintptr_t)lds.start;
+}
+
+void smx_reach_scratch(smx_wave *wave, smx_access *access) {
+    const smx_dispatch *dispatch = wave->worker->dispatch;
+    check_offsets(wave, access, dispatch->scratch_bytes, "the thread's stack (scratch)");
+    uint64_t own = (uintptr_t)wave->scratch;
+    for (int lane = 0; lane < wave->lanes; lane++, own += dispatch->scratch_stride)
+        access->at[lane] += own;
+}
+
+/* ---- Flat addresses, which may be in any of the three ---- */
+
+static void reach_aperture(smx_wave *wave, smx_access *access, uint64_t lanes,
+                           void (*reach)(smx_wave *, smx_access *)) {
+    if (!lanes) return;
+    smx_access part = {.lanes = lanes, .bytes = access->bytes, .writes = access->writes};
+    EACH_LANE (lane, lanes)
+        part.at[lane] = (uint32_t)access->at[lane];
+    reach(wave, &part);
+    EACH_LANE (lane, lanes)
+        access->at[lane] = part.at[lane];
+}
+
+void smx_reach_flat(smx_wave *wave, smx_access *access) {
+    uint64_t all = access->lanes, shared = 0, private = 0;
+    EACH_LANE (lane, all) {
+        shared |= (uint64_t)(access->at[lane] >> 32 == SMX_SHARED_APERTURE) << lane;
+        private |= (uint64_t)(access->at[lane] >> 32 == SMX_PRIVATE_APERTURE) << lane;
+    }
+    reach_aperture(wave, access, shared, smx_reach_lds);
+    reach_aperture(wave, access, private, smx_reach_scratch);
+    access->lanes = all & ~(shared | private);
+    smx_reach_global(wave, access);
+    access->lanes = all;
+}

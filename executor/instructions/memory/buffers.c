@@ -1,0 +1,142 @@
+/* How a buffer's descriptor turns an index and an offset into an address. A lane that is out of the
+ * buffer's range reads zero and writes nothing. Kernels mask their edges so, and it is no error. */
+#include "access.h"
+
+typedef enum range_check { UNCHECKED, NOTHING, BY_BYTE, BY_INDEX, BY_INDEX_AND_OFFSET } range_check;
+
+typedef struct buffer {
+    uint64_t base;
+    uint32_t scalar_offset, stride, records;
+    range_check check;
+    bool adds_lane;                       /* to the index */
+    uint32_t element_bytes, index_stride; /* both 0 unless it is swizzled */
+} buffer;
+
+static range_check rdna_check(const buffer *b, unsigned select) {
+    switch (select) {
+    case 0: return BY_INDEX_AND_OFFSET;
+    case 1: return BY_INDEX;
+    case 2: return b->records ? UNCHECKED : NOTHING;
+    default: return b->element_bytes && b->stride ? BY_INDEX_AND_OFFSET : BY_BYTE;
+    }
+}
+
+static range_check cdna_check(const buffer *b, bool is_indexed) {
+    if (b->adds_lane && !is_indexed) return UNCHECKED;
+    return is_indexed && b->stride ? BY_INDEX : BY_BYTE;
+}
+
+static buffer read_descriptor(const smx_wave *wave, const smx_instruction *instruction) {
+    unsigned first = instruction->src[SMX_BASE].index;
+    const uint32_t *word = wave->s + first;
+    bool is_rdna = smx_is_rdna(wave->family);
+    unsigned swizzle = is_rdna ? field(word[1], 30, 2) : field(word[1], 31, 1);
+    unsigned format = is_rdna ? field(word[3], 12, 6) : field(word[3], 15, 4);
+    buffer b = {.base = field(smx_scalar_pair(wave, first), 0, 48),
+                .scalar_offset = smx_scalar_or_zero(wave, instruction->src[SMX_SOFFSET]),
+                .stride = field(word[1], 16, 14),
+                .records = word[2],
+                .adds_lane = field(word[3], 23, 1),
+                .element_bytes = swizzle ? 2u << swizzle : 0,
+                .index_stride = swizzle ? 8u << field(word[3], 21, 2) : 0};
+    if (b.adds_lane && !is_rdna) b.stride |= format << 14;
+    b.check =
+        is_rdna ? rdna_check(&b, field(word[3], 28, 2)) : cdna_check(&b, instruction->memory.idxen);
+    if (!format && !b.adds_lane && instruction->encoding == SMX_MUBUF) b.check = NOTHING;
+    return b;
+}
+
+static bool is_in_range(const buffer *b, uint32_t index, uint64_t end) {
+    switch (b->check) {
+    case UNCHECKED: return true;
+    case BY_BYTE: return end + b->scalar_offset <= b->records;
+    case BY_INDEX: return index < b->records;
+    case BY_INDEX_AND_OFFSET: return index < b->records && end <= b->stride;
+    default: return false;
+    }
+}
+
+static uint64_t address_in(const buffer *b, uint64_t index, uint64_t offset) {
+    uint64_t start = b->base + b->scalar_offset, size = b->element_bytes, across = b->index_stride;
+    if (!size) return start + index * b->stride + offset;
+    return start + (index / across * b->stride + offset / size * size) * across +
+           index % across * size + offset % size;
+}
+
+typedef struct positions {
+    uint32_t index[SMX_MOST_LANES], offset[SMX_MOST_LANES];
+} positions;
+
+static void read_positions(positions *p, const smx_wave *wave, const smx_instruction *instruction,
+                           const buffer *b) {
+    static const uint32_t zeros[SMX_MOST_LANES];
+    const smx_memory_modifiers *memory = &instruction->memory;
+    unsigned first = instruction->src[SMX_ADDRESS].index;
+    const uint32_t *index = memory->idxen ? smx_row(wave, first) : zeros;
+    const uint32_t *offset = memory->offen ? smx_row(wave, first + memory->idxen) : zeros;
+    uint32_t immediate = memory->offset, lane_bits_added = b->adds_lane ? UINT32_MAX : 0;
+    EVERY_LANE (lane, wave->lanes) {
+        p->index[lane] = index[lane] + (lane & lane_bits_added);
+        p->offset[lane] = offset[lane] + immediate;
+    }
+}
+
+/* gfx908 and gfx90a reach scratch through the descriptor that start.c gives them. Its scalar
+ * offsets count the bytes of a whole wave. */
+static bool is_scratch(const buffer *b) {
+    return b->adds_lane && b->element_bytes && b->base <= UINT32_MAX;
+}
+
+static void locate_in_scratch(smx_access *access, smx_wave *wave, const buffer *b,
+                              const positions *p) {
+    uint32_t frame = (uint32_t)(b->base + b->scalar_offset) / wave->lanes;
+    EVERY_LANE (lane, wave->lanes)
+        access->at[lane] = (uint32_t)(frame + p->offset[lane]);
+    smx_reach_scratch(wave, access);
+}
+
+/* A plain array of bytes, with no lane across its end: the usual case, and one piece. */
+static bool locate_plainly(smx_access *access, const smx_wave *wave, const buffer *b,
+                           const positions *p) {
+    if (b->check != BY_BYTE || b->element_bytes || b->adds_lane) return false;
+    uint32_t room = b->records - MIN(b->scalar_offset, b->records), bytes = access->bytes;
+    uint32_t starts = room - MIN(room, bytes - 1), any_across = 0, is_inside[SMX_MOST_LANES];
+    uint64_t start = b->base + b->scalar_offset;
+    for (int lane = 0; lane < (wave->lanes & 96); lane++) {
+        is_inside[lane] = p->offset[lane] < starts;
+        any_across |= (p->offset[lane] < room) ^ is_inside[lane];
+        access->at[lane] = start + (uint64_t)p->index[lane] * b->stride + p->offset[lane];
+    }
+    if (!any_across) access->lanes &= mask_of_row(is_inside, wave->lanes);
+    return !any_across;
+}
+
+int smx_locate_in_buffer(smx_access *pieces, smx_wave *wave, const smx_step *step, bool is_whole) {
+    buffer b = read_descriptor(wave, &step->instruction);
+    positions p;
+    read_positions(&p, wave, &step->instruction, &b);
+    if (is_scratch(&b)) {
+        locate_in_scratch(pieces, wave, &b, &p);
+        return 1;
+    }
+    if (locate_plainly(pieces, wave, &b, &p)) {
+        smx_reach_global(wave, pieces);
+        return 1;
+    }
+
+    /* Each register's worth is checked and swizzled apart. */
+    uint64_t exec = pieces->lanes;
+    unsigned bytes = is_whole ? pieces->bytes : MIN(pieces->bytes, 4),
+             count = pieces->bytes / bytes;
+    for (unsigned i = 0; i < count; i++) {
+        smx_access *piece = &pieces[i];
+        piece->lanes = 0, piece->bytes = bytes, piece->writes = pieces->writes;
+        EACH_LANE (lane, exec) {
+            uint64_t offset = (uint64_t)p.offset[lane] + i * bytes;
+            piece->lanes |= (uint64_t)is_in_range(&b, p.index[lane], offset + bytes) << lane;
+            piece->at[lane] = address_in(&b, p.index[lane], offset);
+        }
+        smx_reach_global(wave, piece);
+    }
+    return count;
+}

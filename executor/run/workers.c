@@ -1,0 +1,96 @@
+/* Workgroups start in order, and a thread usually has one at a time. If that may be waiting for
+ * another, the thread starts more and goes round them, until as many are resident as on the card.
+ */
+#include "workers.h"
+
+#include "group.h"
+#include "threads.h"
+
+#include <fenv.h>
+#include <sched.h>
+#include <stdlib.h>
+
+typedef struct roster {
+    smx_worker worker;
+    smx_group *first, *last; /* those that have started, in the order of their turns */
+    smx_group *spare;
+} roster;
+
+static void append(roster *r, smx_group *group) {
+    group->next = NULL;
+    r->last = *(r->first ? &r->last->next : &r->first) = group;
+}
+
+static bool has_room(roster *r) {
+    smx_dispatch *dispatch = r->worker.dispatch;
+    if (!r->first) return true;
+    if (dispatch->next_group >= dispatch->group_count) return false;
+    if (dispatch->extra_groups++ < dispatch->launch->resident_groups) return true;
+    dispatch->extra_groups--;
+    return false;
+}
+
+/* Starts the next workgroup, if there is one and the card would have room. It runs first. */
+static bool admit(roster *r) {
+    smx_dispatch *dispatch = r->worker.dispatch;
+    if (!has_room(r)) return false;
+    uint64_t number = dispatch->next_group++;
+    if (number >= dispatch->group_count) return false;
+
+    smx_group *group = r->spare ? r->spare : smx_group_create(&r->worker);
+    if (!group) {
+        if (!atomic_exchange(&dispatch->has_failed, true))
+            smx_fail(dispatch->error, SMX_NO_MEMORY,
+                     "there is not enough memory for the workgroups of %s",
+                     dispatch->launch->kernel->name);
+        return false;
+    }
+    r->spare = group->next;
+    smx_group_start(group, number);
+    if (!(group->next = r->first)) r->last = group;
+    r->first = group;
+    return true;
+}
+
+static void go_round(roster *r) {
+    smx_dispatch *dispatch = r->worker.dispatch;
+    while (!dispatch->has_failed && (r->first || admit(r))) {
+        smx_group *group = r->first;
+        bool has_ended = smx_group_run(group);
+        r->first = group->next;
+        if (has_ended) {
+            group->next = r->spare;
+            r->spare = group;
+            if (r->first) dispatch->extra_groups--;
+        } else {
+            append(r, group);
+            if (!admit(r)) sched_yield();
+        }
+    }
+}
+
+static void go_round_until_fault(roster *r) {
+    if (!setjmp(r->worker.escape)) go_round(r);
+}
+
+static void release(smx_group *group) {
+    for (smx_group *next; group; group = next) {
+        next = group->next;
+        free(group);
+    }
+}
+
+static void work(void *dispatch) {
+    roster r = {.worker = {dispatch}};
+    fenv_t callers;
+    fegetenv(&callers);
+    fesetenv(FE_DFL_ENV);
+    go_round_until_fault(&r);
+    fesetenv(&callers);
+    release(r.first);
+    release(r.spare);
+}
+
+void smx_run_groups(smx_dispatch *dispatch) {
+    smx_share_work(work, dispatch, dispatch->group_count);
+}
