@@ -7,6 +7,11 @@ bool smx_read_any(smx_object *object, smx_bytes bytes, smx_error *error) {
                     SMX_ABSENT);
 }
 
+uint64_t smx_read_archs(smx_bytes bytes) {
+    (void)bytes;
+    return 0;
+}
+
 void smx_lines_destroy(smx_lines *lines) {
     (void)lines;
 }

@@ -54,7 +54,10 @@ static smx_target_id id_in(smx_bytes name) {
     return id;
 }
 
-static bool read_bundle(smx_object *object, smx_bytes bundle, smx_error *error) {
+typedef void entry_reader(void *context, const char *id, smx_bytes code);
+
+/* Passes over the host's entry, and any that is empty. */
+static bool read_entries(smx_bytes bundle, entry_reader *read, void *context, smx_error *error) {
     cursor header = {bundle};
     take(&header, strlen(bundle_magic));
     uint64_t count = take_number(&header, 8);
@@ -64,9 +67,6 @@ static bool read_bundle(smx_object *object, smx_bytes bundle, smx_error *error) 
                         "the bundle claims %" PRIu64 " entries; the limit is %d", count,
                         SMX_MOST_BUNDLE_ENTRIES);
 
-    smx_bytes best = {0};
-    int best_fit = 0;
-    char held[1536] = "";
     for (uint64_t i = 0; i < count; i++) {
         uint64_t offset = take_number(&header, 8);
         uint64_t size = take_number(&header, 8);
@@ -74,23 +74,52 @@ static bool read_bundle(smx_object *object, smx_bytes bundle, smx_error *error) 
         if (header.ran_out) return cut_short(error);
         if (!*id.text || !size) continue;
         if (!smx_within(offset, size, bundle.size)) return cut_short(error);
-
-        size_t used = strlen(held);
-        snprintf(held + used, sizeof held - used, "%s%s", used ? ", " : "", id.text);
-        int fit = smx_target_fit(&object->target, id.text);
-        if (fit > best_fit) {
-            best_fit = fit;
-            best = (smx_bytes){bundle.start + offset, size};
-        }
+        read(context, id.text, (smx_bytes){bundle.start + offset, size});
     }
-    if (!best_fit) return smx_wrong_target(&object->target, "the bundle", held, error);
-    return smx_read_elf(object, best, error);
+    return true;
 }
 
-static bool read_plain(smx_object *object, smx_bytes bytes, smx_error *error) {
-    if (has_magic(bytes, bundle_magic)) return read_bundle(object, bytes, error);
-    return smx_read_elf(object, bytes, error);
+typedef struct choice {
+    const smx_target *target;
+    smx_bytes best;
+    int best_fit;
+    char held[1536];
+} choice;
+
+static void consider(void *context, const char *id, smx_bytes code) {
+    choice *c = context;
+    size_t used = strlen(c->held);
+    snprintf(c->held + used, sizeof c->held - used, "%s%s", used ? ", " : "", id);
+    int fit = smx_target_fit(c->target, id);
+    if (fit > c->best_fit) {
+        c->best_fit = fit;
+        c->best = code;
+    }
 }
+
+static bool read_plain(void *context, smx_bytes bytes, smx_error *error) {
+    smx_object *object = context;
+    if (!has_magic(bytes, bundle_magic)) return smx_read_elf(object, bytes, error);
+    choice c = {&object->target};
+    if (!read_entries(bytes, consider, &c, error)) return false;
+    if (!c.best_fit) return smx_wrong_target(&object->target, "the bundle", c.held, error);
+    return smx_read_elf(object, c.best, error);
+}
+
+static void add_archs(void *context, const char *id, smx_bytes code) {
+    (void)code;
+    smx_target target;
+    smx_error error;
+    for (size_t i = 0; i < 64 && softmma_arch_at(i); i++)
+        if (smx_target_of(softmma_arch_at(i), &target, &error) && smx_target_fit(&target, id))
+            *(uint64_t *)context |= UINT64_C(1) << i;
+}
+
+static bool survey_plain(void *archs, smx_bytes bytes, smx_error *error) {
+    return has_magic(bytes, bundle_magic) && read_entries(bytes, add_archs, archs, error);
+}
+
+typedef bool plain_reader(void *context, smx_bytes bytes, smx_error *error);
 
 enum { METHOD_ZLIB, METHOD_ZSTD };
 
@@ -108,7 +137,8 @@ static const char *expand(uint64_t method, smx_bytes from, char *to, size_t size
     return written == size ? NULL : "it is smaller than its header says";
 }
 
-static bool read_compressed(smx_object *object, smx_bytes bytes, smx_error *error) {
+static bool read_expanded(smx_bytes bytes, plain_reader *read, void *context, smx_error *error) {
+    if (!has_magic(bytes, compressed_magic)) return read(context, bytes, error);
     cursor header = {bytes};
     take(&header, strlen(compressed_magic));
     uint64_t version = take_number(&header, 2);
@@ -137,12 +167,17 @@ static bool read_compressed(smx_object *object, smx_bytes bytes, smx_error *erro
     if (!plain) return smx_no_memory(error);
     const char *fault = expand(method, stream, plain, size);
     bool ok = fault ? smx_fail(error, SMX_MALFORMED, "the compressed bundle is damaged: %s", fault)
-                    : read_plain(object, (smx_bytes){plain, size}, error);
+                    : read(context, (smx_bytes){plain, size}, error);
     free(plain);
     return ok;
 }
 
 bool smx_read_any(smx_object *object, smx_bytes bytes, smx_error *error) {
-    if (has_magic(bytes, compressed_magic)) return read_compressed(object, bytes, error);
-    return read_plain(object, bytes, error);
+    return read_expanded(bytes, read_plain, object, error);
+}
+
+uint64_t smx_read_archs(smx_bytes bytes) {
+    uint64_t archs = 0;
+    smx_error error;
+    return read_expanded(bytes, survey_plain, &archs, &error) ? archs : 0;
 }

@@ -37,6 +37,11 @@ smx_object *smx_object_load(const void *bytes, size_t size, const smx_target *ta
     return NULL;
 }
 
+uint64_t smx_bundle_archs(const void *bytes, size_t size) {
+    if (size == SMX_UNKNOWN_SIZE) size = readable_bytes(bytes);
+    return smx_read_archs((smx_bytes){bytes, bytes ? size : 0});
+}
+
 void smx_object_destroy(smx_object *object) {
     if (!object) return;
     smx_lines_destroy(object->lines);

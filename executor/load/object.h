@@ -71,6 +71,10 @@ smx_object *smx_object_load(const void *bytes, size_t size, const smx_target *ta
                             smx_error *error);
 void smx_object_destroy(smx_object *object);
 
+/* Bit i is set if a bundle has code that softmma_arch_at(i) can run. 0 for anything but a bundle.
+ */
+uint64_t smx_bundle_archs(const void *bytes, size_t size);
+
 const smx_target *smx_object_target(const smx_object *object);
 
 /* Zeros that follow the image, and are no part of it, so that a decoder may look ahead. */

@@ -70,6 +70,7 @@ const smx_symbol *smx_symbol_find(const smx_symbols *symbols, const char *name);
 
 /* bundle.c: takes what smx_object_load does. */
 bool smx_read_any(smx_object *object, smx_bytes bytes, smx_error *error);
+uint64_t smx_read_archs(smx_bytes bytes);
 
 /* elf.c: takes one code object, and calls the steps below in their order. */
 bool smx_read_elf(smx_object *object, smx_bytes file, smx_error *error);

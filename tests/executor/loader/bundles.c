@@ -1,6 +1,7 @@
 /* Which of a bundle's objects is loaded. Each holds its own target ID in `compiled_for`. */
 #include "files.h"
 
+#include <stdio.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -17,6 +18,22 @@ START_TEST(the_nearest_target_wins) {
     smx_range file = test_file("bundle.co");
     for (int i = 0; i < COUNT(choices); i++)
         ck_assert_str_eq(chosen(file, choices[i][0]), choices[i][1]);
+}
+
+static const char *archs_of(const char *name) {
+    smx_range file = test_file(name);
+    uint64_t archs = smx_bundle_archs(file.start, file.size);
+    char *text = test_alloc(256);
+    for (size_t i = 0, used = 0; softmma_arch_at(i); i++)
+        if (archs >> i & 1) used += sprintf(text + used, "%s ", softmma_arch_at(i)->name + 3);
+    return text;
+}
+
+START_TEST(a_bundle_tells_which_cards_can_run_it) {
+    ck_assert_str_eq(archs_of("bundle.co"),
+                     "90a 942 950 1100 1101 1102 1103 1150 1151 1152 1153 1200 1201 ");
+    ck_assert_str_eq(archs_of("compressed.co"), "90a 942 ");
+    ck_assert_str_eq(archs_of("v6.txt"), "");
 }
 
 static void append(smx_range *file, const void *bytes, size_t size) {
@@ -130,6 +147,7 @@ START_TEST(other_compressions_are_refused) {
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, the_nearest_target_wins);
+    tcase_add_test(tests, a_bundle_tells_which_cards_can_run_it);
     tcase_add_test(tests, named_features_win_in_either_order);
     tcase_add_test(tests, a_refusal_lists_the_targets);
     tcase_add_test(tests, an_entry_must_be_what_its_name_says);
