@@ -224,6 +224,7 @@ static const char *bind(smx_step *step, const smx_machine *machine) {
     (void)machine;
     const transfer *t = step->operation;
     const smx_instruction *instruction = &step->instruction;
+    if (instruction->encoding == SMX_SMEM) return "this instruction";
     bool is_store = t->flags & STORE;
     smx_operand data = is_store ? instruction->src[SMX_DATA] : instruction->dst;
     unsigned places = t->flags & BLOCK ? 32 : t->flags & TWO_PLACES && !is_store ? 2 : 1;

@@ -1,0 +1,84 @@
+/* Runs the cases in kernels/ for each target, on each of the host's instruction sets. Their
+ * expected values are worked out from AMD's ISA guides. */
+#include "harness.h"
+#include "objects.h"
+
+#include <stdio.h>
+
+enum { MOST_THREADS = 256, MOST_ENTRIES = 256, DATA_BYTES = 4096 };
+
+typedef struct logged {
+    uint32_t found, wanted, line, counts;
+} logged;
+
+static struct {
+    _Alignas(64) char data[DATA_BYTES];
+    char gap[DATA_BYTES];
+    logged log[MOST_ENTRIES * MOST_THREADS];
+} memory;
+
+static glob_t objects;
+
+static bool find(void *context, uint64_t address, smx_region *region) {
+    (void)context;
+    const smx_range ranges[] = {{memory.data, sizeof memory.data},
+                                {(char *)memory.log, sizeof memory.log}};
+    for (int i = 0; i < COUNT(ranges); i++)
+        if (address - (uintptr_t)ranges[i].start < ranges[i].size) {
+            *region = (smx_region){ranges[i]};
+            return true;
+        }
+    return false;
+}
+
+/* A case has one wave, unless its name says otherwise. */
+static void run_case(const char *path, const smx_object *object, smx_program *program,
+                     const smx_kernel *kernel) {
+    uint32_t threads = strstr(kernel->name, "_waves") ? MOST_THREADS : kernel->lanes;
+    uint32_t groups = strstr(kernel->name, "_groups") ? 40 : 1;
+    void *parameters[] = {memory.data, memory.log};
+    smx_launch launch = {program,
+                         kernel,
+                         {{threads * groups, 1, 1}, {threads, 1, 1}},
+                         {.packed = parameters, .packed_bytes = sizeof parameters},
+                         .host = {.find = find},
+                         .resident_groups = groups};
+    smx_error error = {0};
+    memset(&memory, 0, sizeof memory);
+    bool has_ended = smx_run(&launch, &error);
+
+    char symbol[256];
+    snprintf(symbol, sizeof symbol, "%s.failure", kernel->name);
+    const char *failure = smx_object_variable(object, symbol).start;
+    EXPECT(failure ? !has_ended && strstr(error.message, failure) : has_ended, "%s: %s %s: %s",
+           path, kernel->name, has_ended ? "should have failed" : "failed", error.message);
+
+    int checked = 0;
+    for (const logged *l = memory.log; l < memory.log + COUNT(memory.log); l++) {
+        checked += l->counts;
+        EXPECT(l->found == l->wanted, "%s, line %u: thread %td has %#x, not %#x", path, l->line,
+               (l - memory.log) % MOST_THREADS, l->found, l->wanted);
+    }
+    EXPECT(checked || failure, "%s: %s expects nothing", path, kernel->name);
+}
+
+START_TEST(each_case_holds) {
+    const char *path = objects.gl_pathv[_i];
+    smx_object *object = test_object(path);
+    EXPECT(smx_object_kernel_at(object, 0), "%s has no case", path);
+    for (size_t k = 0; k == 0 || softmma_cpu_kernel(k); k++) {
+        smx_error error;
+        smx_program *program = smx_program_create(object, &error);
+        smx_program_use_kernel(program, softmma_cpu_kernel(k));
+        for (size_t i = 0; smx_object_kernel_at(object, i); i++)
+            run_case(path, object, program, smx_object_kernel_at(object, i));
+        smx_program_destroy(program);
+    }
+    smx_object_destroy(object);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    objects = test_objects("*.cases");
+    tcase_add_loop_test(tests, each_case_holds, 0, (int)objects.gl_pathc);
+}
