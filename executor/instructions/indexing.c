@@ -37,11 +37,6 @@ static void stop_indexing(smx_wave *wave, const smx_step *step) {
 }
 
 void smx_run_indexed(smx_wave *wave, const smx_step *step) {
-    unsigned encoding = step->instruction.encoding;
-    if (encoding < SMX_VOP1 || encoding > SMX_VOP3P) {
-        step->run(wave, step);
-        return;
-    }
     smx_step moved = *step;
     smx_instruction *instruction = &moved.instruction;
     smx_operand *operands[] = {&instruction->src[0], &instruction->src[1], &instruction->src[2],

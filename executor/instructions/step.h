@@ -59,7 +59,7 @@ typedef struct smx_machine {
  * modelled, as in "its clamp". Calls must not overlap. */
 const char *smx_bind(smx_step *step, const smx_machine *machine);
 
-/* Runs a step while MODE has SMX_GPR_INDEXING. */
+/* Runs a vector instruction while MODE has SMX_GPR_INDEXING. */
 smx_handler smx_run_indexed;
 
 /* ---- Operands ---- */

@@ -46,13 +46,20 @@ void smx_await_barrier(smx_wave *wave) {
     smx_yield(wave);
 }
 
+static void run_in_rare_mode(smx_wave *wave, const smx_step *step) {
+    smx_encoding encoding = step->instruction.encoding;
+    bool is_vector = encoding >= SMX_VOP1, is_arithmetic = is_vector && encoding <= SMX_VOPD;
+    if (is_vector && wave->mode & SMX_VSKIP) return;
+    (is_arithmetic ? smx_run_indexed : step->run)(wave, step);
+}
+
 static void take_turn(smx_wave *wave) {
     wave->is_at_barrier = false;
     for (const smx_step *step = wave->resume; step; step = wave->next) {
         wave->step = step;
         wave->next = step->next;
-        if (wave->mode & SMX_GPR_INDEXING)
-            smx_run_indexed(wave, step);
+        if (wave->mode & (SMX_GPR_INDEXING | SMX_VSKIP))
+            run_in_rare_mode(wave, step);
         else
             step->run(wave, step);
     }

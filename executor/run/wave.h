@@ -20,7 +20,8 @@ enum smx_mode {
     SMX_DX10_CLAMP = 1 << 8, /* clamping makes a NaN zero */
     SMX_IEEE = 1 << 9,
     SMX_FP16_OVFL = 1 << 23,
-    SMX_GPR_INDEXING = 1 << 27
+    SMX_GPR_INDEXING = 1 << 27, /* CDNA's alone, as is the next */
+    SMX_VSKIP = 1 << 28         /* vector instructions, memory ones included, do nothing */
 };
 enum smx_rounding { SMX_NEAREST, SMX_UPWARD, SMX_DOWNWARD, SMX_TOWARD_ZERO };
 enum smx_denormals { SMX_DENORMAL_INPUTS = 1, SMX_DENORMAL_RESULTS = 2 }; /* those that are kept */

@@ -127,7 +127,7 @@ static const operation operations[] = {
     {"s_swappc_b64",             swap_pc},
     {"s_setpc_b64",              swap_pc,         LAST},
     {"s_endpgm",                 end,             LAST},
-    {"s_code_end",               run_off_the_end, LAST},
+    {"s_code_end v_illegal",     run_off_the_end, LAST},
     {"s_trap",                   trap},
     {"s_sethalt",                halt},
     {"s_barrier",                barrier},

@@ -79,12 +79,13 @@ static void get_register(smx_wave *wave, const smx_step *step) {
 }
 
 static void set_mode(smx_wave *wave, unsigned first, unsigned count, uint32_t value) {
-    enum { TRAPS = 0x1ff << 12, SKIP_VECTORS = 1 << 28 };
+    enum { TRAPS = 0x1ff << 12 };
     uint32_t mask = ones(count) << first;
+    if (smx_is_rdna(wave->family)) mask &= ~(SMX_GPR_INDEXING | SMX_VSKIP);
     wave->mode = (wave->mode & ~mask) | (value << first & mask);
-    if (wave->family != SMX_GFX12 && wave->mode & (TRAPS | SKIP_VECTORS))
+    if (wave->family != SMX_GFX12 && wave->mode & TRAPS)
         smx_fault(wave, SMX_WHOLE_WAVE, SMX_UNSUPPORTED,
-                  "MODE %#x enables traps or VSKIP, which are not modelled", wave->mode);
+                  "MODE %#x enables traps, which are not modelled", wave->mode);
 }
 
 /* Flags of exceptions cannot be read, and the order of issue has no effect on results. */
@@ -109,6 +110,11 @@ static void set_rounding(smx_wave *wave, const smx_step *step) {
 
 static void set_denormals(smx_wave *wave, const smx_step *step) {
     set_mode(wave, 4, 4, step->instruction.immediate);
+}
+
+static void set_vskip(smx_wave *wave, const smx_step *step) {
+    set_mode(wave, __builtin_ctz(SMX_VSKIP), 1,
+             smx_uniform(wave, step, 0) >> smx_uniform(wave, step, 1) % 32);
 }
 
 /* ---- Messages and sleep ---- */
@@ -175,6 +181,7 @@ static const smx_plain_operation operations[] = {
     {"s_setreg_b32 s_setreg_imm32_b32",                              set_register},
     {"s_round_mode",                                                 set_rounding},
     {"s_denorm_mode",                                                set_denormals},
+    {"s_setvskip",                                                   set_vskip},
     {"s_sendmsg",                                                    send_message},
     {"s_sendmsg_rtn_b*",                                             ask_by_message},
     {"s_sleep s_sleep_var",                                          doze},

@@ -124,6 +124,19 @@ CASE(relative_moves)
     EXPECT(v22, v0)
 END
 
+#ifdef CDNA
+CASE(skipping_vectors)
+    v_mov_b32 v1, 1
+    s_setvskip 4, 2
+    v_mov_b32 v1, 2
+    ds_read_b32 v1, v1 offset:65000
+    s_mov_b32 s4, 3
+    s_setvskip 4, 1
+    EXPECT(v1, 1)
+    EXPECT(s4, 3)
+END
+#endif
+
 CASE(what_is_never_reached_may_be_anything)
     s_cmp_eq_u32 0, 0
     s_cbranch_scc1 1f
