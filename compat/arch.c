@@ -1,5 +1,6 @@
 #include "arch.h"
 
+#include <hip/hip_runtime_api.h>
 #include <softmma/instruction.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -8,7 +9,7 @@
 
 const char *smm_compat_arch(const char *library) {
     const char *name = getenv("SOFTMMA_ARCH");
-    if (!name || !*name) return "gfx942";
+    if (!name || !*name) return softmma_hip_default_arch();
     if (smm_is_native(name)) return "native";
     const softmma_arch *arch;
     if (softmma_arch_find(name, &arch) == SOFTMMA_OK) return arch->name;

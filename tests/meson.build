@@ -12,6 +12,7 @@ subdir('executor')
 subdir('hip')
 subdir('faults') # after drop_in and hip, whose helpers it uses
 subdir('graph')
+subdir('hip_runtime')
 subdir('hipcc')
 subdir('kernels')
 subdir('native')

@@ -1,42 +1,75 @@
 hip_include = include_directories('include')
-install_subdir('include/hip', exclude_files: 'softmma/meson.build', install_dir: rocm_includedir)
+install_subdir('include/hip', install_dir: rocm_includedir)
 
-# gdb needs the types of threadIdx and the rest. A shadow stack would refuse a switch of fibers.
-hip_runtime_args = ['-D_GNU_SOURCE', '-g'] + cc.get_supported_arguments('-fcf-protection=none')
+hip_export_list = files('runtime/exports.txt')
+hip_exports = custom_target(
+  input: ['runtime/exports.py', hip_export_list],
+  output: ['amdhip64.map', 'lacking.c'],
+  command: [import('python').find_installation(), '@INPUT@', '@OUTPUT@'],
+)
 
-hip_version_script = meson.current_source_dir() / 'runtime/amdhip64.map'
+# The version script alone decides what is exported.
 libamdhip64 = shared_library(
   'amdhip64',
   files(
+    'runtime/allocations.c',
+    'runtime/call.c',
+    'runtime/capture.c',
+    'runtime/cards.c',
+    'runtime/contexts.c',
+    'runtime/copies.c',
     'runtime/device.c',
     'runtime/errors.c',
-    'runtime/faults.c',
-    'runtime/fiber.c',
-    'runtime/lanes.c',
+    'runtime/events.c',
+    'runtime/exports.c',
+    'runtime/fat_binaries.c',
+    'runtime/fills.c',
+    'runtime/functions.c',
+    'runtime/graph.c',
+    'runtime/graph_exec.c',
+    'runtime/handles.c',
+    'runtime/hostcall.c',
+    'runtime/kernel.c',
     'runtime/launch.c',
-    'runtime/matrix.c',
+    'runtime/list.c',
     'runtime/memory.c',
     'runtime/module.c',
-    'runtime/schedule.c',
-    'runtime/shared.c',
+    'runtime/nodes.c',
+    'runtime/per_thread.c',
+    'runtime/pointers.c',
+    'runtime/pools.c',
+    'runtime/printf.c',
+    'runtime/properties.c',
+    'runtime/services.c',
     'runtime/streams.c',
-    'runtime/worker.c',
+    'runtime/transfers.c',
+    'runtime/typed_nodes.c',
+    'runtime/user_objects.c',
+    'runtime/work.c',
   ),
+  hip_exports[1],
   compat_arch,
-  c_args: hip_runtime_args,
-  dependencies: [softmma_dep, cc.find_library('dl', required: false), openmp, threads],
-  gnu_symbol_visibility: 'hidden',
-  include_directories: hip_include,
-  link_args: ['-Wl,--version-script=' + hip_version_script, '-Wl,-z,nodelete'],
-  link_depends: hip_version_script,
-  soversion: '6',
+  c_args: '-D_GNU_SOURCE',
+  dependencies: [executor_dep, cc.find_library('dl', required: false)],
+  include_directories: [hip_include, include_directories('../..', 'runtime')],
+  link_args: [
+    '-Wl,--version-script=' + hip_exports[0].full_path(),
+    '-Wl,-Bsymbolic-functions',
+    '-Wl,-z,nodelete',
+  ],
+  soversion: '7',
   install: true,
   install_dir: rocm_libdir,
   install_rpath: rocm_rpath,
 )
-hip_dep = declare_dependency(include_directories: hip_include, link_with: libamdhip64)
 
-if meson.can_run_host_binaries()
-  hip_generate = executable('generate', 'generate.c', dependencies: softmma_dep, build_rpath: built_library)
-  subdir('include/hip/softmma')
-endif
+# The loader knows a library by its inode, so a process that asks for both names gets one runtime.
+libamdhip64_6 = custom_target(
+  output: 'libamdhip64.so.6',
+  command: ['ln', '-sf', 'libamdhip64.so.7', '@OUTPUT@'],
+  depends: libamdhip64,
+  build_by_default: true,
+)
+install_symlink('libamdhip64.so.6', pointing_to: 'libamdhip64.so.7', install_dir: rocm_libdir)
+
+hip_dep = declare_dependency(include_directories: hip_include, link_with: libamdhip64)

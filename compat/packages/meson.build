@@ -1,6 +1,6 @@
 # pkg-config and CMake packages under upstream's names. They find the prefix from their own place.
 rocm_packages = {
-  'hip': {'LIBRARY': 'amdhip64', 'SOVERSION': 6, 'VERSION': '6.4.0', 'REQUIRES': ''},
+  'hip': {'LIBRARY': 'amdhip64', 'SOVERSION': 7, 'VERSION': '6.4.0', 'REQUIRES': ''},
   'rocblas': {'LIBRARY': 'rocblas', 'SOVERSION': 4, 'VERSION': '4.4.0', 'REQUIRES': 'hip'},
   'hipsparselt': {'LIBRARY': 'hipsparselt', 'SOVERSION': 0, 'VERSION': '0.2.3', 'REQUIRES': 'hip'},
 }

@@ -50,6 +50,7 @@ test(
     link_args: '-Wl,--allow-multiple-definition',
     link_with: [drop_in_support, rocblas_entry_points],
     dependencies: [
+      executor_dep,
       failing_allocator_dep,
       harness_dep,
       drop_in_dep.partial_dependency(includes: true, sources: true),

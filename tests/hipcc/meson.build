@@ -1,9 +1,3 @@
-test(
-  'host_api',
-  executable('host_api', 'host_api.c', dependencies: [harness_dep, hip_dep]),
-  suite: 'hipcc',
-)
-
 # A program must be built with the sanitizer that its libraries have, so those builds stop here.
 has_cxx = find_program('clang++-22', 'g++', required: false).found()
 if not has_cxx or meson.is_cross_build() or get_option('b_sanitize') != 'none'

@@ -1,135 +1,237 @@
-/* Checks a launch against the target's limits, and deals its blocks to OpenMP's threads. */
-#include "errors.h"
-#include "random.h"
-#include "worker.h"
+/* HIP's many ways to launch a kernel. */
+#include "handles.h"
+#include "kernel.h"
 
-#include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
+#include <hip/hip_ext.h>
 
-enum { MAX_COOPERATING = 1024 };
-
-static hipError_t check_target(const smm_launch *launch) {
-    const softmma_hip_kernel *kernel = &launch->kernel;
-    if (smm_this_worker && smm_this_worker->launch)
-        softmma_hip_fault("a kernel cannot launch %s", kernel->name);
-    if (!kernel->arch || strcmp(kernel->arch, launch->arch->name) == 0) return hipSuccess;
-    return smm_hip_complain(hipErrorNoBinaryForGpu,
-                            "kernel %s was compiled for %s, but the device is %s", kernel->name,
-                            kernel->arch, launch->arch->name);
+static hipError_t launch_with(const smm_launch_request *request,
+                              const hipLaunchAttribute *attributes, unsigned count,
+                              hipStream_t stream) {
+    SMM_HIP_CALL();
+    SMM_HIP_REQUIRE(attributes || !count);
+    smm_work work;
+    SMM_HIP_TRY(smm_work_of_launch(&work, request));
+    for (unsigned i = 0; i < count; i++)
+        SMM_HIP_TRY(smm_kernel_set_attribute(&work.kernel, attributes[i].id, &attributes[i].val));
+    return smm_work_submit(&work, stream);
 }
 
-static hipError_t check_limits(const smm_launch *launch) {
-    hipDeviceProp_t limits;
-    SMM_HIP_TRY(hipGetDeviceProperties(&limits, 0));
-    const char *kernel = launch->kernel.name, *arch = launch->arch->name;
-    dim3 grid = launch->grid, block = launch->block;
-
-    double threads = (double)block.x * block.y * block.z;
-    if (threads < 1 || threads > limits.maxThreadsPerBlock)
-        return smm_hip_complain(hipErrorInvalidConfiguration,
-                                "kernel %s: a block of %u x %u x %u threads is outside %s's limit "
-                                "of 1 to %d",
-                                kernel, block.x, block.y, block.z, arch, limits.maxThreadsPerBlock);
-
-    /* The hardware counts threads, not blocks, in 32 bits along each axis. */
-    uint32_t blocks[] = {grid.x, grid.y, grid.z}, widths[] = {block.x, block.y, block.z};
-    for (int axis = 0; axis < 3; axis++) {
-        uint32_t most = UINT32_MAX / widths[axis];
-        if (most > (uint32_t)limits.maxGridSize[axis]) most = limits.maxGridSize[axis];
-        if (blocks[axis] < 1 || blocks[axis] > most)
-            return smm_hip_complain(hipErrorInvalidConfiguration,
-                                    "kernel %s: a grid of %u blocks along %c is outside %s's limit "
-                                    "of 1 to %u",
-                                    kernel, blocks[axis], 'x' + axis, arch, most);
-    }
-
-    if (launch->cooperative && launch->blocks > MAX_COOPERATING)
-        return smm_hip_complain(hipErrorCooperativeLaunchTooLarge,
-                                "kernel %s: a cooperative launch has at most %d blocks", kernel,
-                                MAX_COOPERATING);
-    if (launch->dynamic_bytes <= limits.sharedMemPerBlock) return hipSuccess;
-    return smm_hip_complain(hipErrorInvalidValue,
-                            "kernel %s: %zu bytes of shared memory for a block are past %s's limit "
-                            "of %zu",
-                            kernel, launch->dynamic_bytes, arch, limits.sharedMemPerBlock);
+static hipError_t launch(const smm_launch_request *request, hipStream_t stream) {
+    return launch_with(request, NULL, 0, stream);
 }
 
-static softmma_hip_index index_of(dim3 size) {
-    return (softmma_hip_index){size.x, size.y, size.z};
+/* Either event may be NULL. */
+static hipError_t launch_between(hipEvent_t start, const smm_launch_request *request,
+                                 hipEvent_t stop, hipStream_t stream) {
+    SMM_HIP_CALL();
+    SMM_HIP_REQUIRE(!start || smm_handle_is(SMM_EVENT, start));
+    SMM_HIP_REQUIRE(!stop || smm_handle_is(SMM_EVENT, stop));
+    if (start) SMM_HIP_TRY(hipEventRecord(start, stream));
+    SMM_HIP_TRY(launch(request, stream));
+    return stop ? hipEventRecord(stop, stream) : hipSuccess;
 }
 
-/* Blocks start in rising order, as on a GPU, so one may wait for an earlier one's result. */
-static void run_blocks(smm_launch *launch) {
-    smm_worker *worker = smm_worker_acquire(launch->threads);
-    if (!worker) return;
-    worker->launch = launch;
-    gridDim = index_of(launch->grid);
-    blockDim = index_of(launch->block);
-    for (uint64_t block; !launch->exceeded_bound && (block = launch->started++) < launch->blocks;) {
-        blockIdx = (softmma_hip_index){block % gridDim.x, block / gridDim.x % gridDim.y,
-                                       block / gridDim.x / gridDim.y};
-        uint64_t state = launch->seed + block;
-        smm_run_block(worker, launch->seed ? smm_draw(&state) | 1 : 0);
-        launch->ended++;
-    }
-    worker->launch = NULL;
+/* ---- By the kernel's stub ---- */
+
+hipError_t hipLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                           size_t shared_bytes, hipStream_t stream) {
+    return launch(&(smm_launch_request){kernel, grid, block, shared_bytes, arguments}, stream);
 }
 
-static void *run_on_own_thread(void *argument) {
-    smm_launch *launch = argument;
-    if (!smm_worker_acquire(launch->threads))
-        softmma_hip_fault("there is no memory left for the stacks of %s", launch->kernel.name);
-    run_blocks(launch);
-    return NULL;
+hipError_t hipLaunchCooperativeKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                                      unsigned shared_bytes, hipStream_t stream) {
+    smm_launch_request request = {kernel,       grid,      block,
+                                  shared_bytes, arguments, .cooperative = true};
+    return launch(&request, stream);
 }
 
-/* The blocks of a cooperative launch wait for each other, so all must be running. */
-static void run_blocks_at_once(smm_launch *launch) {
-    pthread_t threads[MAX_COOPERATING];
-    for (uint64_t i = 0; i < launch->blocks; i++)
-        if (pthread_create(&threads[i], NULL, run_on_own_thread, launch) != 0)
-            softmma_hip_fault("there are no threads left for the blocks of %s",
-                              launch->kernel.name);
-    for (uint64_t i = 0; i < launch->blocks; i++)
-        pthread_join(threads[i], NULL);
+/* The one flag lets a kernel overtake earlier work, of which there is none. */
+hipError_t hipExtLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                              size_t shared_bytes, hipStream_t stream, hipEvent_t start,
+                              hipEvent_t stop, int flags) {
+    (void)flags;
+    smm_launch_request request = {kernel, grid, block, shared_bytes, arguments};
+    return launch_between(start, &request, stop, stream);
 }
 
-static bool is_set(const char *variable) {
-    const char *value = getenv(variable);
-    return value && *value && strcmp(value, "0") != 0;
+hipError_t hipLaunchKernelExC(const hipLaunchConfig_t *config, const void *kernel,
+                              void **arguments) {
+    SMM_HIP_REQUIRE_OR(config, hipErrorInvalidConfiguration);
+    smm_launch_request request = {kernel, config->gridDim, config->blockDim,
+                                  config->dynamicSmemBytes, arguments};
+    return launch_with(&request, config->attrs, config->numAttrs, config->stream);
 }
 
-hipError_t softmma_hip_launch(const softmma_hip_kernel *kernel, dim3 grid, dim3 block,
-                              size_t shared_bytes, int cooperative) {
-    smm_launch launch = {*kernel,
-                         .grid = grid,
-                         .block = block,
-                         .threads = block.x * block.y * block.z,
-                         .dynamic_bytes = shared_bytes,
-                         .blocks = (uint64_t)grid.x * grid.y * grid.z,
-                         .cooperative = cooperative,
-                         .seed = smm_hip_seed(),
-                         .lax_barriers = is_set("SOFTMMA_HIP_LAX_BARRIERS")};
-    SMM_HIP_TRY(smm_hip_device(&launch.arch));
-    SMM_HIP_TRY(check_target(&launch));
-    SMM_HIP_TRY(check_limits(&launch));
+/* ---- By a module's function ---- */
 
-    if (cooperative) {
-        run_blocks_at_once(&launch);
-    } else {
-#ifdef _OPENMP
-#pragma omp parallel if (launch.blocks > 1)
-#endif
-        run_blocks(&launch);
-    }
+/* These calls have their own codes for two mistakes. */
+static hipError_t check_module_launch(const smm_launch_request *request) {
+    SMM_HIP_CALL();
+    SMM_HIP_REQUIRE_OR(smm_handle_is(SMM_FUNCTION, request->kernel), hipErrorInvalidHandle);
+    dim3 grid = request->grid, block = request->block;
+    if (grid.x && grid.y && grid.z && block.x && block.y && block.z) return hipSuccess;
+    return smm_hip_complain(hipErrorInvalidValue, "kernel %s: its grid or its block is empty",
+                            hipKernelNameRef((hipFunction_t)request->kernel));
+}
 
-    if (launch.exceeded_bound)
-        return smm_hip_complain(hipErrorLaunchFailure,
-                                "kernel %s: a block of %u threads is past its __launch_bounds__ "
-                                "limit of %u",
-                                kernel->name, launch.threads, launch.exceeded_bound);
-    if (launch.ended == launch.blocks) return hipSuccess;
-    return smm_hip_complain(hipErrorOutOfMemory, "kernel %s: no thread could map its lanes' stacks",
-                            kernel->name);
+hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y,
+                                 unsigned grid_z, unsigned block_x, unsigned block_y,
+                                 unsigned block_z, unsigned shared_bytes, hipStream_t stream,
+                                 void **arguments, void **extra) {
+    dim3 grid = {grid_x, grid_y, grid_z}, block = {block_x, block_y, block_z};
+    smm_launch_request request = {function, grid, block, shared_bytes, arguments, extra};
+    SMM_HIP_TRY(check_module_launch(&request));
+    return launch(&request, stream);
+}
+
+hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t function, unsigned grid_x,
+                                            unsigned grid_y, unsigned grid_z, unsigned block_x,
+                                            unsigned block_y, unsigned block_z,
+                                            unsigned shared_bytes, hipStream_t stream,
+                                            void **arguments) {
+    dim3 grid = {grid_x, grid_y, grid_z}, block = {block_x, block_y, block_z};
+    SMM_HIP_TRY(check_module_launch(&(smm_launch_request){function, grid, block}));
+    return hipLaunchCooperativeKernel(function, grid, block, arguments, shared_bytes, stream);
+}
+
+hipError_t hipDrvLaunchKernelEx(const HIP_LAUNCH_CONFIG *config, hipFunction_t function,
+                                void **arguments, void **extra) {
+    SMM_HIP_REQUIRE(config);
+    dim3 grid = {config->gridDimX, config->gridDimY, config->gridDimZ};
+    dim3 block = {config->blockDimX, config->blockDimY, config->blockDimZ};
+    smm_launch_request request = {function, grid, block, config->sharedMemBytes, arguments, extra};
+    SMM_HIP_TRY(check_module_launch(&request));
+    return launch_with(&request, config->attrs, config->numAttrs, config->hStream);
+}
+
+hipError_t hipExtModuleLaunchKernel(hipFunction_t function, uint32_t threads_x, uint32_t threads_y,
+                                    uint32_t threads_z, uint32_t block_x, uint32_t block_y,
+                                    uint32_t block_z, size_t shared_bytes, hipStream_t stream,
+                                    void **arguments, void **extra, hipEvent_t start,
+                                    hipEvent_t stop, uint32_t flags) {
+    (void)flags;
+    dim3 grid = {threads_x, threads_y, threads_z}, block = {block_x, block_y, block_z};
+    smm_launch_request request = {function, grid, block, shared_bytes, arguments, extra};
+    request.grid_counts_threads = true;
+    SMM_HIP_TRY(check_module_launch(&request));
+    return launch_between(start, &request, stop, stream);
+}
+
+hipError_t hipHccModuleLaunchKernel(hipFunction_t function, uint32_t threads_x, uint32_t threads_y,
+                                    uint32_t threads_z, uint32_t block_x, uint32_t block_y,
+                                    uint32_t block_z, size_t shared_bytes, hipStream_t stream,
+                                    void **arguments, void **extra, hipEvent_t start,
+                                    hipEvent_t stop) {
+    return hipExtModuleLaunchKernel(function, threads_x, threads_y, threads_z, block_x, block_y,
+                                    block_z, shared_bytes, stream, arguments, extra, start, stop,
+                                    0);
+}
+
+/* Older headers declared those two with C++'s linkage. */
+#define ALSO_NAMED(function, name)                                                                 \
+    extern __typeof__(function) function##_in_cxx __asm__(name) __attribute__((alias(#function)))
+
+ALSO_NAMED(hipExtModuleLaunchKernel, "_Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjm"
+                                     "P12ihipStream_tPPvS4_P11ihipEvent_tS6_j");
+ALSO_NAMED(hipHccModuleLaunchKernel, "_Z24hipHccModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjm"
+                                     "P12ihipStream_tPPvS4_P11ihipEvent_tS6_");
+
+/* ---- On each device of a list, which can hold only the one ---- */
+
+static hipError_t check_device_list(const void *list, long count, unsigned flags) {
+    SMM_HIP_REQUIRE(list && count == 1);
+    SMM_HIP_REQUIRE(flags <= (hipCooperativeLaunchMultiDeviceNoPreSync |
+                              hipCooperativeLaunchMultiDeviceNoPostSync));
+    return hipSuccess;
+}
+
+hipError_t hipExtLaunchMultiKernelMultiDevice(hipLaunchParams *list, int count, unsigned flags) {
+    SMM_HIP_TRY(check_device_list(list, count, flags));
+    return hipLaunchKernel(list->func, list->gridDim, list->blockDim, list->args, list->sharedMem,
+                           list->stream);
+}
+
+hipError_t hipLaunchCooperativeKernelMultiDevice(hipLaunchParams *list, int count, unsigned flags) {
+    SMM_HIP_TRY(check_device_list(list, count, flags));
+    smm_launch_request request = {list->func, list->gridDim, list->blockDim, list->sharedMem,
+                                  list->args};
+    request.cooperative = true;
+    return launch(&request, list->stream);
+}
+
+hipError_t hipModuleLaunchCooperativeKernelMultiDevice(hipFunctionLaunchParams *list,
+                                                       unsigned count, unsigned flags) {
+    SMM_HIP_TRY(check_device_list(list, count, flags));
+    return hipModuleLaunchCooperativeKernel(
+        list->function, list->gridDimX, list->gridDimY, list->gridDimZ, list->blockDimX,
+        list->blockDimY, list->blockDimZ, list->sharedMemBytes, list->hStream, list->kernelParams);
+}
+
+/* ---- In steps: <<<...>>> pushes its configuration, and the kernel's stub pops it ---- */
+
+typedef struct configuration {
+    dim3 grid, block;
+    size_t shared_bytes;
+    hipStream_t stream;
+} configuration;
+
+/* A launch's arguments may themselves launch. */
+enum { DEEPEST = 32, MOST_ARGUMENT_BYTES = 4096 };
+
+static _Thread_local struct {
+    configuration stack[DEEPEST];
+    int depth;
+    char arguments[MOST_ARGUMENT_BYTES]; /* from hipSetupArgument */
+    size_t argument_bytes;
+} pending;
+
+hipError_t hipConfigureCall(dim3 grid, dim3 block, size_t shared_bytes, hipStream_t stream) {
+    /* An argument that throws leaves its configuration behind, so the oldest one gives way. */
+    if (pending.depth == DEEPEST)
+        memmove(pending.stack, pending.stack + 1, --pending.depth * sizeof *pending.stack);
+    pending.stack[pending.depth++] = (configuration){grid, block, shared_bytes, stream};
+    pending.argument_bytes = 0;
+    return hipSuccess;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier): clang chose these names.
+
+hipError_t __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
+                                      hipStream_t stream) {
+    return hipConfigureCall(grid, block, shared_bytes, stream);
+}
+
+/* The stub launches whatever this returns, so a failure leaves it an empty grid. */
+hipError_t __hipPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_bytes,
+                                     hipStream_t *stream) {
+    bool is_there = pending.depth > 0;
+    configuration top = is_there ? pending.stack[--pending.depth] : (configuration){0};
+    *grid = top.grid;
+    *block = top.block;
+    *shared_bytes = top.shared_bytes;
+    *stream = top.stream;
+    return is_there ? hipSuccess : smm_hip_fail(hipErrorMissingConfiguration);
+}
+
+// NOLINTEND(bugprone-reserved-identifier)
+
+hipError_t hipSetupArgument(const void *argument, size_t bytes, size_t offset) {
+    SMM_HIP_REQUIRE_OR(pending.depth, hipErrorMissingConfiguration);
+    SMM_HIP_REQUIRE(argument);
+    if (offset > MOST_ARGUMENT_BYTES || bytes > MOST_ARGUMENT_BYTES - offset)
+        return smm_hip_complain(hipErrorInvalidValue, "hipSetupArgument takes at most %d bytes",
+                                MOST_ARGUMENT_BYTES);
+    memcpy(pending.arguments + offset, argument, bytes);
+    if (offset + bytes > pending.argument_bytes) pending.argument_bytes = offset + bytes;
+    return hipSuccess;
+}
+
+hipError_t hipLaunchByPtr(const void *kernel) {
+    void *extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, pending.arguments,
+                     HIP_LAUNCH_PARAM_BUFFER_SIZE, &pending.argument_bytes, HIP_LAUNCH_PARAM_END};
+    smm_launch_request request = {kernel, .extra = extra};
+    hipStream_t stream;
+    SMM_HIP_TRY(
+        __hipPopCallConfiguration(&request.grid, &request.block, &request.shared_bytes, &stream));
+    return launch(&request, stream);
 }

@@ -1,141 +1,134 @@
-/* Streams and events. Work is done when it is submitted, which is one of the orders that HIP
- * allows, so a stream holds only its flags and an event only a time. */
-#include "errors.h"
+#include "streams.h"
 
-#include <stdbool.h>
-#include <stdlib.h>
-#include <time.h>
+#include "capture.h"
+#include "handles.h"
+#include "work.h"
 
-struct ihipStream_t {
-    unsigned flags;
-};
+/* The greater priority is the lesser number. */
+enum { GREATEST_PRIORITY = -1, LEAST_PRIORITY = 1 };
 
-struct ihipEvent_t {
-    unsigned flags;
-    bool recorded;
-    struct timespec time;
-};
+static struct ihipStream_t legacy;
+static _Thread_local struct ihipStream_t per_thread;
 
-static bool is_built_in(hipStream_t stream) {
-    return (uintptr_t)stream <= 2;
+hipError_t smm_stream_resolve(hipStream_t *stream) {
+    if (!*stream || *stream == hipStreamLegacy) *stream = &legacy;
+    if (*stream == hipStreamPerThread) *stream = &per_thread;
+    SMM_HIP_REQUIRE_OR(*stream == &legacy || *stream == &per_thread ||
+                           smm_handle_is(SMM_STREAM, *stream),
+                       hipErrorContextIsDestroyed);
+    if (!(*stream)->id) (*stream)->id = smm_fresh_id();
+    return hipSuccess;
 }
 
-static hipError_t check_event(hipEvent_t event) {
-    return event ? hipSuccess : smm_hip_fail(hipErrorInvalidHandle);
+bool smm_stream_is_legacy(hipStream_t resolved) {
+    return resolved == &legacy;
+}
+
+hipError_t hipStreamCreateWithPriority(hipStream_t *stream, unsigned flags, int priority) {
+    SMM_HIP_CALL();
+    SMM_HIP_REQUIRE(stream && flags <= hipStreamNonBlocking);
+    SMM_HIP_REQUIRE_MEMORY(*stream = smm_handle_create(SMM_STREAM, sizeof **stream));
+    **stream = (struct ihipStream_t){smm_fresh_id(), flags, (priority > 0) - (priority < 0)};
+    return hipSuccess;
 }
 
 hipError_t hipStreamCreateWithFlags(hipStream_t *stream, unsigned flags) {
-    SMM_HIP_REQUIRE(stream && flags <= hipStreamNonBlocking);
-    *stream = malloc(sizeof **stream);
-    if (!*stream) return smm_hip_fail(hipErrorOutOfMemory);
-    (*stream)->flags = flags;
-    return hipSuccess;
+    return hipStreamCreateWithPriority(stream, flags, 0);
 }
 
 hipError_t hipStreamCreate(hipStream_t *stream) {
     return hipStreamCreateWithFlags(stream, hipStreamDefault);
 }
 
-hipError_t hipStreamCreateWithPriority(hipStream_t *stream, unsigned flags, int priority) {
-    (void)priority;
-    return hipStreamCreateWithFlags(stream, flags);
-}
-
-hipError_t hipDeviceGetStreamPriorityRange(int *least, int *greatest) {
-    if (least) *least = 0;
-    if (greatest) *greatest = 0;
+hipError_t hipStreamDestroy(hipStream_t stream) {
+    SMM_HIP_CALL();
+    SMM_HIP_REQUIRE_OR((uintptr_t)stream > (uintptr_t)hipStreamPerThread, hipErrorInvalidHandle);
+    SMM_HIP_REQUIRE_OR(smm_handle_is(SMM_STREAM, stream), hipErrorContextIsDestroyed);
+    smm_capture_abandon_if_begun_by(stream);
+    smm_handle_destroy(SMM_STREAM, stream);
     return hipSuccess;
 }
 
-hipError_t hipStreamDestroy(hipStream_t stream) {
-    if (is_built_in(stream)) return smm_hip_fail(hipErrorInvalidHandle);
-    free(stream);
+hipError_t hipDeviceGetStreamPriorityRange(int *least, int *greatest) {
+    SMM_HIP_CALL();
+    if (least) *least = LEAST_PRIORITY;
+    if (greatest) *greatest = GREATEST_PRIORITY;
+    return hipSuccess;
+}
+
+static hipError_t read_stream(struct ihipStream_t *state, hipStream_t stream, const void *answer) {
+    SMM_HIP_CALL();
+    SMM_HIP_REQUIRE(answer);
+    SMM_HIP_TRY(smm_stream_resolve(&stream));
+    *state = *stream;
     return hipSuccess;
 }
 
 hipError_t hipStreamGetFlags(hipStream_t stream, unsigned *flags) {
-    SMM_HIP_REQUIRE(flags);
-    *flags = is_built_in(stream) ? hipStreamDefault : stream->flags;
+    struct ihipStream_t state;
+    SMM_HIP_TRY(read_stream(&state, stream, flags));
+    *flags = state.flags;
     return hipSuccess;
 }
 
-hipError_t hipStreamSynchronize(hipStream_t stream) {
-    (void)stream;
+hipError_t hipStreamGetPriority(hipStream_t stream, int *priority) {
+    struct ihipStream_t state;
+    SMM_HIP_TRY(read_stream(&state, stream, priority));
+    *priority = state.priority;
     return hipSuccess;
+}
+
+hipError_t hipStreamGetId(hipStream_t stream, unsigned long long *id) {
+    struct ihipStream_t state;
+    SMM_HIP_TRY(read_stream(&state, stream, id));
+    *id = state.id;
+    return hipSuccess;
+}
+
+hipError_t hipStreamGetDevice(hipStream_t stream, hipDevice_t *device) {
+    struct ihipStream_t state;
+    SMM_HIP_TRY(read_stream(&state, stream, device));
+    *device = 0;
+    return hipSuccess;
+}
+
+int hipGetStreamDeviceId(hipStream_t stream) {
+    hipDevice_t device;
+    return hipStreamGetDevice(stream, &device) == hipSuccess ? device : -1;
+}
+
+hipError_t hipStreamSynchronize(hipStream_t stream) {
+    SMM_HIP_CALL();
+    SMM_HIP_TRY(smm_stream_resolve(&stream));
+    return smm_capture_check_waitable(stream);
 }
 
 hipError_t hipStreamQuery(hipStream_t stream) {
     return hipStreamSynchronize(stream);
 }
 
-hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus *status) {
-    (void)stream;
-    SMM_HIP_REQUIRE(status);
-    *status = hipStreamCaptureStatusNone;
-    return hipSuccess;
-}
-
-hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned flags) {
-    (void)stream, (void)flags;
-    return check_event(event);
-}
-
-hipError_t hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t callback, void *user,
-                                unsigned flags) {
-    SMM_HIP_REQUIRE(callback && !flags);
-    callback(stream, hipSuccess, user);
-    return hipSuccess;
-}
-
 hipError_t hipLaunchHostFunc(hipStream_t stream, hipHostFn_t function, void *user) {
-    (void)stream;
-    SMM_HIP_REQUIRE(function);
-    function(user);
-    return hipSuccess;
+    return smm_work_submit(&(smm_work){hipGraphNodeTypeHost, .host = {function, user}}, stream);
 }
 
-hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags) {
-    SMM_HIP_REQUIRE(event);
-    *event = malloc(sizeof **event);
-    if (!*event) return smm_hip_fail(hipErrorOutOfMemory);
-    **event = (struct ihipEvent_t){flags};
-    return hipSuccess;
+typedef struct stream_callback {
+    hipStreamCallback_t function;
+    hipStream_t stream;
+    void *user;
+} stream_callback;
+
+static void call_back(void *closure) {
+    const stream_callback *callback = closure;
+    callback->function(callback->stream, hipSuccess, callback->user);
 }
 
-hipError_t hipEventCreate(hipEvent_t *event) {
-    return hipEventCreateWithFlags(event, hipEventDefault);
-}
-
-hipError_t hipEventDestroy(hipEvent_t event) {
-    SMM_HIP_TRY(check_event(event));
-    free(event);
-    return hipSuccess;
-}
-
-hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
-    (void)stream;
-    SMM_HIP_TRY(check_event(event));
-    clock_gettime(CLOCK_MONOTONIC, &event->time);
-    event->recorded = true;
-    return hipSuccess;
-}
-
-hipError_t hipEventQuery(hipEvent_t event) {
-    return check_event(event);
-}
-
-hipError_t hipEventSynchronize(hipEvent_t event) {
-    return check_event(event);
-}
-
-static bool has_time(hipEvent_t event) {
-    return event && event->recorded && !(event->flags & hipEventDisableTiming);
-}
-
-hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t start, hipEvent_t stop) {
-    SMM_HIP_REQUIRE(milliseconds);
-    if (!has_time(start) || !has_time(stop)) return smm_hip_fail(hipErrorInvalidHandle);
-    *milliseconds = (float)((double)(stop->time.tv_sec - start->time.tv_sec) * 1e3 +
-                            (double)(stop->time.tv_nsec - start->time.tv_nsec) / 1e6);
-    return hipSuccess;
+/* No capture takes a callback, so it has run before its closure goes. */
+hipError_t hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t function, void *user,
+                                unsigned flags) {
+    SMM_HIP_CALL();
+    SMM_HIP_REQUIRE(function && !flags);
+    stream_callback callback = {function, stream, user};
+    SMM_HIP_TRY(smm_stream_resolve(&stream));
+    SMM_HIP_TRY(smm_capture_check_waitable(stream));
+    return hipLaunchHostFunc(stream, call_back, &callback);
 }

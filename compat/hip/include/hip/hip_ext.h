@@ -1,30 +1,18 @@
-/* AMD's extension that times a launch. */
+/* AMD's launches that are timed, and whose grid counts threads. */
 #ifndef SOFTMMA_HIP_EXT_H
 #define SOFTMMA_HIP_EXT_H
 
 #include <hip/hip_runtime.h>
 
-#if defined(__SOFTMMA_HIPCC__) && defined(__cplusplus)
-
 #define hipExtAnyOrderLaunch 1
 
-/* It is a macro so that messages can name the kernel. */
-#define hipExtLaunchKernelGGL(...) ::softmma::hip::launch_between_events(#__VA_ARGS__, __VA_ARGS__)
+SOFTMMA_HIP_API hipError_t hipExtModuleLaunchKernel(
+    hipFunction_t function, uint32_t threads_x, uint32_t threads_y, uint32_t threads_z,
+    uint32_t block_x, uint32_t block_y, uint32_t block_z, size_t shared_bytes, hipStream_t stream,
+    void **arguments, void **extra, hipEvent_t start, hipEvent_t stop, uint32_t flags);
+SOFTMMA_HIP_API hipError_t hipHccModuleLaunchKernel(
+    hipFunction_t function, uint32_t threads_x, uint32_t threads_y, uint32_t threads_z,
+    uint32_t block_x, uint32_t block_y, uint32_t block_z, size_t shared_bytes, hipStream_t stream,
+    void **arguments, void **extra, hipEvent_t start, hipEvent_t stop);
 
-namespace softmma::hip {
-
-template <class... Parameters>
-void launch_between_events(std::string text, void (*kernel)(Parameters...), dim3 grid, dim3 block,
-                           size_t shared_bytes, hipStream_t stream, hipEvent_t start,
-                           hipEvent_t stop, uint32_t /* flags */, Like<Parameters>... arguments) {
-    size_t name = text.find_first_not_of("( ");
-    text = text.substr(name, text.find_first_of(",<)") - name);
-    if (start) (void)hipEventRecord(start, stream);
-    (void)launch(text.c_str(), {grid, block, shared_bytes}, [&] { kernel(arguments...); });
-    if (stop) (void)hipEventRecord(stop, stream);
-}
-
-} // namespace softmma::hip
-
-#endif
 #endif

@@ -1,4 +1,4 @@
-/* Everything that a HIP program sees. */
+/* What a host compiler sees of HIP. Kernels need softmma-hipcc, which uses AMD's own headers. */
 #ifndef SOFTMMA_HIP_RUNTIME_H
 #define SOFTMMA_HIP_RUNTIME_H
 
@@ -10,25 +10,5 @@
 #include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#if defined(__SOFTMMA_HIPCC__) && defined(__cplusplus)
-#include <hip/softmma/amdgcn.hpp>
-#include <hip/softmma/amdgcn_arithmetic.hpp>
-#include <hip/softmma/atomics.hpp>
-#include <hip/softmma/device_math.hpp>
-#include <hip/softmma/lanes.hpp>
-#include <hip/softmma/launch.hpp>
-#include <hip/softmma/matrix_builtins.hpp>
-#include <hip/softmma/rewritten.hpp>
-
-/* Programs count on getting these with HIP. */
-#include <algorithm>
-#include <cassert>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <limits>
-#include <string>
-#endif
 
 #endif

@@ -1,4 +1,5 @@
-/* The types of HIP's host API. Numbers and layouts are those of HIP 6. */
+/* The types that all of HIP's host API uses. Numbers and layouts are those of HIP 6.4, with what
+ * HIP 7 has added. */
 #ifndef SOFTMMA_HIP_API_TYPES_H
 #define SOFTMMA_HIP_API_TYPES_H
 
@@ -13,21 +14,46 @@
     X(hipErrorOutOfMemory, 2, "out of memory")                                                     \
     X(hipErrorNotInitialized, 3, "initialization error")                                           \
     X(hipErrorDeinitialized, 4, "driver shutting down")                                            \
+    X(hipErrorProfilerDisabled, 5, "the profiler is disabled")                                     \
+    X(hipErrorProfilerNotInitialized, 6, "the profiler is not initialized")                        \
+    X(hipErrorProfilerAlreadyStarted, 7, "the profiler is already started")                        \
+    X(hipErrorProfilerAlreadyStopped, 8, "the profiler is already stopped")                        \
     X(hipErrorInvalidConfiguration, 9, "invalid configuration argument")                           \
     X(hipErrorInvalidPitchValue, 12, "invalid pitch argument")                                     \
     X(hipErrorInvalidSymbol, 13, "invalid device symbol")                                          \
     X(hipErrorInvalidDevicePointer, 17, "invalid device pointer")                                  \
     X(hipErrorInvalidMemcpyDirection, 21, "invalid copy direction for memcpy")                     \
     X(hipErrorInsufficientDriver, 35, "the driver is too old")                                     \
+    X(hipErrorMissingConfiguration, 52, "the launch has no configuration")                         \
+    X(hipErrorPriorLaunchFailure, 53, "an earlier launch failed")                                  \
     X(hipErrorInvalidDeviceFunction, 98, "invalid device function")                                \
     X(hipErrorNoDevice, 100, "no device is detected")                                              \
     X(hipErrorInvalidDevice, 101, "invalid device ordinal")                                        \
     X(hipErrorInvalidImage, 200, "device kernel image is invalid")                                 \
     X(hipErrorInvalidContext, 201, "invalid device context")                                       \
+    X(hipErrorContextAlreadyCurrent, 202, "the context is already current")                        \
+    X(hipErrorMapFailed, 205, "mapping failed")                                                    \
+    X(hipErrorUnmapFailed, 206, "unmapping failed")                                                \
+    X(hipErrorArrayIsMapped, 207, "the array is mapped")                                           \
+    X(hipErrorAlreadyMapped, 208, "the resource is already mapped")                                \
     X(hipErrorNoBinaryForGpu, 209, "no kernel image is available for the device")                  \
+    X(hipErrorAlreadyAcquired, 210, "the resource is already acquired")                            \
+    X(hipErrorNotMapped, 211, "the resource is not mapped")                                        \
+    X(hipErrorNotMappedAsArray, 212, "the resource is not mapped as an array")                     \
+    X(hipErrorNotMappedAsPointer, 213, "the resource is not mapped as a pointer")                  \
+    X(hipErrorECCNotCorrectable, 214, "uncorrectable ECC error")                                   \
     X(hipErrorUnsupportedLimit, 215, "limit is not supported")                                     \
+    X(hipErrorContextAlreadyInUse, 216, "the context is already in use")                           \
+    X(hipErrorPeerAccessUnsupported, 217, "peer access is not supported")                          \
+    X(hipErrorInvalidKernelFile, 218, "invalid kernel file")                                       \
+    X(hipErrorInvalidGraphicsContext, 219, "invalid graphics context")                             \
+    X(hipErrorInvalidSource, 300, "invalid kernel source")                                         \
     X(hipErrorFileNotFound, 301, "file not found")                                                 \
+    X(hipErrorSharedObjectSymbolNotFound, 302, "shared object symbol not found")                   \
+    X(hipErrorSharedObjectInitFailed, 303, "shared object initialization failed")                  \
+    X(hipErrorOperatingSystem, 304, "a system call failed")                                        \
     X(hipErrorInvalidHandle, 400, "invalid resource handle")                                       \
+    X(hipErrorIllegalState, 401, "the operation is not possible in this state")                    \
     X(hipErrorNotFound, 500, "named symbol not found")                                             \
     X(hipErrorNotReady, 600, "device not ready")                                                   \
     X(hipErrorIllegalAddress, 700, "illegal memory access")                                        \
@@ -35,13 +61,29 @@
     X(hipErrorLaunchTimeOut, 702, "the launch timed out")                                          \
     X(hipErrorPeerAccessAlreadyEnabled, 704, "peer access is already enabled")                     \
     X(hipErrorPeerAccessNotEnabled, 705, "peer access has not been enabled")                       \
+    X(hipErrorSetOnActiveProcess, 708, "cannot be set while the device is active")                 \
+    X(hipErrorContextIsDestroyed, 709, "context is destroyed")                                     \
     X(hipErrorAssert, 710, "device-side assert triggered")                                         \
     X(hipErrorHostMemoryAlreadyRegistered, 712, "the memory is already registered")                \
     X(hipErrorHostMemoryNotRegistered, 713, "the memory is not registered")                        \
     X(hipErrorLaunchFailure, 719, "unspecified launch failure")                                    \
     X(hipErrorCooperativeLaunchTooLarge, 720, "too many blocks in cooperative launch")             \
     X(hipErrorNotSupported, 801, "operation not supported")                                        \
-    X(hipErrorUnknown, 999, "unknown error")
+    X(hipErrorStreamCaptureUnsupported, 900, "operation not permitted during a stream capture")    \
+    X(hipErrorStreamCaptureInvalidated, 901, "an earlier error invalidated the capture")           \
+    X(hipErrorStreamCaptureMerge, 902, "the operation would merge two captures")                   \
+    X(hipErrorStreamCaptureUnmatched, 903, "the capture did not begin on this stream")             \
+    X(hipErrorStreamCaptureUnjoined, 904, "the capture has work that was not joined")              \
+    X(hipErrorStreamCaptureIsolation, 905, "the capture would depend on uncaptured work")          \
+    X(hipErrorStreamCaptureImplicit, 906, "the legacy stream would depend on a capture")           \
+    X(hipErrorCapturedEvent, 907, "the event was last recorded in a capture")                      \
+    X(hipErrorStreamCaptureWrongThread, 908, "the capture began on another thread")                \
+    X(hipErrorGraphExecUpdateFailure, 910, "the executable graph cannot be updated so")            \
+    X(hipErrorInvalidChannelDescriptor, 911, "invalid channel descriptor")                         \
+    X(hipErrorInvalidTexture, 912, "invalid texture")                                              \
+    X(hipErrorUnknown, 999, "unknown error")                                                       \
+    X(hipErrorRuntimeMemory, 1052, "a memory call of the runtime failed")                          \
+    X(hipErrorRuntimeOther, 1053, "another call of the runtime failed")
 
 #define SOFTMMA_HIP_ENUMERATOR(name, number, text) name = (number),
 typedef enum hipError_t {
@@ -68,73 +110,9 @@ typedef struct ihipStream_t *hipStream_t;
 typedef struct ihipEvent_t *hipEvent_t;
 typedef struct ihipModule_t *hipModule_t;
 typedef struct ihipModuleSymbol_t *hipFunction_t;
+typedef struct ihipMemPoolHandle_t *hipMemPool_t;
+typedef struct ihipCtx_t *hipCtx_t;
 typedef void (*hipHostFn_t)(void *user);
-typedef void (*hipStreamCallback_t)(hipStream_t stream, hipError_t status, void *user);
-
-#define hipStreamPerThread ((hipStream_t)2)
-#define hipStreamLegacy ((hipStream_t)1)
-#define hipStreamDefault 0
-#define hipStreamNonBlocking 1
-#define hipEventDefault 0
-#define hipEventBlockingSync 1
-#define hipEventDisableTiming 2
-#define hipHostMallocDefault 0
-#define hipHostMallocPortable 1
-#define hipHostMallocMapped 2
-#define hipHostMallocWriteCombined 4
-#define hipHostMallocCoherent 0x40000000
-#define hipHostMallocNonCoherent 0x80000000
-#define hipHostRegisterDefault 0
-#define hipHostRegisterPortable 1
-#define hipHostRegisterMapped 2
-#define hipDeviceMallocDefault 0
-#define hipDeviceMallocFinegrained 1
-#define hipDeviceMallocUncached 3
-#define hipMemAttachGlobal 1
-#define hipMemAttachHost 2
-#define hipDeviceScheduleAuto 0
-#define hipDeviceScheduleSpin 1
-#define hipDeviceScheduleYield 2
-#define hipDeviceScheduleBlockingSync 4
-#define hipDeviceMapHost 8
-#define hipCpuDeviceId (-1)
-#define HIP_LAUNCH_PARAM_BUFFER_POINTER ((void *)1)
-#define HIP_LAUNCH_PARAM_BUFFER_SIZE ((void *)2)
-#define HIP_LAUNCH_PARAM_END ((void *)3)
-
-typedef enum hipMemcpyKind {
-    hipMemcpyHostToHost = 0,
-    hipMemcpyHostToDevice = 1,
-    hipMemcpyDeviceToHost = 2,
-    hipMemcpyDeviceToDevice = 3,
-    hipMemcpyDefault = 4
-} hipMemcpyKind;
-
-typedef enum hipMemoryType {
-    hipMemoryTypeUnregistered = 0,
-    hipMemoryTypeHost = 1,
-    hipMemoryTypeDevice = 2,
-    hipMemoryTypeManaged = 3
-} hipMemoryType;
-
-typedef struct hipPointerAttribute_t {
-    hipMemoryType type;
-    int device;
-    void *devicePointer, *hostPointer;
-    int isManaged;
-    unsigned allocationFlags;
-} hipPointerAttribute_t;
-
-typedef enum hipStreamCaptureStatus {
-    hipStreamCaptureStatusNone = 0,
-    hipStreamCaptureStatusActive = 1,
-    hipStreamCaptureStatusInvalidated = 2
-} hipStreamCaptureStatus;
-
-typedef enum hipFuncAttribute {
-    hipFuncAttributeMaxDynamicSharedMemorySize = 8,
-    hipFuncAttributePreferredSharedMemoryCarveout = 9
-} hipFuncAttribute;
 
 typedef enum hipFuncCache_t {
     hipFuncCachePreferNone = 0,
@@ -143,135 +121,10 @@ typedef enum hipFuncCache_t {
     hipFuncCachePreferEqual = 3
 } hipFuncCache_t;
 
-typedef enum hipMemoryAdvise {
-    hipMemAdviseSetReadMostly = 1,
-    hipMemAdviseUnsetReadMostly = 2,
-    hipMemAdviseSetPreferredLocation = 3,
-    hipMemAdviseUnsetPreferredLocation = 4,
-    hipMemAdviseSetAccessedBy = 5,
-    hipMemAdviseUnsetAccessedBy = 6,
-    hipMemAdviseSetCoarseGrain = 100,
-    hipMemAdviseUnsetCoarseGrain = 101
-} hipMemoryAdvise;
-
-enum hipComputeMode {
-    hipComputeModeDefault = 0,
-    hipComputeModeExclusive = 1,
-    hipComputeModeProhibited = 2,
-    hipComputeModeExclusiveProcess = 3
-};
-
-/* X(name, number, member of hipDeviceProp_t) */
-#define SOFTMMA_HIP_ATTRIBUTES(X)                                                                  \
-    X(hipDeviceAttributeEccEnabled, 0, ECCEnabled)                                                 \
-    X(hipDeviceAttributeAsyncEngineCount, 2, asyncEngineCount)                                     \
-    X(hipDeviceAttributeCanMapHostMemory, 3, canMapHostMemory)                                     \
-    X(hipDeviceAttributeClockRate, 5, clockRate)                                                   \
-    X(hipDeviceAttributeComputeMode, 6, computeMode)                                               \
-    X(hipDeviceAttributeConcurrentKernels, 8, concurrentKernels)                                   \
-    X(hipDeviceAttributeConcurrentManagedAccess, 9, concurrentManagedAccess)                       \
-    X(hipDeviceAttributeCooperativeLaunch, 10, cooperativeLaunch)                                  \
-    X(hipDeviceAttributeCooperativeMultiDeviceLaunch, 11, cooperativeMultiDeviceLaunch)            \
-    X(hipDeviceAttributeIntegrated, 16, integrated)                                                \
-    X(hipDeviceAttributeIsMultiGpuBoard, 17, isMultiGpuBoard)                                      \
-    X(hipDeviceAttributeL2CacheSize, 19, l2CacheSize)                                              \
-    X(hipDeviceAttributeComputeCapabilityMajor, 23, major)                                         \
-    X(hipDeviceAttributeManagedMemory, 24, managedMemory)                                          \
-    X(hipDeviceAttributeMaxBlocksPerMultiProcessor, 25, maxBlocksPerMultiProcessor)                \
-    X(hipDeviceAttributeMaxBlockDimX, 26, maxThreadsDim[0])                                        \
-    X(hipDeviceAttributeMaxBlockDimY, 27, maxThreadsDim[1])                                        \
-    X(hipDeviceAttributeMaxBlockDimZ, 28, maxThreadsDim[2])                                        \
-    X(hipDeviceAttributeMaxGridDimX, 29, maxGridSize[0])                                           \
-    X(hipDeviceAttributeMaxGridDimY, 30, maxGridSize[1])                                           \
-    X(hipDeviceAttributeMaxGridDimZ, 31, maxGridSize[2])                                           \
-    X(hipDeviceAttributeMaxThreadsPerBlock, 56, maxThreadsPerBlock)                                \
-    X(hipDeviceAttributeMaxThreadsPerMultiProcessor, 57, maxThreadsPerMultiProcessor)              \
-    X(hipDeviceAttributeMaxPitch, 58, memPitch)                                                    \
-    X(hipDeviceAttributeMemoryBusWidth, 59, memoryBusWidth)                                        \
-    X(hipDeviceAttributeMemoryClockRate, 60, memoryClockRate)                                      \
-    X(hipDeviceAttributeComputeCapabilityMinor, 61, minor)                                         \
-    X(hipDeviceAttributeMultiprocessorCount, 63, multiProcessorCount)                              \
-    X(hipDeviceAttributePageableMemoryAccess, 65, pageableMemoryAccess)                            \
-    X(hipDeviceAttributePciBusId, 67, pciBusID)                                                    \
-    X(hipDeviceAttributePciDeviceId, 68, pciDeviceID)                                              \
-    X(hipDeviceAttributePciDomainID, 69, pciDomainID)                                              \
-    X(hipDeviceAttributeMaxRegistersPerBlock, 71, regsPerBlock)                                    \
-    X(hipDeviceAttributeMaxRegistersPerMultiprocessor, 72, regsPerMultiprocessor)                  \
-    X(hipDeviceAttributeMaxSharedMemoryPerBlock, 74, sharedMemPerBlock)                            \
-    X(hipDeviceAttributeSharedMemPerBlockOptin, 75, sharedMemPerBlockOptin)                        \
-    X(hipDeviceAttributeSharedMemPerMultiprocessor, 76, sharedMemPerMultiprocessor)                \
-    X(hipDeviceAttributeTotalConstantMemory, 83, totalConstMem)                                    \
-    X(hipDeviceAttributeUnifiedAddressing, 85, unifiedAddressing)                                  \
-    X(hipDeviceAttributeWarpSize, 87, warpSize)                                                    \
-    X(hipDeviceAttributeMemoryPoolsSupported, 88, memoryPoolsSupported)                            \
-    X(hipDeviceAttributeHostRegisterSupported, 90, hostRegisterSupported)                          \
-    X(hipDeviceAttributeClockInstructionRate, 10000, clockInstructionRate)                         \
-    X(hipDeviceAttributeMaxSharedMemoryPerMultiprocessor, 10002, maxSharedMemoryPerMultiProcessor) \
-    X(hipDeviceAttributeIsLargeBar, 10011, isLargeBar)                                             \
-    X(hipDeviceAttributeAsicRevision, 10012, asicRevision)                                         \
-    X(hipDeviceAttributeImageSupport, 10014, maxTexture1D)                                         \
-    X(hipDeviceAttributePhysicalMultiProcessorCount, 10015, multiProcessorCount)                   \
-    X(hipDeviceAttributeWallClockRate, 10017, clockInstructionRate)
-
-typedef enum hipDeviceAttribute_t {
-    SOFTMMA_HIP_ATTRIBUTES(SOFTMMA_HIP_ENUMERATOR)
-} hipDeviceAttribute_t;
-#undef SOFTMMA_HIP_ENUMERATOR
-
-typedef struct hipUUID_t {
-    char bytes[16];
-} hipUUID;
-
-typedef struct hipDeviceArch_t {
-    unsigned hasGlobalInt32Atomics : 1, hasGlobalFloatAtomicExch : 1, hasSharedInt32Atomics : 1,
-        hasSharedFloatAtomicExch : 1, hasFloatAtomicAdd : 1, hasGlobalInt64Atomics : 1,
-        hasSharedInt64Atomics : 1, hasDoubles : 1, hasWarpVote : 1, hasWarpBallot : 1,
-        hasWarpShuffle : 1, hasFunnelShift : 1, hasThreadFenceSystem : 1, hasSyncThreadsExt : 1,
-        hasSurfaceFuncs : 1, has3dGrid : 1, hasDynamicParallelism : 1;
-} hipDeviceArch_t;
-
-typedef struct hipDeviceProp_t {
-    char name[256];
-    hipUUID uuid;
-    char luid[8];
-    unsigned luidDeviceNodeMask;
-    size_t totalGlobalMem, sharedMemPerBlock;
-    int regsPerBlock, warpSize;
-    size_t memPitch;
-    int maxThreadsPerBlock, maxThreadsDim[3], maxGridSize[3], clockRate;
-    size_t totalConstMem;
-    int major, minor;
-    size_t textureAlignment, texturePitchAlignment;
-    int deviceOverlap, multiProcessorCount, kernelExecTimeoutEnabled, integrated;
-    int canMapHostMemory, computeMode;
-    int maxTexture1D, maxTexture1DMipmap, maxTexture1DLinear; /* all zero: there are no textures */
-    int maxTexture2D[2], maxTexture2DMipmap[2], maxTexture2DLinear[3], maxTexture2DGather[2];
-    int maxTexture3D[3], otherTextureAndSurfaceLimits[25];
-    size_t surfaceAlignment;
-    int concurrentKernels, ECCEnabled, pciBusID, pciDeviceID, pciDomainID, tccDriver;
-    int asyncEngineCount, unifiedAddressing, memoryClockRate, memoryBusWidth, l2CacheSize;
-    int persistingL2CacheMaxSize, maxThreadsPerMultiProcessor, streamPrioritiesSupported;
-    int globalL1CacheSupported, localL1CacheSupported;
-    size_t sharedMemPerMultiprocessor;
-    int regsPerMultiprocessor, managedMemory, isMultiGpuBoard, multiGpuBoardGroupID;
-    int hostNativeAtomicSupported, singleToDoublePrecisionPerfRatio, pageableMemoryAccess;
-    int concurrentManagedAccess, computePreemptionSupported, canUseHostPointerForRegisteredMem;
-    int cooperativeLaunch, cooperativeMultiDeviceLaunch;
-    size_t sharedMemPerBlockOptin;
-    int pageableMemoryAccessUsesHostPageTables, directManagedMemAccessFromHost;
-    int maxBlocksPerMultiProcessor, accessPolicyMaxWindowSize;
-    size_t reservedSharedMemPerBlock;
-    int hostRegisterSupported, sparseHipArraySupported, hostRegisterReadOnlySupported;
-    int timelineSemaphoreInteropSupported, memoryPoolsSupported;
-    int reserved[103];
-    char gcnArchName[256];
-    size_t maxSharedMemoryPerMultiProcessor;
-    int clockInstructionRate;
-    hipDeviceArch_t arch;
-    unsigned *hdpMemFlushCntl, *hdpRegFlushCntl;
-    int cooperativeMultiDeviceUnmatchedFunc, cooperativeMultiDeviceUnmatchedGridDim;
-    int cooperativeMultiDeviceUnmatchedBlockDim, cooperativeMultiDeviceUnmatchedSharedMem;
-    int isLargeBar, asicRevision;
-} hipDeviceProp_t;
+typedef enum hipSharedMemConfig {
+    hipSharedMemBankSizeDefault = 0,
+    hipSharedMemBankSizeFourByte = 1,
+    hipSharedMemBankSizeEightByte = 2
+} hipSharedMemConfig;
 
 #endif
