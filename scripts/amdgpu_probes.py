@@ -16,7 +16,7 @@ INVERSE_2PI, LITERAL, SDWA, DPP = 248, 255, 249, 250
 
 class Disassembler:
     def __init__(self, processor: str, lanes: int) -> None:
-        self.processor, self.lanes = processor, lanes
+        self.lanes = lanes
         self.rdna, self.gfx12 = processor.startswith("gfx1"), processor.startswith("gfx12")
         self._llvm = ctypes.CDLL("libLLVM-22.so")
         for part in ("TargetInfo", "TargetMC", "Disassembler"):
@@ -219,7 +219,9 @@ def vop3(op: Opcode) -> Form:
     form.traits = traits(CLAMP=op.heeds(15), OMOD=op.heeds(59), TRUTH_TABLE="bitop3" in op.name)
     if not form.carry:
         shown = [op.toggled(bit) for bit in range(11, 15)]
-        op_sel = sum(bool(re.search(r"_sel|fi:|bound_ctrl|\.h", s)) << i for i, s in enumerate(shown))
+        op_sel = sum(
+            bool(re.search(r"_sel|fi:|bound_ctrl|\.h", s)) << i for i, s in enumerate(shown)
+        )
         listed = re.search(r"op_sel:\[(.*?)\]", "".join(shown))
         form.fields |= masks(abs=op.heeded((8, 9, 10)), op_sel=op_sel)
         form.fields |= masks(op_sel_shown=len(listed[1].split(",")) if listed else 0)
@@ -366,7 +368,7 @@ def buffer(op: Opcode) -> Form:
     if "ATOMIC" in found and not op.bits >> glc & 1:
         form.dst = ""
     form.traits = found | traits(
-        CACHED=has_base or op.heeds(glc),
+        CACHED=has_base or op.toggled(glc),
         TFE="load" in op.name and "tfe" in op.toggled(tfe),
         LDS=not llvm.rdna and op.toggled(16).endswith(" lds") and op.name[0] == "b",
         LDS_ONLY="_lds_" in op.name,

@@ -6,7 +6,7 @@
 
 #define BIT(n) (UINT64_C(1) << (n))
 
-enum { DUAL_MOV = 8, LOAD_SCALES = 0x2c };
+enum { DUAL_MOV = 8 };
 
 /* For the sources that have a field of nine bits from `low` up. */
 static uint64_t vgpr_sources(const smx_form *form, int low, int count) {
@@ -48,7 +48,9 @@ static uint64_t operand_bits(smx_family family, smx_encoding encoding, const smx
     case SMX_FLAT:
     case SMX_GLOBAL:
     case SMX_SCRATCH: return returning(family, form) | without_saddr(family, form);
-    case SMX_SMEM: return returning(family, form);
+    case SMX_SMEM:
+        return returning(family, form) |
+               (!smx_is_rdna(family) && form->src[SMX_SOFFSET].allowed ? BIT(17) : 0);
     case SMX_MUBUF: return returning(family, form) | (form->traits & SMX_LDS_ONLY ? BIT(16) : 0);
     default: return 0;
     }
@@ -61,7 +63,7 @@ static smx_sample sample_of(smx_family family, int lanes, const smx_format *form
                     operand_bits(family, format->encoding, form);
     smx_sample sample = {.words = {bits, bits >> 32}};
     if (scaled) {
-        uint32_t scales = format->prefix | LOAD_SCALES << format->low;
+        uint32_t scales = format->prefix | SMX_LOAD_SCALES << format->low;
         sample = (smx_sample){.words = {scales, BIT(8) | BIT(17), bits | BIT(11), bits >> 32}};
     }
     smx_instruction decoded[2];

@@ -131,9 +131,7 @@ bool smx_could_be_inline(smx_notation notation, uint32_t bits) {
 
 static void put_literal(smx_printer *p, smx_slot slot) {
     uint32_t bits = p->instruction->literal;
-    if (slot.allowed & SMX_ONLY_LITERAL)
-        smx_put(p, "0x%x", bits);
-    else if (smx_could_be_inline(slot.notation, bits))
+    if (!(slot.allowed & SMX_ONLY_LITERAL) && smx_could_be_inline(slot.notation, bits))
         smx_put(p, "lit(0x%x)", bits);
     else if (slot.notation == SMX_AS_F64 && (!bits || float_text(SMX_AS_F64, bits)))
         smx_put(p, "%s", bits ? float_text(SMX_AS_F64, bits) : "0");
@@ -167,9 +165,17 @@ void smx_put_operand(smx_printer *p, smx_operand operand, smx_slot slot) {
     smx_put_value(p, operand, slot, "");
 }
 
+/* Where the form depends on the size of the wave, the width of the result tells which it was. */
+static const smx_form *form_of(smx_family family, const smx_instruction *instruction) {
+    const smx_form *narrow =
+        smx_find_opcode(family, 32, instruction->encoding, instruction->opcode).form;
+    if (!narrow || !(narrow->traits & SMX_WAVE32) || narrow->dst.dwords == instruction->dst.dwords)
+        return narrow;
+    return smx_find_opcode(family, 64, instruction->encoding, instruction->opcode).form;
+}
+
 static void print_one(smx_printer *p, const smx_instruction *instruction) {
-    /* Where the sizes of wave have different forms, they differ in nothing that is read here. */
-    p->form = smx_find_opcode(p->family, 32, instruction->encoding, instruction->opcode).form;
+    p->form = form_of(p->family, instruction);
     p->instruction = instruction;
     p->operands = 0;
     if (instruction->encoding == SMX_GRAPHICS)

@@ -231,7 +231,8 @@ static void print_buffer(smx_printer *p) {
     put_flag(p, "offen", memory->offen);
     put_offset(p, "offset", memory->offset);
     put_flag(p, "lds", has(p, SMX_LDS_ONLY));
-    put_cache_policy(p);
+    /* LLVM sets glc and scc in gfx90a's buffer_wbl2, and does not show them. */
+    if (p->family != SMX_GFX90A || p->form->src[SMX_BASE].allowed) put_cache_policy(p);
     put_flag(p, "lds", memory->lds && !has(p, SMX_LDS_ONLY));
     put_flag(p, "tfe", memory->tfe);
 }

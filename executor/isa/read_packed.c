@@ -1,7 +1,7 @@
 /* VOP3P, which holds the matrix instructions too, and VOPD. */
 #include "reader.h"
 
-enum { LOAD_SCALES = 0x2c, VOP3P_PREFIX = 0x1a7 };
+enum { VOP3P_PREFIX = 0x1a7 };
 
 /* ---- MFMA and SMFMAC ---- */
 
@@ -41,7 +41,7 @@ static void read_mfma(smx_reader *r, int at) {
 
 /* A scaled MFMA is v_mfma_ld_scale_b32, and then an MFMA whose abid is 1. */
 static bool begins_scaled_mfma(const smx_reader *r) {
-    return r->family == SMX_GFX950 && r->out->opcode == LOAD_SCALES &&
+    return r->family == SMX_GFX950 && r->out->opcode == SMX_LOAD_SCALES &&
            smx_peek(r, 95, 87) == VOP3P_PREFIX && smx_peek(r, 78, 75) == 1 &&
            smx_find_opcode(r->family, r->lanes, SMX_VOP3P, SMX_SCALED_OPCODES + smx_peek(r, 86, 80))
                .form;

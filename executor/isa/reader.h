@@ -9,6 +9,8 @@
 
 enum { SMX_LONGEST = 4 }; /* in words */
 
+enum { SMX_LOAD_SCALES = 0x2c }; /* the opcode with which a scaled MFMA begins */
+
 /* Codes of sources that are neither registers nor constants. */
 enum {
     SMX_CODE_DPP8 = 233,
