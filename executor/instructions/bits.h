@@ -26,6 +26,11 @@ static inline int64_t sign_extend(uint64_t bits, unsigned count) {
     return count ? (int64_t)(bits << (64 - count)) >> (64 - count) : 0;
 }
 
+/* For loops that must vectorize: a compiler may make ?: a branch round what is costly. */
+static inline uint32_t blend(bool condition, uint32_t yes, uint32_t no) {
+    return no ^ ((no ^ yes) & -(uint32_t)condition);
+}
+
 static inline uint32_t reverse_bits(uint32_t x) {
     x = (x & 0x55555555) << 1 | (x >> 1 & 0x55555555);
     x = (x & 0x33333333) << 2 | (x >> 2 & 0x33333333);

@@ -1,4 +1,5 @@
 executor_sources += files(
+  'cubics.c',
   'dpp.c',
   'exchanges.c',
   'indexing.c',
@@ -23,14 +24,17 @@ lanewise_sources = files(
   'vector/bytes.c',
   'vector/comparisons.c',
   'vector/conversions.c',
+  'vector/dots.c',
   'vector/doubles.c',
   'vector/floats.c',
   'vector/integers.c',
   'vector/lanewise.c',
   'vector/logic.c',
   'vector/results.c',
+  'vector/small_floats.c',
   'vector/sources.c',
   'vector/tables.c',
+  'vector/transcendentals.c',
 )
 lanewise_sets = {'portable': []}
 if host_machine.cpu_family() == 'x86_64'

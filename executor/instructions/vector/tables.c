@@ -7,6 +7,10 @@
     TABLE(smx_floats)                                                                              \
     TABLE(smx_doubles)                                                                             \
     TABLE(smx_conversions)                                                                         \
+    TABLE(smx_transcendentals)                                                                     \
+    TABLE(smx_small_floats)                                                                        \
+    TABLE(smx_noise)                                                                               \
+    TABLE(smx_dots)                                                                                \
     TABLE(smx_comparisons)
 
 #define DECLARE(name) extern const smx_table FOR_THIS_ISA(name);
