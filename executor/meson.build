@@ -5,7 +5,7 @@ executor_needs = [softmma_dep, math, openmp, threads]
 
 # Loops over lanes must become vector code, and nothing reads the host's floating-point flags.
 executor_flags = ['-ftree-vectorize', '-fopenmp-simd', '-fno-math-errno', '-fno-trapping-math']
-executor_flags += cc.get_supported_arguments('-fvect-cost-model=dynamic', '-Wno-pass-failed')
+executor_flags += cc.get_supported_arguments('-Wno-pass-failed')
 
 subdir('isa')
 subdir('load')

@@ -6,8 +6,10 @@
 
 /* No lane's turn may depend on another's. The mask tells the compiler that there is no remainder.
  */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `lane` */
 #define EVERY_LANE(lane, lanes)                                                                    \
     _Pragma("omp simd") for (int lane = 0; lane < ((lanes) & 96); lane++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define FOUR_BITS(first) 1u << (first), 2u << (first), 4u << (first), 8u << (first)
 static const uint32_t lane_bits[32] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),

@@ -142,11 +142,12 @@ static int decode(smx_step parts[3], const smx_program *program, const char *add
         parts->is_last = true;
         return 1;
     }
-    for (int i = 0; i < count; i++) {
-        parts[i].instruction = decoded[i];
-        bind(&parts[i], machine);
-    }
-    return count == 2 ? separate_halves(parts, machine) : 1;
+    parts[0].instruction = decoded[0];
+    bind(&parts[0], machine);
+    if (count == 1) return 1;
+    parts[1].instruction = decoded[1];
+    bind(&parts[1], machine);
+    return separate_halves(parts, machine);
 }
 
 /* ---- All that an address leads to ---- */

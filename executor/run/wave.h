@@ -140,10 +140,12 @@ static inline smx_operand smx_mask_register(int lanes, unsigned index) {
 }
 
 /* Visits the set bits of a mask, from the lowest. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `lane` */
 #define EACH_LANE(lane, mask)                                                                      \
     for (uint64_t lane##_rest = (mask), lane;                                                      \
          lane##_rest && (lane = __builtin_ctzll(lane##_rest), true);                               \
          lane##_rest &= lane##_rest - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* ---- Turns ---- */
 

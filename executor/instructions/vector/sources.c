@@ -54,14 +54,14 @@ static const uint32_t *widen(const smx_pass *pass, int i, const uint32_t *rows, 
         flush_rows(space, rows, type, lanes);
         rows = space;
     }
-    if (type == F16)
-        EVERY_LANE (lane, lanes)
-            space[lane] = bits_of_f32(f32_of_f16(rows[lane]));
-    else if (type == BF16)
+    if (type != F16 && type != BF16) return rows;
+    if (type == BF16) {
         EVERY_LANE (lane, lanes)
             space[lane] = bits_of_f32(f32_of_bf16(rows[lane]));
-    else
-        return rows;
+        return space;
+    }
+    EVERY_LANE (lane, lanes)
+        space[lane] = bits_of_f32(f32_of_f16(rows[lane]));
     return space;
 }
 
