@@ -2,8 +2,8 @@
 #include "lanewise.h"
 
 static inline i32 element(u32 word, int number, int bits, bool is_signed) {
-    u32 top = word << (32 - bits * (number + 1));
-    return is_signed ? (i32)top >> (32 - bits) : (i32)(top >> (32 - bits));
+    i32 sign = is_signed << (bits - 1);
+    return (i32)((word >> bits * number & ((1u << bits) - 1)) ^ sign) - sign;
 }
 
 /* Bits 0 and 1 of `signs` make a and b signed. */

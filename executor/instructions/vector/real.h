@@ -42,10 +42,6 @@ static inline bool is_finite(real x) {
     return fabs(x) < INFINITY;
 }
 
-static inline bool is_signalling(real x) {
-    return is_nan(x) & !(bits(x) & QUIET);
-}
-
 /* ---- NaNs ---- */
 
 static inline real invalid(void) {
@@ -82,25 +78,39 @@ static inline real greater(real a, real b) {
     return a == b ? from_bits(bits(a) & bits(b)) : a > b ? a : b;
 }
 
-/* A number beats a NaN. Before gfx12, a signalling NaN beats both in IEEE mode. */
-static inline real number_first(real chosen, real a, real b, const smx_rows *rows) {
-    bool is_gfx12 = rows->family == SMX_GFX12, signals = !is_gfx12 & !!(rows->mode & SMX_IEEE);
-    real of_two_nans = is_gfx12 ? quieted(a, SMX_IEEE) : smx_is_rdna(rows->family) ? a : b;
-    chosen = is_nan(a) ? (is_nan(b) ? of_two_nans : b) : is_nan(b) ? a : chosen;
-    chosen = signals & is_signalling(b) ? quieted(b, SMX_IEEE) : chosen;
-    return signals & is_signalling(a) ? quieted(a, SMX_IEEE) : chosen;
+/* What the least and the greatest make of NaNs, as masks: flags would keep the loops scalar. */
+typedef struct nan_rule {
+    word signals;     /* a signalling NaN beats everything, as it does in IEEE mode before gfx12 */
+    word keeps_first; /* of two NaNs */
+    word quiets;      /* the one of the two that is kept */
+} nan_rule;
+
+static inline nan_rule nan_rule_of(uint32_t mode, smx_family family) {
+    word is_gfx12 = family == SMX_GFX12;
+    return (nan_rule){(mode / SMX_IEEE & 1 & ~is_gfx12) * QUIET, -(word)smx_is_rdna(family),
+                      is_gfx12 * QUIET};
+}
+
+/* Otherwise a number beats a NaN. */
+static inline real number_first(real chosen, real a, real b, nan_rule rule) {
+    word x = bits(a), y = bits(b);
+    word of_two = (x & rule.keeps_first) | (y & ~rule.keeps_first) | rule.quiets;
+    word result = is_nan(b) ? x : bits(chosen), if_a_is_nan = is_nan(b) ? of_two : y;
+    result = is_nan(a) ? if_a_is_nan : result;
+    result = is_nan(b) & ((~y & rule.signals) != 0) ? y | QUIET : result;
+    return from_bits(is_nan(a) & ((~x & rule.signals) != 0) ? x | QUIET : result);
 }
 
 static inline real nan_first(real chosen, real a, real b) {
     return is_nan(a) | is_nan(b) ? quieted(is_nan(a) ? a : b, SMX_IEEE) : chosen;
 }
 
-static inline real least(real a, real b, const smx_rows *rows) {
-    return number_first(lesser(a, b), a, b, rows);
+static inline real least(real a, real b, nan_rule rule) {
+    return number_first(lesser(a, b), a, b, rule);
 }
 
-static inline real most(real a, real b, const smx_rows *rows) {
-    return number_first(greater(a, b), a, b, rows);
+static inline real most(real a, real b, nan_rule rule) {
+    return number_first(greater(a, b), a, b, rule);
 }
 
 static inline real least_or_nan(real a, real b) {
@@ -111,8 +121,8 @@ static inline real most_or_nan(real a, real b) {
     return nan_first(greater(a, b), a, b);
 }
 
-static inline real median(real a, real b, real c, const smx_rows *rows) {
-    return is_nan(a) | is_nan(b) | is_nan(c) ? least(least(a, b, rows), c, rows)
+static inline real median(real a, real b, real c, nan_rule rule) {
+    return is_nan(a) | is_nan(b) | is_nan(c) ? least(least(a, b, rule), c, rule)
                                              : greater(lesser(a, b), lesser(greater(a, b), c));
 }
 
@@ -194,6 +204,8 @@ LOOP(first_division_step, real x = GET(real, 0); uint32_t carry;
      real scaled = scale_for_division(x, GET(real, 1), GET(real, 2), &carry);
      PUT(real, is_nan(scaled) ? quieted(scaled, rows.mode) : scaled); rows.carry[lane] = carry)
 
+#define NANS nan_rule_of(rows.mode, rows.family)
+
 /* clang-format off */
 BINARY(add,           a + b)
 BINARY(subtract,      a - b)
@@ -210,13 +222,13 @@ LOOP2(subtract_from,  real, real, real,       settled(b - a, b, a, rows.mode))
 LOOP1(frexp_exp,      i32,  real,             power_of(a))
 LOOP3(div_fixup,      real, real, real, real, fix_quotient(a, b, c, rows.mode))
 
-LOOP2(min,            real, real, real,       least(a, b, &rows))
-LOOP2(max,            real, real, real,       most(a, b, &rows))
-LOOP3(min3,           real, real, real, real, least(least(a, b, &rows), c, &rows))
-LOOP3(max3,           real, real, real, real, most(most(a, b, &rows), c, &rows))
-LOOP3(med3,           real, real, real, real, median(a, b, c, &rows))
-LOOP3(minmax,         real, real, real, real, most(least(a, b, &rows), c, &rows))
-LOOP3(maxmin,         real, real, real, real, least(most(a, b, &rows), c, &rows))
+LOOP2(min,            real, real, real,       least(a, b, NANS))
+LOOP2(max,            real, real, real,       most(a, b, NANS))
+LOOP3(min3,           real, real, real, real, least(least(a, b, NANS), c, NANS))
+LOOP3(max3,           real, real, real, real, most(most(a, b, NANS), c, NANS))
+LOOP3(med3,           real, real, real, real, median(a, b, c, NANS))
+LOOP3(minmax,         real, real, real, real, most(least(a, b, NANS), c, NANS))
+LOOP3(maxmin,         real, real, real, real, least(most(a, b, NANS), c, NANS))
 LOOP2(minimum,        real, real, real,       least_or_nan(a, b))
 LOOP2(maximum,        real, real, real,       most_or_nan(a, b))
 LOOP3(minimum3,       real, real, real, real, least_or_nan(least_or_nan(a, b), c))
