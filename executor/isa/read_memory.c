@@ -15,6 +15,13 @@ static bool take_acc(smx_reader *r, int bit) {
     return smx_has_unified_file(r->family) && smx_take_bit(r, bit);
 }
 
+/* Cards ignore the field of a register that the instruction does not use, and tinygrad's assembler
+ * leaves there whatever it was given. */
+static smx_operand take_vgprs(smx_reader *r, smx_slot slot, int low, bool acc) {
+    unsigned number = smx_take(r, low + 7, low);
+    return slot.allowed ? smx_register(r, slot, number, acc) : (smx_operand){0};
+}
+
 /* ---- Cache policy ---- */
 
 typedef struct cache_layout {
@@ -112,6 +119,8 @@ void smx_read_smem(smx_reader *r) {
         r->out->src[SMX_BASE] = smx_register(r, form->src[SMX_BASE], 2 * smx_take(r, 5, 0), false);
     if (form->src[SMX_SOFFSET].allowed)
         (smx_is_rdna(r->family) ? read_rdna_smem_offset : read_cdna_smem_offset)(r);
+    else if (smx_is_rdna(r->family) && smx_peek(r, 63, 57) == RDNA_OFF)
+        smx_take(r, 63, 57); /* null, where LLVM writes 0 */
     find_coherence(r);
 }
 
@@ -132,9 +141,9 @@ void smx_read_ds(smx_reader *r) {
     bool acc = (has_data || address_is_data) && take_acc(r, 25);
     out->src[SMX_ADDRESS] =
         smx_take_register(r, form->src[SMX_ADDRESS], 39, 32, acc && address_is_data);
-    out->src[SMX_DATA] = smx_take_register(r, form->src[SMX_DATA], 47, 40, acc);
-    out->src[SMX_DATA1] = smx_take_register(r, form->src[SMX_DATA1], 55, 48, acc);
-    out->dst = smx_take_register(r, form->dst, 63, 56, acc);
+    out->src[SMX_DATA] = take_vgprs(r, form->src[SMX_DATA], 40, acc);
+    out->src[SMX_DATA1] = take_vgprs(r, form->src[SMX_DATA1], 48, acc);
+    out->dst = take_vgprs(r, form->dst, 56, acc);
 }
 
 /* ---- FLAT, GLOBAL and SCRATCH ---- */
@@ -200,8 +209,8 @@ void smx_read_flat(smx_reader *r) {
     out->memory.lds = smx_has(r, SMX_LDS_ONLY) || (smx_has(r, SMX_LDS) && take_flag(r, at.lds));
 
     bool acc = !out->memory.lds && take_acc(r, 55);
-    out->src[SMX_DATA] = smx_take_register(r, form->src[SMX_DATA], at.data + 7, at.data, acc);
-    if (has_result(r)) out->dst = smx_take_register(r, form->dst, at.dst + 7, at.dst, acc);
+    out->src[SMX_DATA] = take_vgprs(r, form->src[SMX_DATA], at.data, acc);
+    out->dst = take_vgprs(r, has_result(r) ? form->dst : (smx_slot){0}, at.dst, acc);
     find_coherence(r);
 }
 

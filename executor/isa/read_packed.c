@@ -104,6 +104,7 @@ static void read_half(smx_reader *r, int low, unsigned dst) {
         else
             r->out->src[i] = smx_take_register(r, slot, low + 16, low + 9, false);
     }
+    smx_take(r, low + 16, low + 9); /* a move has no second source, and ignores that field */
 }
 
 /* The format's opcode is Y's, since Y has them all. One destination is even, and one odd. */

@@ -52,6 +52,13 @@ MISREAD = [
     r"_b96 ttmp",
     r"atomic_\w*f(16|32|64) (.* scc|a.* sc0)",
 ]
+# Fields of registers, which we ignore if they are unused, and in which LLVM then wants zeros.
+IGNORED = [
+    *(("ds_", low, 8) for low in (40, 48, 56)),
+    *(("flat_|global_|scratch_", low, 8) for low in (32, 40, 55, 56)),
+    *((".*mov_b32", low, 8) for low in (9, 41)),
+    ("s_.*_inv", 57, 7),
+]
 # Where it objects to a scalar operand, which we accept.
 OBJECTED = r"mfma_scale|(fma_mix|dot\d_f32).*_dpp|lane_b32 m0|^v_s_\w+ exec"
 
@@ -129,13 +136,25 @@ def is_tolerated(line, answer):
     return re.search("|".join(MISREAD), line.text)
 
 
+def tidied(program, target, lines):
+    """Clears each of IGNORED that makes no difference to our text, before LLVM is asked."""
+    for pattern, low, width in IGNORED:
+        chosen = [line for line in lines if re.match(pattern, line.names)]
+        kept = ~((1 << width) - 1 << low)
+        codes = [(int.from_bytes(x.code, "little") & kept).to_bytes(16, "little") for x in chosen]
+        pairs = zip(chosen, listing(program, target, "first", codes), strict=True)
+        same = {line: cleared for line, cleared in pairs if line.text == cleared.text}
+        lines = [same.get(line, line) for line in lines]
+    return lines
+
+
 def check(program, target, rounds, rng):
     decoded, refused = explore(program, target, rounds, rng)
     texts = sorted({text for _, (_, text) in opinions(target, refused) if "/*" not in text})
     legal = list(listing(program, target, "first", assemble(target, texts)))
     wrong = [
         (line, answer)
-        for line, answer in opinions(target, decoded + legal)
+        for line, answer in opinions(target, tidied(program, target, decoded) + legal)
         if not (agree(line, answer) or is_tolerated(line, answer))
     ]
     counts = f"{len(decoded)} decoded, {len(refused)} refused, {len(wrong)} wrong"

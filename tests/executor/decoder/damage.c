@@ -50,11 +50,27 @@ START_TEST(random_words_keep_every_promise) {
 }
 END_TEST
 
+/* Whether the bit is in the field, from `low`, of a VGPR that the instruction lacks. */
+static bool is_unused(smx_operand operand, int low, int bit) {
+    return !operand.place && bit >= low && bit < low + 8;
+}
+
 /* The bits that mean nothing, and that some assembler sets. */
 static bool is_spare(smx_family family, const smx_instruction *instruction, int bit) {
+    bool is_gfx12 = family == SMX_GFX12;
+    const smx_operand *src = instruction->src;
     switch (instruction->encoding) {
     case SMX_GRAPHICS: return true;
-    case SMX_MUBUF: return family == SMX_GFX12 && bit == 55;
+    case SMX_DS:
+        return is_unused(src[SMX_DATA], 40, bit) || is_unused(src[SMX_DATA1], 48, bit) ||
+               is_unused(instruction->dst, 56, bit);
+    case SMX_FLAT:
+    case SMX_GLOBAL:
+    case SMX_SCRATCH:
+        return is_unused(src[SMX_DATA], is_gfx12 ? 55 : 40, bit) ||
+               is_unused(instruction->dst, is_gfx12 ? 32 : 56, bit);
+    case SMX_VOPD: return is_unused(src[1], 9, bit) || is_unused(instruction[1].src[1], 41, bit);
+    case SMX_MUBUF: return is_gfx12 && bit == 55;
     case SMX_VOP3P:
         if (instruction->bytes == 16) return bit == 13 || bit == 14 || (bit >= 50 && bit <= 58);
         if (family == SMX_GFX908 && bit == 15) return strstr(instruction->name, "mfma");

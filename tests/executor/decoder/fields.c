@@ -259,10 +259,31 @@ START_TEST(unused_fields_may_hold_either_filler) {
 }
 END_TEST
 
+/* As tinygrad's tests give them to real cards. */
+static const struct {
+    uint32_t words[3];
+    const char *text;
+} untidy[] = {
+    {{0xd8000000, 0x0200010a}, "ds_add_u32 v10, v1"},
+    {{0xdc520100, 0x03020300}, "global_load_b32 v3, v0, s[2:3] offset:256"},
+    {{0xf4800000, 0xf8000000}, "s_gl1_inv"},
+    {{0xca2004ff, 0x02000300, 100}, "v_dual_mov_b32 v2, 0x64 :: v_dual_add_nc_u32 v1, v0, v1"},
+};
+
+START_TEST(an_unused_register_is_ignored) {
+    smx_instruction decoded[2];
+    int filled = smx_decode(SMX_GFX11, 32, untidy[_i].words, 3, decoded);
+    EXPECT(filled, "%s is refused", untidy[_i].text);
+    smx_text printed = smx_print(SMX_GFX11, decoded, filled);
+    ck_assert_str_eq(printed.text, untidy[_i].text);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, fields_are_as_the_header_says, 0, COUNT(examples));
     tcase_add_loop_test(tests, an_instruction_cut_short_is_none, 0, COUNT(examples));
     tcase_add_loop_test(tests, what_has_no_meaning_is_refused, 0, COUNT(refusals));
     tcase_add_test(tests, wave64_has_no_vopd);
     tcase_add_test(tests, unused_fields_may_hold_either_filler);
+    tcase_add_loop_test(tests, an_unused_register_is_ignored, 0, COUNT(untidy));
 }
