@@ -4,7 +4,8 @@ executor_parts = []
 executor_needs = [softmma_dep, math, openmp, threads]
 
 # Loops over lanes must become vector code, and nothing reads the host's floating-point flags.
-executor_flags = ['-ftree-vectorize', '-fopenmp-simd', '-fno-math-errno', '-fno-trapping-math']
+executor_flags = ['-ftree-vectorize', '-fopenmp-simd', '-funroll-loops']
+executor_flags += ['-fno-math-errno', '-fno-trapping-math']
 executor_flags += cc.get_supported_arguments('-Wno-pass-failed')
 
 subdir('isa')

@@ -9,6 +9,7 @@
 /* NOLINTBEGIN(bugprone-macro-parentheses): it declares `lane` */
 #define EVERY_LANE(lane, lanes)                                                                    \
     _Pragma("omp simd") for (int lane = 0; lane < ((lanes) & 96); lane++)
+#define UNROLLED(i, count) _Pragma("GCC unroll 8") for (int i = 0; i < (count); i++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define FOUR_BITS(first) 1u << (first), 2u << (first), 4u << (first), 8u << (first)

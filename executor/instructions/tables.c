@@ -31,10 +31,11 @@ static const smx_table *const *vector_tables(const char *host) {
 
 static bool is_among(const char *name, const char *patterns) {
     while (*patterns) {
-        char pattern[64] = "";
-        size_t length = strcspn(patterns, " ");
-        memcpy(pattern, patterns, length);
-        if (fnmatch(pattern, name, 0) == 0) return true;
+        size_t length = strcspn(patterns, " "), literal = strcspn(patterns, " *?");
+        if (strncmp(name, patterns, literal) == 0) {
+            char pattern[64] = "";
+            if (fnmatch(memcpy(pattern, patterns, length), name, 0) == 0) return true;
+        }
         patterns += length + (patterns[length] == ' ');
     }
     return false;

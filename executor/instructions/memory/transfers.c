@@ -5,23 +5,46 @@
 
 #define SPECIALIZED __attribute__((always_inline)) static inline
 
+typedef uint32_t four __attribute__((vector_size(16), aligned(4), may_alias));
+typedef uint64_t two __attribute__((vector_size(16)));
+
+SPECIALIZED void transpose(four x[4]) {
+    two low01 = (two)(four){x[0][0], x[1][0], x[0][1], x[1][1]};
+    two low23 = (two)(four){x[2][0], x[3][0], x[2][1], x[3][1]};
+    two high01 = (two)(four){x[0][2], x[1][2], x[0][3], x[1][3]};
+    two high23 = (two)(four){x[2][2], x[3][2], x[2][3], x[3][3]};
+    x[0] = (four)(two){low01[0], low23[0]}, x[1] = (four)(two){low01[1], low23[1]};
+    x[2] = (four)(two){high01[0], high23[0]}, x[3] = (four)(two){high01[1], high23[1]};
+}
+
+SPECIALIZED four read_words(const void *from, int dwords) {
+    uint64_t pairs[2] = {0};
+    four words;
+    memcpy(dwords == 4 ? (void *)&words : pairs, from, 4 * dwords);
+    return dwords == 4 ? words : (four)(two){pairs[0], pairs[1]};
+}
+
 SPECIALIZED void gather(uint32_t *rows, const smx_access *access, int dwords, int lanes) {
-    uint32_t loaded[SMX_MOST_LANES * 4];
-#pragma GCC unroll 8
-    for (int lane = 0; lane < (lanes & 96); lane++)
-        memcpy(loaded + lane * dwords, smx_host_address(access, lane), 4 * dwords);
-    EVERY_LANE (lane, lanes)
-        for (int i = 0; i < dwords; i++)
-            rows[i * lanes + lane] = loaded[lane * dwords + i];
+    for (int first = 0; first < lanes; first += 4) {
+        four x[4];
+        UNROLLED (i, 4)
+            x[i] = read_words(smx_host_address(access, first + i), dwords);
+        transpose(x);
+        UNROLLED (i, dwords)
+            *(four *)(rows + i * lanes + first) = x[i];
+    }
 }
 
 SPECIALIZED void scatter(const smx_access *access, const uint32_t *rows, int dwords, int lanes) {
-    uint32_t stored[SMX_MOST_LANES * 4];
-    EVERY_LANE (lane, lanes)
-        for (int i = 0; i < dwords; i++)
-            stored[lane * dwords + i] = rows[i * lanes + lane];
-    EACH_LANE (lane, access->lanes)
-        memcpy(smx_host_address(access, lane), stored + lane * dwords, 4 * dwords);
+    for (int first = 0; first < lanes; first += 4) {
+        unsigned active = access->lanes >> first & 15;
+        four x[4] = {0};
+        UNROLLED (i, dwords)
+            x[i] = *(const four *)(rows + i * lanes + first);
+        transpose(x);
+        UNROLLED (i, 4)
+            if (active >> i & 1) memcpy(smx_host_address(access, first + i), &x[i], 4 * dwords);
+    }
 }
 
 static void point_rest_at_zeros(smx_access *access, int lanes) {
@@ -36,7 +59,10 @@ void smx_load_rows(uint32_t *rows, smx_access *access, uint64_t exec, int lanes)
     int dwords = access->bytes / 4;
     point_rest_at_zeros(access, lanes);
     switch (dwords) {
-    case 1: gather(loaded, access, 1, lanes); break;
+    case 1:
+        for (int lane = 0; lane < lanes; lane++)
+            memcpy(&loaded[lane], smx_host_address(access, lane), sizeof *loaded);
+        break;
     case 2: gather(loaded, access, 2, lanes); break;
     case 3: gather(loaded, access, 3, lanes); break;
     default: gather(loaded, access, 4, lanes); break;
@@ -47,7 +73,10 @@ void smx_load_rows(uint32_t *rows, smx_access *access, uint64_t exec, int lanes)
 
 void smx_store_rows(const smx_access *access, const uint32_t *rows, int lanes) {
     switch (access->bytes / 4) {
-    case 1: scatter(access, rows, 1, lanes); break;
+    case 1:
+        EACH_LANE (lane, access->lanes)
+            memcpy(smx_host_address(access, lane), &rows[lane], sizeof *rows);
+        break;
     case 2: scatter(access, rows, 2, lanes); break;
     case 3: scatter(access, rows, 3, lanes); break;
     default: scatter(access, rows, 4, lanes); break;

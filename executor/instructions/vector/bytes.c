@@ -9,8 +9,7 @@ static inline i32 element(u32 word, int number, int bits, bool is_signed) {
 /* Bits 0 and 1 of `signs` make a and b signed. */
 static inline i32 dot(u32 a, u32 b, int bits, unsigned signs) {
     i32 sum = 0;
-#pragma GCC unroll 8
-    for (int i = 0; i < 32 / bits; i++)
+    UNROLLED (i, 32 / bits)
         sum += element(a, i, bits, signs & 1) * element(b, i, bits, signs & 2);
     return sum;
 }
@@ -27,8 +26,7 @@ static inline u32 distance(u32 a, u32 b) {
 /* Where it is masked, a zero in `reference` matches anything. */
 static inline u32 distances(u32 a, u32 reference, int bits, bool is_masked) {
     u32 sum = 0;
-#pragma GCC unroll 4
-    for (int i = 0; i < 32 / bits; i++) {
+    UNROLLED (i, 32 / bits) {
         u32 wanted = element(reference, i, bits, false);
         sum += is_masked && !wanted ? 0 : distance(element(a, i, bits, false), wanted);
     }

@@ -15,10 +15,13 @@ static inline u32 funnel(u32 high, u32 low, u32 distance) {
     return low >> distance | high << 1 << (31 - distance);
 }
 
+/* Not in the usual form, which compilers turn into an instruction that vectors lack. */
 static inline u32 count_ones(u32 x) {
     x -= x >> 1 & 0x55555555;
     x = (x & 0x33333333) + (x >> 2 & 0x33333333);
-    return ((x + (x >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+    x = (x + (x >> 4)) & 0x0f0f0f0f;
+    x += x >> 8;
+    return (x + (x >> 16)) & 63;
 }
 
 /* The lanes before this one, among the 32 from `first`. */
@@ -35,16 +38,14 @@ static inline u32 chosen_byte(u32 high, u32 low, u32 choice) {
 
 static inline u32 permute_bytes(u32 high, u32 low, u32 choices) {
     u32 result = 0;
-#pragma GCC unroll 4
-    for (int shift = 0; shift < 32; shift += 8)
-        result |= chosen_byte(high, low, choices >> shift & 0xff) << shift;
+    UNROLLED (i, 4)
+        result |= chosen_byte(high, low, choices >> 8 * i & 0xff) << 8 * i;
     return result;
 }
 
 static inline u32 by_truth_table(u32 a, u32 b, u32 c, u32 table) {
     u32 result = 0;
-#pragma GCC unroll 8
-    for (int i = 0; i < 8; i++)
+    UNROLLED (i, 8)
         result |= -(table >> i & 1) & (i & 4 ? a : ~a) & (i & 2 ? b : ~b) & (i & 1 ? c : ~c);
     return result;
 }
