@@ -53,6 +53,14 @@ INLINE u8 *disguised(u8 *pointer) {
 #define BUFFER(address, size)                                                                      \
     __builtin_amdgcn_make_buffer_rsrc((void *)(address), 0, size, IS_RDNA ? 0x31004000 : 0x00020000)
 
+/* Clang has no builtin for most of these. */
+#define BUFFER_ATOMIC(name, bits, value, buffer, offset)                                           \
+    ({                                                                                             \
+        u##bits name##bits(u##bits, __amdgpu_buffer_rsrc_t, u32, u32,                              \
+                           u32) __asm__("llvm.amdgcn.raw.ptr.buffer.atomic." #name ".i" #bits);    \
+        name##bits(value, buffer, offset, 0, 0);                                                   \
+    })
+
 /* `device`, in those lanes alone that are `active`. Its `x` is `value`. See host.h for `host`. */
 #define ACROSS(active, value, device, host)                                                        \
     ({                                                                                             \

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from random import Random
 
+import atomics
+import buffers
 import control
 import intrinsics
 import memory
@@ -25,8 +27,9 @@ SUBJECTS: list[Subject] = [
     (5, [control.branches, control.branches, control.arithmetic]),
     (2, [control.call]),
     (2, [memory.own_bytes]),
-    (5, [memory.shared_rows, memory.private_array, memory.constants, memory.buffer]),
-    (8, [memory.atomic]),
+    (5, [memory.shared_rows, memory.private_array, memory.long_vector, memory.constants]),
+    (6, [buffers.load, buffers.store, buffers.atomic, buffers.atomic, buffers.load_to_lds]),
+    (12, [atomics.atomic]),
     (10, [waves.across]),
     (20, [intrinsics.intrinsic]),
     (16, [intrinsics.in_other_mode]),
@@ -47,5 +50,5 @@ def program(seed: int, target: Target, kernels: int) -> str:
     """A kernel is the same however many follow it."""
     parts = ['#include "program.h"\n', *(f"#define FORMAT_{x} {x.format}" for x in KINDS.values())]
     for i in range(kernels):
-        parts += ["", kernel(Random(f"{seed} {i}"), target, 7 * seed + i).text(f"kernel_{i}")]
+        parts += ["", kernel(Random(f"{seed} {i}"), target, 5 * seed + i).text(f"kernel_{i}")]
     return "\n".join(parts)

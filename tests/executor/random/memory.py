@@ -1,4 +1,4 @@
-"""Statements that load, store and update memory, without a race."""
+"""Statements that load and store, without a race."""
 
 from kinds import KINDS, U32, Kind
 from writer import Kernel
@@ -6,7 +6,6 @@ from writer import Kernel
 OWN_BYTES = 64  # as in launch.h
 MOVED = [KINDS[x] for x in ["u8", "i8", "u16", "i16", "u32", "u32", "u64", "u32x3", "u32x4"]]
 QUAD = KINDS["u32x4"]
-ORDER = "__ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE"
 
 
 def place(w: Kernel, space: str, base: str, kind: Kind) -> str:
@@ -46,7 +45,8 @@ def store(w: Kernel, space: str, base: str) -> None:
 def own_bytes(w: Kernel) -> None:
     """A thread works on bytes of its own. If others can reach them, it then reads another's."""
     with w.block():
-        w.say("_Alignas(16) u8 private[OWN_BYTES];")
+        growth = f"{w.variable(U32)} % 40" if w.chance(0.2) else 0
+        w.say(f"_Alignas(16) u8 private[OWN_BYTES + {growth}];")
         mine = "item * OWN_BYTES"
         either = f"{w.variable(U32)} & 1 ? (u8 *)shared + {mine} : (u8 *)global + {mine}"
         space, start, is_public = w.random.choice(
@@ -62,6 +62,8 @@ def own_bytes(w: Kernel) -> None:
             w.say(f"(({space} u32x4 *)own)[{i}] = {w.input(QUAD)} * {2 * i + 1};")
         for _ in range(3):
             store(w, space, "own")
+            w.say("FORGET;")
+            load(w, space, "own")
             load(w, space, "own")
         if is_public:
             w.say("barrier();")
@@ -96,6 +98,15 @@ def private_array(w: Kernel) -> None:
     w.let(kind, f"{name}[{w.variable(U32)} % {length}]")
 
 
+def long_vector(w: Kernel) -> None:
+    """Its index becomes a register's number."""
+    kind, name = KINDS[w.random.choice(["u32", "u64"])], w.name("vector")
+    first = w.random.choice(["group", "thread"])
+    w.say(f"{kind}x16 {name} = AT(CONSTANT, {kind}x16, 4, &in->{kind}[{first}]) + 1;")
+    w.say(f"{name}[{w.variable(U32)} % 16] = {w.variable(kind)};")
+    w.let(kind, f"{name}[{w.variable(U32)} % 16]")
+
+
 def constants(w: Kernel) -> None:
     """A table in the code object, and a wide read of the inputs."""
     kind, name = w.some_kind(), w.name("table")
@@ -105,90 +116,3 @@ def constants(w: Kernel) -> None:
     wide = f"u32x{w.random.choice([3, 4, 8, 16])}"
     read = f"AT(CONSTANT, {wide}, 4, &in->u32[{w.variable(U32)} % THREADS])"
     w.let(U32, f"__builtin_reduce_add({read})")
-
-
-def buffer(w: Kernel) -> None:
-    """Past a buffer's end, a load gives zero and a store does nothing."""
-    kind = w.random.choice([x for x in MOVED if x.letters == "u"])
-    raw = "u32x2" if kind.bits == 64 else kind
-    width, size = f"b{kind.bits * kind.length}", 16 * w.random.randint(100, 127)
-    offset = w.let(U32, f"{w.variable(U32)} % ITEMS * 16")
-    get = f"__builtin_amdgcn_raw_buffer_load_{width}(BUFFER(in->u32, {size}), {offset}, 0, 0)"
-    there = f"*({raw} *)((u8 *)in->u32 + {offset})"
-    w.let(KINDS[str(raw)], f"EITHER({get}, {offset} < {size} ? {there} : ({raw})0)")
-
-    value, mine = w.variable(KINDS[str(raw)]), f"*(GLOBAL {raw} *)(global + item * 16)"
-    where = f"BUFFER(global, {size}), item * 16, 0, 0"
-    put = f"__builtin_amdgcn_raw_buffer_store_{width}({value}, {where})"
-    w.say(f"{mine} = 7, barrier();")
-    w.say(f"EITHER({put}, item * 16 < {size} ? {mine} = {value} : ({raw})0), barrier();")
-    w.let(KINDS[str(raw)], mine)
-    w.say("barrier();")
-
-
-def float_update(w: Kernel, kind: Kind, space: str) -> tuple[str, str]:
-    """The numbers are small and whole, so that a sum is exact in any order."""
-    start, x = (f"({kind})(i32)({w.variable(U32)} % 3 + {n})" for n in (1, -4))
-    if kind.length == 1:
-        name = w.random.choice(["add", "add", "min", "max"])
-        return start, f"__scoped_atomic_fetch_{name}(cell, {x}, {ORDER})"
-    memory = {"SHARED": "ds", "GLOBAL": "global", "GENERIC": "flat"}[space]
-    raw = "f16x2" if kind.letters == "f" else "i16x2"
-    x = f"(({kind}){{1, -1}} * {x})"
-    builtin = f"__builtin_amdgcn_{memory}_atomic_fadd_v2{kind.element}"
-    device = f"AS({kind}, {builtin}(({space} {raw} *)cell, AS({raw}, {x})))"
-    return start, f"EITHER({device}, ({{ {kind} old = *cell; *cell = old + {x}; old; }}))"
-
-
-def integer_update(w: Kernel, kind: Kind, is_alone: bool) -> tuple[str, str]:
-    start, x = w.variable(kind), w.variable(kind)
-    names = ["add", "sub", "and", "or", "xor", "min", "max", "min", "max", "multiply"]
-    names += ["uinc", "udec"] * (kind.letters == "u" and kind.bits >= 32)
-    names += ["exchange", "compare", "nand"] * is_alone
-    swap = f"__scoped_atomic_compare_exchange_n(cell, &old, {{}}, 0, __ATOMIC_RELAXED, {ORDER})"
-    match name := w.random.choice(names):
-        case "exchange":
-            update = f"__scoped_atomic_exchange_n(cell, {x}, {ORDER})"
-        case "compare":
-            update = f"({{ {kind} old = {start} ^ (item & 1); {swap.format(x)}; old; }})"
-        case "multiply":
-            update = f"({{ {kind} old = 0; while (!{swap.format(f'old * ({x} | 1)')}); old; }})"
-        case "uinc" | "udec":  # which commute if all have one limit
-            update = f"__scoped_atomic_fetch_{name}(cell, {x if is_alone else 11}, {ORDER})"
-        case _:
-            update = f"__scoped_atomic_fetch_{name}(cell, {x}, {ORDER})"
-    return start, update
-
-
-def atomic(w: Kernel) -> None:
-    """On a cell that many threads update, or on a thread's own, whose old value is then known."""
-    names = ["u32", "i32", "u64", "i64"] * 3 + ["u8", "i16", "f32", "f32", "f64", "f64"]
-    if w.target.is_among("gfx94 gfx95 gfx12"):
-        names += ["f16x2", "bf16x2"]
-    kind = KINDS[w.random.choice(names)]
-    space, cells = w.random.choice(
-        [
-            ("SHARED", "shared"),
-            ("GLOBAL", "global"),
-            ("GENERIC", "disguised(group & 1 ? (u8 *)shared : (u8 *)global)"),
-        ]
-    )
-    is_alone = w.chance(0.5)
-    start, update = (
-        float_update(w, kind, space) if kind.is_float else integer_update(w, kind, is_alone)
-    )
-    chosen = w.random.choice(["group", f"(item + {w.variable(U32)} % 2)"]) + " % 16"
-    if kind.length > 1:  # bf16 counts exactly only to 256
-        chosen = "item / 8"
-    with w.block():
-        w.say(f"{space} {kind} *const cells = ({space} {kind} *){cells};")
-        w.say(f"{space} {kind} *const cell = cells + {'item' if is_alone else chosen};")
-        w.say(f"cells[item] = {start}, barrier();")
-        with w.block(f"if ({w.condition()})" if w.chance(0.3) else ""):
-            if is_alone:
-                w.let(kind, update)
-            else:
-                w.say(f"(void){update};")
-        w.say("barrier();")
-        w.let(kind, "cells[item]")
-        w.say("barrier();")

@@ -44,6 +44,9 @@ typedef __int128 i128;
         (space placed *)(address);                                                                 \
     }))
 
+/* Makes the compiler load again what it has just stored. */
+#define FORGET __asm__ volatile("" ::: "memory")
+
 /* The result of an overflow builtin, with all its bits flipped if it overflowed. */
 #define CHECKED(type, operation, a, b)                                                             \
     ({                                                                                             \
@@ -67,6 +70,6 @@ typedef __int128 i128;
 #define LET(n, type, ...)                                                                          \
     const type v##n = (type)(__VA_ARGS__);                                                         \
     RECORD(n, type, #__VA_ARGS__)
-#define INPUT(n, type, pool, index)                                                                \
-    const type v##n = AT(CONSTANT, type, sizeof in->pool[0], &in->pool[index]);                    \
+#define INPUT(n, type, alignment, element)                                                         \
+    const type v##n = AT(CONSTANT, type, alignment, &in->element);                                 \
     RECORD_INPUT(n, type)

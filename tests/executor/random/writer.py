@@ -179,9 +179,10 @@ class Kernel(Writer):
             return self.random.choice(known)
         n = self.slot()
         pool = kind.element if kind.is_float else kind.element.unsigned
-        index = "group * 4" if self.chance(self.uniform) else "thread"
-        offset = self.random.randrange(1000)
-        self.head.append(f"    INPUT({n}, {kind}, {pool}, {index} + {offset});")
+        index, alignment = f"thread + {self.random.randrange(1000)}", pool.size
+        if self.chance(self.uniform):  # the scalar unit loads whole words
+            index, alignment = f"(group + {self.random.randrange(999)}) * 4", max(pool.size, 4)
+        self.head.append(f"    INPUT({n}, {kind}, {min(alignment, 8)}, {pool}[{index}]);")
         known.append(f"v{n}")
         return f"v{n}"
 
