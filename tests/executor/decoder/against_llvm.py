@@ -36,7 +36,7 @@ NONSENSE = [
     r"^v_\w+ src_",  # a constant as a destination
     r"(mfma|wmma|sr_pk_fp4).*(src_|null)",  # or in place of VGPRs
     r"f8f6f4.*(cbsz|blgp):[567]",  # no such format
-    r"v_dual.*lds_direct",
+    r"(v_dual|lane_b32).*lds_direct",  # which only pixel shaders can read
     r"^global_.* exec\b",  # EXEC as an address
     r"\b(nv|scale_offset)\b",  # gfx1250's modifiers
     r"barrier.*\d\.\d",  # a float as a barrier's number
