@@ -4,6 +4,7 @@
 #include "capture_directed.h"
 #include "commands.h"
 #include "findings.h"
+#include "probes/survey.h"
 #include "support/options.h"
 
 #include <inttypes.h>
@@ -13,6 +14,9 @@ enum { DEFAULT_CASES = 64, MAX_CASES = 10000 };
 
 /* Arithmetic that is already measured gets this many times fewer cases. */
 enum { MEASURED_SHARE = 8 };
+
+/* A probe's cases are short, so it gets this many times more. */
+enum { PROBE_SHARE = 32 };
 
 /* Inputs on which published models disagree, and for which we hold no GPU's result. */
 static const struct question {
@@ -193,6 +197,30 @@ static exit_status capture_arch(capture *c) {
     return EXIT_OK;
 }
 
+static exit_status capture_matrices(capture *c) {
+    const softmma_instruction *only = NULL;
+    if (c->instruction)
+        TRY(checked(softmma_instruction_find(c->arch->name, c->instruction, &only)));
+    TRY(only ? capture_instruction(c, only) : capture_arch(c));
+    if (!c->files) return UNSUPPORTED("nothing could be captured");
+    printf("%" PRId64 " cases in %d files in %s; %" PRId64 " unlike the model\n", c->total.written,
+           c->files, c->folder, c->total.surprises);
+    return EXIT_OK;
+}
+
+static exit_status capture_probes(const capture *c) {
+    probe_survey s = {c->pair.contexts[TESTED], c->instruction,   c->folder, c->seed,
+                      c->cases * PROBE_SHARE,   .saves_all = true};
+    exit_status status = survey_run(&s);
+    if (s.count) putchar('\n');
+    survey_print(&s);
+    if (s.count && status == EXIT_OK)
+        printf("%" PRId64 " cases in %d probe files in %s; %" PRId64 " unlike the executor\n",
+               s.outputs, s.count, c->folder, s.mismatches);
+    survey_end(&s);
+    return status;
+}
+
 static exit_status capture_device(capture *c, const softmma_device *device) {
     char text[DEVICE_TEXT_BYTES];
     device_describe(text, device);
@@ -201,15 +229,9 @@ static exit_status capture_device(capture *c, const softmma_device *device) {
         return UNSUPPORTED("the GPU is %s, not %s", text, c->arch->name);
     c->arch = device->arch;
 
-    const softmma_instruction *only = NULL;
-    if (c->instruction)
-        TRY(checked(softmma_instruction_find(c->arch->name, c->instruction, &only)));
     puts(text);
-    TRY(only ? capture_instruction(c, only) : capture_arch(c));
-    if (!c->files) return UNSUPPORTED("nothing could be captured");
-    printf("%" PRId64 " cases in %d files in %s; %" PRId64 " unlike the model\n", c->total.written,
-           c->files, c->folder, c->total.surprises);
-    return EXIT_OK;
+    if (!names_a_probe(c->pair.contexts[TESTED], c->instruction)) TRY(capture_matrices(c));
+    return capture_probes(c);
 }
 
 exit_status capture_command(int argc, char **argv) {
@@ -229,7 +251,8 @@ exit_status capture_command(int argc, char **argv) {
         "Runs seeded inputs on the GPU, and writes its results as a vector file for each\n"
         "instruction. Those whose evidence is `assumed` or `published` come first and get\n"
         "the most cases. Results that the model gets wrong are sought out and added, and\n"
-        "directed inputs let `softmma fit` tell the card's constants apart.",
+        "directed inputs let `softmma fit` tell the card's constants apart. An AMD GPU's\n"
+        "other floating instructions then get a probe file each.",
         options};
     arguments rest;
     TRY(parse_arguments(&syntax, argc, argv, &rest));

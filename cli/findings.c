@@ -28,22 +28,29 @@ static exit_status check_source(const char *path, const char *source) {
         "%s holds the results of another device or driver; name another folder with -o", path);
 }
 
-exit_status findings_open(findings *file, const char *folder, const softmma_context *source,
-                          const softmma_instruction *instruction, int64_t seed) {
+exit_status findings_open_as(findings *file, const char *folder, const softmma_context *source,
+                             const softmma_arch *arch, const char *name, const char *extension,
+                             int64_t seed) {
     const softmma_device *device = softmma_context_device(source);
     file->origin = device && !device->simulated ? ORIGIN_SILICON : ORIGIN_MODEL;
-    if (snprintf(file->path, sizeof file->path, "%s/%s-%s-seed%" PRId64 ".txt", folder,
-                 instruction->arch->name, instruction->name, seed) >= (int)sizeof file->path)
+    if (snprintf(file->path, sizeof file->path, "%s/%s-%s-seed%" PRId64 "%s", folder, arch->name,
+                 name, seed, extension) >= (int)sizeof file->path)
         return BAD_INPUT("the folder's name is too long");
     if (mkdir(folder, 0777) != 0 && errno != EEXIST) return file_error("make", folder);
     char text[DEVICE_TEXT_BYTES];
-    const char *name = device ? device_describe(text, device) : "the CPU";
-    if (file->keeps_others) TRY(check_source(file->path, name));
+    const char *origin = device ? device_describe(text, device) : "the CPU";
+    if (file->keeps_others) TRY(check_source(file->path, origin));
     TRY(output_open(&file->out, file->path, FILE_VECTORS));
     vector_write_comment(file->out.file,
-                         "Results of %s.\nWritten by softmma %s, with seed %" PRId64 ".", name,
+                         "Results of %s.\nWritten by softmma %s, with seed %" PRId64 ".", origin,
                          softmma_version(), seed);
     return EXIT_OK;
+}
+
+exit_status findings_open(findings *file, const char *folder, const softmma_context *source,
+                          const softmma_instruction *instruction, int64_t seed) {
+    return findings_open_as(file, folder, source, instruction->arch, instruction->name, ".txt",
+                            seed);
 }
 
 exit_status findings_begin(findings *file, const softmma_op_desc *op) {

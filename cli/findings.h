@@ -21,6 +21,11 @@ typedef struct findings {
 exit_status findings_open(findings *file, const char *folder, const softmma_context *source,
                           const softmma_instruction *instruction, int64_t seed);
 
+/* Likewise, for FOLDER/ARCH-NAME-seedN and an extension. */
+exit_status findings_open_as(findings *file, const char *folder, const softmma_context *source,
+                             const softmma_arch *arch, const char *name, const char *extension,
+                             int64_t seed);
+
 /* Writes the header for the cases that follow. */
 exit_status findings_begin(findings *file, const softmma_op_desc *op);
 

@@ -29,6 +29,7 @@ static exit_status add_case(void *user, const vector_header *header, bool new_he
 
 static exit_status read_file(void *user, const char *path) {
     fitting *f = user;
+    if (is_probe_file(path)) return EXIT_OK;
     int64_t before = f->input.cases;
     f->path = path;
     TRY(vectors_read_any_arch(path, add_case, f));

@@ -1,4 +1,5 @@
 subdir('support')
+subdir('probes')
 
 cli_sources = files(
   'analysed.c',
@@ -20,13 +21,14 @@ cli_sources = files(
   'layout_svg.c',
   'list.c',
   'main.c',
+  'probes/survey.c',
   'product.c',
   'replay.c',
   'setup_hip.c',
   'validate.c',
 )
 cli_args = []
-cli_dependencies = [analysis_dep, support_dep, dl, fit_dep, validation_dep]
+cli_dependencies = [analysis_dep, support_dep, dl, fit_dep, validation_dep, probes_dep]
 
 softmma_cli = executable(
   'softmma',

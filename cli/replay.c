@@ -1,5 +1,6 @@
 /* softmma replay: runs the cases of vector files, and compares the results with theirs. */
 #include "commands.h"
+#include "probes/files.h"
 #include "support/arithmetic_file.h"
 #include "support/files.h"
 #include "support/vectors.h"
@@ -126,13 +127,21 @@ static bool is_arithmetic_file(const replay *r, const char *path) {
     return r->arithmetics.count && are_one_file(path, r->arithmetics.source);
 }
 
-static exit_status replay_file(void *user, const char *path) {
-    replay *r = user;
-    if (is_arithmetic_file(r, path)) return EXIT_OK;
-    int64_t before = r->passed + r->failed;
+static exit_status replay_vectors(replay *r, const char *path) {
     r->path = path;
     TRY((r->arithmetics.count ? vectors_read_any_arch : vectors_read)(path, add_case, r));
-    TRY(run_waiting(r));
+    return run_waiting(r);
+}
+
+static exit_status replay_file(void *user, const char *path) {
+    replay *r = user;
+    /* No arithmetic bears on a probe. */
+    if (is_arithmetic_file(r, path) || (r->arithmetics.count && is_probe_file(path)))
+        return EXIT_OK;
+    int64_t before = r->passed + r->failed;
+    const softmma_context *card = softmma_context_device(r->context) ? r->context : NULL;
+    TRY(is_probe_file(path) ? probe_replay(path, card, &r->passed, &r->failed)
+                            : replay_vectors(r, path));
     if (r->passed + r->failed == before) report("warning: %s holds no cases", path);
     return EXIT_OK;
 }
@@ -155,9 +164,9 @@ exit_status replay_command(int argc, char **argv) {
         {0}};
     const command_syntax syntax = {
         "[OPTIONS] PATH...",
-        "Runs the cases of vector files, and of the .txt files under folders. Prints the\n"
-        "file, the line and both bit patterns of each case that differs, and last\n"
-        "'N passed, M failed'. A PATH of - is standard input.",
+        "Runs the cases of vector files, and of the .txt and .probe files under folders.\n"
+        "Prints the file, the line and both bit patterns of each case that differs, and\n"
+        "last 'N passed, M failed'. A PATH of - is standard input.",
         options, 1, INT_MAX};
     arguments paths;
     TRY(parse_arguments(&syntax, argc, argv, &paths));

@@ -3,6 +3,7 @@
 #include "analysis/validation/matrix.h"
 #include "commands.h"
 #include "findings.h"
+#include "probes/survey.h"
 #include "support/options.h"
 #include "support/progress.h"
 
@@ -40,6 +41,7 @@ typedef struct validation {
     const softmma_device *device; /* of the tested backend, or NULL */
     result *results;
     int count, done;
+    probe_survey probes;
     int64_t outputs, mismatches;
 } validation;
 
@@ -196,6 +198,8 @@ static void print_table(const validation *v) {
     if (skipped)
         printf("Skipped %d combinations of modifiers that a backend cannot run.\n", skipped);
     if (refused) printf("Skipped %d of %d instructions, which stay unchecked.\n", refused, v->done);
+    if (v->probes.count && (starred || skipped || refused)) putchar('\n');
+    survey_print(&v->probes);
 }
 
 static void print_text(const validation *v) {
@@ -245,6 +249,7 @@ static void print_json(const validation *v) {
         for (mode_set modes = 0; modes < MODE_SETS; modes++)
             if (has_row(&v->results[i], modes)) write_row(&out, v, &v->results[i], modes);
     json_end_array(&out);
+    survey_write_json(&v->probes, &out);
     json_end_object(&out);
 }
 
@@ -261,9 +266,7 @@ static exit_status stop(const validation *v, exit_status status, bool as_json) {
     return status;
 }
 
-static exit_status validate(validation *v, bool as_json) {
-    v->device = softmma_context_device(v->plan.pair.contexts[TESTED]);
-    if (!v->arch && v->device) v->arch = v->device->arch;
+static exit_status validate_matrices(validation *v, bool as_json) {
     const softmma_instruction *named;
     if (v->arch && v->instruction)
         TRY(checked(softmma_instruction_find(v->arch->name, v->instruction, &named)));
@@ -281,7 +284,26 @@ static exit_status validate(validation *v, bool as_json) {
         if (status != EXIT_OK) return stop(v, status, as_json);
     }
     progress_clear();
-    if (!v->outputs) return UNSUPPORTED("nothing could be checked: %s", v->results[0].refusal);
+    return v->outputs ? EXIT_OK
+                      : UNSUPPORTED("nothing could be checked: %s", v->results[0].refusal);
+}
+
+static exit_status validate(validation *v, bool as_json) {
+    const softmma_context *tested = v->plan.pair.contexts[TESTED];
+    v->device = softmma_context_device(tested);
+    if (!v->arch && v->device) v->arch = v->device->arch;
+    bool is_probe =
+        v->device && v->arch == v->device->arch && names_a_probe(tested, v->instruction);
+    if (!is_probe) TRY(validate_matrices(v, as_json));
+
+    v->probes = (probe_survey){tested, v->instruction, v->folder, v->seed, v->plan.cases};
+    exit_status status = survey_run(&v->probes);
+    if (status != EXIT_OK) {
+        if (!as_json) print_table(v);
+        return status;
+    }
+    v->outputs += v->probes.outputs;
+    v->mismatches += v->probes.mismatches;
     (as_json ? print_json : print_text)(v);
     return v->mismatches ? EXIT_DIFFERENT : EXIT_OK;
 }
@@ -318,6 +340,7 @@ static exit_status open_and_validate(validation *v, context_options where, bool 
         free(v->results[i].refusal);
     }
     free(v->results);
+    survey_end(&v->probes);
     for (int side = 0; side < SIDES; side++)
         softmma_context_destroy(contexts[side]);
     return status;
@@ -353,7 +376,8 @@ exit_status validate_command(int argc, char **argv) {
         "Gives two backends the same seeded inputs, for every instruction, wave size,\n"
         "modifier, class of input and layout, and counts the outputs whose bits differ.\n"
         "The first mismatch of each instruction and class is shrunk and saved as a vector\n"
-        "file. The architecture is the GPU's by default, or every one if no GPU is used.",
+        "file. The architecture is the GPU's by default, or every one if no GPU is used.\n"
+        "An AMD GPU's other floating instructions are then held against the executor.",
         options};
     arguments rest;
     TRY(parse_arguments(&syntax, argc, argv, &rest));

@@ -17,6 +17,9 @@ typedef struct smm_backend {
     softmma_status (*execute)(const softmma_op *op, const softmma_images *images);
     softmma_status (*gemm)(const smm_job *job);
     size_t (*workspace)(const smm_job *job); /* that `gemm` needs; a GPU's backend has none */
+
+    /* Only a GPU's backend has this. */
+    softmma_status (*launch)(const softmma_context *context, const softmma_launch *launch);
 } smm_backend;
 
 extern const smm_backend smm_reference_backend, smm_cpu_backend, smm_hip_backend;

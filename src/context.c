@@ -64,3 +64,17 @@ void softmma_context_destroy(softmma_context *context) {
 const softmma_device *softmma_context_device(const softmma_context *context) {
     return smm_context_or_default(context)->device;
 }
+
+softmma_status softmma_context_launch(const softmma_context *context, const softmma_launch *given) {
+    context = smm_context_or_default(context);
+    softmma_launch launch;
+    SMM_TRY(smm_read_sized(&launch, sizeof launch, given, sizeof launch, "softmma_launch"));
+    SMM_REQUIRE(launch.image);
+    SMM_REQUIRE(launch.kernel);
+    SMM_REQUIRE(launch.data);
+    if (launch.blocks < 1 || launch.threads < 1 || !launch.bytes)
+        return SMM_INVALID("a launch takes at least one block, thread and byte");
+    if (!context->backend->launch)
+        return SMM_UNSUPPORTED("the %s backend has no GPU", context->backend->name);
+    return context->backend->launch(context, &launch);
+}

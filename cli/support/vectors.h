@@ -47,10 +47,14 @@ exit_status vectors_read_any_arch(const char *path, vector_visitor *visit, void 
 /* `path` only names the open file in messages. */
 exit_status vectors_read_file(FILE *file, const char *path, vector_visitor *visit, void *user);
 
-/* Calls `visit` for `path`, or if that is a folder, for each .txt file under it in order of name.
- * The name that it gets lasts only for the call. */
+/* Calls `visit` for `path`, or if that is a folder, for each .txt file and probe file under it in
+ * order of name. The name that it gets lasts only for the call. */
 typedef exit_status vector_file_visitor(void *user, const char *path);
 exit_status vectors_walk(const char *path, vector_file_visitor *visit, void *user);
+
+/* Those hold the results of other instructions than matrix ones; see probes/files.h. */
+#define PROBE_EXTENSION ".probe"
+bool is_probe_file(const char *path);
 
 /* ---- Writing ---- */
 

@@ -15,6 +15,10 @@ static bool has_extension(const char *name, const char *extension) {
     return dot && strcasecmp(dot, extension) == 0;
 }
 
+bool is_probe_file(const char *path) {
+    return has_extension(path, PROBE_EXTENSION);
+}
+
 /* A link to a folder is not followed, since it could lead in a circle. */
 static exit_status walk_entry(const char *folder, const char *name, vector_file_visitor *visit,
                               void *user) {
@@ -25,7 +29,7 @@ static exit_status walk_entry(const char *folder, const char *name, vector_file_
     if (lstat(path, &about) != 0) return file_error("read", path);
     if (S_ISDIR(about.st_mode)) return walk_folder(path, visit, user);
     if (is_standard_output(path)) return EXIT_OK; /* the report, which is being written */
-    if (has_extension(name, ".txt")) return visit(user, path);
+    if (has_extension(name, ".txt") || is_probe_file(name)) return visit(user, path);
     if (!has_extension(name, ".npy") && !has_extension(name, ".md"))
         report("warning: leaving out %s, which is not a .txt file", path);
     return EXIT_OK;

@@ -47,6 +47,22 @@ typedef struct softmma_device {
 /* Lasts as long as the context. NULL for the other backends. */
 SOFTMMA_API const softmma_device *softmma_context_device(const softmma_context *context);
 
+/* A kernel of the caller's own. Its one parameter points to a copy of `data` on the GPU. */
+typedef struct softmma_launch {
+    size_t size;
+    const void *image; /* a code object, or the text of PTX */
+    const char *kernel;
+    int32_t blocks, threads; /* in one dimension */
+    void *data;
+    size_t bytes;
+} softmma_launch;
+
+/* Runs it on the GPU of a hip context, waits, and copies the data back; a failure may spoil them.
+ * The other backends are SOFTMMA_UNSUPPORTED. Also fails with SOFTMMA_DEVICE_FAILED or
+ * SOFTMMA_NO_MEMORY. */
+SOFTMMA_API softmma_status softmma_context_launch(const softmma_context *context,
+                                                  const softmma_launch *launch);
+
 /* The names of the kernels that this CPU can run, best first, then NULL. They are static. */
 SOFTMMA_API const char *softmma_cpu_kernel(size_t index);
 

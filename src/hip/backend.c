@@ -40,9 +40,14 @@ static softmma_status execute(const softmma_op *op, const softmma_images *in) {
     return status;
 }
 
+static softmma_status launch(const softmma_context *context, const softmma_launch *desc) {
+    return smm_card_launch(context->state, desc);
+}
+
 const smm_backend smm_hip_backend = {.name = "hip",
                                      .open = open_card,
                                      .close = close_card,
                                      .prepare = prepare,
                                      .execute = execute,
-                                     .gemm = smm_hip_gemm};
+                                     .gemm = smm_hip_gemm,
+                                     .launch = launch};

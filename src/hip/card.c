@@ -143,8 +143,6 @@ softmma_status smm_card_check(const smm_card *card, const smm_wave *wave) {
         card->version < CUDA_FOR_PTX87)
         return SMM_UNSUPPORTED("%s takes a driver for CUDA 12.8 or later, and this one is for %s",
                                wave->desc.instruction->name, card->driver);
-    if (card->device.simulated && smm_needs_assembly(&wave->desc))
-        return SMM_UNSUPPORTED("NEG and NEG_HI take assembly, which a simulated GPU cannot run");
     return SOFTMMA_OK;
 }
 
@@ -281,6 +279,44 @@ softmma_status smm_card_run(smm_card *card, smm_chains *chains) {
     int former;
     SMM_TRY(called(card, "become the current device", enter(card, &former)));
     softmma_status status = allocate_and_run(card, chains);
+    card->runtime.set_device(former);
+    return status;
+}
+
+/* ---- The caller's own kernels ---- */
+
+static softmma_status launch_in(const smm_card *card, const softmma_launch *l, void *kernel,
+                                void *memory) {
+    const smm_runtime *runtime = &card->runtime;
+    SMM_TRY(called(card, "take the data", runtime->upload(memory, l->data, l->bytes)));
+    SMM_TRY(called(card, "launch a kernel",
+                   runtime->launch(kernel, l->blocks, 1, 1, l->threads, 1, 1, 0, NULL,
+                                   (void *[]){&memory}, NULL)));
+    SMM_TRY(called(card, "run a kernel", runtime->synchronize()));
+    return called(card, "hand back the data", runtime->download(l->data, memory, l->bytes));
+}
+
+static softmma_status launch_from(const smm_card *card, const softmma_launch *l, void *module) {
+    void *kernel, *memory;
+    SMM_TRY(called(card, "find a kernel", card->runtime.find_kernel(&kernel, module, l->kernel)));
+    SMM_TRY(called(card, "allocate memory", card->runtime.allocate(&memory, l->bytes)));
+    softmma_status status = launch_in(card, l, kernel, memory);
+    card->runtime.release(memory);
+    return status;
+}
+
+static softmma_status load_and_launch(const smm_card *card, const softmma_launch *l) {
+    void *module;
+    SMM_TRY(called(card, "load a module", card->runtime.load_module(&module, l->image)));
+    softmma_status status = launch_from(card, l, module);
+    card->runtime.unload_module(module);
+    return status;
+}
+
+softmma_status smm_card_launch(const smm_card *card, const softmma_launch *l) {
+    int former;
+    SMM_TRY(called(card, "become the current device", enter(card, &former)));
+    softmma_status status = load_and_launch(card, l);
     card->runtime.set_device(former);
     return status;
 }

@@ -35,6 +35,9 @@ size_t smm_chains_bytes(const smm_chains *chains, softmma_operand operand);
 /* Holds nothing on the card when it returns, and leaves the thread's current device as it was. */
 softmma_status smm_card_run(smm_card *card, smm_chains *chains);
 
+/* Likewise. */
+softmma_status smm_card_launch(const smm_card *card, const softmma_launch *launch);
+
 /* The backend's `gemm`. */
 softmma_status smm_hip_gemm(const smm_job *job);
 

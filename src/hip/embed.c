@@ -1,5 +1,5 @@
-/* Writes the definition of smm_modules. It runs during the build:
- * `embed FILE PART ARCH[,ARCH...] ...`, with three arguments for each module. */
+/* Writes the definition of a list of smm_module. It runs during the build:
+ * `embed LIST FILE PART ARCH[,ARCH...] ...`, with three arguments for each module. */
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -20,13 +20,13 @@ static bool print_image(int number, const char *path) {
 
 int main(int argc, char **argv) {
     puts("#include \"src/hip/modules.h\"");
-    for (int i = 1; i + ARGUMENTS <= argc; i += ARGUMENTS)
+    for (int i = 2; i + ARGUMENTS <= argc; i += ARGUMENTS)
         if (!print_image(i, argv[i])) {
             perror(argv[i]);
             return 1;
         }
-    puts("const smm_module smm_modules[] = {");
-    for (int i = 1; i + ARGUMENTS <= argc; i += ARGUMENTS)
+    printf("const smm_module %s[] = {\n", argv[1]);
+    for (int i = 2; i + ARGUMENTS <= argc; i += ARGUMENTS)
         for (char *arch = strtok(argv[i + 2], ","); arch; arch = strtok(NULL, ","))
             printf("    {\"%s\", SMM_PART_%s, image_%d},\n", arch, argv[i + 1], i);
     puts("    {0},\n};");

@@ -37,7 +37,8 @@ device_targets = [
 
 device_headers = files('device/gpu.h', 'device/kernels.h', 'device/launch.h', 'device/narrow.h')
 device_headers += files('device/wgmma.h')
-device_args = ['-std=gnu11', '-O2', '-Wall', '-ffreestanding', '-nogpulib', '-ffp-contract=off']
+device_args = ['-xc', '-std=gnu11', '-O2', '-Wall', '-ffreestanding', '-nogpulib']
+device_args += '-ffp-contract=off'
 nvidia_args = ['--target=nvptx64-nvidia-cuda', '-fno-verbose-asm', '-S']
 amd_args = [
   '--target=amdgcn-amd-amdhsa',
@@ -53,7 +54,8 @@ amd_args = [
 # Meson uses ccache for the host's compiler by itself, but not for a custom command.
 ccache = find_program('ccache', required: false)
 device_compile = (ccache.found() ? [ccache] : []) + [device_cc, device_args]
-device_compile += ['-I', '@CURRENT_SOURCE_DIR@/device', '@INPUT@', '-o', '@OUTPUT@']
+device_compile += ['-I', meson.current_source_dir() / 'device', '@INPUT@', '-o', '@OUTPUT@']
+device_link = [device_ld, '-shared', '--no-undefined', '@INPUT@', '-o', '@OUTPUT@']
 
 generate = executable(
   'generate',
@@ -64,9 +66,6 @@ generate = executable(
   native: true,
 )
 embed = executable('embed', 'embed.c', native: true)
-
-# By names such as 'gfx1100-w32'.
-device_sources = {}
 
 embedded = []
 foreach row : device_targets
@@ -80,7 +79,6 @@ foreach row : device_targets
   foreach part : parts
     name = f'@target@-@part@'
     source = custom_target(output: name + '.c', command: [generate, row[2][0], part], capture: true)
-    device_sources += {name: source}
     if nvidia
       args = [nvidia_args, '-march=' + target]
       args += '--cuda-feature=+' + (part == 'ptx87' ? part : 'ptx85')
@@ -95,18 +93,18 @@ foreach row : device_targets
       depend_files: device_headers,
     )
     if not nvidia
-      module = custom_target(
-        input: module,
-        output: name + '.co',
-        command: [device_ld, '-shared', '--no-undefined', '@INPUT@', '-o', '@OUTPUT@'],
-      )
+      module = custom_target(input: module, output: name + '.co', command: device_link)
     endif
     embedded += [module, part.to_upper(), ','.join(row[2])]
   endforeach
 endforeach
 
 library_sources += files('backend.c', 'card.c', 'cuda.c', 'gemm.c', 'runtime.c')
-library_sources += custom_target(output: 'modules.c', command: [embed, embedded], capture: true)
+library_sources += custom_target(
+  output: 'modules.c',
+  command: [embed, 'smm_modules', embedded],
+  capture: true,
+)
 dl = cc.find_library('dl', required: false)
 library_dependencies += dl
 

@@ -82,7 +82,7 @@ START_TEST(a_simulation_is_never_taken_for_a_gpu) {
     const char *validate = "softmma validate --instruction v_wmma_f32_16x16x16_f16 --cases 1";
     outcome ran = expect_exit(shell(SIMULATED("gfx1201") "%s", validate), 0, "simulation");
     expect_in(ran.out, "hip on a simulation on the CPU of Fake 0 (gfx1201, HIP 6.3.42134)");
-    expect_in(ran.out, "Skipped 126 combinations");
+    ck_assert_ptr_null(strstr(ran.out, "Skipped"));
     expect_in(ran.out, " 0 mismatches, in a simulation\n");
     expect_in(SUCCEEDS(SIMULATED("gfx1201") "%s --json", validate).out, "\"simulated\": true");
     expect_exit(shell(SIMULATED("gfx1201") "softmma capture"), 3, "needs a real GPU");

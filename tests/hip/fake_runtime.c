@@ -1,5 +1,6 @@
 #include "fake_runtime.h"
 
+#include "cli/probes/run.h"
 #include "src/hip/device/launch.h"
 #include "src/hip/device/narrow.h"
 #include "src/hip/naming.h"
@@ -230,6 +231,32 @@ static int run_kernel(const char *kernel, size_t blocks, int lanes, const smm_la
     return SUCCESS;
 }
 
+static const probe *probe_of(const char *kernel, const softmma_arch *arch) {
+    char name[PROBE_NAME_BYTES];
+    const probe *p = probe_after(NULL, arch, NULL);
+    while (p && !is_named(kernel, probe_kernel_name(name, p)))
+        p = probe_after(p, arch, NULL);
+    return p;
+}
+
+static int run_probe(const char *kernel, int count, uint32_t *words) {
+    const softmma_arch *arch;
+    prober *executor;
+    if (softmma_arch_find(getenv("FAKE_HIP_ARCH"), &arch)) return FAILURE;
+    probe_cases cases = {probe_of(kernel, arch), count, words};
+    if (has_fault(cases.probe->name) || prober_open(&executor, arch)) return FAILURE;
+    exit_status status = prober_run(executor, NULL, &cases);
+    prober_close(executor);
+
+    for (int i = 0; has_fault("transcendentals") && i < count; i++) {
+        uint32_t *result = probe_result(&cases, i);
+        if (strcmp(cases.probe->name, "v_exp_f32") == 0 && i % 100 == 99) *result ^= 1;
+        if (strcmp(cases.probe->name, "v_rcp_f64") == 0 && (result[1] << 1) < 0xffe00000)
+            *result &= 0xf0000000;
+    }
+    return status == EXIT_OK ? SUCCESS : FAILURE;
+}
+
 int hipModuleLaunchKernel(const char *kernel, unsigned blocks_x, unsigned blocks_y,
                           unsigned blocks_z, unsigned threads_x, unsigned threads_y,
                           unsigned threads_z, unsigned shared_bytes, void *stream, void **arguments,
@@ -238,5 +265,7 @@ int hipModuleLaunchKernel(const char *kernel, unsigned blocks_x, unsigned blocks
         return INVALID_VALUE;
     if (fails()) return FAILURE;
     fake_hip.launches++;
+    if (strncmp(kernel, "probe_", 6) == 0)
+        return run_probe(kernel, (int)(blocks_x * threads_x), *(uint32_t **)arguments[0]);
     return run_kernel(kernel, blocks_x, (int)threads_x / SMM_BLOCK_WAVES, arguments[0]);
 }

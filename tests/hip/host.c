@@ -1,5 +1,6 @@
 /* The hip backend's host code, on the fake runtime: finding a GPU, packing and failing. */
 #include "agree.h"
+#include "cli/probes/run.h"
 #include "fake_runtime.h"
 #include "src/hip/device/narrow.h"
 
@@ -168,6 +169,41 @@ START_TEST(any_failure_frees_everything_and_keeps_the_outputs) {
 }
 END_TEST
 
+START_TEST(a_launch_checks_its_arguments) {
+    use_fake("gfx942");
+    const softmma_context *gpu = test_context(SOFTMMA_BACKEND_HIP, NULL, 0);
+    char data;
+    softmma_launch launch = {sizeof launch, "text", "absent", 1, 1, &data, 1};
+    FAILS(softmma_context_launch(NULL, &launch), SOFTMMA_UNSUPPORTED, "the cpu backend has no GPU");
+    FAILS(softmma_context_launch(gpu, &launch), SOFTMMA_DEVICE_FAILED, "find a kernel");
+    FAILS(softmma_context_launch(gpu, NULL), SOFTMMA_INVALID, "NULL");
+    launch.threads = -1;
+    FAILS(softmma_context_launch(gpu, &launch), SOFTMMA_INVALID, "at least one");
+    launch.kernel = NULL;
+    FAILS(softmma_context_launch(gpu, &launch), SOFTMMA_INVALID, "kernel is NULL");
+}
+END_TEST
+
+START_TEST(a_failed_launch_frees_everything) {
+    fake_hip_state *fake = use_fake("gfx1100");
+    const softmma_context *gpu = test_context(SOFTMMA_BACKEND_HIP, NULL, 0);
+    const softmma_arch *arch = softmma_context_device(gpu)->arch;
+    prober *p;
+    ck_assert_int_eq(prober_open(&p, arch), EXIT_OK);
+    uint32_t words[PROBE_BLOCK][3] = {{0xf0, 0x3fc00000}};
+    probe_cases cases = {probe_after(NULL, arch, "v_rcp_f32"), PROBE_BLOCK, *words};
+    enum { CALLS = 7 };
+    for (int call = 1; call <= CALLS + 1; call++) {
+        fake->countdown = call;
+        ck_assert_int_eq(prober_run(p, gpu, &cases), call <= CALLS ? EXIT_UNSUPPORTED : EXIT_OK);
+        ck_assert(fake->buffers == 0 && fake->modules == 0);
+    }
+    fake->countdown = 0;
+    ck_assert_uint_eq(words[0][2], 0x3f2aaaaa);
+    prober_close(p);
+}
+END_TEST
+
 START_TEST(the_callers_device_stays_current) {
     int (*get_device)(int *), current;
     *(void **)&get_device = dlsym(use_runtime("FAKE_HIP_6", "gfx942"), "hipGetDevice");
@@ -250,6 +286,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, no_device_is_refused_with_the_cause);
     tcase_add_loop_test(tests, a_fake_gpu_agrees_with_the_reference, 0, COUNT(kinds));
     tcase_add_loop_test(tests, any_failure_frees_everything_and_keeps_the_outputs, 0, 2);
+    tcase_add_test(tests, a_launch_checks_its_arguments);
+    if (!probes_unavailable(test_instruction("gfx1100", "v_dot2_f32_f16")->arch))
+        tcase_add_test(tests, a_failed_launch_frees_everything);
     tcase_add_test(tests, the_callers_device_stays_current);
     tcase_add_test(tests, nothing_falls_back_to_the_cpu);
     tcase_add_test(tests, products_report_cancel_and_keep_to_limits);

@@ -16,13 +16,17 @@ foreach version, args : {'5': [], '6': ['-DSIMULATED']}
     'fake_hip_' + version,
     'fake_runtime.c',
     c_args: ['-D_GNU_SOURCE', args],
-    dependencies: softmma_static_dep,
+    dependencies: [softmma_static_dep, probes_dep],
     include_directories: private_include,
   )
   fake_environment.set('FAKE_HIP_' + version, fakes[-1].full_path())
 endforeach
 
-foreach name, dependency : {'commands': shell_dep, 'host': [harness_dep, validation_dep, dl]}
+programs = {'commands': shell_dep, 'host': [harness_dep, validation_dep, probes_dep, dl]}
+if has_probes
+  programs += {'probes': shell_dep}
+endif
+foreach name, dependency : programs
   program = executable(
     name,
     name + '.c',

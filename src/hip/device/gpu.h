@@ -2,24 +2,11 @@
 #ifndef SMM_GPU_H
 #define SMM_GPU_H
 
+#include <gpuintrin.h>
 #include <stdint.h>
 
 #define GPU_INLINE static inline __attribute__((always_inline))
 #define GPU_UNROLL _Pragma("GCC unroll 32")
-
-#ifdef __HIPCC__ /* softmma-hipcc, which runs the AMD kernels on the CPU */
-
-#include <hip/hip_runtime.h>
-
-#define GPU_KERNEL extern "C" __global__
-#define GPU_THREAD threadIdx.x
-#define GPU_BLOCK blockIdx.x
-/* The host never asks a simulation for what takes assembly. */
-#define GPU_ASSEMBLY(...) __builtin_trap()
-
-#else
-
-#include <gpuintrin.h>
 
 #ifdef __NVPTX__
 #define GPU_KERNEL __gpu_kernel
@@ -29,8 +16,6 @@
 #define GPU_THREAD __gpu_thread_id_x()
 #define GPU_BLOCK __gpu_block_id_x()
 #define GPU_ASSEMBLY(...) __asm__ volatile(__VA_ARGS__)
-
-#endif
 
 /* Sets MODE.FP16_OVFL, which is one bit at offset 23 of AMD's hardware register 1. */
 #define GPU_SET_FP16_OVFL(value) __builtin_amdgcn_s_setreg(1 | 23 << 6, value)
