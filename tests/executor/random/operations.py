@@ -145,7 +145,8 @@ SPECIAL = {
         "({a} << 8 >> 8) * ({b} >> 8)",
         "({a} << 8 >> 8) * ({b} >> 8) + {c}",
         "(i64)({a} << 8 >> 8) * ({b} >> 8) >> 32",
-        "({a} >> 9) / ({b} >> 12 | 1)",
+        # Never by -1: LLVM 22 cuts the quotient to the operands' width, where -2^22 / -1 overflows.
+        "({a} >> 9) / (({b} >> 12 | 1) & ~2)",
         "(i32){i16} * {i16_2} + {a}",
         "__builtin_clrsb({a})",
         "{a} + " + " + ".join(f"{{i8x4}}.{x} * {{i8x4_2}}.{x}" for x in "xyzw"),

@@ -129,6 +129,8 @@ def permutation(w: Kernel) -> Pair:
 def across(w: Kernel) -> None:
     sort = w.random.choice([reduction, vote, swizzle, dpp, dpp, permutation, permutation])
     active = w.condition() if sort is not permutation and w.chance(0.5) else "true"
-    value = w.condition() if sort is vote and w.chance(0.7) else w.variable(U32)
+    value = w.variable(U32)
+    if sort is vote and w.chance(0.7):  # of integers: LLVM 22's ballot takes a NaN for <>
+        value = f"{value} < {w.variable(U32)}"
     device, host = sort(w)
     w.let(U32, f"ACROSS({active}, {value}, {device}, {host})")
