@@ -6,7 +6,7 @@ rocm_libdir = rocm_prefix / 'lib'
 # From one of these libraries to the others, and to libsoftmma.
 rocm_rpath = '$ORIGIN:$ORIGIN/../../..'
 
-compat_arch = files('arch.c', 'evidence.c')
+compat_arch = files('arch.c', 'evidence.c', 'stream.c')
 
 subdir('hip')
 if meson.can_run_host_binaries()

@@ -2,6 +2,7 @@
 #include "compressed.h"
 
 #include "../arch.h"
+#include "../stream.h"
 
 #include <softmma/sparse.h>
 #include <stdatomic.h>
@@ -145,7 +146,7 @@ hipsparseStatus_t hipsparseLtSpMMAPrune(const hipsparseLtHandle_t *handle,
                                         const hipsparseLtMatmulDescriptor_t *matmul, const void *in,
                                         void *out, hipsparseLtPruneAlg_t algorithm,
                                         hipStream_t stream) {
-    (void)stream;
+    if (!smm_compat_may_use(SMM_HIPSPARSELT, stream)) return HIPSPARSE_STATUS_NOT_SUPPORTED;
     lt_plan plan;
     LT_REQUIRE(lt_is_handle(handle) && lt_plan_of(&plan, matmul));
     return prune(&plan.sparse, in, out, algorithm);
@@ -155,7 +156,7 @@ hipsparseStatus_t hipsparseLtSpMMAPrune2(const hipsparseLtHandle_t *handle,
                                          const hipsparseLtMatDescriptor_t *matrix, int is_a,
                                          hipsparseOperation_t op, const void *in, void *out,
                                          hipsparseLtPruneAlg_t algorithm, hipStream_t stream) {
-    (void)stream;
+    if (!smm_compat_may_use(SMM_HIPSPARSELT, stream)) return HIPSPARSE_STATUS_NOT_SUPPORTED;
     lt_factor x;
     LT_REQUIRE(load_factor(&x, handle, matrix, is_a, op));
     return prune(&x, in, out, algorithm);
@@ -164,7 +165,7 @@ hipsparseStatus_t hipsparseLtSpMMAPrune2(const hipsparseLtHandle_t *handle,
 hipsparseStatus_t hipsparseLtSpMMAPruneCheck(const hipsparseLtHandle_t *handle,
                                              const hipsparseLtMatmulDescriptor_t *matmul,
                                              const void *in, int *invalid, hipStream_t stream) {
-    (void)stream;
+    if (!smm_compat_may_use(SMM_HIPSPARSELT, stream)) return HIPSPARSE_STATUS_NOT_SUPPORTED;
     lt_plan plan;
     LT_REQUIRE(lt_is_handle(handle) && lt_plan_of(&plan, matmul));
     return check(&plan.sparse, in, invalid);
@@ -174,7 +175,7 @@ hipsparseStatus_t hipsparseLtSpMMAPruneCheck2(const hipsparseLtHandle_t *handle,
                                               const hipsparseLtMatDescriptor_t *matrix, int is_a,
                                               hipsparseOperation_t op, const void *in, int *invalid,
                                               hipStream_t stream) {
-    (void)stream;
+    if (!smm_compat_may_use(SMM_HIPSPARSELT, stream)) return HIPSPARSE_STATUS_NOT_SUPPORTED;
     lt_factor x;
     LT_REQUIRE(load_factor(&x, handle, matrix, is_a, op));
     return check(&x, in, invalid);
@@ -199,7 +200,8 @@ hipsparseStatus_t hipsparseLtSpMMACompressedSize2(const hipsparseLtHandle_t *han
 hipsparseStatus_t hipsparseLtSpMMACompress(const hipsparseLtHandle_t *handle,
                                            const hipsparseLtMatmulPlan_t *plan, const void *dense,
                                            void *compressed, void *buffer, hipStream_t stream) {
-    (void)buffer, (void)stream;
+    (void)buffer;
+    if (!smm_compat_may_use(SMM_HIPSPARSELT, stream)) return HIPSPARSE_STATUS_NOT_SUPPORTED;
     lt_plan x;
     LT_REQUIRE(lt_is_handle(handle) && LT_LOAD(x, plan, LT_PLAN));
     return compress(&x.sparse, dense, compressed);
@@ -209,7 +211,8 @@ hipsparseStatus_t hipsparseLtSpMMACompress2(const hipsparseLtHandle_t *handle,
                                             const hipsparseLtMatDescriptor_t *matrix, int is_a,
                                             hipsparseOperation_t op, const void *dense,
                                             void *compressed, void *buffer, hipStream_t stream) {
-    (void)buffer, (void)stream;
+    (void)buffer;
+    if (!smm_compat_may_use(SMM_HIPSPARSELT, stream)) return HIPSPARSE_STATUS_NOT_SUPPORTED;
     lt_factor x;
     LT_REQUIRE(load_factor(&x, handle, matrix, is_a, op));
     return compress(&x, dense, compressed);

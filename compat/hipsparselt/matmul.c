@@ -1,5 +1,6 @@
 /* The product, as softmma's sparse GEMM. */
 #include "../arch.h"
+#include "../stream.h"
 #include "compressed.h"
 #include "epilogue.h"
 
@@ -110,6 +111,8 @@ hipsparseStatus_t hipsparseLtMatmul(const hipsparseLtHandle_t *handle,
     LT_REQUIRE(LT_LOAD(h, handle, LT_HANDLE) && LT_LOAD(x, plan, LT_PLAN));
     LT_REQUIRE(alpha && a && b && beta && c && d && stream_count >= 0 &&
                (streams || !stream_count));
+    for (int32_t i = 0; i < stream_count; i++)
+        if (!smm_compat_may_use(SMM_HIPSPARSELT, streams[i])) return HIPSPARSE_STATUS_NOT_SUPPORTED;
     lt_arguments arguments = {
         alpha, *(const float *)beta, x.a_is_sparse ? a : b, x.a_is_sparse ? b : a, c, d};
     if (!lt_is_compressed(&x.sparse, arguments.sparse)) {

@@ -1,6 +1,6 @@
 #include "call.h"
 
-#include <hip/hip_runtime_api.h>
+#include "../stream.h"
 #include <string.h>
 
 softmma_format smm_datatype_format(rocblas_datatype type) {
@@ -94,6 +94,7 @@ rocblas_status smm_rocblas_call(smm_call *call) {
     if (!handle) return rocblas_status_invalid_handle;
     if (handle->in_size_query) return rocblas_status_size_unchanged;
     if (call->routine->level > 1) SMM_CONTINUE(check_shape(call));
+    if (!smm_compat_may_use(SMM_ROCBLAS, handle->stream)) return rocblas_status_not_implemented;
 
     if (handle->start) (void)hipEventRecord(handle->start, handle->stream);
     rocblas_status status = call->routine->run(call);

@@ -1,4 +1,7 @@
 /* Copies to and from "the device". All memory is the host's, so each is one and the same. */
+#include "../stream.h"
+#include "handle.h"
+
 #include <rocblas/internal/rocblas-auxiliary.h>
 #include <string.h>
 
@@ -27,11 +30,11 @@ static rocblas_status copy_matrix(ROCBLAS_MATRIX_COPY(int64_t)) {
         return copy;                                                                               \
     }                                                                                              \
     rocblas_status name##_async(PARAMETERS(rocblas_int), hipStream_t stream) {                     \
-        (void)stream;                                                                              \
+        if (!smm_compat_may_use(SMM_ROCBLAS, stream)) return rocblas_status_not_implemented;       \
         return copy;                                                                               \
     }                                                                                              \
     rocblas_status name##_async_64(PARAMETERS(int64_t), hipStream_t stream) {                      \
-        (void)stream;                                                                              \
+        if (!smm_compat_may_use(SMM_ROCBLAS, stream)) return rocblas_status_not_implemented;       \
         return copy;                                                                               \
     }
 
