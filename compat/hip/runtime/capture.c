@@ -15,6 +15,7 @@ typedef struct capture {
     pthread_t thread;
     bool invalidated;
     smm_list branches; /* the first is that of the stream that began it */
+    smm_list joined;   /* nodes that it had waited for when the program replaced its tips */
 } capture;
 
 /* One stream's part in a capture. It knows the stream by id, and so may outlive it. */
@@ -73,6 +74,7 @@ static void destroy(capture *c) {
         free(b);
     }
     smm_list_clear(&c->branches);
+    smm_list_clear(&c->joined);
     c->graph->is_being_captured = false;
     if (c->owns_graph) smm_graph_destroy(c->graph);
     free(c);
@@ -180,6 +182,9 @@ hipError_t hipStreamUpdateCaptureDependencies(hipStream_t stream, hipGraphNode_t
     SMM_HIP_REQUIRE(flags <= hipStreamSetCaptureDependencies);
     SMM_HIP_TRY(smm_graph_check_nodes(b->capture->graph, &given));
 
+    if (b == b->capture->branches.items[0])
+        SMM_HIP_REQUIRE_MEMORY(smm_list_merge(&b->capture->joined, &b->tips));
+
     /* The nodes may be the tips themselves, from hipStreamGetCaptureInfo_v2. */
     smm_list tips = {0};
     bool made = (flags == hipStreamSetCaptureDependencies || smm_list_merge(&tips, &b->tips)) &&
@@ -232,10 +237,12 @@ hipError_t hipStreamBeginCaptureToGraph(hipStream_t stream, hipGraph_t graph,
 }
 
 /* The stream that began the capture must have waited for the last work of each that joined it. */
-static hipError_t check_joined(const capture *c) {
+static hipError_t check_joined(capture *c) {
+    if (c->branches.count == 1) return hipSuccess;
     const branch *first = c->branches.items[0];
-    SMM_HIP_TRY(smm_graph_check_nodes(c->graph, &first->tips));
-    smm_graph_mark_ancestors(c->graph, &first->tips);
+    SMM_HIP_REQUIRE_MEMORY(smm_list_merge(&c->joined, &first->tips));
+    SMM_HIP_TRY(smm_graph_check_nodes(c->graph, &c->joined));
+    smm_graph_mark_ancestors(c->graph, &c->joined);
     for (size_t i = 1; i < c->branches.count; i++) {
         const branch *b = c->branches.items[i];
         SMM_HIP_TRY(smm_graph_check_nodes(c->graph, &b->tips));

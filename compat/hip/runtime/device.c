@@ -222,5 +222,6 @@ hipError_t hipDeviceReset(void) {
     smm_services_reset();
     smm_allocations_reset();
     device_flags = 0;
+    cache_preference = hipFuncCachePreferNone;
     return hipSuccess;
 }

@@ -23,7 +23,7 @@ struct hipGraphNode {
 struct ihipGraph {
     smm_list nodes;        /* in the order that they were made */
     smm_list order;        /* in which to run them, once it is sorted */
-    smm_list user_objects; /* each once for each reference */
+    smm_list user_objects; /* its holds on them */
     bool is_part;          /* of a node or an executable graph, which will destroy it */
     bool is_clone, is_being_captured;
 };

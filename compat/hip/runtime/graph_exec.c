@@ -152,6 +152,9 @@ static hipGraphExecUpdateResult compare(hipGraph_t old, hipGraph_t graph, hipGra
         hipGraphNode_t before = old->nodes.items[i], node = *culprit = graph->nodes.items[i];
         if (before->work.type != node->work.type) return hipGraphExecUpdateErrorNodeTypeChanged;
         if (!has_same_dependencies(before, node)) return hipGraphExecUpdateErrorTopologyChanged;
+        if (node->work.type == hipGraphNodeTypeMemcpy &&
+            node->work.copy.kind != before->work.copy.kind)
+            return hipGraphExecUpdateErrorParametersChanged;
         if (node->work.type != hipGraphNodeTypeGraph) continue;
         hipGraphExecUpdateResult result = compare(before->work.graph, node->work.graph, culprit);
         if (result != hipGraphExecUpdateSuccess) return result;

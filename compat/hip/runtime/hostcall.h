@@ -1,5 +1,5 @@
 /* Hostcalls: a wave fills a packet, rings, and sleeps until the host has answered. The layout and
- * the protocol are those of the device libraries of ROCm 6.4 to 7.2. */
+ * the protocol are those of the device libraries of ROCm 6 and 7.0. */
 #ifndef SMM_HIP_HOSTCALL_H
 #define SMM_HIP_HOSTCALL_H
 

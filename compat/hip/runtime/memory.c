@@ -3,6 +3,9 @@
 #include "capture.h"
 #include "device.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 /* Pinned and managed memory come in whole pages on a card, and programs count on that. */
 enum { PAGE = 4096 };
 
@@ -96,9 +99,17 @@ hipError_t hipFreeHost(void *pointer) {
     return hipFree(pointer);
 }
 
+/* A kernel would otherwise crash the process by staying within what was registered. */
+static bool is_mapped(char *start, size_t bytes) {
+    size_t lead = (uintptr_t)start % sysconf(_SC_PAGESIZE);
+    return bytes <= UINTPTR_MAX - (uintptr_t)start &&
+           msync(start - lead, lead + bytes, MS_ASYNC) == 0;
+}
+
 hipError_t hipHostRegister(void *pointer, size_t bytes, unsigned flags) {
     SMM_HIP_CALL();
-    SMM_HIP_REQUIRE(pointer && bytes && bytes <= UINTPTR_MAX - (uintptr_t)pointer);
+    SMM_HIP_REQUIRE(pointer && bytes && is_mapped(pointer, bytes));
+    SMM_HIP_REQUIRE((flags & ~hipExtHostRegisterUncached) < 2 * hipHostRegisterReadOnly);
     SMM_HIP_TRY(smm_capture_check_unsafe());
     SMM_HIP_REQUIRE_OR(!smm_allocation_within(pointer, bytes), hipErrorHostMemoryAlreadyRegistered);
     smm_allocation *made = smm_allocation_create(

@@ -20,7 +20,11 @@ static hipError_t work_of(smm_work *work, const hipGraphNodeParams *given) {
     case hipGraphNodeTypeKernel: return work_of_kernel(work, &given->kernel);
     case hipGraphNodeTypeMemFree: return smm_work_of_free(work, given->free.dptr);
     case hipGraphNodeTypeMemcpy: work->copy = given->memcpy.copyParams; break;
-    case hipGraphNodeTypeMemset: work->fill = given->memset; break;
+    case hipGraphNodeTypeMemset:
+        SMM_HIP_REQUIRE(
+            given->memset.height); /* a row has the height 1, which is easily forgotten */
+        work->fill = given->memset;
+        break;
     case hipGraphNodeTypeHost: work->host = given->host; break;
     case hipGraphNodeTypeGraph: work->graph = given->graph.graph; break;
     case hipGraphNodeTypeWaitEvent: work->event = given->eventWait.event; break;

@@ -151,6 +151,8 @@ static int attribute_of(const softmma_arch *arch, hipDeviceAttribute_t attribute
     case hipDeviceAttributeVirtualMemoryManagementSupported:
     case hipDeviceAttributeCanUseStreamWaitValue:
     case hipDeviceAttributeImageSupport:
+    case hipDeviceAttributeHdpMemFlushCntl:
+    case hipDeviceAttributeHdpRegFlushCntl:
     case hipDeviceAttributeHostNumaId:
     case hipDeviceAttributePciChipId: return 0;
     } // NOLINTEND(bugprone-branch-clone)
@@ -168,6 +170,11 @@ hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int
     int found = attribute_of(arch, attribute);
     SMM_HIP_REQUIRE(found >= 0);
     *value = found;
+
+    /* These two are addresses of registers, which the device does not have. */
+    if (attribute == hipDeviceAttributeHdpMemFlushCntl ||
+        attribute == hipDeviceAttributeHdpRegFlushCntl)
+        memset(value, 0, sizeof(void *));
     return hipSuccess;
 }
 

@@ -8,7 +8,7 @@
 /* The device library's records of its heap, for which all zeros is an empty one. */
 enum { HEAP_BYTES = 128 << 10 };
 
-/* What cooperative groups read, as of ROCm 6.4 to 7.2. The device is the only one of its set. */
+/* What cooperative groups read, in ROCm 6 and 7.0. The device is the only one of its set. */
 typedef struct grid_sync {
     uint32_t *all_grids_barrier;
     uint32_t grid_rank, grids;

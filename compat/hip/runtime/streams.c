@@ -100,7 +100,8 @@ int hipGetStreamDeviceId(hipStream_t stream) {
 hipError_t hipStreamSynchronize(hipStream_t stream) {
     SMM_HIP_CALL();
     SMM_HIP_TRY(smm_stream_resolve(&stream));
-    return smm_capture_check_waitable(stream);
+    SMM_HIP_TRY(smm_capture_check_waitable(stream));
+    return smm_capture_check_unsafe();
 }
 
 hipError_t hipStreamQuery(hipStream_t stream) {

@@ -109,6 +109,8 @@ typedef enum hipDeviceAttribute_t {
 
         hipDeviceAttributeVirtualMemoryManagementSupported = 89,
     hipDeviceAttributeHostNumaId = 92,
+    hipDeviceAttributeHdpMemFlushCntl = 10005,
+    hipDeviceAttributeHdpRegFlushCntl = 10006,
     hipDeviceAttributeCanUseStreamWaitValue = 10013,
     hipDeviceAttributeImageSupport = 10014,
     hipDeviceAttributeFineGrainSupport = 10016,

@@ -16,6 +16,7 @@
 #define hipHostRegisterMapped 2
 #define hipHostRegisterIoMemory 4
 #define hipHostRegisterReadOnly 8
+#define hipExtHostRegisterUncached 0x80000000
 #define hipDeviceMallocDefault 0
 #define hipDeviceMallocFinegrained 1
 #define hipDeviceMallocUncached 3
