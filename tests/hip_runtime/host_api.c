@@ -1,10 +1,7 @@
 /* HIP's host calls, from C. */
-#include "harness.h"
+#include "calls.h"
 
-#include <hip/hip_runtime.h>
 #include <stdlib.h>
-
-#define GIVES(error, call) ck_assert_str_eq(hipGetErrorName(call), #error)
 
 START_TEST(the_environment_names_the_device) {
     static const struct {
