@@ -29,12 +29,11 @@ static const softmma_op *op_of(prepared *p, unsigned variant) {
     return p->ops[variant];
 }
 
-static void ask_host(smx_wave *wave, const prepared *p, const softmma_op *op) {
+void smx_ask_host(smx_wave *wave, const softmma_instruction *instruction, const softmma_op *op) {
     const smx_host *host = &wave->worker->dispatch->launch->host;
     if (op == wave->worker->admitted || !host->admits) return;
-    if (!host->admits(host->context, p->desc.instruction, softmma_op_evidence(op)))
-        smx_fault(wave, SMX_WHOLE_WAVE, SMX_UNSUPPORTED, "%s is refused",
-                  p->desc.instruction->name);
+    if (!host->admits(host->context, instruction, softmma_op_evidence(op)))
+        smx_fault(wave, SMX_WHOLE_WAVE, SMX_UNSUPPORTED, "%s is refused", instruction->name);
     wave->worker->admitted = op;
 }
 
@@ -89,11 +88,11 @@ static void multiply(smx_wave *wave, const smx_step *step) {
     unsigned variant =
         wave->mode & SMX_FP16_OVFL && matrix->modifiers & SOFTMMA_HAS_FP16_OVFL ? SATURATING : 0;
     const softmma_op *op = op_of(p, variant);
-    if (op) ask_host(wave, p, op);
+    if (op) smx_ask_host(wave, matrix, op);
     softmma_status status = op ? softmma_op_execute(op, &images) : SOFTMMA_NO_MEMORY;
     if (status == SOFTMMA_INVALID && wave->family == SMX_GFX11 &&
         (op = op_of(p, variant | OWN_COPIES))) {
-        ask_host(wave, p, op);
+        smx_ask_host(wave, matrix, op);
         status = softmma_op_execute(op, &images);
     }
     if (status != SOFTMMA_OK)

@@ -5,6 +5,8 @@
 
 #include "step.h"
 
+#include <softmma/op.h>
+
 /* Sets step->run. Returns as smx_bind() does. */
 typedef const char *smx_binder(smx_step *step, const smx_machine *machine);
 
@@ -27,6 +29,9 @@ typedef struct smx_plain_operation {
     smx_handler *run;
 } smx_plain_operation;
 smx_binder smx_bind_plain;
+
+/* Faults unless the launch's host admits the evidence of this op of the library's. */
+void smx_ask_host(smx_wave *wave, const softmma_instruction *instruction, const softmma_op *op);
 
 extern const smx_table smx_scalar_arithmetic, smx_flow, smx_system, smx_indexing_modes,
     smx_relative_moves, smx_matrix_operations, smx_scalar_memory, smx_transfers, smx_atomics,

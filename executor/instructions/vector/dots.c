@@ -3,8 +3,6 @@
 #include "../dpp.h"
 #include "lanewise.h"
 
-#include <softmma/op.h>
-
 typedef struct dot {
     const char *names;
     softmma_format a, b, d;
@@ -19,7 +17,8 @@ static int products_of(const dot *row) {
 typedef struct prepared {
     const dot *row;
     const softmma_arch *arch;
-    softmma_op *ops[2]; /* NULL if the catalogue has nothing of its shape */
+    const softmma_instruction *own; /* the architecture's entry in the catalogue, or NULL */
+    softmma_op *ops[2];             /* NULL if the catalogue has nothing of its shape */
     softmma_arithmetic arithmetic;
 } prepared;
 
@@ -79,6 +78,7 @@ static void run(smx_wave *wave, const smx_step *step) {
     in[2] = smx_read_source(&pass, 2, space[2]);
 
     const softmma_op *op = p->ops[wave->mode & SMX_FP16_OVFL && p->ops[1]];
+    if (p->own) smx_ask_host(wave, p->own, op);
     softmma_images images = {sizeof images, lanes / 32, in[0], in[1], in[2], result};
     if ((op ? softmma_op_execute(op, &images) : multiply_singly(p, in, result, lanes)) !=
         SOFTMMA_OK)
@@ -115,6 +115,7 @@ static bool create_ops(prepared *p, bool is_rdna) {
                                  &desc.instruction) ||
         softmma_op_create(&p->ops[0], NULL, &desc))
         return false;
+    p->own = is_rdna ? desc.instruction : NULL;
     desc.flags = SOFTMMA_FP16_OVFL;
     return p->row->d != SOFTMMA_F16 || softmma_op_create(&p->ops[1], NULL, &desc) == SOFTMMA_OK;
 }

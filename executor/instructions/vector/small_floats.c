@@ -131,7 +131,7 @@ static void convert(smx_wave *wave, const smx_step *step) {
     smx_pass pass = {wave, step, gives_one_f32(c) ? &as_f32 : &as_bits, .written = smx_exec(wave)};
     int lanes = wave->lanes, sources = source_count(c), inputs = c->flags & TWO_INPUTS ? 2 : 1;
 
-    const u32 *in[3] = {0};
+    const u32 *in[3] = {space[0], space[1], space[2]};
     for (int i = 0; i < sources; i++)
         in[i] = smx_read_source(&pass, i, space[i]);
     if (c->flags & NOISY) memcpy(noise, in[1], lanes * sizeof *noise);
