@@ -6,6 +6,11 @@ const char *probes_unavailable(const softmma_arch *arch) {
     return "probes take a build with both the executor and the hip backend";
 }
 
+const char *probe_image(const softmma_arch *arch) {
+    (void)arch;
+    return NULL;
+}
+
 const probe *probe_after(const probe *last, const softmma_arch *arch, const char *instruction) {
     (void)last, (void)arch, (void)instruction;
     return NULL;

@@ -17,7 +17,7 @@ struct prober {
 
 /* ---- Finding probes ---- */
 
-static const char *image_for(const softmma_arch *arch) {
+const char *probe_image(const softmma_arch *arch) {
     const smm_module *module = probe_modules;
     while (module->arch && strcmp(module->arch, arch->name) != 0)
         module++;
@@ -25,7 +25,7 @@ static const char *image_for(const softmma_arch *arch) {
 }
 
 const char *probes_unavailable(const softmma_arch *arch) {
-    return image_for(arch) ? NULL : "only AMD's GPUs have probes";
+    return probe_image(arch) ? NULL : "only AMD's GPUs have probes";
 }
 
 static bool is_named(const probe *p, const char *name) {
@@ -61,7 +61,7 @@ exit_status prober_open(prober **opened, const softmma_arch *arch) {
     if (refusal) return UNSUPPORTED("%s", refusal);
     prober *p = calloc(1, sizeof *p);
     if (!p) return NO_MEMORY("the probes");
-    p->image = image_for(arch);
+    p->image = probe_image(arch);
 
     smx_target target;
     smx_error error;

@@ -11,6 +11,9 @@ typedef struct prober prober;
 /* Why an architecture's probes cannot run in this build, or NULL if they can. */
 const char *probes_unavailable(const softmma_arch *arch);
 
+/* Their code object, or NULL. */
+const char *probe_image(const softmma_arch *arch);
+
 exit_status prober_open(prober **opened, const softmma_arch *arch);
 void prober_close(prober *p);
 

@@ -35,11 +35,17 @@ static inline uint32_t f16_of_f32(float value, unsigned rounding) {
     return sign << 15 | (magnitude >= 0x7f800000 ? not_finite : MIN(rounded, largest));
 }
 
+/* Whether it would still be under the least normal if it were rounded to all eleven bits. */
+static inline bool is_tiny_for_f16(float value, uint32_t mode) {
+    uint32_t least = smx_rounding_of(mode, false) == SMX_NEAREST ? 0x387ff000 : 0x387fe001;
+    return (bits_of_f32(value) & INT32_MAX) < least;
+}
+
 /* What MODE does to an f16 that was rounded from `value`. */
 static inline uint32_t f16_under_mode(uint32_t half, float value, uint32_t mode) {
     bool overflowed = (half & 0x7fff) == F16_INFINITY && (bits_of_f32(value) << 1) != 0xff000000;
     bool flushes = !(smx_denormals_of(mode, false) & SMX_DENORMAL_RESULTS);
-    if (flushes && !(half & F16_INFINITY)) return half & F16_SIGN;
+    if (flushes && (!(half & F16_INFINITY) || is_tiny_for_f16(value, mode))) return half & F16_SIGN;
     return overflowed && mode & SMX_FP16_OVFL ? half - 1 : half;
 }
 

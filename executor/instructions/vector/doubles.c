@@ -39,10 +39,10 @@ static const smx_lanewise operations[] = {
     {"v_mul_f64",               multiply,            F64, {F64, F64}},
     {"v_fma_f64",               fused,               F64, {F64, F64, F64}},
     {"v_fmac_f64",              fused,               F64, {F64, F64, F64}, ACCUMULATES},
-    {"v_min_f64 v_min_num_f64", min,                 F64, {F64, F64}},
-    {"v_max_f64 v_max_num_f64", max,                 F64, {F64, F64}},
-    {"v_minimum_f64",           minimum,             F64, {F64, F64}},
-    {"v_maximum_f64",           maximum,             F64, {F64, F64}},
+    {"v_min_f64 v_min_num_f64", min,                 F64, {F64, F64},      SELECTS},
+    {"v_max_f64 v_max_num_f64", max,                 F64, {F64, F64},      SELECTS},
+    {"v_minimum_f64",           minimum,             F64, {F64, F64},      SELECTS},
+    {"v_maximum_f64",           maximum,             F64, {F64, F64},      SELECTS},
     {"v_floor_f64",             round_down,          F64, {F64},           NEAREST},
     {"v_ceil_f64",              round_up,            F64, {F64},           NEAREST},
     {"v_trunc_f64",             round_inward,        F64, {F64},           NEAREST},
@@ -53,7 +53,7 @@ static const smx_lanewise operations[] = {
     {"v_ldexp_f64",             load_exponent,       F64, {F64, I32}},
     {"v_div_scale_f64",         first_division_step, F64, {F64, F64, F64}},
     {"v_div_fmas_f64",          last_division_step,  F64, {F64, F64, F64}, READS_VCC | KEEPS_INPUTS},
-    {"v_div_fixup_f64",         div_fixup,           F64, {F64, F64, F64}},
+    {"v_div_fixup_f64",         div_fixup,           F64, {F64, F64, F64}, SELECTS | KEEPS_FIRST},
 };
 /* clang-format on */
 

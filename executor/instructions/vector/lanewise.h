@@ -116,7 +116,9 @@ enum smx_lanewise_flags {
     OWN_DENORMALS = 1 << 8, /* so is flushing */
     FLUSHES = 1 << 9,       /* it flushes denormals whatever MODE says */
     KEEPS_INPUTS = 1 << 10, /* it takes denormal sources whatever MODE says */
-    NEAREST = 1 << 11       /* it rounds to nearest whatever MODE says */
+    KEEPS_FIRST = 1 << 11,  /* likewise, for its first source alone */
+    SELECTS = 1 << 12,      /* its result is a source's value, and is not flushed */
+    NEAREST = 1 << 13       /* it rounds to nearest whatever MODE says */
 };
 
 typedef struct smx_lanewise {
@@ -188,7 +190,8 @@ static inline unsigned denormals_kept(const smx_pass *pass, smx_type type) {
     unsigned flags = pass->operation->flags, all = SMX_DENORMAL_INPUTS | SMX_DENORMAL_RESULTS;
     if (!is_float(type) || flags & OWN_DENORMALS) return all;
     unsigned by_mode = flags & FLUSHES ? 0 : smx_denormals_of(pass->wave->mode, type == F32);
-    return by_mode | (flags & KEEPS_INPUTS ? SMX_DENORMAL_INPUTS : 0);
+    return by_mode | (flags & KEEPS_INPUTS ? SMX_DENORMAL_INPUTS : 0) |
+           (flags & SELECTS ? SMX_DENORMAL_RESULTS : 0);
 }
 
 /* Makes a denormal a zero of its sign. An f16 is still in its own 16 bits. */

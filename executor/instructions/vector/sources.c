@@ -50,7 +50,8 @@ static const uint32_t *set_sign(const smx_pass *pass, int i, const uint32_t *row
 static const uint32_t *widen(const smx_pass *pass, int i, const uint32_t *rows, uint32_t *space) {
     smx_type type = pass->step->types[i];
     int lanes = pass->wave->lanes;
-    if (!(denormals_kept(pass, type) & SMX_DENORMAL_INPUTS)) {
+    bool is_kept = i == 0 && pass->operation->flags & KEEPS_FIRST;
+    if (!is_kept && !(denormals_kept(pass, type) & SMX_DENORMAL_INPUTS)) {
         flush_rows(space, rows, type, lanes);
         rows = space;
     }

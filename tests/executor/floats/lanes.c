@@ -64,27 +64,14 @@ static bool find_data(void *context, uint64_t address, smx_region *region) {
     return address - (uintptr_t)region->range.start < region->range.size;
 }
 
-static smx_object *load_compiled(const char *arch) {
-    enum { MOST_BYTES = 1 << 20 };
-    char path[4096], *bytes = test_alloc(MOST_BYTES);
-    (void)snprintf(path, sizeof path, "%s/%s.co", getenv("KERNELS"), arch);
-    FILE *file = fopen(path, "rb");
-    EXPECT(file, "cannot read %s", path);
-    size_t size = fread(bytes, 1, MOST_BYTES, file);
-    (void)fclose(file);
-
+void run_image(const void *image, const char *arch, const char *host, const char *kernel,
+               void *data, int count, int words) {
     smx_target target;
     smx_error error;
     ck_assert(smx_target_of(arch_named(arch), &target, &error));
-    smx_object *object = smx_object_load(bytes, size, &target, &error);
+    smx_object *object = smx_object_load(image, SMX_UNKNOWN_SIZE, &target, &error);
     EXPECT(object, "%s", error.message);
-    return object;
-}
-
-void run_compiled(const char *arch, const char *kernel, void *data, int count, int words) {
-    smx_object *object = load_compiled(arch);
     smx_range memory = {data, sizeof(uint32_t) * count * words};
-    smx_error error;
     smx_launch launch = {.program = smx_program_create(object, &error),
                          .kernel = smx_object_kernel(object, kernel),
                          .shape = {{count, 1, 1}, {64, 1, 1}},
@@ -92,7 +79,20 @@ void run_compiled(const char *arch, const char *kernel, void *data, int count, i
                          .host = {&memory, find_data},
                          .resident_groups = 1};
     ck_assert(launch.program && launch.kernel);
+    if (host) smx_program_use_kernel(launch.program, host);
     EXPECT(smx_run(&launch, &error), "%s", error.message);
     smx_program_destroy(launch.program);
     smx_object_destroy(object);
+}
+
+void run_compiled(const char *arch, const char *kernel, void *data, int count, int words) {
+    enum { MOST_BYTES = 1 << 20 };
+    char path[4096], *image = test_alloc(MOST_BYTES);
+    (void)snprintf(path, sizeof path, "%s/%s.co", getenv("KERNELS"), arch);
+    FILE *file = fopen(path, "rb");
+    EXPECT(file, "cannot read %s", path);
+    size_t size = fread(image, 1, MOST_BYTES, file);
+    (void)fclose(file);
+    ck_assert(size > 0 && size < MOST_BYTES);
+    run_image(image, arch, NULL, kernel, data, count, words);
 }

@@ -42,7 +42,12 @@ typedef struct known {
 /* A 16-bit result is compared without the register's other half. */
 void expect_known(const char *arch, const known *cases, int count);
 
-/* Runs a kernel of kernels.h on `count` threads, a multiple of 64, each with its own `words`. */
+/* Runs a kernel on `count` threads, a multiple of 64, each with its own `words`. `host` is one of
+ * softmma_cpu_kernel()'s names, or NULL. */
+void run_image(const void *image, const char *arch, const char *host, const char *kernel,
+               void *data, int count, int words);
+
+/* Likewise for a kernel of kernels.h. */
 void run_compiled(const char *arch, const char *kernel, void *data, int count, int words);
 
 #endif

@@ -18,7 +18,7 @@ lanes_dep = declare_dependency(
   dependencies: [harness_dep, probes_dep],
 )
 
-float_tests = {'captures': [], 'compiled': [], 'small_floats': []}
+float_tests = {'captures': [], 'compiled': [], 'hosts': [], 'ordinary': [], 'small_floats': []}
 if mpfr.found()
   float_tests += {'bounds': mpfr}
 endif

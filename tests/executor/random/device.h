@@ -31,6 +31,14 @@ INLINE u8 *disguised(u8 *pointer) {
     return pointer;
 }
 
+/* Keeps it from merging what gave a value with what uses it. */
+#define HELD(x)                                                                                    \
+    ({                                                                                             \
+        __auto_type held = (x);                                                                    \
+        __asm__("" : "+v"(held));                                                                  \
+        held;                                                                                      \
+    })
+
 #define QUIET(x) EACH(canonicalize, x)
 #define FMA(a, b, c) EACH(fma, a, b, c)
 #define MINIMUM(a, b) EACH(minimum, a, b)

@@ -29,6 +29,7 @@ static _Alignas(16) u8 shared[ITEMS * OWN_BYTES];
 
 #define barrier host_barrier
 #define disguised(pointer) (pointer)
+#define HELD(x) (x)
 
 /* ---- Floats ---- */
 

@@ -4,6 +4,8 @@ A field in braces is filled once for each use of a template; writer.Fields lists
 shows a NaN's sign or payload, which IEEE 754 leaves open.
 """
 
+import re
+
 from kinds import FLOATS, INTEGERS, VECTORS, Kind
 
 ANY_INTEGER = [
@@ -170,7 +172,7 @@ SPECIAL = {
         "__builtin_ldexpf16({a}, {i8} >> 2)",
         "__builtin_ldexpf16({a}, {i32})",
         "({{ int e; __builtin_frexpf16({a}, &e); }})",
-        "FMA((f32){a}, (f32){b}, {f32})",
+        "FMA((f32){a}, 0.125f, (f32){b})",  # one rounding or two give the same
         "{i64}",
     ],
     "f32": [
@@ -196,7 +198,7 @@ SPECIAL = {
     "u16x2": ["AS(u16x2, {u32})", "CONVERT(u16x2, MIN({u32x2}, (u32x2)65535))"],
     "i16x2": ["ABS({a} | 1)", "CONVERT(i16x2, MIN(MAX({i32x2}, (i32x2)-32768), (i32x2)32767))"],
     "f16x2": [
-        "(f16x2){{{f16}, (f16)FMA((f32){a}.x, (f32){b}.y, {f32})}}",
+        "(f16x2){{{f16}, (f16)FMA((f32){a}.x, 0.125f, (f32){b}.y)}}",
         "AS(f16x2, {u32})",
     ],
 }
@@ -218,11 +220,18 @@ def vector_conversions(to: Kind) -> list[str]:
     return [f"CONVERT({{T}}, {{{x}}})" for x in sources if x != to]
 
 
+def rounded_twice(template: str) -> str:
+    """LLVM narrows an f32 product by v_fma_mixlo_f16, in which a card rounds only once."""
+    return re.sub(r"\{f32(x\d+)?\}", r"HELD(\g<0>)", template)
+
+
 def templates(kind: Kind) -> list[str]:
     """All that give a value for this type."""
     found = SPECIAL.get(str(kind), []) + (ANY_FLOAT if kind.is_float else ANY_INTEGER)
     if kind.letters == "f":
         found += FUSED
     if kind.length > 1:
-        return found + VECTOR + vector_conversions(kind)
-    return found + (SCALAR_FLOAT if kind.is_float else SCALAR_INTEGER + truncations(kind))
+        found += VECTOR + vector_conversions(kind)
+    else:
+        found += SCALAR_FLOAT if kind.is_float else SCALAR_INTEGER + truncations(kind)
+    return [rounded_twice(x) for x in found] if (kind.letters, kind.bits) == ("f", 16) else found
