@@ -45,7 +45,9 @@ def store(w: Kernel, space: str, base: str) -> None:
 def own_bytes(w: Kernel) -> None:
     """A thread works on bytes of its own. If others can reach them, it then reads another's."""
     with w.block():
-        growth = f"{w.variable(U32)} % 40" if w.chance(0.2) else 0
+        # Before gfx942, LLVM 22 gives an array of variable length the whole wave's stack offset.
+        may_grow = not w.target.is_among("gfx908 gfx90a")
+        growth = f"{w.variable(U32)} % 40" if may_grow and w.chance(0.2) else 0
         w.say(f"_Alignas(16) u8 private[OWN_BYTES + {growth}];")
         mine = "item * OWN_BYTES"
         either = f"{w.variable(U32)} & 1 ? (u8 *)shared + {mine} : (u8 *)global + {mine}"

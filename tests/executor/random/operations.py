@@ -50,7 +50,8 @@ ANY_INTEGER = [
 
 SCALAR_INTEGER = [
     *(f"CHECKED({{T}}, {x}, {{a}}, {{b}})" for x in ("add", "sub", "mul")),
-    *(f"{{b}} == 0 || {{b}} == ({{T}})-1 ? {{c}} : {{a}} {x} {{b}}" for x in "/%"),
+    # Of an input, as LLVM 22 takes a sign-extended numerator for a small one, even if unsigned.
+    *(f"{{b}} == 0 || {{b}} == ({{T}})-1 ? {{c}} : {{input}} {x} {{b}}" for x in "/%"),
     "{a} / ({T})({small} * 7)",
     "{a} < 0 ? -{a} : {a}",
     "{a} - {b} < 0 ? {b} - {a} : {a} - {b}",
@@ -161,7 +162,8 @@ SPECIAL = {
         ),
     ],
     "u64": [
-        "__builtin_bswap64({a})",
+        # With true16 at -O0, LLVM 22 copies only half of each word for __builtin_bswap64.
+        "(u64)__builtin_bswap32({a}) << 32 | __builtin_bswap32({a} >> 32)",
         "(u64){u32} * {u32_2}",
         "(u64){u32} * {u32_2} + {a}",
         "(u128){a} * {b} >> 64",

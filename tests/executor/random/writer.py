@@ -84,7 +84,8 @@ class Writer:
             return x
         forms = [x]
         if kind.length > 1:
-            forms += [f"{x}.{''.join(self.random.choices('xyzw'[: kind.length], k=kind.length))}"]
+            swizzle = "".join(self.random.choices("xyzw"[: kind.length], k=kind.length))
+            forms += [f"(({kind}){x}.{swizzle})"]
         if kind.is_float:
             forms += [f"(({kind})-{x})", f"ABS({x})", f"(({kind})-ABS({x}))"]
         elif kind.length == 1 and kind.bits == 32:
