@@ -20,6 +20,7 @@ enum {
 enum {
     HAS_SCRATCH = 1 << 0,
     GROUP_ID_X = 1 << 7,
+    GROUP_ID_Z = 1 << 9,
     GROUP_INFO = 1 << 10,
     EXCEPTIONS = 3 << 13 | 0x7f << 24
 };
@@ -104,7 +105,8 @@ static void set_system_registers(smx_wave *wave, const smx_descriptor *descripto
     if (descriptor->rsrc2 & HAS_SCRATCH && wave->family < SMX_GFX942) *s = 0;
 
     if (wave->family == SMX_GFX12) {
-        trap[7] = group->id[1] | group->id[2] << 16;
+        /* A kernel that does not ask for z takes the whole register as y. */
+        trap[7] = group->id[1] | (descriptor->rsrc2 & GROUP_ID_Z ? group->id[2] << 16 : 0);
         trap[8] = wave->number << 25;
         trap[9] = group->id[0];
     } else if (wave->family == SMX_GFX942 || wave->family == SMX_GFX950) {
@@ -113,19 +115,20 @@ static void set_system_registers(smx_wave *wave, const smx_descriptor *descripto
     }
 }
 
-/* gfx908 has a register for each axis. The others pack all three into v0. */
+/* gfx908 has a register for each axis. The others pack them into v0, leaving out those that the
+ * descriptor does not ask for: a kernel that wants only x does not mask it. */
 static void set_thread_ids(smx_wave *wave, const smx_descriptor *descriptor) {
     const uint32_t *size = wave->group->size;
-    unsigned first = wave->number * wave->lanes, axes = field(descriptor->rsrc2, 11, 2) + 1;
+    unsigned first = wave->number * wave->lanes, axes = MIN(field(descriptor->rsrc2, 11, 2) + 1, 3);
     uint32_t x = first % size[0], y = first / size[0] % size[1], z = first / size[0] / size[1];
     uint32_t *ids = wave->v;
     for (int lane = 0, lanes = wave->lanes; lane < lanes; lane++) {
-        ids[lane] = x | y << 10 | z << 20;
+        ids[lane] = field(x | y << 10 | z << 20, 0, 10 * axes);
         if (++x < size[0]) continue;
         x = 0;
         if (++y == size[1]) y = 0, z++;
     }
-    for (int axis = MIN(axes, 3) - 1; wave->family == SMX_GFX908 && axis >= 0; axis--)
+    for (int axis = (int)axes - 1; wave->family == SMX_GFX908 && axis >= 0; axis--)
         for (int lane = 0; lane < wave->lanes; lane++)
             smx_row(wave, axis)[lane] = field(ids[lane], 10 * axis, 10);
     smx_set_scalar(wave, smx_mask_register(SMX_MOST_LANES, SMX_EXEC),

@@ -11,6 +11,7 @@ if not (has_executor and amdgpu_cc.found() and amdgpu_ld.found())
 endif
 
 subjects = [
+  'compiled',
   'exchanges',
   'memory',
   'modifiers',

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-enum { MOST_THREADS = 256, MOST_ENTRIES = 256, DATA_BYTES = 4096 };
+enum { MOST_THREADS = 256, MOST_ENTRIES = 256, DATA_BYTES = 4096, GROUPS = 40 };
 
 typedef struct logged {
     uint32_t found, wanted, line, counts;
@@ -31,18 +31,24 @@ static bool find(void *context, uint64_t address, smx_region *region) {
     return false;
 }
 
-/* A case has one wave, unless its name says otherwise. */
+/* A case has one wave, in a line, unless its name says otherwise. */
+static smx_shape shape_of(const smx_kernel *kernel) {
+    uint32_t threads = strstr(kernel->name, "_waves") ? MOST_THREADS : kernel->lanes;
+    uint32_t groups = strstr(kernel->name, "_groups") ? GROUPS : 1;
+    if (strstr(kernel->name, "_box"))
+        return (smx_shape){{4, 2, threads / 8 * groups}, {4, 2, threads / 8}};
+    return (smx_shape){{threads * groups, 1, 1}, {threads, 1, 1}};
+}
+
 static void run_case(const char *path, const smx_object *object, smx_program *program,
                      const smx_kernel *kernel) {
-    uint32_t threads = strstr(kernel->name, "_waves") ? MOST_THREADS : kernel->lanes;
-    uint32_t groups = strstr(kernel->name, "_groups") ? 40 : 1;
     void *parameters[] = {memory.data, memory.log};
     smx_launch launch = {program,
                          kernel,
-                         {{threads * groups, 1, 1}, {threads, 1, 1}},
+                         shape_of(kernel),
                          {.packed = parameters, .packed_bytes = sizeof parameters},
                          .host = {.find = find},
-                         .resident_groups = groups};
+                         .resident_groups = GROUPS};
     smx_error error = {0};
     memset(&memory, 0, sizeof memory);
     bool has_ended = smx_run(&launch, &error);
