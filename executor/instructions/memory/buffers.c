@@ -26,23 +26,43 @@ static range_check cdna_check(const buffer *b, bool is_indexed) {
     return is_indexed && b->stride ? BY_INDEX : BY_BYTE;
 }
 
+static void swizzle(buffer *b, unsigned element_code, uint32_t last_word) {
+    b->element_bytes = 2u << element_code;
+    b->index_stride = 8u << field(last_word, 21, 2);
+}
+
+/* Where these two differ from the ISA guides, they follow what AMD's simulator, rocjitsu, records
+ * of gfx950, gfx1100 and gfx1201. In both, a format of 0 leaves the buffer unbound. */
+static void read_cdna_fields(buffer *b, const uint32_t *word, bool is_indexed) {
+    bool has_lanes = field(word[3], 23, 1), is_swizzled = has_lanes && field(word[1], 31, 1);
+    unsigned format = field(word[3], 15, 4);
+    b->adds_lane = is_swizzled || (has_lanes && !is_indexed);
+    if (is_swizzled) swizzle(b, 1, word[3]);
+    b->check = format || has_lanes ? cdna_check(b, is_indexed) : NOTHING;
+    if (b->adds_lane) b->stride |= format << 14;
+}
+
+static void read_rdna_fields(buffer *b, const uint32_t *word, bool is_indexed) {
+    unsigned element_code = field(word[1], 30, 2);
+    b->adds_lane = field(word[3], 23, 1) && !is_indexed;
+    if (element_code && (is_indexed || b->adds_lane)) swizzle(b, element_code, word[3]);
+    b->check = field(word[3], 12, 6) ? rdna_check(b, field(word[3], 28, 2)) : NOTHING;
+}
+
 static buffer read_descriptor(const smx_wave *wave, const smx_instruction *instruction) {
     unsigned first = instruction->src[SMX_BASE].index;
     const uint32_t *word = wave->s + first;
-    bool is_rdna = smx_is_rdna(wave->family);
-    unsigned swizzle = is_rdna ? field(word[1], 30, 2) : field(word[1], 31, 1);
-    unsigned format = is_rdna ? field(word[3], 12, 6) : field(word[3], 15, 4);
     buffer b = {.base = field(smx_scalar_pair(wave, first), 0, 48),
                 .scalar_offset = smx_scalar_or_zero(wave, instruction->src[SMX_SOFFSET]),
                 .stride = field(word[1], 16, 14),
-                .records = word[2],
-                .adds_lane = field(word[3], 23, 1),
-                .element_bytes = swizzle ? 2u << swizzle : 0,
-                .index_stride = swizzle ? 8u << field(word[3], 21, 2) : 0};
-    if (b.adds_lane && !is_rdna) b.stride |= format << 14;
-    b.check =
-        is_rdna ? rdna_check(&b, field(word[3], 28, 2)) : cdna_check(&b, instruction->memory.idxen);
-    if (!format && !b.adds_lane && instruction->encoding == SMX_MUBUF) b.check = NOTHING;
+                .records = word[2]};
+    if (wave->family == SMX_GFX12 && b.stride && field(word[3], 18, 2))
+        smx_fault(wave, SMX_WHOLE_WAVE, SMX_UNSUPPORTED,
+                  "its buffer has a scaled stride, which is not modelled");
+    if (smx_is_rdna(wave->family))
+        read_rdna_fields(&b, word, instruction->memory.idxen);
+    else
+        read_cdna_fields(&b, word, instruction->memory.idxen);
     return b;
 }
 

@@ -6,7 +6,6 @@ typedef struct transpose {
     unsigned bytes;   /* that a lane reads */
     unsigned bits;    /* of an element */
     unsigned columns; /* of a tile, which is also the lanes in a group */
-    bool interleaves; /* two tiles' rows alternate by fours among 32 lanes */
 } transpose;
 
 /* clang-format off */
@@ -14,16 +13,11 @@ static const transpose transposes[] = {
     {"ds_read_b64_tr_b16",  8,  16, 16},
     {"ds_read_b64_tr_b8",   8,  8,  16},
     {"ds_read_b64_tr_b4",   8,  4,  16},
-    {"ds_read_b96_tr_b6",   12, 6,  16, true},
+    {"ds_read_b96_tr_b6",   12, 6,  16},
     {"global_load_tr_b128", 16, 16, 8},
     {"global_load_tr_b64",  8,  8,  8},
 };
 /* clang-format on */
-
-static int reader_of(const transpose *t, int group, int member) {
-    if (!t->interleaves) return group * t->columns + member;
-    return group / 2 * 32 + group % 2 * 4 + member / 4 * 8 + member % 4;
-}
 
 static uint32_t element_at(const uint8_t *bytes, unsigned first_bit, unsigned bits) {
     const uint8_t *at = bytes + first_bit / 8;
@@ -53,7 +47,7 @@ static void load_transposed(smx_wave *wave, const smx_step *step) {
         uint32_t words[5] = {0};
         for (unsigned i = 0; i < received; i++) {
             unsigned place = (first_row + i) * t->columns + lane % t->columns, bit = i * t->bits;
-            const uint8_t *source = smx_host_address(&access, reader_of(t, group, place / read));
+            const uint8_t *source = smx_host_address(&access, group * t->columns + place / read);
             uint64_t placed = (uint64_t)element_at(source, place % read * t->bits, t->bits)
                               << bit % 32;
             words[bit / 32] |= (uint32_t)placed;

@@ -12,6 +12,7 @@ endif
 
 subjects = [
   'compiled',
+  'layouts',
   'exchanges',
   'memory',
   'modifiers',
