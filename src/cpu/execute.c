@@ -16,6 +16,14 @@ enum {
     PACKED_BYTES = 54 << 10
 };
 
+/* Each lane of a v_dot2 has its own A and B, and a kernel's vectors share A. So this many lanes
+ * make the diagonal of one square product, which costs far less than as many calls. */
+enum { DIAGONAL = 8 };
+
+static bool is_diagonal(const smm_wave *w) {
+    return w->desc.instruction->m == 1;
+}
+
 typedef struct prepared {
     smm_plan plan;
     int parts, rows, cols;
@@ -29,6 +37,7 @@ typedef struct prepared {
 softmma_status smm_cpu_prepare(softmma_op *op) {
     const smm_wave *w = &op->wave;
     int rows = w->desc.instruction->m / smm_copies_used(w), cols = w->desc.instruction->n;
+    if (is_diagonal(w)) rows = cols = DIAGONAL;
 
     /* The deepest instructions' panels fit the stack only with narrower vectors. */
     const smm_isa *isa = smm_context_isa(op->context);
@@ -43,7 +52,7 @@ softmma_status smm_cpu_prepare(softmma_op *op) {
     if (!p) return SMM_NO_MEMORY("an op");
     *p = (prepared){
         plan,
-        smm_parts_of(w),
+        smm_parts_of(w) / (is_diagonal(w) ? DIAGONAL : 1),
         rows,
         cols,
         .pitch = cols == plan.kernel->narrowest ? cols : (int)smm_round_up(cols, plan.kernel->cols),
@@ -66,9 +75,34 @@ typedef struct part {
     int index;
 } part;
 
+/* A lane holds its two factors in one word, and its sum in the low bits of another. */
+static void read_diagonal(const part *p, softmma_operand operand, const uint32_t *image,
+                          uint32_t *raw, int pitch) {
+    int lane_step = operand == SOFTMMA_A ? pitch : 1, k_step = operand == SOFTMMA_A ? 1 : pitch;
+    for (int i = 0; i < DIAGONAL; i++) {
+        uint32_t word = image[p->index * DIAGONAL + i];
+        if (operand == SOFTMMA_D) {
+            for (int col = 0; col < DIAGONAL; col++)
+                raw[i * pitch + col] = word & smm_mask(smm_bits(p->wave->arithmetic.d));
+        } else {
+            raw[i * lane_step] = word & 0xffff;
+            raw[i * lane_step + k_step] = word >> 16;
+        }
+    }
+}
+
+static void write_diagonal(const part *p, const uint32_t *raw, int pitch) {
+    uint32_t *d = p->images->d + p->index * DIAGONAL;
+    for (int i = 0; i < DIAGONAL; i++)
+        d[i] = (d[i] & ~smm_mask(smm_bits(p->wave->arithmetic.d))) | raw[i * pitch + i];
+}
+
 static void read_operand(const part *p, softmma_operand operand, const uint32_t *image,
                          uint32_t *raw, int pitch) {
-    smm_image_map_read(&p->of->maps[operand], p->of->plan.isa, p->index, image, raw, pitch);
+    if (is_diagonal(p->wave))
+        read_diagonal(p, operand, image, raw, pitch);
+    else
+        smm_image_map_read(&p->of->maps[operand], p->of->plan.isa, p->index, image, raw, pitch);
 }
 
 /* x = (x & ~clear) ^ flip, for every `stride`th of `count` raw values. */
@@ -151,7 +185,10 @@ static void execute_part(const part *p) {
     if (smm_held_as(format) != format) widen_words(c, count, format);
     multiply_panels(p, packed, c);
     if (smm_held_as(format) != format) narrow_words(c, count, format);
-    smm_image_map_write(&p->of->maps[SOFTMMA_D], p->index, p->images->d, c, pitch);
+    if (is_diagonal(p->wave))
+        write_diagonal(p, c, pitch);
+    else
+        smm_image_map_write(&p->of->maps[SOFTMMA_D], p->index, p->images->d, c, pitch);
 }
 
 static void execute_one(const softmma_op *op, const softmma_images *images) {
