@@ -1,4 +1,4 @@
-# Runs AMDGPU code objects. It is part of libamdhip64, and of nothing that only multiplies matrices.
+# Runs AMDGPU code objects. It is part of libamdhip64 and the command, and not of libsoftmma.
 executor_sources = files('error.c')
 executor_parts = []
 executor_needs = [softmma_dep, math, openmp, threads]
