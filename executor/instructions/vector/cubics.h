@@ -244,6 +244,7 @@ CUBIC uint32_t shortened(uint32_t t, int bits) {
     return (rounded < most ? rounded : most) >> bits << bits;
 }
 
+/* c2 + c3 t, in which a cosine complements t. The offset keeps what is rounded positive. */
 CUBIC uint32_t sine_inner(const smx_cubic *c, octant_angle a) {
     int32_t coarse = (int32_t)a.t >> 6, run = a.is_cosine ? ~coarse : coarse;
     return ((uint32_t)c->c2 << 7) + nearest(c->c3 * run + (1 << 29), 11) - (1 << 18);
@@ -255,8 +256,9 @@ CUBIC uint32_t sine_in_octant(const smx_cubic *c, octant_angle a) {
     return f32_below((c->c0 * 8 + (a.is_cosine ? -linear : linear) + quadratic * 2) * 0x1p-29);
 }
 
-/* The sine's first two segments keep more bits, and the first moves a small angle left. Its 1 that
- * completes a negation is lost where it would carry through 20 bits. */
+/* The sine's first two segments keep more bits, and the first moves a small angle left. Running
+ * backwards, it adds the 1 that completes a negation, but falls short where that would carry
+ * through 20 bits. */
 CUBIC uint32_t sine_near_zero(const smx_cubic *c, octant_angle a) {
     uint32_t angle = a.t + a.backwards;
     int32_t gain = a.segment ? 0 : spare_nibbles(angle, 24);
@@ -267,7 +269,7 @@ CUBIC uint32_t sine_near_zero(const smx_cubic *c, octant_angle a) {
     uint32_t linear = a.segment ? product_above(c->c1, shortened(a.t, 2), 20) << 4 : first << 2;
     uint32_t coarse = a.t >> 7;
     int32_t quadratic = product_of(sine_inner(c, a), product_above(coarse << gain, coarse, 10));
-    int32_t sum = (int32_t)(((uint32_t)c->c0 << 8) + linear) - quadratic;
+    int32_t sum = (int32_t)(((uint32_t)c->c0 << 8) + linear - quadratic);
     return blend(sum, f32_below(sum * 0x1p-34) - gain * LEAST_NORMAL, 0);
 }
 

@@ -9,7 +9,8 @@ static inline u32 unless_nan(u32 x, u32 y, uint32_t mode) {
 
 /* An f16 result is the f32 one, rounded. FP16_OVFL takes a pole for an overflow. */
 static inline u32 for_f16(u32 x, u32 y) {
-    return blend((size_of(y) == INFINITE) & (size_of(x) < INFINITE), y - 1, y);
+    bool is_infinite = size_of(y) == INFINITE, was_finite = size_of(x) < INFINITE;
+    return y - (is_infinite & was_finite);
 }
 
 #define F32_LOOP(name, function) LOOP1(name, u32, u32, unless_nan(a, function(a), rows.mode))
