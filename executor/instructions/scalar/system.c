@@ -28,6 +28,7 @@ enum {
     STATUS = 2,
     TRAP_STATUS = 3,
     CDNA_HW_ID = 4,
+    APERTURES = 15,
     GFX12_EXCEPTIONS = 18,
     GFX12_TRAP_CONTROL = 19,
     CDNA_XCC_ID = 20,
@@ -59,6 +60,8 @@ static uint32_t hardware_register(const smx_wave *wave, unsigned id) {
     if (id == MODE) return wave->mode;
     if (id == STATUS && family != SMX_GFX12)
         return wave->scc | !smx_exec(wave) << 9 | !smx_vcc(wave) << 10 | 1 << 16;
+    if (id == APERTURES && family != SMX_GFX12)
+        return SMX_SHARED_APERTURE | SMX_PRIVATE_APERTURE >> 16; /* the top 16 bits of each */
     if (smx_is_rdna(family)) {
         if (id == RDNA_HW_ID1) return slot | simd << 8 | unit % 4 << 10 | unit / 4 << 16;
         if (id == RDNA_HW_ID2) return 0;

@@ -14,9 +14,13 @@ static inline i32 dot(u32 a, u32 b, int bits, unsigned signs) {
     return sum;
 }
 
-static inline i64 dot2(u32 a, u32 b, bool is_signed) {
-    return (i64)element(a, 0, 16, is_signed) * element(b, 0, 16, is_signed) +
-           (i64)element(a, 1, 16, is_signed) * element(b, 1, 16, is_signed);
+/* Bits 0 and 1 of `halves` choose those of a and b for one product; bits 2 and 3, for the other. */
+static inline i64 dot2(u32 a, u32 b, bool is_signed, unsigned halves) {
+    i64 sum = 0;
+    UNROLLED (i, 2)
+        sum += (i64)element(a, halves >> 2 * i & 1, 16, is_signed) *
+               element(b, halves >> 2 * i >> 1 & 1, 16, is_signed);
+    return sum;
 }
 
 static inline u32 distance(u32 a, u32 b) {
@@ -75,8 +79,8 @@ LOOP3(dot4_iu_clamp,   u32, u32, u32, i32, plus_signed(dot(a, b, 8, rows.paramet
 LOOP3(dot8_signed,     u32, u32, u32, i32, plus_signed(dot(a, b, 4, 3), c, given))
 LOOP3(dot8_unsigned,   u32, u32, u32, u32, plus_unsigned(dot(a, b, 4, 0), c, UINT32_MAX, given))
 LOOP3(dot8_mixed,      u32, u32, u32, i32, plus_signed(dot(a, b, 4, rows.parameter), c, given))
-LOOP3(dot2_signed,     u32, u32, u32, i32, plus_signed(dot2(a, b, true), c, given))
-LOOP3(dot2_unsigned,   u32, u32, u32, u32, plus_unsigned(dot2(a, b, false), c, UINT32_MAX, given))
+LOOP3(dot2_signed,     u32, u32, u32, i32, plus_signed(dot2(a, b, true, rows.parameter), c, given))
+LOOP3(dot2_unsigned,   u32, u32, u32, u32, plus_unsigned(dot2(a, b, false, rows.parameter), c, UINT32_MAX, given))
 
 LOOP3(sad_bytes,       u32, u32, u32, u32, plus_unsigned(distances(a, b, 8, false), c, UINT32_MAX, given))
 LOOP3(sad_bytes_high,  u32, u32, u32, u32, plus_unsigned(distances(a, b, 8, false) << 16, c, UINT32_MAX, given))
@@ -111,16 +115,18 @@ static const smx_lanewise operations[] = {
 };
 /* clang-format on */
 
-/* In the mixed dot products, neg says which sources are signed. */
+/* In the mixed dot products, neg says which sources are signed. Those of pairs choose halves. */
 static const char *bind(smx_step *step, const smx_machine *machine) {
     smx_instruction *instruction = &step->instruction;
+    smx_alu_modifiers *alu = &instruction->alu;
     if (strstr(instruction->name, "_iu")) {
-        step->parameter = instruction->alu.neg & 3;
-        instruction->alu.neg &= ~3;
+        step->parameter = alu->neg & 3;
+        alu->neg &= ~3;
+    } else if (strstr(instruction->name, "dot2")) {
+        unsigned second = instruction->encoding == SMX_VOP3P ? alu->op_sel_hi & 3 : 3;
+        step->parameter = second << 2 | (alu->op_sel & 3);
+        alu->op_sel &= ~3;
     }
-    if (instruction->encoding == SMX_VOP3P && (instruction->alu.op_sel_hi & 3) != 3 &&
-        strstr(instruction->name, "dot2"))
-        return "its op_sel_hi";
     return smx_bind_lanewise(step, machine);
 }
 

@@ -103,13 +103,15 @@ static bool fits(smx_operand operand, smx_type type, unsigned flags, const smx_m
 }
 
 /* Gives the forms that leave something unsaid the fields of those that say it. */
-static void regularize(smx_instruction *instruction, const smx_lanewise *op) {
+static void regularize(smx_instruction *instruction, const smx_lanewise *op, smx_family family) {
     smx_alu_modifiers *alu = &instruction->alu;
     if (op->flags & ACCUMULATES) {
         instruction->src[2] = instruction->dst;
         if (is_16_bits(op->result)) alu->op_sel = (alu->op_sel & ~4) | (alu->op_sel & 8) >> 1;
     }
-    if (op->flags & PACKED && instruction->encoding != SMX_VOP3P) alu->op_sel_hi = 7;
+    /* This is v_pk_fmac_f16. On RDNA its inline constant stands in both halves. */
+    if (op->flags & PACKED && instruction->encoding != SMX_VOP3P)
+        alu->op_sel_hi = smx_is_rdna(family) && instruction->src[0].place == SMX_INLINE ? 6 : 7;
     if (op->flags & TO_HIGH) alu->op_sel |= 8;
 }
 
@@ -132,7 +134,8 @@ static const char *check_modifiers(const smx_step *step) {
     bool is_heeded = is_float(op->result) ||
                      (is_float(op->sources[0]) && op->result != F16X2 && op->result != BF16X2);
     if (alu->omod && !is_heeded) return "its omod";
-    return alu->clamp && !is_heeded && !op->saturating ? "its clamp" : NULL;
+    bool can_clamp = is_heeded || op->result == F16X2 || op->saturating;
+    return alu->clamp && !can_clamp ? "its clamp" : NULL;
 }
 
 static bool is_plain(const smx_step *step) {
@@ -149,7 +152,7 @@ static bool is_plain(const smx_step *step) {
 const char *smx_bind_lanewise(smx_step *step, const smx_machine *machine) {
     const smx_lanewise *op = step->operation;
     smx_instruction *instruction = &step->instruction;
-    regularize(instruction, op);
+    regularize(instruction, op, machine->family);
 
     for (int i = 0; i < 3; i++) {
         bool is_mixed_in = op->flags & MIXED && instruction->alu.op_sel_hi >> i & 1;

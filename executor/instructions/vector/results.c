@@ -77,6 +77,19 @@ static void clamp(const smx_pass *pass, uint32_t *rows, smx_type type) {
     }
 }
 
+static void clamp_pair(const smx_pass *pass, uint32_t *row) {
+    _Alignas(64) uint32_t high[SMX_MOST_LANES];
+    int lanes = pass->wave->lanes;
+    EVERY_LANE (lane, lanes) {
+        high[lane] = row[lane] >> 16;
+        row[lane] &= 0xffff;
+    }
+    clamp(pass, row, F16);
+    clamp(pass, high, F16);
+    EVERY_LANE (lane, lanes)
+        row[lane] |= high[lane] << 16;
+}
+
 void smx_finish_result(const smx_pass *pass, uint32_t *result) {
     const smx_lanewise *operation = pass->operation;
     smx_type type = operation->result;
@@ -89,9 +102,11 @@ void smx_finish_result(const smx_pass *pass, uint32_t *result) {
     } else if (flushes) {
         flush_rows(result, result, type, lanes);
     }
-    if (!is_float(type) || operation->flags & OWN_MODIFIERS) return;
-    if (is_scaled(pass, type)) scale(pass, result, type);
-    if (pass->step->instruction.alu.clamp) clamp(pass, result, type);
+    if (operation->flags & OWN_MODIFIERS) return;
+    bool clamps = pass->step->instruction.alu.clamp;
+    if (is_float(type) && is_scaled(pass, type)) scale(pass, result, type);
+    if (is_float(type) && clamps) clamp(pass, result, type);
+    if (type == F16X2 && clamps) clamp_pair(pass, result);
 }
 
 /* Moves a result into its part of the register. Returns the bits that are to be written. */

@@ -17,3 +17,56 @@ CASE(y_comes_alone_in_box_groups)
 1:  EXPECT(ttmp9, 0)
 END
 #endif
+
+CASE(a_pair_of_halves_is_clamped)
+    v_mov_b32 v1, 4.0
+    v_cvt_pkrtz_f16_f32_e64 v2, v1, 0.5 clamp
+    EXPECT(v2, 0x38003c00)
+    v_cvt_pkrtz_f16_f32_e64 v2, -v1, v1 clamp
+    EXPECT(v2, 0x3c000000)
+#ifdef GFX950
+    v_cvt_pk_f16_f32 v2, v1, -v1 clamp
+    EXPECT(v2, 0x00003c00)
+#endif
+END
+
+#if defined GFX908 || defined GFX90A
+CASE(an_integer_dot_chooses_halves)
+    v_mov_b32 v1, 0xfffe0003
+    v_mov_b32 v2, 0x0064000a
+    v_dot2_i32_i16 v3, v1, v2, 0
+    EXPECT(v3, 3 * 10 - 2 * 100)
+    v_dot2_i32_i16 v3, v1, v2, 0 op_sel:[1,0,0] op_sel_hi:[0,1,1]
+    EXPECT(v3, -2 * 10 + 3 * 100)
+    v_dot2_u32_u16 v3, v2, 2, 1 op_sel_hi:[1,0,1] clamp
+    EXPECT(v3, 221)
+    v_dot2c_i32_i16 v3, v1, v2
+    EXPECT(v3, 221 - 170)
+END
+#endif
+
+CASE(an_inline_factor_of_pk_fmac)
+    v_mov_b32 v1, 0x3c003c00
+    v_mov_b32 v2, 0
+#ifdef RDNA
+    v_pk_fmac_f16 v2, 0x40004000, v1 /* which is how LLVM spells the inline 2.0 there */
+    EXPECT(v2, 0x40004000)
+#else
+    v_pk_fmac_f16 v2, 2.0, v1
+    EXPECT(v2, 0x00004000)
+#endif
+END
+
+#ifndef GFX12
+/* As the compilers of ROCm 5 find them. */
+CASE(apertures_in_a_hardware_register)
+    s_mov_b64 s[4:5], src_shared_base
+    s_getreg_b32 s6, hwreg(15, 16, 16)
+    s_lshl_b32 s6, s6, 16
+    EXPECT(s6, s5)
+    s_mov_b64 s[4:5], src_private_base
+    s_getreg_b32 s6, hwreg(15, 0, 16)
+    s_lshl_b32 s6, s6, 16
+    EXPECT(s6, s5)
+END
+#endif
