@@ -98,7 +98,7 @@ static inline real number_first(real chosen, real a, real b, nan_rule rule) {
     word result = is_nan(b) ? x : bits(chosen), if_a_is_nan = is_nan(b) ? of_two : y;
     result = is_nan(a) ? if_a_is_nan : result;
     result = (is_nan(b) & ((~y & rule.signals) != 0)) ? y | QUIET : result;
-    return from_bits(is_nan(a) & ((~x & rule.signals) != 0) ? x | QUIET : result);
+    return from_bits((is_nan(a) & ((~x & rule.signals) != 0)) ? x | QUIET : result);
 }
 
 static inline real nan_first(real chosen, real a, real b) {
