@@ -37,6 +37,13 @@ int smx_locate(smx_access *pieces, smx_wave *wave, const smx_step *step, unsigne
 /* The same for a buffer. */
 int smx_locate_in_buffer(smx_access *pieces, smx_wave *wave, const smx_step *step, bool is_whole);
 
+/* Comes before a load that looks for other workgroups' stores. It must not overtake the wave's own:
+ * in sequentially consistent code only a wait lies between them, and that orders less here. */
+static inline void smx_poll(smx_wave *wave) {
+    wave->group->has_polled = true;
+    atomic_thread_fence(memory_order_seq_cst);
+}
+
 /* Binders call this, for the modifiers that all memory instructions share. */
 const char *smx_check_memory_modifiers(const smx_step *step);
 

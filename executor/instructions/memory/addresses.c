@@ -51,7 +51,7 @@ int smx_locate(smx_access *pieces, smx_wave *wave, const smx_step *step, unsigne
     pieces->lanes = smx_exec(wave);
     pieces->bytes = bytes;
     pieces->writes = writes;
-    wave->group->has_polled |= instruction->memory.coherent && !writes;
+    if (instruction->memory.coherent && !writes) smx_poll(wave);
 
     switch (instruction->encoding) {
     case SMX_DS: return locate_in_lds(pieces, wave, instruction, addressing);

@@ -29,7 +29,7 @@ static void load(smx_wave *wave, const smx_step *step) {
     unsigned unit = op->bytes ? op->bytes : 4, bytes = op->bytes ? op->bytes : 4 * dst.dwords;
     uint64_t allowed, address = smx_scalar_address(wave, step, &allowed) & -(uint64_t)unit;
     uint32_t *to = wave->s + dst.index;
-    wave->group->has_polled |= step->instruction.memory.coherent;
+    if (step->instruction.memory.coherent) smx_poll(wave);
     if (dst.place != SMX_SCALAR) return;
 
     size_t present = MIN(bytes, allowed / unit * unit);
