@@ -12,6 +12,13 @@ static uint32_t value_in(const smx_wave *wave, const smx_step *step, int lane) {
     return source.place == SMX_VECTOR ? row_of(wave, source)[lane] : smx_uniform(wave, step, 0);
 }
 
+/* The op_sel of a permlane holds what DPP calls by these names. */
+enum { FETCH_INACTIVE = 1, BOUND_CTRL = 2 };
+
+static uint64_t readable_lanes(const smx_wave *wave, const smx_step *step) {
+    return step->instruction.alu.op_sel & FETCH_INACTIVE ? wave->all_lanes : smx_exec(wave);
+}
+
 /* ---- One lane ---- */
 
 static int chosen_lane(const smx_wave *wave, const smx_step *step) {
@@ -59,13 +66,13 @@ static void swap_halves(smx_wave *wave, const smx_step *step) {
 /* The destination's odd groups of lanes change places with the source's even ones. */
 static void swap_groups(smx_wave *wave, const smx_step *step, int group) {
     uint32_t *a = row_of(wave, step->instruction.dst), *b = row_of(wave, step->instruction.src[0]);
-    uint64_t exec = smx_exec(wave);
-    for (int even = 0; even < wave->lanes; even++) {
-        int odd = even | group;
-        uint32_t from_a = a[odd], from_b = b[even];
-        if (odd != even && exec >> odd & 1) a[odd] = from_b;
-        if (odd != even && exec >> even & 1) b[even] = from_a;
-    }
+    uint32_t offered[SMX_MOST_LANES] = {0};
+    uint64_t readable = readable_lanes(wave, step);
+    EACH_LANE (lane, readable)
+        offered[lane] = (lane & group ? a : b)[lane];
+    EACH_LANE (lane, smx_exec(wave))
+        if (step->instruction.alu.op_sel & BOUND_CTRL || readable >> (lane ^ group) & 1)
+            (lane & group ? a : b)[lane] = offered[lane ^ group];
 }
 
 static void swap_16(smx_wave *wave, const smx_step *step) {
@@ -88,20 +95,18 @@ static void gather(smx_wave *wave, const smx_step *step, smx_operand source, con
     merge_row(row_of(wave, step->instruction.dst), result, UINT32_MAX, written, wave->lanes);
 }
 
-/* op_sel holds what DPP calls fetch_inactive and bound_ctrl. */
 static void permute_rows(smx_wave *wave, const smx_step *step, int other_row) {
     const smx_instruction *instruction = &step->instruction;
     bool is_variable = instruction->src[1].place == SMX_VECTOR;
     uint64_t choices =
         is_variable ? 0 : smx_uniform(wave, step, 1) | smx_uniform(wave, step, 2) << 32;
-    uint64_t written = smx_exec(wave),
-             readable = instruction->alu.op_sel & 1 ? wave->all_lanes : written;
+    uint64_t written = smx_exec(wave), readable = readable_lanes(wave, step);
     uint32_t from[SMX_MOST_LANES];
     for (int lane = 0; lane < wave->lanes; lane++) {
         uint32_t choice =
             is_variable ? row_of(wave, instruction->src[1])[lane] : choices >> 4 * (lane % 16);
         from[lane] = ((lane & -16) ^ other_row) | (choice & 15);
-        if (!(instruction->alu.op_sel & 2 || readable >> from[lane] & 1))
+        if (!(instruction->alu.op_sel & BOUND_CTRL || readable >> from[lane] & 1))
             written &= ~(UINT64_C(1) << lane);
     }
     gather(wave, step, instruction->src[0], from, readable, written);

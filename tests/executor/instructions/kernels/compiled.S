@@ -70,3 +70,25 @@ CASE(apertures_in_a_hardware_register)
     EXPECT(s6, s5)
 END
 #endif
+
+#ifdef GFX950
+/* Lane 17 swaps with lane 1, which is inactive. MLIR's amdgpu.permlane_swap gives the rules. */
+.macro swap_with_inactive modifiers:vararg
+    v_mov_b32 v1, v0
+    ADD v2, 100, v0
+    s_mov_b64 exec, ~2
+    v_permlane16_swap_b32_e64 v1, v2 \modifiers
+    s_mov_b64 exec, -1
+.endm
+
+CASE(a_swap_heeds_inactive_lanes)
+    swap_with_inactive
+    EXPECT_LANE(v1, 17, 17)
+    EXPECT_LANE(v1, 18, 102)
+    swap_with_inactive bound_ctrl:1
+    EXPECT_LANE(v1, 17, 0)
+    swap_with_inactive fi:1
+    EXPECT_LANE(v1, 17, 101)
+    EXPECT_LANE(v2, 1, 101)
+END
+#endif
