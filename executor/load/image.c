@@ -64,8 +64,8 @@ static bool place_segments(smx_object *object, const layout *all, smx_bytes file
                         "the code object takes %" PRIu64 " bytes of memory; the limit is %" PRIu64,
                         size, SMX_MOST_IMAGE_BYTES);
 
-    /* Unlike aligned_alloc and memset, this leaves a large .bss untouched until it is used. */
-    char *memory = object->allocation = calloc(1, all->alignment + size + SMX_IMAGE_SLACK);
+    object->allocation = smx_image_allocate(all->alignment + size + SMX_IMAGE_SLACK);
+    char *memory = object->allocation.start;
     if (!memory) return smx_no_memory(error);
     object->image = (smx_range){memory + (-(uintptr_t)memory & (all->alignment - 1)), size};
     object->code = object->writable = (smx_range){object->image.start, 0};

@@ -57,7 +57,7 @@ void smx_object_destroy(smx_object *object) {
     free(object->descriptors.items);
     free(object->variables.items);
     free(object->names);
-    free(object->allocation);
+    smx_image_free(object->allocation);
     free(object);
 }
 

@@ -40,8 +40,8 @@ typedef struct smx_lines smx_lines;
 struct smx_object {
     smx_target target;
 
-    void *allocation; /* holds the image */
-    uint64_t origin;  /* the linker's address of the image's first byte */
+    smx_range allocation; /* holds the image */
+    uint64_t origin;      /* the linker's address of the image's first byte */
     smx_range image, code, writable;
 
     char *names; /* of the symbols */
@@ -85,6 +85,11 @@ bool smx_read_lines(smx_object *object, struct Elf *elf, smx_bytes file, smx_err
 
 /* image.c: where the linker's addresses are in memory; NULL unless they are all in the image. */
 char *smx_image_at(const smx_object *object, uint64_t address, uint64_t size);
+
+/* placement.c: zeros, which stay untouched until they are used. `start` is NULL if there is no
+ * room. */
+smx_range smx_image_allocate(size_t bytes);
+void smx_image_free(smx_range memory);
 
 /* lines.c */
 void smx_lines_destroy(smx_lines *lines);

@@ -92,3 +92,9 @@ CASE(a_swap_heeds_inactive_lanes)
     EXPECT_LANE(v2, 1, 101)
 END
 #endif
+
+CASE(its_address_survives_sign_extension)
+    s_getpc_b64 s[4:5]
+    s_sext_i32_i16 s6, s5
+    EXPECT(s6, s5)
+END
