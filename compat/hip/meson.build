@@ -49,7 +49,7 @@ libamdhip64 = shared_library(
   ),
   hip_exports[1],
   compat_arch,
-  c_args: '-D_GNU_SOURCE',
+  c_args: ['-D_GNU_SOURCE', '-fno-lto'], # which would lose lacking.c's .symver
   dependencies: [executor_dep, cc.find_library('dl', required: false)],
   include_directories: [hip_include, include_directories('../..', 'runtime')],
   link_args: [

@@ -39,9 +39,9 @@ def walk(node):
 def fields(record):
     """With those of its unnamed members, and without bit fields."""
     for member in record.get("inner", []):
-        if member["kind"] in ("FieldDecl", "IndirectFieldDecl") and "name" in member:
-            if not member.get("isBitfield"):
-                yield member["name"]
+        is_field = member["kind"] in ("FieldDecl", "IndirectFieldDecl")
+        if is_field and "name" in member and not member.get("isBitfield"):
+            yield member["name"]
 
 
 def kind_of(declared):
@@ -82,12 +82,12 @@ class Headers:
         for typedef in (node for node in top if node["kind"] == "TypedefDecl"):
             name = typedef["name"].removesuffix("R0600")
             record = next((n["decl"]["id"] for n in walk(typedef) if n["kind"] == "RecordType"), 0)
-            if record in records and "*" not in typedef["type"]["qualType"]:
-                if re.match("hip|HIP|dim3", name):
-                    yield f"sizeof({name})"
-                    for field in fields(records[record]):
-                        yield f"offsetof({name}, {field})"
-                        yield f"sizeof((({name} *)0)->{field})"
+            is_pointer = "*" in typedef["type"]["qualType"]
+            if record in records and not is_pointer and re.match("hip|HIP|dim3", name):
+                yield f"sizeof({name})"
+                for field in fields(records[record]):
+                    yield f"offsetof({name}, {field})"
+                    yield f"sizeof((({name} *)0)->{field})"
 
     def values(self, expressions):
         body = "".join(f'printf("%lld\\n", (long long)({each}));\n' for each in expressions)
@@ -107,7 +107,8 @@ def compare(ours, theirs):
     shared = sorted(e for e in ours.expressions & theirs.expressions if not DIFFERENT.search(e))
     calls = [f for f in ours.functions if f in theirs.functions and not DIFFERENT.search(f)]
     print(f"{len(shared)} constants, sizes and offsets; {len(calls)} functions")
-    for expression, our, their in zip(shared, ours.values(shared), theirs.values(shared)):
+    values = zip(shared, ours.values(shared), theirs.values(shared), strict=True)
+    for expression, our, their in values:
         if our != their:
             yield f"{expression} is {our}, and AMD's is {their}"
     for name in calls:

@@ -234,6 +234,8 @@ static void modules(const char *path) {
     add<<<1, 1>>>(1, state);
     HIP_OK(hipMemcpyDtoH(&value, state, bytes));
     CHECK(value == 43);
+    HIP_OK(hipModuleGetGlobal(reinterpret_cast<void **>(&state), &bytes, module, "calls"));
+    CHECK(*state == 8 && bytes == sizeof *state);
     HIP_OK(hipModuleUnload(module));
     GIVES(hipErrorInvalidHandle,
           hipModuleLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr));

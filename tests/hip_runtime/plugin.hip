@@ -2,6 +2,7 @@
 #include <hip/hip_runtime.h>
 
 __device__ int state;
+__managed__ int calls = 7;
 
 /* Volatile, so that the compiler leaves it to the runtime. */
 __attribute__((constructor)) static __device__ void at_start() {
@@ -15,6 +16,7 @@ __attribute__((destructor)) static __device__ void at_end() {
 
 extern "C" __global__ void twice() {
     state *= 2;
+    calls++;
 }
 
 extern "C" int run_twice() {

@@ -6,6 +6,7 @@
 #include "kernel.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -39,6 +40,35 @@ static bool expose(hipModule_t module, char *start, const char *end, bool read_o
     return false;
 }
 
+/* The compiler makes a managed variable a pointer, and puts its first value under this suffix. */
+static const char managed_suffix[] = ".managed";
+
+/* Its `start` is NULL unless the variable is a managed one. */
+static smx_range managed_value(hipModule_t module, const char *name) {
+    size_t length = strlen(name);
+    const char *other;
+    for (size_t i = 0; (other = smx_object_variable_name(module->object, i)); i++)
+        if (strncmp(other, name, length) == 0 && strcmp(other + length, managed_suffix) == 0)
+            return smx_object_variable(module->object, other);
+    return (smx_range){0};
+}
+
+/* The host can reach the image, so the values may stay there. A fat binary's are then moved. */
+static hipError_t point_to_managed_values(hipModule_t module) {
+    const char *name;
+    for (size_t i = 0; (name = smx_object_variable_name(module->object, i)); i++) {
+        const char *suffix = strrchr(name, '.');
+        if (!suffix || strcmp(suffix, managed_suffix) != 0) continue;
+        char *stem = strndup(name, suffix - name);
+        SMM_HIP_REQUIRE_MEMORY(stem);
+        smx_range pointer = smx_object_variable(module->object, stem);
+        char *value = smx_object_variable(module->object, name).start;
+        if (pointer.size == sizeof value) memcpy(pointer.start, (void *)&value, sizeof value);
+        free(stem);
+    }
+    return hipSuccess;
+}
+
 static hipError_t fill_module(hipModule_t module, const void *bytes, size_t size) {
     const softmma_arch *arch;
     SMM_HIP_TRY(smm_hip_device(&arch));
@@ -54,7 +84,7 @@ static hipError_t fill_module(hipModule_t module, const void *bytes, size_t size
                            expose(module, data.start, data.start + data.size, false) &&
                            expose(module, data.start + data.size, image.start + image.size, true));
     smm_hip_settle_device(arch);
-    return hipSuccess;
+    return point_to_managed_values(module);
 }
 
 hipError_t smm_module_load(hipModule_t *module, const void *image, size_t size) {
@@ -185,7 +215,8 @@ hipError_t hipModuleGetGlobal(hipDeviceptr_t *address, size_t *bytes, hipModule_
     SMM_HIP_CALL();
     SMM_HIP_REQUIRE(name && *name);
     SMM_HIP_TRY(check_module(module));
-    smx_range variable = smx_object_variable(module->object, name);
+    smx_range variable = managed_value(module, name);
+    if (!variable.start) variable = smx_object_variable(module->object, name);
     SMM_HIP_REQUIRE_OR(variable.start, hipErrorNotFound);
     if (address) *address = variable.start;
     if (bytes) *bytes = variable.size;

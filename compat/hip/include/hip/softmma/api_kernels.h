@@ -53,6 +53,10 @@ SOFTMMA_HIP_API hipError_t hipLibraryEnumerateKernels(hipKernel_t *kernels, unsi
                                                       hipLibrary_t library);
 SOFTMMA_HIP_API hipError_t hipKernelGetLibrary(hipLibrary_t *library, hipKernel_t kernel);
 SOFTMMA_HIP_API hipError_t hipKernelGetName(const char **name, hipKernel_t kernel);
+
+/* How host code names a __device__ variable. */
+#define HIP_SYMBOL(variable) (&(variable))
+
 SOFTMMA_HIP_API hipError_t hipGetSymbolAddress(void **address, const void *host);
 SOFTMMA_HIP_API hipError_t hipGetSymbolSize(size_t *bytes, const void *host);
 SOFTMMA_HIP_API hipError_t hipGetFuncBySymbol(hipFunction_t *function, const void *stub);
