@@ -4,6 +4,7 @@
 __device__ int state;
 __managed__ int calls = 7;
 
+#ifndef __clang_analyzer__ /* which is not given -fgpu-allow-device-init */
 /* Volatile, so that the compiler leaves it to the runtime. */
 __attribute__((constructor)) static __device__ void at_start() {
     volatile int first = 21;
@@ -13,6 +14,7 @@ __attribute__((constructor)) static __device__ void at_start() {
 __attribute__((destructor)) static __device__ void at_end() {
     printf("ended at %d\n", state);
 }
+#endif
 
 extern "C" __global__ void twice() {
     state *= 2;
