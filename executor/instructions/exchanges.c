@@ -95,12 +95,27 @@ static void gather(smx_wave *wave, const smx_step *step, smx_operand source, con
     merge_row(row_of(wave, step->instruction.dst), result, UINT32_MAX, written, wave->lanes);
 }
 
+/* What each WMMA of gfx11 needs eight of: every lane reads its like in the other row. */
+static void trade_rows(smx_wave *wave, const smx_instruction *instruction) {
+    uint32_t *to = row_of(wave, instruction->dst), *from = row_of(wave, instruction->src[0]);
+    for (int first = 0; first < wave->lanes; first += 32) {
+        uint32_t low[16];
+        memcpy(low, from + first, sizeof low);
+        memcpy(to + first, from + first + 16, sizeof low);
+        memcpy(to + first + 16, low, sizeof low);
+    }
+}
+
 static void permute_rows(smx_wave *wave, const smx_step *step, int other_row) {
     const smx_instruction *instruction = &step->instruction;
     bool is_variable = instruction->src[1].place == SMX_VECTOR;
     uint64_t choices =
         is_variable ? 0 : smx_uniform(wave, step, 1) | smx_uniform(wave, step, 2) << 32;
     uint64_t written = smx_exec(wave), readable = readable_lanes(wave, step);
+    if (other_row && choices == 0xfedcba9876543210 && written == wave->all_lanes) {
+        trade_rows(wave, instruction);
+        return;
+    }
     uint32_t from[SMX_MOST_LANES];
     for (int lane = 0; lane < wave->lanes; lane++) {
         uint32_t choice =
