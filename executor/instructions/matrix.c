@@ -87,7 +87,10 @@ static void multiply(smx_wave *wave, const smx_step *step) {
 
     unsigned variant =
         wave->mode & SMX_FP16_OVFL && matrix->modifiers & SOFTMMA_HAS_FP16_OVFL ? SATURATING : 0;
-    const softmma_op *op = op_of(p, variant);
+    /* That form takes equal copies too, so once the host allows it, the other need not fail first.
+     */
+    const softmma_op *op = p->ops[variant | OWN_COPIES];
+    if (!op || op != wave->worker->admitted) op = op_of(p, variant);
     if (op) smx_ask_host(wave, matrix, op);
     softmma_status status = op ? softmma_op_execute(op, &images) : SOFTMMA_NO_MEMORY;
     if (status == SOFTMMA_INVALID && wave->family == SMX_GFX11 &&

@@ -76,6 +76,7 @@ static void run_plain(smx_wave *wave, const smx_step *step) {
         return;
     }
     _Alignas(64) uint32_t space[3][2 * SMX_MOST_LANES], result[2 * SMX_MOST_LANES];
+    _Alignas(64) uint32_t carry[SMX_MOST_LANES];
     const smx_instruction *instruction = &step->instruction;
     smx_rows rows = rows_for(wave, step);
     for (int i = 0; i < 3 && step->types[i]; i++)
@@ -83,10 +84,13 @@ static void run_plain(smx_wave *wave, const smx_step *step) {
 
     uint64_t exec = smx_exec(wave);
     uint32_t *dst = smx_row(wave, instruction->dst.index);
-    rows.out = exec == wave->all_lanes ? dst : result;
+    bool carries = instruction->carry.place == SMX_SCALAR;
+    rows.out = exec == wave->all_lanes && !carries ? dst : result;
+    rows.carry = carry;
     ((const smx_lanewise *)step->operation)->loop(&rows);
     for (int i = 0; rows.out == result && i < instruction->dst.dwords; i++)
         merge_row(dst + i * rows.lanes, result + i * rows.lanes, UINT32_MAX, exec, rows.lanes);
+    if (carries) smx_set_scalar(wave, instruction->carry, mask_of_row(carry, rows.lanes) & exec);
 }
 
 /* ---- Binding ---- */
@@ -144,7 +148,8 @@ static bool is_plain(const smx_step *step) {
     const smx_alu_modifiers *alu = &instruction->alu;
     for (int i = 0; i < 3; i++)
         if (is_16_bits(step->types[i])) return false;
-    return instruction->dst.place == SMX_VECTOR && instruction->carry.place == SMX_ABSENT &&
+    return instruction->dst.place == SMX_VECTOR &&
+           (instruction->carry.place == SMX_ABSENT || op->result == U32) &&
            !is_16_bits(op->result) && op->result != RAW && !(op->flags & (READS_VCC | FLUSHES)) &&
            !(alu->neg | alu->abs | alu->omod | alu->clamp) && alu->extension == SMX_PLAIN;
 }
