@@ -174,7 +174,7 @@ static void attend(void *context) {
 static bool admits(void *context, const softmma_instruction *instruction,
                    softmma_evidence evidence) {
     (void)context;
-    return smm_compat_admits("softmma-hip", instruction, evidence);
+    return smm_compat_admits("HIP", instruction, evidence);
 }
 
 hipError_t smm_kernel_run(const smm_kernel_work *work) {
