@@ -10,7 +10,7 @@ from pathlib import Path
 from . import Installation
 from .options import Options, parse
 from .rocm import Rocm, ask, find_clang, find_rocm
-from .target import choose_targets
+from .target import choose_targets, names_in
 
 USAGE = """\
 usage: softmma-hipcc [--offload-arch=TARGET] [OPTION...] FILE... [-o OUTPUT]
@@ -35,7 +35,10 @@ def header_flags(rocm: Rocm, installation: Installation) -> list[str]:
 
 
 def device_flags(options: Options, rocm: Rocm, installation: Installation) -> list[str]:
-    targets = choose_targets(installation.targets, options.architectures)
+    asked = options.architectures
+    if not asked and "-fgpu-rdc" in options.arguments:  # where hipcc would ask the machine's GPU
+        asked = names_in(options.objects)
+    targets = choose_targets(installation.targets, asked)
     flags = [
         *(f"--offload-arch={target.name}" for target in targets),
         f"--rocm-path={rocm.root}",
@@ -47,18 +50,22 @@ def device_flags(options: Options, rocm: Rocm, installation: Installation) -> li
         rdna_wave = 64 if options.wave64 else 32
         host_wave = max(rdna_wave, *(target.wave for target in targets))
         flags += [f"-D__SOFTMMA_RDNA_WAVE={rdna_wave}", f"-D__SOFTMMA_HOST_WAVE={host_wave}"]
+        flags += [f'-D__SOFTMMA_FIRST_TARGET="{targets[0].name}"']
         flags += ["-include", str(installation.prelude / "softmma_prelude.h")]
     return flags
 
 
-def linker_flags(options: Options, clang: list[str], installation: Installation) -> list[str]:
-    """All that the link needs, around the user's arguments."""
-    flags = [f"-L{path}" for path in installation.libraries]
+def host_flags() -> list[str]:
+    """Without F16C, each conversion of a half is a call into the compiler's library."""
+    return ["-Xarch_host", "-mf16c"] if " f16c" in Path("/proc/cpuinfo").read_text() else []
+
+
+def with_libraries(arguments: list[str], clang: list[str], installation: Installation) -> list[str]:
+    """Our folders come first, so that -L/opt/rocm/lib cannot bring in a library for a real GPU."""
     # hipcc finds device code in an archive wherever that stands in the command.
-    if any("--start-group" in argument for argument in options.arguments):
-        flags += options.arguments
-    else:
-        flags += ["-Wl,--start-group", *options.arguments, "-Wl,--end-group"]
+    if not any("--start-group" in argument for argument in arguments):
+        arguments = ["-Wl,--start-group", *arguments, "-Wl,--end-group"]
+    flags = [*(f"-L{path}" for path in installation.libraries), *arguments]
     for path in installation.libraries:
         flags += ["-Xlinker", f"-rpath={path}"]
     # Before GCC 13, libgcc cannot convert a __bf16.
@@ -73,16 +80,16 @@ def quietly(flags: list[str]) -> list[str]:
     return ["--start-no-unused-arguments", *flags, "--end-no-unused-arguments"]
 
 
-def command_for(options: Options, installation: Installation) -> list[str]:
-    rocm = find_rocm(options.rocm, options.device_libraries)
+def command_for(options: Options, rocm: Rocm, installation: Installation) -> list[str]:
     clang = find_clang(rocm)
     if not options.languages:  # a question, such as -dumpmachine, or clang's to refuse
         return [*clang, *options.arguments]
     # hipcc optimizes unless told not to, even with -g, which therefore changes no result.
-    first = ["-O3", *device_flags(options, rocm, installation)]
+    first = ["-O3", *host_flags(), *device_flags(options, rocm, installation)]
+    middle = options.arguments
     if options.links:
         first += ["--hip-link", "-no-hip-rt"]
-    middle = linker_flags(options, clang, installation) if options.links else options.arguments
+        middle = with_libraries(options.arguments, clang, installation)
     return [*clang, *quietly(first), *middle, *quietly(header_flags(rocm, installation))]
 
 
@@ -90,16 +97,16 @@ def hipcc(arguments: list[str], installation: Installation) -> None:
     if "--help" in arguments or "-h" in arguments:
         print(USAGE)
         return
-    options = parse(arguments, installation.host_headers)
     if "--version" in arguments:
         print(f"softmma-hipcc {installation.version}", flush=True)
-    command = command_for(options, installation)
-    if "--version" in arguments or "-print-targets" in arguments:
-        version = find_rocm(options.rocm, options.device_libraries).version_text
-        if "--version" in arguments:
-            print(f"HIP version: {version}", flush=True)
-        else:  # how CMake asks where ROCm is, and it must hear of our libraries
-            print(f"Found HIP installation: {installation.root}, version {version}", file=sys.stderr)
+    options = parse(arguments, installation.host_headers)
+    rocm = find_rocm(options.rocm, options.device_libraries)
+    command = command_for(options, rocm, installation)
+    if "--version" in arguments:
+        print(f"HIP version: {rocm.version_text}", flush=True)
+    if "-print-targets" in arguments:  # how CMake asks where ROCm is, and it must hear of ours
+        found = f"{installation.root}, version {rocm.version_text}"
+        print(f"Found HIP installation: {found}", file=sys.stderr)
     if "-v" in arguments:
         print(shlex.join(command), file=sys.stderr)
     os.execvp(command[0], command)

@@ -19,6 +19,7 @@ WITH_A_VALUE = re.compile(
 JOINED_OR_APART = re.compile(r"(-[xI]|-isystem)([^-].*)")
 WITHOUT_LINKING = ("-E", "-M", "-MM", "-fsyntax-only", "-S", "-c", "--precompile")
 DEVICE_ONLY = ("--genco", "--cuda-device-only", "--offload-device-only")
+CXX = re.compile(r"--?std=(c|gnu)\+\+.*")
 BEFORE_CXX17 = re.compile(r"--?std=(c|gnu)\+\+(98|03|0x|11|1y|14)")
 
 HIP_SUFFIXES = (".hip", ".cu", ".cpp", ".cc", ".cxx", ".c++", ".C")
@@ -30,6 +31,7 @@ class Options:
     arguments: list[str] = field(default_factory=list)  # for clang
     architectures: list[str] = field(default_factory=list)
     languages: set[str] = field(default_factory=set)  # of the inputs; "none" for an object
+    objects: list[Path] = field(default_factory=list)
     rocm: str = ""
     device_libraries: str = ""
     wave64: bool = False
@@ -73,7 +75,7 @@ def language_of(path: Path, given: str) -> str:
     if path.suffix in (".o", ".a") or ".so" in path.suffixes:
         return "none"
     if given != "none":
-        return "hip" if given in ("cu", "cuda") else given
+        return "hip" if given in ("c++", "cu", "cuda") else given
     if path.suffix in HIP_SUFFIXES:
         return "hip"
     return "c" if path.suffix == ".c" else "none"
@@ -107,9 +109,13 @@ def parse(arguments: list[str], host_headers: Path) -> Options:
         elif flag == "-" or not flag.startswith("-"):
             options.languages.add(found := language_of(Path(flag), language))
             options.arguments += ["-x", found, flag]
+            if found == "none":
+                options.objects.append(Path(flag))
         else:
             if flag in ("-mwavefrontsize64", "-mno-wavefrontsize64"):
                 options.wave64 = flag == "-mwavefrontsize64"
             options.links &= flag not in WITHOUT_LINKING
             options.arguments += group
+    if options.languages - {"none"} == {"c"}:  # builds give hipcc one set of flags for every file
+        options.arguments = [word for word in options.arguments if not CXX.fullmatch(word)]
     return options

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Callable
 
 from . import Installation
 from .rocm import find_rocm
@@ -11,7 +12,7 @@ from .target import choose_targets
 
 def hipconfig(arguments: list[str], installation: Installation) -> None:
     root = installation.root
-    answers = {
+    answers: dict[tuple[str, str], Callable[[], str]] = {
         ("-v", "--version"): lambda: f"{find_rocm().version_text}-0",
         ("-p", "--path"): lambda: str(root),
         ("-R", "--rocmpath"): lambda: str(root),

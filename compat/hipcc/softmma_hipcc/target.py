@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -30,6 +31,13 @@ def known_targets(table: Path) -> dict[str, Target]:
 def default_name() -> str:
     name = os.environ.get("SOFTMMA_ARCH", "")
     return "gfx942" if name.lower() in ("", "native") else name
+
+
+def names_in(objects: list[Path]) -> list[str]:
+    """The targets of objects and archives that -fgpu-rdc made, by the names of their sections."""
+    section = re.compile(rb"__CLANG_OFFLOAD_BUNDLE__hip-amdgcn-amd-amdhsa--?(gfx[\w:+-]+)\0")
+    files = filter(Path.is_file, objects)
+    return [name.decode() for file in files for name in section.findall(file.read_bytes())]
 
 
 def choose_targets(table: Path, asked: list[str]) -> list[Target]:

@@ -11,6 +11,12 @@
 #include <rocwmma/internal/config.hpp>
 #include <type_traits>
 
+/* AMD's headers give these names outside their namespace. */
+using hip_fp8_e4m3 = __hip_fp8_e4m3;
+using hip_fp8_e5m2 = __hip_fp8_e5m2;
+using hip_fp8_e4m3_fnuz = __hip_fp8_e4m3_fnuz;
+using hip_fp8_e5m2_fnuz = __hip_fp8_e5m2_fnuz;
+
 namespace rocwmma {
 
 using ::int16_t, ::int32_t, ::int64_t, ::int8_t, ::size_t;
