@@ -59,15 +59,16 @@ __global__ void builtins() {
 #endif
 }
 
+/* One thread, whose index keeps the compiler from working out the answers. */
 __global__ void conversions() {
 #if defined(__gfx950__) || defined(__GFX12__)
-    int packed = __builtin_amdgcn_cvt_pk_fp8_f32(1, -448, 0x1234, true);
-    CHECK(unsigned(packed) == 0xfe381234 &&
-          __builtin_amdgcn_cvt_pk_f32_fp8(packed, true)[1] == -448);
+    int packed = __builtin_amdgcn_cvt_pk_fp8_f32(1, -448, 0x1234 + threadIdx.x, true);
+    CHECK(unsigned(packed) == 0xfe381234);
+    CHECK(__builtin_amdgcn_cvt_pk_f32_fp8(0xfe381234 + threadIdx.x, true)[1] == -448);
 #elif defined(__gfx942__)
-    int packed = __builtin_amdgcn_cvt_pk_fp8_f32(1, -240, 0x1234, true);
-    CHECK(unsigned(packed) == 0xff401234 &&
-          __builtin_amdgcn_cvt_pk_f32_fp8(packed, true)[1] == -240);
+    int packed = __builtin_amdgcn_cvt_pk_fp8_f32(1, -240, 0x1234 + threadIdx.x, true);
+    CHECK(unsigned(packed) == 0xff401234);
+    CHECK(__builtin_amdgcn_cvt_pk_f32_fp8(0xff401234 + threadIdx.x, true)[1] == -240);
 #endif
     CHECK(__builtin_bit_cast(unsigned, __builtin_amdgcn_cvt_pkrtz(2051 + threadIdx.x, 1e9)) ==
           0x7bff6801);
@@ -100,13 +101,13 @@ struct Counted {
     }
 };
 
-/* The three votes share a line, so only their depths tell them apart. */
+/* The three votes share a line, and must not be merged. */
 #define VOTE_THRICE(n, side)                                                                       \
-    n = __ballot(1);                                                                               \
+    (n) = __ballot(1);                                                                             \
     if (side)                                                                                      \
-        n &= __ballot(1);                                                                          \
+        (n) &= __ballot(1);                                                                        \
     else                                                                                           \
-        n ^= __ballot(1)
+        (n) ^= __ballot(1)
 
 __global__ void divergence() {
     int lane = __lane_id();

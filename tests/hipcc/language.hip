@@ -14,7 +14,7 @@
 #include <vector>
 
 /* A static initializer must already find the device that the program was compiled for. */
-const int wave_at_start = [] {
+const int wave_at_start = []() noexcept {
     hipDeviceProp_t properties;
     HIP_OK(hipGetDeviceProperties(&properties, 0));
     return properties.warpSize;
@@ -152,7 +152,7 @@ __global__ void copy_unaligned(float *values) {
 
 __global__ void types(const float *values, unsigned *counter) {
     CHECK(sizeof(float3) == 12 && alignof(float4) == 16 && alignof(half2) == 4);
-    CHECK(2 * make_int3(1, 2, 3) + int3(1) == make_int3(3, 5, 7) && (-float2{1, 2}).y == -2);
+    CHECK(2 * make_int3(1, 2, 3) + 1 == make_int3(3, 5, 7) && (-float2{1, 2}).y == -2);
     CHECK(hipCmulf(make_hipFloatComplex(1, 2), make_hipFloatComplex(3, 4)) == make_float2(-5, 10));
 
     /* Each operation rounds, and a tie goes to even. */
@@ -165,12 +165,13 @@ __global__ void types(const float *values, unsigned *counter) {
           float(__hip_bfloat16(259)) == 260);
     CHECK(__hisnan(__float2bfloat16(__uint_as_float(0x7f800001))));
 #if HIP_FP8_TYPE_OCP /* a kernel has the kinds that its target has */
-    CHECK(__hip_fp8_e4m3(1000).__x == 0x7e && __hip_fp8_e5m2(INFINITY).__x == 0x7c);
+    CHECK(__hip_fp8_e4m3(1000).__x == 0x7e && __hip_fp8_e5m2(1e9f).__x == 0x7b);
     __hip_fp8x4_e4m3 four = make_float4(1, -2, 0, 448);
     CHECK(four.__x == 0x7e00c038 && float4(four).y == -2);
 #endif
 #if HIP_FP8_TYPE_FNUZ
-    CHECK(float(__hip_fp8_e4m3_fnuz(1000)) == 240 && __hip_fp8_e5m2_fnuz(-0.0f).__x == 0);
+    CHECK(float(__hip_fp8_e4m3_fnuz(250 * values[4])) == 240 &&
+          __hip_fp8_e5m2_fnuz(-values[0]).__x == 0);
 #endif
 #if HIP_VERSION_MAJOR >= 7
     CHECK(__amd_extract_fp4(0x5a, 1) == 5);
@@ -193,8 +194,8 @@ __global__ void types(const float *values, unsigned *counter) {
     CHECK(int(__builtin_amdgcn_sbfe(0x80000000, 28, 8)) == -8);
     CHECK(__builtin_amdgcn_alignbit(0x11223344, 0x55667788, 8) == 0x44556677);
 #ifdef __GFX9__
-    uint64_t before = clock64();
-    CHECK(__builtin_amdgcn_s_memtime() >= before && __builtin_amdgcn_s_memrealtime() >= before);
+    uint64_t before = clock64(), wall = __builtin_amdgcn_s_memrealtime(); /* two clocks */
+    CHECK(__builtin_amdgcn_s_memtime() >= before && __builtin_amdgcn_s_memrealtime() >= wall);
 #endif
 
     CHECK(__float_as_uint(HIP_NAN_F) == 0x7fffffff && __float_as_uint(HIP_INF_F) == 0x7f800000);

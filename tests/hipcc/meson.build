@@ -1,6 +1,5 @@
 # A program must be built with the sanitizer that its libraries have, so those builds stop here.
-has_cxx = find_program('clang++-22', 'g++', required: false).found()
-if not has_cxx or meson.is_cross_build() or get_option('b_sanitize') != 'none'
+if meson.is_cross_build() or get_option('b_sanitize') != 'none'
   subdir_done()
 endif
 
@@ -9,7 +8,7 @@ hipcc_environment.prepend('PATH', meson.project_build_root() / 'compat/hipcc')
 test(
   'programs',
   executable('programs', 'programs.c', dependencies: shell_dep),
-  depends: hipcc_needs,
+  depends: [hipcc_needs, librocblas],
   env: hipcc_environment,
   suite: 'hipcc',
   timeout: 300,

@@ -1,6 +1,6 @@
 # As a project written for ROCm has it.
 HIPCC ?= hipcc
-HIPFLAGS = --offload-arch=$(ARCH) -std=c++14 -O3 -fgpu-rdc -munsafe-fp-atomics -mllvm -amdgpu-early-inline-all=true -MMD
+HIPFLAGS = -I$(ROCM_PATH)/include --offload-arch=$(ARCH) -std=c++14 -O3 -fgpu-rdc -munsafe-fp-atomics -mllvm -amdgpu-early-inline-all=true -MMD
 
 program: libscale.a main.o | module.co
 	$(HIPCC) --hip-link -fgpu-rdc $^ -o $@
