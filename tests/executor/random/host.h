@@ -90,17 +90,23 @@ static f64 fused(int bytes, f64 a, f64 b, f64 c) {
 #define MAXNUM(a, b) BY_ELEMENT(a, b, 0, -minimum_number(-x, -y))
 
 /* `host` sees the operands as x, y and z. Bit 4 of `mode` keeps subnormal operands, and bit 5 keeps
- * subnormal results. */
+ * subnormal results. A result that is the least normal only on the subnormals' coarser grid is
+ * flushed too, which computing twice its value shows. */
 #define FLUSHED(keep, x) (!(keep) && __builtin_issubnormal(x) ? (__typeof__(x))(x * 0) : x)
+#define LEAST_NORMAL(type) _Generic((type)0, f16: 0x1p-14, f32: 0x1p-126, f64: 0x1p-1022)
 #define IN_MODE(mode, type, instruction, host, a, b, c)                                            \
     ({                                                                                             \
-        const __auto_type x = FLUSHED(mode & 16, a);                                               \
-        const __auto_type y = FLUSHED(mode & 16, b);                                               \
-        const __auto_type z = FLUSHED(mode & 16, c);                                               \
+        volatile type times[3];                                                                    \
         fesetround((int[]){FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO}[mode & 3]);        \
-        const volatile type result = host;                                                         \
+        for (int n = 1; n <= 2; n++) {                                                             \
+            const __typeof__(a) x = n * FLUSHED(mode & 16, a), y = FLUSHED(mode & 16, b),          \
+                                z = n * FLUSHED(mode & 16, c);                                     \
+            times[n] = host;                                                                       \
+        }                                                                                          \
         fesetround(FE_TONEAREST);                                                                  \
-        FLUSHED(mode & 32, result);                                                                \
+        const f64 once = times[1], twice = times[2], least = LEAST_NORMAL(type);                   \
+        const bool is_tiny = ABS(once) < least || (ABS(once) == least && ABS(twice) < 2 * least);  \
+        is_tiny && !(mode & 32) ? once * 0 : once;                                                 \
     })
 
 static f16 toward_zero(f32 x) {

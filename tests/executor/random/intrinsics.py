@@ -183,14 +183,16 @@ def in_other_mode(w: Kernel) -> None:
     kind = source = w.random.choice(["f16", "f32", "f64"])
     name, operands, host = w.random.choice(
         [
-            ("add", "%1, %2", "x + y"),
-            ("add", "%1, -%2", "x - y"),
+            ("add", "%1, %3", "x + z"),
+            ("add", "%1, -%3", "x - z"),
             ("mul", "%1, %2", "x * y"),
             ("fma", "%1, %2, %3", "FMA(x, y, z)"),
             ("cvt", "%1", "x"),
         ]
     )
     instruction, denormals = f"v_{name}_{kind}", w.random.choice([0, 1, 2, 3, 3])
+    if kind == "f64" and name != "add":  # how cards flush just under its least normal is not known
+        denormals |= 2
     if name == "cvt":
         kind, source = w.random.choice([("f16", "f32"), ("f32", "f64")])
         instruction, denormals = f"v_cvt_{kind}_{source}", 3
