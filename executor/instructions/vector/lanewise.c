@@ -113,10 +113,16 @@ static void regularize(smx_instruction *instruction, const smx_lanewise *op, smx
         instruction->src[2] = instruction->dst;
         if (is_16_bits(op->result)) alu->op_sel = (alu->op_sel & ~4) | (alu->op_sel & 8) >> 1;
     }
-    /* This is v_pk_fmac_f16. On RDNA its inline constant stands in both halves. */
-    if (op->flags & PACKED && instruction->encoding != SMX_VOP3P)
-        alu->op_sel_hi = smx_is_rdna(family) && instruction->src[0].place == SMX_INLINE ? 6 : 7;
     if (op->flags & TO_HIGH) alu->op_sel |= 8;
+    if (!(op->flags & PACKED)) return;
+
+    /* An inline constant stands in both halves of a pair of f32, and in RDNA's v_pk_fmac_f16. */
+    bool is_fmac = instruction->encoding != SMX_VOP3P;
+    bool repeats = op->result == F32 || (is_fmac && smx_is_rdna(family));
+    if (is_fmac) alu->op_sel_hi = 7;
+    for (int i = 0; repeats && i < 3; i++)
+        if (instruction->src[i].place == SMX_INLINE)
+            alu->op_sel &= ~(1 << i), alu->op_sel_hi &= ~(1 << i);
 }
 
 static const char *check_modifiers(const smx_step *step) {

@@ -57,6 +57,18 @@ CASE(an_inline_factor_of_pk_fmac)
 #endif
 END
 
+#if defined CDNA && !defined GFX908
+CASE(an_inline_factor_of_two_f32)
+    v_mov_b32 v2, 1.0
+    v_mov_b32 v3, 2.0
+    v_pk_mul_f32 v[4:5], v[2:3], 2.0 op_sel_hi:[1,0]
+    EXPECT(v5, 4.0)
+    v_pk_mul_f32 v[4:5], v[2:3], 2.0 /* as AMD's simulator, rocjitsu, has it */
+    EXPECT(v4, 2.0)
+    EXPECT(v5, 4.0)
+END
+#endif
+
 #ifndef GFX12
 /* As the compilers of ROCm 5 find them. */
 CASE(apertures_in_a_hardware_register)
