@@ -124,6 +124,8 @@ static smx_type type_of(softmma_format format) {
 static softmma_op_desc describe(const softmma_instruction *matrix, const smx_alu_modifiers *alu,
                                 int lanes) {
     bool is_scaled = matrix->modifiers & SOFTMMA_HAS_SCALES;
+    /* Tensile marks an integer C as signed too, which it always is. */
+    unsigned unused_neg = matrix->modifiers & SOFTMMA_HAS_SIGNEDNESS ? SOFTMMA_NEG_C : 0;
     return (softmma_op_desc){sizeof(softmma_op_desc),
                              matrix,
                              lanes,
@@ -131,7 +133,7 @@ static softmma_op_desc describe(const softmma_instruction *matrix, const smx_alu
                              .cbsz = alu->cbsz,
                              .abid = alu->abid,
                              .blgp = alu->blgp,
-                             .neg = alu->neg,
+                             .neg = alu->neg & ~unused_neg,
                              .neg_hi = alu->abs,
                              .opsel = alu->op_sel & (is_scaled ? 3 : 7),
                              .opsel_hi = is_scaled ? alu->op_sel_hi & 3 : 0};

@@ -90,6 +90,7 @@ typedef struct smx_wave {
     uint64_t awaited;        /* the last barrier that it signalled, counting from 1 */
     uint64_t awaited_global; /* likewise; 0 unless it is at the global barrier */
     bool is_at_barrier;
+    bool has_read_lds; /* since its last load to LDS */
 
     smx_group *group;
     smx_worker *worker;

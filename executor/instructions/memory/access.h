@@ -8,7 +8,7 @@
 
 typedef struct smx_access {
     _Alignas(64) uint64_t at[SMX_MOST_LANES];
-    uint64_t lanes; /* those that reach memory: EXEC, less any that a buffer's range leaves out */
+    uint64_t lanes; /* those that reach memory: EXEC, less any that their addresses mask */
     unsigned bytes; /* of each lane */
     bool writes;
 } smx_access;
@@ -65,11 +65,17 @@ void smx_reach_lds(smx_wave *wave, smx_access *access);
 void smx_reach_scratch(smx_wave *wave, smx_access *access);
 void smx_reach_flat(smx_wave *wave, smx_access *access);
 
+/* Whether kernels give a lane this address in LDS in order to leave it out. */
+bool smx_is_lds_mask(uint64_t address);
+
 /* The allocation that holds these bytes of global memory. */
 const smx_region *smx_region_of(smx_wave *wave, int lane, uint64_t address, unsigned bytes,
                                 bool writes);
 
 /* ---- Data ---- */
+
+/* Gives the lanes that an access leaves out something to read. */
+void smx_point_rest_at_zeros(smx_access *access, int lanes);
 
 /* Loads whole registers into `rows`. A lane of `exec` that the access leaves out gets zeros. */
 void smx_load_rows(uint32_t *rows, smx_access *access, uint64_t exec, int lanes);

@@ -35,8 +35,9 @@ static int locate_in_lds(smx_access *pieces, smx_wave *wave, const smx_instructi
     uint32_t offset = instruction->memory.offset;
     unsigned unit = pieces->bytes * (addressing & STRIDE_64 ? 64 : 1);
     if (addressing & BY_LANE) offset += wave->s[SMX_M0] & 0xffff;
+    wave->has_read_lds |= !pieces->writes;
     for (int i = 0; i < count; i++) {
-        pieces[i].lanes = pieces->lanes, pieces[i].bytes = pieces->bytes,
+        pieces[i].lanes = smx_exec(wave), pieces[i].bytes = pieces->bytes,
         pieces[i].writes = pieces->writes;
         add_up(&pieces[i], wave, instruction->src[SMX_ADDRESS], addressing,
                count == 2 ? field(offset, 8 * i, 8) * unit : offset, 0);

@@ -94,9 +94,12 @@ void smx_reach_global(smx_wave *wave, smx_access *access) {
 
 /* ---- LDS and scratch, whose addresses count from 0 ---- */
 
+static bool are_below(const smx_access *access, uint64_t size, const smx_wave *wave) {
+    return are_within(access, 0, size - access->bytes, wave);
+}
+
 static void check_offsets(const smx_wave *wave, const smx_access *access, uint64_t size,
                           const char *space) {
-    if (are_within(access, 0, size - access->bytes, wave)) return;
     EACH_LANE (lane, access->lanes)
         if (access->at[lane] + access->bytes > size)
             smx_fault(wave, lane, SMX_BAD_ACCESS,
@@ -104,16 +107,29 @@ static void check_offsets(const smx_wave *wave, const smx_access *access, uint64
                       verb(access->writes), access->bytes, access->at[lane], space, size);
 }
 
+/* Past the end of LDS a card reads zeros and drops writes. That is usually a mistake, but two
+ * addresses are known to be meant: Tensile's 0xf00000, and Triton's 0x7fffffff. Offsets are added
+ * to both. */
+bool smx_is_lds_mask(uint64_t address) {
+    const uint64_t offsets = 1 << 20;
+    return address - 0xf00000 < offsets || address - INT32_MAX < offsets;
+}
+
 void smx_reach_lds(smx_wave *wave, smx_access *access) {
     smx_range lds = wave->group->lds;
-    check_offsets(wave, access, lds.size, "shared memory (LDS)");
+    if (!are_below(access, lds.size, wave)) {
+        EACH_LANE (lane, access->lanes)
+            access->lanes ^= (uint64_t)smx_is_lds_mask(access->at[lane]) << lane;
+        check_offsets(wave, access, lds.size, "shared memory (LDS)");
+    }
     EVERY_LANE (lane, wave->lanes)
         access->at[lane] += (uintptr_t)lds.start;
 }
 
 void smx_reach_scratch(smx_wave *wave, smx_access *access) {
     const smx_dispatch *dispatch = wave->worker->dispatch;
-    check_offsets(wave, access, dispatch->scratch_bytes, "the thread's stack (scratch)");
+    if (!are_below(access, dispatch->scratch_bytes, wave))
+        check_offsets(wave, access, dispatch->scratch_bytes, "the thread's stack (scratch)");
     uint64_t own = (uintptr_t)wave->scratch;
     for (int lane = 0; lane < wave->lanes; lane++, own += dispatch->scratch_stride)
         access->at[lane] += own;
@@ -121,15 +137,17 @@ void smx_reach_scratch(smx_wave *wave, smx_access *access) {
 
 /* ---- Flat addresses, which may be in any of the three ---- */
 
-static void reach_aperture(smx_wave *wave, smx_access *access, uint64_t lanes,
-                           void (*reach)(smx_wave *, smx_access *)) {
-    if (!lanes) return;
+/* Returns the lanes that reach memory. */
+static uint64_t reach_aperture(smx_wave *wave, smx_access *access, uint64_t lanes,
+                               void (*reach)(smx_wave *, smx_access *)) {
+    if (!lanes) return 0;
     smx_access part = {.lanes = lanes, .bytes = access->bytes, .writes = access->writes};
     EACH_LANE (lane, lanes)
         part.at[lane] = (uint32_t)access->at[lane];
     reach(wave, &part);
     EACH_LANE (lane, lanes)
         access->at[lane] = part.at[lane];
+    return part.lanes;
 }
 
 void smx_reach_flat(smx_wave *wave, smx_access *access) {
@@ -138,9 +156,9 @@ void smx_reach_flat(smx_wave *wave, smx_access *access) {
         shared |= (uint64_t)(access->at[lane] >> 32 == SMX_SHARED_APERTURE) << lane;
         private |= (uint64_t)(access->at[lane] >> 32 == SMX_PRIVATE_APERTURE) << lane;
     }
-    reach_aperture(wave, access, shared, smx_reach_lds);
-    reach_aperture(wave, access, private, smx_reach_scratch);
+    uint64_t reaching = reach_aperture(wave, access, shared, smx_reach_lds) |
+                        reach_aperture(wave, access, private, smx_reach_scratch);
     access->lanes = all & ~(shared | private);
     smx_reach_global(wave, access);
-    access->lanes = all;
+    access->lanes |= reaching;
 }

@@ -47,7 +47,7 @@ SPECIALIZED void scatter(const smx_access *access, const uint32_t *rows, int dwo
     }
 }
 
-static void point_rest_at_zeros(smx_access *access, int lanes) {
+void smx_point_rest_at_zeros(smx_access *access, int lanes) {
     static const uint32_t zeros[4];
     EACH_LANE (lane, ones(lanes) & ~access->lanes)
         access->at[lane] = (uintptr_t)zeros;
@@ -57,7 +57,7 @@ void smx_load_rows(uint32_t *rows, smx_access *access, uint64_t exec, int lanes)
     _Alignas(64) uint32_t space[4 * SMX_MOST_LANES];
     uint32_t *loaded = exec == ones(lanes) ? rows : space;
     int dwords = access->bytes / 4;
-    point_rest_at_zeros(access, lanes);
+    smx_point_rest_at_zeros(access, lanes);
     switch (dwords) {
     case 1:
         for (int lane = 0; lane < lanes; lane++)
@@ -130,7 +130,7 @@ static void load_extended(uint32_t *row, smx_wave *wave, const smx_step *step) {
     const transfer *t = step->operation;
     smx_access access;
     locate(&access, wave, step);
-    point_rest_at_zeros(&access, wave->lanes);
+    smx_point_rest_at_zeros(&access, wave->lanes);
     for (int lane = 0; t->bytes == 1 && lane < wave->lanes; lane++)
         row[lane] = *(const uint8_t *)smx_host_address(&access, lane);
     for (int lane = 0; t->bytes == 2 && lane < wave->lanes; lane++) {
@@ -172,8 +172,24 @@ static void store_narrow(smx_wave *wave, const smx_step *step) {
     }
 }
 
+/* A load to LDS lands long after it starts, and AITER's attention counts on that: it refills a tile
+ * that other waves are still reading, with no barrier between. So they get their turn first. */
+static bool lets_readers_catch_up(smx_wave *wave, const smx_step *step) {
+    if (!wave->has_read_lds) return false;
+    wave->has_read_lds = false;
+    wave->next = step;
+    smx_yield(wave);
+    return true;
+}
+
+static uint32_t lds_address_in_m0(const smx_wave *wave) {
+    uint32_t m0 = wave->s[SMX_M0];
+    return smx_is_lds_mask(m0) ? m0 : field(m0, 0, wave->family == SMX_GFX950 ? 18 : 16);
+}
+
 /* The lanes' data go one after another, from M0. The instruction's offset counts there too. */
 static void load_to_lds(smx_wave *wave, const smx_step *step) {
+    if (lets_readers_catch_up(wave, step)) return;
     _Alignas(64) uint32_t rows[4 * SMX_MOST_LANES] = {0};
     unsigned bytes = ((const transfer *)step->operation)->bytes, stride = bytes > 4 ? 16 : 4;
     if (bytes < 4)
@@ -181,8 +197,7 @@ static void load_to_lds(smx_wave *wave, const smx_step *step) {
     else
         load_pieces(rows, wave, step);
 
-    uint32_t start = field(wave->s[SMX_M0], 0, wave->family == SMX_GFX950 ? 18 : 16) +
-                     step->instruction.memory.offset;
+    uint32_t start = lds_address_in_m0(wave) + step->instruction.memory.offset;
     smx_access access = {.lanes = smx_exec(wave), .bytes = MAX(bytes, 4), .writes = true};
     EVERY_LANE (lane, wave->lanes)
         access.at[lane] = start + stride * lane;

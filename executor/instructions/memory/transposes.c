@@ -41,6 +41,7 @@ static void load_transposed(smx_wave *wave, const smx_step *step) {
     smx_set_scalar(wave, smx_mask_register(lanes, SMX_EXEC), ones(readers));
     smx_locate(&access, wave, step, t->bytes, false, 0);
     smx_set_scalar(wave, smx_mask_register(lanes, SMX_EXEC), exec);
+    smx_point_rest_at_zeros(&access, lanes);
 
     for (int lane = 0; lane < lanes; lane++) {
         unsigned group = lane % readers / t->columns, first_row = lane / readers * received;

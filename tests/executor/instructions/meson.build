@@ -14,6 +14,7 @@ subjects = [
   'compiled',
   'layouts',
   'exchanges',
+  'libraries',
   'memory',
   'modifiers',
   'scalar',
