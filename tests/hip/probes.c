@@ -10,13 +10,12 @@ static void expect_in(const char *text, const char *words) {
     EXPECT(strstr(text, words), "'%s' is not in:\n%s", words, text);
 }
 
-START_TEST(every_probe_of_every_code_object_runs) {
-    static const char *const archs[] = {"gfx908",  "gfx90a",  "gfx942",  "gfx950",
-                                        "gfx1100", "gfx1151", "gfx1200", "gfx1201"};
-    outcome ran = SUCCEEDS(CARD("%s") "softmma validate --quick --cases 1" SQUEEZED, archs[_i]);
+/* CI's simulation runs the other code objects. */
+START_TEST(every_probe_of_a_generic_code_object_runs) {
+    outcome ran = SUCCEEDS(CARD("%s") "softmma validate --quick --cases 1 --against cpu" SQUEEZED,
+                           _i ? "gfx1151" : "gfx1200");
     expect_in(ran.out, "against the executor evidence outputs differ most ulps\nv_exp_f16 ");
-    expect_in(ran.out, _i == 4 || _i == 7 ? "\nv_exp_f32 measured 128 ok\n"
-                                          : "\nv_exp_f32 assumed 128 ok\n");
+    expect_in(ran.out, "\nv_exp_f32 assumed 128 ok\n");
     expect_in(ran.out, "\nv_ldexp_f64 published 896 ok\n");
     expect_in(ran.out, " outputs, 0 mismatches\n");
 }
@@ -53,6 +52,7 @@ START_TEST(a_mnemonic_stands_for_all_its_forms) {
     const char *validate = CARD("gfx1201") "softmma validate --cases 1 --instruction";
     expect_output(shell("%s v_div_scale_f32 | grep -o '^v_[^ ]*' | xargs", validate), 0,
                   "v_div_scale_f32.denominator v_div_scale_f32.numerator v_div_scale_f32.vcc\n");
+    expect_in(SUCCEEDS("%s v_exp_f32" SQUEEZED, validate).out, "\nv_exp_f32 measured 128 ok\n");
     expect_exit(shell("%s v_div_scale", validate), 2, "v_div_scale");
     expect_exit(shell("%s v_cvt_scalef32_f32_fp8", validate), 2, "v_cvt_scalef32_f32_fp8");
     expect_exit(shell("%s v_exp_f32 --arch gfx942", validate), 2, "v_exp_f32");
@@ -82,7 +82,7 @@ END_TEST
 
 START_TEST(a_failure_keeps_the_rows_before_it) {
     outcome ran = expect_exit(
-        shell(CARD("gfx908") "FAKE_HIP_FAULT=v_log_f16 softmma validate --quick --cases 1"), 3,
+        shell(CARD("gfx1100") "FAKE_HIP_FAULT=v_log_f16 softmma validate --quick --cases 1"), 3,
         "stopped at the probe v_log_f16, after 2 of");
     expect_in(ran.out, "\nv_exp_f32 ");
     ck_assert_ptr_null(strstr(ran.out, "mismatches"));
@@ -123,7 +123,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     use_scratch_folder(tests);
-    tcase_add_loop_test(tests, every_probe_of_every_code_object_runs, 0, 8);
+    tcase_add_loop_test(tests, every_probe_of_a_generic_code_object_runs, 0, 2);
     tcase_add_test(tests, a_last_bit_is_caught_saved_and_replayed);
     tcase_add_test(tests, f64_may_be_as_coarse_as_amd_states);
     tcase_add_test(tests, a_mnemonic_stands_for_all_its_forms);
