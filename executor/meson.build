@@ -6,7 +6,13 @@ executor_needs = [softmma_dep, math, openmp, threads]
 # Loops over lanes must become vector code, and nothing reads the host's floating-point flags.
 executor_flags = ['-ftree-vectorize', '-fopenmp-simd', '-funroll-loops']
 executor_flags += ['-fno-math-errno', '-fno-trapping-math']
-executor_flags += cc.get_supported_arguments('-Wno-pass-failed')
+
+# Such a loop joins its conditions with & and |, which do not branch. A few stay scalar all the same.
+executor_flags += cc.get_supported_arguments(
+  '-Wno-bitwise-conditional-parentheses',
+  '-Wno-bitwise-instead-of-logical',
+  '-Wno-pass-failed',
+)
 
 subdir('isa')
 subdir('load')
