@@ -3,6 +3,10 @@
 
 Each seed's program is for the next target in turn. It is compiled for the GPU at -O0 and at -O3,
 and for the host with traps on undefined behaviour. The status is 1 if any result differs.
+
+`meson test` runs a small sample. This is a long run, after building the tests:
+
+    tests/executor/random/check.py build/tests/executor/random/compare --seeds 320 --opcodes
 """
 
 import argparse
@@ -87,7 +91,9 @@ def print_opcodes(outcomes: list[Outcome]) -> None:
 
 
 def parse_options() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("compare", type=Path, help="the program that compare.c builds")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--seeds", type=int, default=len(TARGETS), help="how many")
