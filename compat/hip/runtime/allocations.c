@@ -43,7 +43,9 @@ static bool insert(smm_allocation *allocation) {
 static bool give_memory(smm_allocation *allocation, size_t alignment) {
     void *start;
     if (allocation->bytes > smm_host_memory()) return false;
-    if (posix_memalign(&start, alignment, allocation->bytes) != 0) return false;
+    /* In whole words, since that is how an atomic reaches the last byte. */
+    if (posix_memalign(&start, alignment, allocation->bytes + -allocation->bytes % 4) != 0)
+        return false;
     allocation->start = start;
     return true;
 }

@@ -10,8 +10,19 @@ typedef struct smx_access {
     _Alignas(64) uint64_t at[SMX_MOST_LANES];
     uint64_t lanes; /* those that reach memory: EXEC, less any that their addresses mask */
     unsigned bytes; /* of each lane */
-    bool writes;
+    bool writes, is_atomic;
+    uint64_t overhanging; /* the lanes whose word is only partly in an allocation */
 } smx_access;
+
+/* Everything but the addresses, which are too many to clear. */
+static inline void smx_begin_access(smx_access *access, uint64_t lanes, unsigned bytes, bool writes,
+                                    bool is_atomic) {
+    access->lanes = lanes;
+    access->bytes = bytes;
+    access->writes = writes;
+    access->is_atomic = is_atomic;
+    access->overhanging = 0;
+}
 
 static inline void *smx_host_address(const smx_access *access, int lane) {
     return (void *)(uintptr_t)access->at[lane]; /* NOLINT(performance-no-int-to-ptr) */
@@ -26,7 +37,7 @@ enum smx_addressing {
     BY_LANE = 1 << 0,    /* a lane's number times four stands for its address register */
     TWO_PLACES = 1 << 1, /* DS: each of its two offsets counts elements, */
     STRIDE_64 = 1 << 2,  /* or 64 elements */
-    WHOLE = 1 << 3       /* a buffer's range takes all of a lane's data or none */
+    ATOMIC = 1 << 3      /* so a buffer's range takes all of a lane's data or none */
 };
 
 /* Fills `pieces` with checked addresses of the host's, and returns how many there are. `bytes` is
@@ -35,7 +46,7 @@ int smx_locate(smx_access *pieces, smx_wave *wave, const smx_step *step, unsigne
                bool writes, unsigned addressing);
 
 /* The same for a buffer. */
-int smx_locate_in_buffer(smx_access *pieces, smx_wave *wave, const smx_step *step, bool is_whole);
+int smx_locate_in_buffer(smx_access *pieces, smx_wave *wave, const smx_step *step);
 
 /* Comes before a load that looks for other workgroups' stores. It must not overtake the wave's own:
  * in sequentially consistent code only a wait lies between them, and that orders less here. */
@@ -71,6 +82,9 @@ bool smx_is_lds_mask(uint64_t address);
 /* The allocation that holds these bytes of global memory. */
 const smx_region *smx_region_of(smx_wave *wave, int lane, uint64_t address, unsigned bytes,
                                 bool writes);
+
+/* The bits of a word of global memory that no allocation holds. */
+uint32_t smx_bits_out_of_reach(smx_wave *wave, uint64_t word, bool writes);
 
 /* ---- Data ---- */
 

@@ -37,8 +37,8 @@ static int locate_in_lds(smx_access *pieces, smx_wave *wave, const smx_instructi
     if (addressing & BY_LANE) offset += wave->s[SMX_M0] & 0xffff;
     wave->has_read_lds |= !pieces->writes;
     for (int i = 0; i < count; i++) {
-        pieces[i].lanes = smx_exec(wave), pieces[i].bytes = pieces->bytes,
-        pieces[i].writes = pieces->writes;
+        smx_begin_access(&pieces[i], smx_exec(wave), pieces->bytes, pieces->writes,
+                         pieces->is_atomic);
         add_up(&pieces[i], wave, instruction->src[SMX_ADDRESS], addressing,
                count == 2 ? field(offset, 8 * i, 8) * unit : offset, 0);
         smx_reach_lds(wave, &pieces[i]);
@@ -49,9 +49,7 @@ static int locate_in_lds(smx_access *pieces, smx_wave *wave, const smx_instructi
 int smx_locate(smx_access *pieces, smx_wave *wave, const smx_step *step, unsigned bytes,
                bool writes, unsigned addressing) {
     const smx_instruction *instruction = &step->instruction;
-    pieces->lanes = smx_exec(wave);
-    pieces->bytes = bytes;
-    pieces->writes = writes;
+    smx_begin_access(pieces, smx_exec(wave), bytes, writes, addressing & ATOMIC);
     if (instruction->memory.coherent && !writes) smx_poll(wave);
 
     switch (instruction->encoding) {
@@ -70,7 +68,7 @@ int smx_locate(smx_access *pieces, smx_wave *wave, const smx_step *step, unsigne
                0);
         smx_reach_scratch(wave, pieces);
         return 1;
-    default: return smx_locate_in_buffer(pieces, wave, step, addressing & WHOLE);
+    default: return smx_locate_in_buffer(pieces, wave, step);
     }
 }
 

@@ -186,6 +186,31 @@ static operands prepare(const smx_wave *wave, const smx_step *step) {
     return (operands){.bits = bits, .denormals = kept, .is_gfx12 = wave->family == SMX_GFX12};
 }
 
+/* The word's other bytes are someone else's, and stay as they are. Pairs are forgiven for trying:
+ * that is how one half is added, with a zero that may change its neighbour's sign or NaN. */
+static uint32_t apply_to_part(smx_wave *wave, int lane, const atomic *op, operands o,
+                              _Atomic uint32_t *word) {
+    uint32_t others = smx_bits_out_of_reach(wave, (uintptr_t)word, true), old = *word, change;
+    bool is_pair = op->function == add_f16_pair || op->function == add_bf16_pair;
+    do {
+        o.old = old;
+        change = old ^ (uint32_t)op->function(o);
+        if (change & others && !is_pair)
+            smx_fault(wave, lane, SMX_BAD_ACCESS,
+                      "an atomic changes 4 bytes at %p, across the end of an allocation",
+                      (void *)word);
+    } while (!atomic_compare_exchange_weak(word, &old, old ^ (change & ~others)));
+    return old;
+}
+
+static uint64_t apply_in_lane(smx_wave *wave, int lane, const atomic *op, operands o,
+                              const smx_access *access) {
+    if (!(access->lanes >> lane & 1)) return 0;
+    void *at = smx_host_address(access, lane);
+    return access->overhanging >> lane & 1 ? apply_to_part(wave, lane, op, o, at)
+                                           : apply(wave, lane, op, o, at);
+}
+
 static uint64_t datum(const smx_wave *wave, smx_operand operand, int lane) {
     if (operand.place != SMX_VECTOR) return smx_scalar_or_zero(wave, operand);
     const uint32_t *low = smx_row(wave, operand.index) + lane;
@@ -197,7 +222,7 @@ static void run_lanes(smx_wave *wave, const smx_step *step) {
     const smx_instruction *instruction = &step->instruction;
     operands o = prepare(wave, step);
     smx_access pieces[2];
-    int count = smx_locate(pieces, wave, step, o.bits / 8, true, op->flags | WHOLE);
+    int count = smx_locate(pieces, wave, step, o.bits / 8, true, op->flags | ATOMIC);
     wave->group->has_polled |=
         instruction->encoding != SMX_DS && instruction->dst.place == SMX_VECTOR;
 
@@ -206,9 +231,7 @@ static void run_lanes(smx_wave *wave, const smx_step *step) {
                            datum(wave, instruction->src[SMX_DATA1], lane)};
         for (int i = 0; i < count; i++) {
             o.data = data[i], o.other = data[1];
-            bool is_in_range = pieces[i].lanes >> lane & 1;
-            uint64_t old =
-                is_in_range ? apply(wave, lane, op, o, smx_host_address(&pieces[i], lane)) : 0;
+            uint64_t old = apply_in_lane(wave, lane, op, o, &pieces[i]);
             for (int half = 0; instruction->dst.place == SMX_VECTOR && half < o.bits / 32; half++)
                 smx_row(wave, instruction->dst.index + i * o.bits / 32 + half)[lane] =
                     old >> 32 * half;

@@ -59,37 +59,74 @@ _Noreturn static void refuse_stray(smx_wave *wave, int lane, uint64_t address, u
               verb(writes), bytes, address);
 }
 
-const smx_region *smx_region_of(smx_wave *wave, int lane, uint64_t address, unsigned bytes,
-                                bool writes) {
-    smx_worker *worker = wave->worker;
-    for (const smx_region *known = worker->recent; known < worker->recent + SMX_RECENT_REGIONS;
-         known++)
-        if (holds(known->range, address, bytes) && !(writes && known->read_only)) return known;
-
+_Noreturn static void refuse(smx_wave *wave, int lane, uint64_t address, unsigned bytes,
+                             bool writes) {
     smx_region found;
-    if (!find_region(worker->dispatch, address, &found))
+    if (!find_region(wave->worker->dispatch, address, &found))
         refuse_stray(wave, lane, address, bytes, writes);
     if (!holds(found.range, address, bytes))
         smx_fault(wave, lane, SMX_BAD_ACCESS,
                   "it %s %u bytes at %#" PRIx64 ", across the end of an allocation of %zu",
                   verb(writes), bytes, address, found.range.size);
-    if (writes && found.read_only)
-        smx_fault(wave, lane, SMX_BAD_ACCESS, "it writes at %#" PRIx64 ", which is read-only",
-                  address);
+    smx_fault(wave, lane, SMX_BAD_ACCESS, "it writes at %#" PRIx64 ", which is read-only", address);
+}
+
+static bool allows(const smx_region *region, uint64_t address, unsigned bytes, bool writes) {
+    return holds(region->range, address, bytes) && !(writes && region->read_only);
+}
+
+/* NULL if no allocation allows it. */
+static const smx_region *look_up(smx_worker *worker, uint64_t address, unsigned bytes,
+                                 bool writes) {
+    for (int i = 0; i < SMX_RECENT_REGIONS; i++)
+        if (allows(&worker->recent[i], address, bytes, writes)) return &worker->recent[i];
+
+    smx_region found;
+    if (!find_region(worker->dispatch, address, &found) || !allows(&found, address, bytes, writes))
+        return NULL;
     smx_region *slot = &worker->recent[worker->oldest_region++ % SMX_RECENT_REGIONS];
     *slot = found;
     return slot;
 }
 
+const smx_region *smx_region_of(smx_wave *wave, int lane, uint64_t address, unsigned bytes,
+                                bool writes) {
+    const smx_region *region = look_up(wave->worker, address, bytes, writes);
+    if (!region) refuse(wave, lane, address, bytes, writes);
+    return region;
+}
+
+uint32_t smx_bits_out_of_reach(smx_wave *wave, uint64_t word, bool writes) {
+    uint32_t bits = 0;
+    for (int i = 0; i < 4; i++)
+        if (!look_up(wave->worker, word + i, 1, writes)) bits |= 0xffu << 8 * i;
+    return bits;
+}
+
+/* There are no atomics of 8 or 16 bits. Compilers load and swap the aligned word round the value,
+ * which may overhang its allocation, though never its page. */
+static bool may_be_widened(const smx_access *access) {
+    return access->bytes == 4 && (!access->writes || access->is_atomic);
+}
+
+static void reach_lane(smx_wave *wave, smx_access *access, int lane) {
+    uint64_t address = access->at[lane];
+    if (look_up(wave->worker, address, access->bytes, access->writes)) return;
+    if (!may_be_widened(access) || address % 4 ||
+        smx_bits_out_of_reach(wave, address, access->writes) == UINT32_MAX)
+        refuse(wave, lane, address, access->bytes, access->writes);
+    access->overhanging |= UINT64_C(1) << lane;
+}
+
 void smx_reach_global(smx_wave *wave, smx_access *access) {
     if (!access->lanes) return;
-    int first = lowest_one(access->lanes);
-    smx_range range =
-        smx_region_of(wave, first, access->at[first], access->bytes, access->writes)->range;
-    uint64_t start = (uintptr_t)range.start;
-    if (are_within(access, start, start + range.size - access->bytes, wave)) return;
+    const smx_region *region =
+        look_up(wave->worker, access->at[lowest_one(access->lanes)], access->bytes, access->writes);
+    uint64_t start = region ? (uintptr_t)region->range.start : 0;
+    if (region && are_within(access, start, start + region->range.size - access->bytes, wave))
+        return;
     EACH_LANE (lane, access->lanes)
-        smx_region_of(wave, lane, access->at[lane], access->bytes, access->writes);
+        reach_lane(wave, access, lane);
 }
 
 /* ---- LDS and scratch, whose addresses count from 0 ---- */
@@ -120,7 +157,8 @@ void smx_reach_lds(smx_wave *wave, smx_access *access) {
     if (!are_below(access, lds.size, wave)) {
         EACH_LANE (lane, access->lanes)
             access->lanes ^= (uint64_t)smx_is_lds_mask(access->at[lane]) << lane;
-        check_offsets(wave, access, lds.size, "shared memory (LDS)");
+        size_t overhang = may_be_widened(access) ? -lds.size % 4 : 0;
+        check_offsets(wave, access, lds.size + overhang, "shared memory (LDS)");
     }
     EVERY_LANE (lane, wave->lanes)
         access->at[lane] += (uintptr_t)lds.start;
@@ -141,7 +179,10 @@ void smx_reach_scratch(smx_wave *wave, smx_access *access) {
 static uint64_t reach_aperture(smx_wave *wave, smx_access *access, uint64_t lanes,
                                void (*reach)(smx_wave *, smx_access *)) {
     if (!lanes) return 0;
-    smx_access part = {.lanes = lanes, .bytes = access->bytes, .writes = access->writes};
+    smx_access part = {.lanes = lanes,
+                       .bytes = access->bytes,
+                       .writes = access->writes,
+                       .is_atomic = access->is_atomic};
     EACH_LANE (lane, lanes)
         part.at[lane] = (uint32_t)access->at[lane];
     reach(wave, &part);

@@ -131,7 +131,7 @@ static bool locate_plainly(smx_access *access, const smx_wave *wave, const buffe
     return !any_across;
 }
 
-int smx_locate_in_buffer(smx_access *pieces, smx_wave *wave, const smx_step *step, bool is_whole) {
+int smx_locate_in_buffer(smx_access *pieces, smx_wave *wave, const smx_step *step) {
     buffer b = read_descriptor(wave, &step->instruction);
     positions p;
     read_positions(&p, wave, &step->instruction, &b);
@@ -146,11 +146,11 @@ int smx_locate_in_buffer(smx_access *pieces, smx_wave *wave, const smx_step *ste
 
     /* Each register's worth is checked and swizzled apart. */
     uint64_t exec = pieces->lanes;
-    unsigned bytes = is_whole ? pieces->bytes : MIN(pieces->bytes, 4),
+    unsigned bytes = pieces->is_atomic ? pieces->bytes : MIN(pieces->bytes, 4),
              count = pieces->bytes / bytes;
     for (unsigned i = 0; i < count; i++) {
         smx_access *piece = &pieces[i];
-        piece->lanes = 0, piece->bytes = bytes, piece->writes = pieces->writes;
+        smx_begin_access(piece, 0, bytes, pieces->writes, pieces->is_atomic);
         EACH_LANE (lane, exec) {
             uint64_t offset = (uint64_t)p.offset[lane] + i * bytes;
             piece->lanes |= (uint64_t)is_in_range(&b, p.index[lane], offset + bytes) << lane;

@@ -22,6 +22,7 @@ static glob_t objects;
 static bool find(void *context, uint64_t address, smx_region *region) {
     (void)context;
     const smx_range ranges[] = {{memory.data, sizeof memory.data},
+                                {memory.gap + 2050, 4}, /* half of each of two words */
                                 {(char *)memory.log, sizeof memory.log}};
     for (int i = 0; i < COUNT(ranges); i++)
         if (address - (uintptr_t)ranges[i].start < ranges[i].size) {

@@ -1,4 +1,4 @@
-/* What AMD's libraries and Triton count on, and compiled HIP never does. */
+/* What AMD's libraries and Triton do on purpose, though it looks like a mistake. */
 #include "cases.h"
 
 #define TENSILE_MASK 0xf00000
@@ -69,6 +69,62 @@ CASE(a_negative_address_is_no_mask)
     v_mov_b32 v1, -4
     ds_read_b32 v2, v1
 FAILS(a_negative_address_is_no_mask, "of shared memory")
+
+/* ---- An atomic of 16 bits works on a whole word. run.c has 4 bytes at 2 past this one. ---- */
+
+#define SHARED_WORD 4096 + 2048
+
+#ifdef GFX12
+#define RETURNING th:TH_ATOMIC_RETURN
+#elif defined GFX942 || defined GFX950
+#define RETURNING sc0
+#else
+#define RETURNING glc
+#endif
+
+CASE(a_word_may_overhang_its_allocation)
+    MASK(s_mov, EXEC, 1)
+    v_mov_b32 v1, SHARED_WORD
+    v_mov_b32 v2, 0x12340000
+    v_mov_b32 v3, 0
+    global_atomic_cmpswap v4, v1, v[2:3], s[0:1] RETURNING
+    EXPECT(v4, 0)
+    v_mov_b32 v2, 0x5678
+    global_atomic_or v1, v2, s[0:1] offset:4
+    wait
+    global_load_dword v4, v1, s[0:1]
+    EXPECT(v4, 0x12340000)
+    global_load_dword v4, v1, s[0:1] offset:4
+    EXPECT(v4, 0x5678)
+END
+
+#if defined GFX90A || defined GFX942 || defined GFX950 || defined GFX12
+CASE(a_pair_leaves_the_overhang_alone)
+    MASK(s_mov, EXEC, 1)
+    v_mov_b32 v1, SHARED_WORD + 4
+    v_mov_b32 v2, 0x3c003c00
+    global_atomic_pk_add_f16 v1, v2, s[0:1]
+    wait
+    global_load_dword v4, v1, s[0:1]
+    EXPECT(v4, 0x3c00)
+END
+#endif
+
+CASE(an_atomic_changes_the_overhang)
+    v_mov_b32 v1, SHARED_WORD + 4
+    v_mov_b32 v2, 0x10000
+    global_atomic_add v1, v2, s[0:1]
+FAILS(an_atomic_changes_the_overhang, "across the end")
+
+CASE(a_store_overhangs)
+    v_mov_b32 v1, SHARED_WORD + 4
+    global_store_dword v1, v0, s[0:1]
+FAILS(a_store_overhangs, "across the end")
+
+CASE(an_unaligned_load_overhangs)
+    v_mov_b32 v1, SHARED_WORD + 3
+    global_load_dword v2, v1, s[0:1]
+FAILS(an_unaligned_load_overhangs, "across the end")
 
 #ifdef CDNA
 /* The data are zeros. */
