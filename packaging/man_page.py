@@ -14,6 +14,9 @@ The number of threads, unless \-\-threads is given. No bit of a result depends o
 .TP
 .B SOFTMMA_ARCH
 For \fBexec\fR, the architecture unless \-\-arch is given.
+.TP
+.B XDG_DATA_HOME
+For \fBsetup\-hip\fR, the folder to use in place of ~/.local/share.
 .SH EXAMPLES
 Multiply as an MI300X does, and then see how one output came about:
 .PP

@@ -52,7 +52,10 @@ The headers, the static library, and the pkg-config and CMake packages.
 %package rocm
 Summary:        Stand-ins for HIP, rocWMMA, rocBLAS and hipSPARSELt, on the CPU
 Requires:       %{name}-devel%{?_isa} = %{version}-%{release}
-Recommends:     gcc-c++
+Recommends:     clang >= 22
+Recommends:     lld >= 22
+Recommends:     rocm-hip-devel
+Recommends:     rocm-device-libs
 
 %description rocm
 The libraries that `softmma exec` uses, and softmma-hipcc. They have a prefix of

@@ -4,7 +4,8 @@ source .ci/common.sh
 
 need_packages ccache clang-22 clang-tools-22 lld-22 llvm-22 libomp-22-dev
 need_packages libelf-dev libdw-dev libzstd-dev zlib1g-dev libmsgpack-dev
-scripts/test --list | wc -l # builds, and counts the tests
+# shellcheck disable=SC2065 # this is not test(1)
+scripts/test --list >/dev/null # builds
 build/cli/softmma setup-hip
 build/compat/hipcc/softmma-hipcc --version # or the tests that need it would be skipped
 scripts/test

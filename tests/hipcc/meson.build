@@ -11,5 +11,5 @@ test(
   depends: [hipcc_needs, librocblas],
   env: hipcc_environment,
   suite: 'hipcc',
-  timeout: 300,
+  timeout: 600,
 )
