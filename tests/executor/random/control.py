@@ -37,6 +37,10 @@ def update(w: Writer, kind: Kind, name: str, depth: int, in_loop: bool) -> None:
                 for label in [*(f"case {x}:" for x in w.random.sample(range(6), 2)), "default:"]:
                     with w.block(label):
                         update(w, kind, name, depth - 2, in_loop)
+                        # If LLVM 22 joins the cases' sums, it may leave the default's term unset
+                        # in the lanes on one side of its first comparison.
+                        if label == "default:":
+                            w.say(f"{{ volatile {kind} kept = {name}; {name} = kept; }}")
                         if w.chance(0.7):
                             w.say("break;")
 

@@ -65,6 +65,11 @@ static uint64_t draw_float(uint64_t *state, int exponent_bits, int fraction_bits
     return x << fraction_bits | (draw_fraction(state, fraction_bits) & ones(fraction_bits));
 }
 
+/* LLVM 22 widens a bf16 by a shift, and then takes it that no NaN is signalling. */
+static uint16_t quiet_bf16(uint16_t x) {
+    return (x & 0x7fff) > 0x7f80 ? x | 0x40 : x;
+}
+
 void draw_inputs(inputs *in, uint64_t seed) {
     for (int i = 0; i < POOL; i++) {
         in->u8[i] = (uint8_t)draw_integer(&seed, 8);
@@ -74,7 +79,7 @@ void draw_inputs(inputs *in, uint64_t seed) {
         in->u128[i][0] = draw_integer(&seed, 64);
         in->u128[i][1] = draw_integer(&seed, 64);
         in->f16[i] = (uint16_t)draw_float(&seed, 5, 10);
-        in->bf16[i] = (uint16_t)draw_float(&seed, 8, 7);
+        in->bf16[i] = quiet_bf16((uint16_t)draw_float(&seed, 8, 7));
         in->f32[i] = (uint32_t)draw_float(&seed, 8, 23);
         in->f64[i] = draw_float(&seed, 11, 52);
     }
