@@ -155,6 +155,7 @@ static void ask_by_message(smx_wave *wave, const smx_step *step) {
 static void doze(smx_wave *wave, const smx_step *step) {
     (void)step;
     call_host(wave);
+    wave->group->has_polled = true;
     smx_lose_patience(wave);
 }
 

@@ -170,6 +170,18 @@ CASE(a_poll_waits_for_later_groups)
     EXPECT(v2, 40 * LANES)
 END
 
+CASE(a_sleeper_waits_for_later_groups)
+    v_mov_b32 v1, 0
+    v_mov_b32 v2, 1
+    global_atomic_add v1, v2, s[0:1]
+1:  s_sleep 1
+    global_load_dword v2, v1, s[0:1]
+    wait
+    v_cmp_gt_u32 VCC, 40 * LANES, v2
+    s_cbranch_vccnz 1b
+    EXPECT(v2, 40 * LANES)
+END
+
 CASE(past_an_allocation)
     v_lshlrev_b32 v1, 8, v0
     global_store_dword v1, v0, s[0:1]
