@@ -13,12 +13,12 @@
 #include <thread>
 #include <vector>
 
+int device_wave() noexcept {
+    return device().warpSize;
+}
+
 /* A static initializer must already find the device that the program was compiled for. */
-const int wave_at_start = []() noexcept {
-    hipDeviceProp_t properties;
-    HIP_OK(hipGetDeviceProperties(&properties, 0));
-    return properties.warpSize;
-}();
+const int wave_at_start = device_wave();
 
 /* ---- Launches ---- */
 
