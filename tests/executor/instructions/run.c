@@ -38,7 +38,8 @@ static smx_shape shape_of(const smx_kernel *kernel) {
     uint32_t groups = strstr(kernel->name, "_groups") ? GROUPS : 1;
     if (strstr(kernel->name, "_box"))
         return (smx_shape){{4, 2, threads / 8 * groups}, {4, 2, threads / 8}};
-    return (smx_shape){{threads * groups, 1, 1}, {threads, 1, 1}};
+    uint32_t more_lds = strstr(kernel->name, "_odd_lds") ? 2 : 0;
+    return (smx_shape){{threads * groups, 1, 1}, {threads, 1, 1}, more_lds};
 }
 
 static void run_case(const char *path, const smx_object *object, smx_program *program,

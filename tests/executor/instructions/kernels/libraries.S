@@ -110,6 +110,23 @@ CASE(a_pair_leaves_the_overhang_alone)
 END
 #endif
 
+CASE(a_word_may_overhang_odd_lds)
+    MASK(s_mov, EXEC, 1)
+    v_mov_b32 v1, 4096
+    v_mov_b32 v2, 20
+    ds_write_b16 v1, v2
+    ds_add_u32 v1, v2
+    ds_read_b32 v2, v1
+    wait
+    v_and_b32 v2, 0xffff, v2
+    EXPECT(v2, 40)
+END
+
+CASE(a_store_overhangs_odd_lds)
+    v_mov_b32 v1, 4096
+    ds_write_b32 v1, v0
+FAILS(a_store_overhangs_odd_lds, "which has 4098")
+
 CASE(an_atomic_changes_the_overhang)
     v_mov_b32 v1, SHARED_WORD + 4
     v_mov_b32 v2, 0x10000
