@@ -10,7 +10,7 @@ static bool pack_declared(char *segment, const smx_kernel *kernel, const smx_par
         size_t given = parameters->packed ? parameters->packed_bytes : 0;
         if (!given && kernel->parameter_count)
             return smx_fail(error, SMX_BAD_LAUNCH, "%s has %zu parameters, but was given none",
-                            kernel->name, kernel->parameter_count);
+                            smx_title_of(kernel).text, kernel->parameter_count);
         /* The gaps go too, since hand-written metadata may leave out what the code reads. */
         size_t room = kernel->argument_count > kernel->parameter_count
                           ? kernel->arguments[kernel->parameter_count].offset
@@ -23,13 +23,13 @@ static bool pack_declared(char *segment, const smx_kernel *kernel, const smx_par
         return smx_fail(error, SMX_BAD_LAUNCH,
                         "the metadata does not describe the parameters of %s, so they must be "
                         "passed in one buffer",
-                        kernel->name);
+                        smx_title_of(kernel).text);
     for (size_t i = 0; i < kernel->parameter_count; i++) {
         const smx_argument *parameter = &kernel->arguments[i];
         if (!parameter->size) continue;
         if (!parameters->each[i])
             return smx_fail(error, SMX_BAD_LAUNCH, "the pointer to parameter %zu of %s is null", i,
-                            kernel->name);
+                            smx_title_of(kernel).text);
         memcpy(segment + parameter->offset, parameters->each[i], parameter->size);
     }
     return true;
@@ -39,8 +39,8 @@ bool smx_arguments_pack(char *segment, const smx_kernel *kernel, const smx_shape
                         const smx_parameters *parameters, const smx_services *services,
                         const void *queue, smx_error *error) {
     if (kernel->refused_kind)
-        return smx_fail(error, SMX_UNSUPPORTED, "%s has an argument of the kind %s", kernel->name,
-                        kernel->refused_kind);
+        return smx_fail(error, SMX_UNSUPPORTED, "%s has an argument of the kind %s",
+                        smx_title_of(kernel).text, kernel->refused_kind);
 
     /* HIP has no global offsets and no launches from the device, so those stay zero. */
     uint64_t hidden[SMX_KIND_COUNT] = {
@@ -57,7 +57,8 @@ bool smx_arguments_pack(char *segment, const smx_kernel *kernel, const smx_shape
     for (int axis = 0; axis < 3; axis++) {
         uint32_t grid = shape->grid[axis], block = shape->block[axis];
         if (!block)
-            return smx_fail(error, SMX_BAD_LAUNCH, "the workgroups of %s are empty", kernel->name);
+            return smx_fail(error, SMX_BAD_LAUNCH, "the workgroups of %s are empty",
+                            smx_title_of(kernel).text);
         hidden[SMX_HIDDEN_BLOCK_COUNT_X + axis] = grid / block; /* only the whole ones */
         hidden[SMX_HIDDEN_GROUP_SIZE_X + axis] = block;
         hidden[SMX_HIDDEN_REMAINDER_X + axis] = grid % block;

@@ -1,4 +1,4 @@
-loader_common = files('arguments.c', 'object.c', 'placement.c', 'target.c')
+loader_common = files('arguments.c', 'object.c', 'placement.c', 'target.c', 'title.c')
 loader_readers = files('bundle.c', 'elf.c', 'image.c', 'kernels.c', 'lines.c', 'symbols.c')
 executor_sources += loader_common
 

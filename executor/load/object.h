@@ -60,6 +60,12 @@ typedef struct smx_kernel {
     const char *refused_kind;      /* of an argument that cannot be passed, or NULL */
 } smx_kernel;
 
+/* Its name as the source has it, for messages. */
+typedef struct smx_title {
+    char text[800];
+} smx_title;
+smx_title smx_title_of(const smx_kernel *kernel);
+
 typedef struct smx_object smx_object;
 
 /* HIP's callers give no size. The object may then reach as far as the process's readable memory. */

@@ -38,9 +38,10 @@ void smx_fault(const smx_wave *wave, int lane, smx_status status, const char *fo
         vsnprintf(cause.text, sizeof cause.text, format, arguments);
         va_end(arguments);
         const uint32_t *id = wave->group->id;
-        smx_fail(dispatch->error, status, "%skernel %.800s, block (%u, %u, %u), wave %d%s: %s",
-                 place_of(wave->step, dispatch->launch).text, dispatch->launch->kernel->name, id[0],
-                 id[1], id[2], wave->number, thread_of(wave, lane).text, cause.text);
+        smx_fail(dispatch->error, status, "%skernel %s, block (%u, %u, %u), wave %d%s: %s",
+                 place_of(wave->step, dispatch->launch).text,
+                 smx_title_of(dispatch->launch->kernel).text, id[0], id[1], id[2], wave->number,
+                 thread_of(wave, lane).text, cause.text);
     }
     longjmp(wave->worker->escape, 1);
 }

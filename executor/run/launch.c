@@ -39,13 +39,13 @@ static bool measure(smx_dispatch *dispatch, smx_error *error) {
         uint64_t grid = launch->shape.grid[axis], block = launch->shape.block[axis];
         if (!block || block > MOST_THREADS || (threads *= block) > MOST_THREADS)
             return smx_fail(error, SMX_BAD_LAUNCH, "a block of %s must have from 1 to %d threads",
-                            kernel->name, MOST_THREADS);
+                            smx_title_of(kernel).text, MOST_THREADS);
         dispatch->groups[axis] = (grid + block - 1) / block;
         if (__builtin_mul_overflow(dispatch->group_count, dispatch->groups[axis],
                                    &dispatch->group_count) ||
             (axis && dispatch->family == SMX_GFX12 && dispatch->groups[axis] > 1 << 16))
             return smx_fail(error, SMX_BAD_LAUNCH, "the grid of %s has too many blocks",
-                            kernel->name);
+                            smx_title_of(kernel).text);
     }
 
     uint64_t lds = (uint64_t)kernel->descriptor.lds_bytes + launch->shape.dynamic_lds_bytes;
@@ -54,11 +54,11 @@ static bool measure(smx_dispatch *dispatch, smx_error *error) {
     unsigned most_lds = (dispatch->family == SMX_GFX950 ? 160 : 64) << 10;
     if (lds > most_lds)
         return smx_fail(error, SMX_BAD_LAUNCH,
-                        "%s needs more than the card's %u bytes of shared memory", kernel->name,
-                        most_lds);
+                        "%s needs more than the card's %u bytes of shared memory",
+                        smx_title_of(kernel).text, most_lds);
     if (scratch > MOST_SCRATCH_BYTES)
         return smx_fail(error, SMX_BAD_LAUNCH, "%s needs more than %d bytes of stack for a thread",
-                        kernel->name, MOST_SCRATCH_BYTES);
+                        smx_title_of(kernel).text, MOST_SCRATCH_BYTES);
     dispatch->lds_bytes = lds;
     dispatch->scratch_bytes = scratch;
     /* An odd number of cache lines keeps the lanes from crowding a few of the cache's sets. */
@@ -98,7 +98,7 @@ bool smx_run(const smx_launch *launch, smx_error *error) {
     const char *refusal = smx_descriptor_refusal(&kernel->descriptor, dispatch.family);
     if (refusal)
         return smx_fail(error, SMX_UNSUPPORTED, "%s asks for %s, which are not modelled",
-                        kernel->name, refusal);
+                        smx_title_of(kernel).text, refusal);
     if (!measure(&dispatch, error)) return false;
 
     uint64_t entry =
@@ -108,7 +108,7 @@ bool smx_run(const smx_launch *launch, smx_error *error) {
     constants *c = dispatch.entry ? aligned_alloc(_Alignof(constants), bytes) : NULL;
     if (!c)
         return smx_fail(error, SMX_NO_MEMORY, "there is not enough memory to launch %s",
-                        kernel->name);
+                        smx_title_of(kernel).text);
 
     memset(c, 0, bytes);
     describe(c, &dispatch);

@@ -42,7 +42,7 @@ static bool admit(roster *r) {
         if (!atomic_exchange(&dispatch->has_failed, true))
             smx_fail(dispatch->error, SMX_NO_MEMORY,
                      "there is not enough memory for the workgroups of %s",
-                     dispatch->launch->kernel->name);
+                     smx_title_of(dispatch->launch->kernel).text);
         return false;
     }
     r->spare = group->next;

@@ -40,6 +40,10 @@ __global__ void lanes_keep_in_step(const int *in) {
     asm volatile("" ::: "memory");
     __builtin_amdgcn_sched_barrier(0);
     CHECK(cells[WAVE - 1 - t] == WAVE + 99 - t);
+    __syncwarp();
+    cells[t] = in[t];
+    __syncwarp();
+    CHECK(cells[t ^ 1] == (t ^ 1));
 }
 
 __global__ void reduction_through_a_volatile_pointer(const int *in) {

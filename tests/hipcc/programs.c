@@ -68,8 +68,8 @@ END_TEST
 static const struct {
     const char *name, *kernel, *lane, *comment;
 } faults[] = {
-    {"global", "write_global", "lane 5", "past the end"},
-    {"null", "write_global", "lane 0", "past the end"},
+    {"global", "kernel write_global(int*), ", "lane 5", "past the end"},
+    {"null", "kernel write_global(int*), ", "lane 0", "past the end"},
     {"shared", "write_shared", "lane 1", "past LDS"},
     {"tile", "store_tile", "lane ", "too large"},
 };

@@ -14,7 +14,7 @@
 /* The hardware counts threads, not blocks, in 32 bits along each axis. */
 static hipError_t find_shape(smx_shape *shape, const smm_launch_request *request,
                              hipFunction_t function) {
-    const char *name = function->kernel->name;
+    const smx_kernel *kernel = function->kernel;
     const softmma_arch *arch = smm_function_arch(function);
     dim3 block = request->block;
     double threads = (double)block.x * block.y * block.z;
@@ -22,7 +22,8 @@ static hipError_t find_shape(smx_shape *shape, const smm_launch_request *request
         return smm_hip_complain(hipErrorInvalidConfiguration,
                                 "kernel %s: a block of %u x %u x %u threads is outside %s's limit "
                                 "of 1 to %d",
-                                name, block.x, block.y, block.z, arch->name, SMM_HIP_MAX_THREADS);
+                                smx_title_of(kernel).text, block.x, block.y, block.z, arch->name,
+                                SMM_HIP_MAX_THREADS);
 
     *shape = (smx_shape){.block = {block.x, block.y, block.z}};
     uint32_t grid[] = {request->grid.x, request->grid.y, request->grid.z};
@@ -36,7 +37,8 @@ static hipError_t find_shape(smx_shape *shape, const smm_launch_request *request
             return smm_hip_complain(hipErrorInvalidConfiguration,
                                     "kernel %s: a grid of %u blocks along %c is outside %s's limit "
                                     "of 1 to %u",
-                                    name, blocks, 'x' + axis, arch->name, most);
+                                    smx_title_of(kernel).text, blocks, 'x' + axis, arch->name,
+                                    most);
         shape->grid[axis] = request->grid_counts_threads ? grid[axis] : blocks * width;
         if (shape->grid[axis] < width) shape->block[axis] = shape->grid[axis];
     }
@@ -46,8 +48,9 @@ static hipError_t find_shape(smx_shape *shape, const smm_launch_request *request
         return smm_hip_complain(hipErrorInvalidValue,
                                 "kernel %s: %u static and %zu dynamic bytes of shared memory for a "
                                 "block are past %s's limit of %d",
-                                name, function->kernel->descriptor.lds_bytes, request->shared_bytes,
-                                arch->name, smm_card_of(arch)->lds_kib << 10);
+                                smx_title_of(kernel).text, kernel->descriptor.lds_bytes,
+                                request->shared_bytes, arch->name,
+                                smm_card_of(arch)->lds_kib << 10);
     shape->dynamic_lds_bytes = request->shared_bytes;
     return hipSuccess;
 }
@@ -119,9 +122,9 @@ static hipError_t check_function(hipFunction_t function) {
     const softmma_arch *arch;
     SMM_HIP_TRY(smm_hip_device(&arch));
     if (arch == smm_function_arch(function)) return hipSuccess;
-    return smm_hip_complain(hipErrorNoBinaryForGpu,
-                            "kernel %s was loaded for %s, but the device is now %s",
-                            function->kernel->name, smm_function_arch(function)->name, arch->name);
+    return smm_hip_complain(
+        hipErrorNoBinaryForGpu, "kernel %s was loaded for %s, but the device is now %s",
+        smx_title_of(function->kernel).text, smm_function_arch(function)->name, arch->name);
 }
 
 static hipError_t check_parameters(const smx_parameters *given, const smx_kernel *kernel) {
@@ -130,7 +133,7 @@ static hipError_t check_parameters(const smx_parameters *given, const smx_kernel
         complete &= given->each[i] || !kernel->arguments[i].size;
     if (complete) return hipSuccess;
     return smm_hip_complain(hipErrorInvalidValue, "kernel %s was not given all its %zu arguments",
-                            kernel->name, kernel->parameter_count);
+                            smx_title_of(kernel).text, kernel->parameter_count);
 }
 
 hipError_t smm_kernel_check(const smm_kernel_work *work) {
@@ -142,19 +145,19 @@ hipError_t smm_kernel_check(const smm_kernel_work *work) {
         return smm_hip_complain(hipErrorLaunchFailure,
                                 "kernel %s: a block of %u threads is past its __launch_bounds__ "
                                 "limit of %u",
-                                kernel->name, threads_of(shape), kernel->most_threads);
+                                smx_title_of(kernel).text, threads_of(shape), kernel->most_threads);
     for (int axis = 0; axis < 3; axis++)
         if (kernel->needs_whole_groups && shape->grid[axis] % shape->block[axis])
             return smm_hip_complain(hipErrorInvalidValue,
                                     "kernel %s needs whole blocks, but has %u threads along %c in "
                                     "blocks of %u",
-                                    kernel->name, shape->grid[axis], 'x' + axis,
+                                    smx_title_of(kernel).text, shape->grid[axis], 'x' + axis,
                                     shape->block[axis]);
     if (work->cooperative && groups_of(shape) > resident_groups(work))
         return smm_hip_complain(hipErrorCooperativeLaunchTooLarge,
                                 "kernel %s: a cooperative launch has %.0f blocks, but %s holds at "
                                 "most %" PRIu32 " blocks at once",
-                                kernel->name, groups_of(shape),
+                                smx_title_of(kernel).text, groups_of(shape),
                                 smm_function_arch(work->function)->name, resident_groups(work));
     return hipSuccess;
 }

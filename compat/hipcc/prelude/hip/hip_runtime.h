@@ -17,3 +17,12 @@
 #else
 #include_next <hip/hip_runtime.h>
 #endif
+
+/* HIP 7's, which orders a wave's accesses to memory. As a template it yields to a program's own. */
+#if HIP_VERSION_MAJOR == 6 && defined(__HIP__)
+template <int = 0> __device__ void __syncwarp(unsigned long long = ~0ull) {
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+    __builtin_amdgcn_wave_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+#endif
