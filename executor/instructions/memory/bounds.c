@@ -45,15 +45,13 @@ static bool find_region(const smx_dispatch *dispatch, uint64_t address, smx_regi
 
 _Noreturn static void refuse_stray(smx_wave *wave, int lane, uint64_t address, unsigned bytes,
                                    bool writes) {
-    for (int i = 0; i < SMX_RECENT_REGIONS; i++) {
-        smx_range near = wave->worker->recent[i].range;
-        uint64_t past = address - (uintptr_t)near.start - near.size;
-        if (near.size && past < 4096)
+    smx_region near;
+    for (int past = 0; past < 4096; past++)
+        if (find_region(wave->worker->dispatch, address - past - 1, &near))
             smx_fault(wave, lane, SMX_BAD_ACCESS,
-                      "it %s %u bytes at %#" PRIx64 ", %" PRIu64
-                      " bytes past the end of an allocation of %zu",
-                      verb(writes), bytes, address, past, near.size);
-    }
+                      "it %s %u bytes at %#" PRIx64
+                      ", %d bytes past the end of an allocation of %zu",
+                      verb(writes), bytes, address, past, near.range.size);
     smx_fault(wave, lane, SMX_BAD_ACCESS,
               "it %s %u bytes at %#" PRIx64 ", which is in no allocation that the GPU can reach",
               verb(writes), bytes, address);

@@ -138,6 +138,13 @@ CASE(a_store_overhangs)
     global_store_dword v1, v0, s[0:1]
 FAILS(a_store_overhangs, "across the end")
 
+CASE(a_fault_names_the_nearest_allocation)
+    v_mov_b32 v1, 0
+    global_load_dword v2, v1, s[0:1]
+    v_mov_b32 v1, SHARED_WORD + 8
+    global_load_dword v2, v1, s[0:1]
+FAILS(a_fault_names_the_nearest_allocation, ", 2 bytes past the end of an allocation of 4")
+
 CASE(an_unaligned_load_overhangs)
     v_mov_b32 v1, SHARED_WORD + 3
     global_load_dword v2, v1, s[0:1]
