@@ -21,12 +21,13 @@ softmma_gemm_desc desc = SOFTMMA_GEMM_DESC_INIT;
     c++ -x c++ -std=c++17 "${flags[@]}" - <<<"$source"
 done
 
-echo "Dependencies run one way; the rocBLAS drop-in shares only the loader of OpenBLAS"
+echo "Dependencies run one way"
+# The rocBLAS drop-in shares the loader of OpenBLAS, and the probes the type of an embedded module.
 # keeps_out 'ROOM|...' FOLDER...: lists what the folders include from those rooms.
 keeps_out() { grep -rnE "#include [\"<](\.\./)*($1)/" "${@:2}" || true; }
 {
     keeps_out 'src|emulator' analysis bench cli compat examples executor include python |
-        grep -v src/native/openblas.h || true
+        grep -v -e src/native/openblas.h -e src/hip/modules.h || true
     keeps_out 'cli|support' analysis compat emulator executor include python src
     keeps_out 'compat|python' analysis cli emulator executor include src
     keeps_out 'analysis' emulator executor include src
