@@ -4,13 +4,9 @@ executor_sources += files(
   'exchanges.c',
   'indexing.c',
   'matrix.c',
-  'memory/addresses.c',
   'memory/atomics.c',
-  'memory/bounds.c',
-  'memory/buffers.c',
   'memory/counters.c',
   'memory/scalar.c',
-  'memory/transfers.c',
   'memory/transposes.c',
   'operands.c',
   'scalar/arithmetic.c',
@@ -21,6 +17,10 @@ executor_sources += files(
 
 # One source, compiled for each of the host's instruction sets.
 lanewise_sources = files(
+  'memory/addresses.c',
+  'memory/bounds.c',
+  'memory/buffers.c',
+  'memory/transfers.c',
   'vector/bytes.c',
   'vector/comparisons.c',
   'vector/conversions.c',

@@ -4,11 +4,12 @@
 
 #include "bits.h"
 
-/* No lane's turn may depend on another's. The mask tells the compiler that there is no remainder.
- */
+/* No lane's turn may depend on another's. The inner loop's fixed length lets it unroll wholly. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): it declares `lane` */
 #define EVERY_LANE(lane, lanes)                                                                    \
-    _Pragma("omp simd") for (int lane = 0; lane < ((lanes) & 96); lane++)
+    for (int lane##_first = 0, lane##_end = (lanes); lane##_first < lane##_end;                    \
+         lane##_first += 32)                                                                       \
+    _Pragma("omp simd") for (int lane = lane##_first; lane < lane##_first + 32; lane++)
 #define UNROLLED(i, count) _Pragma("GCC unroll 8") for (int i = 0; i < (count); i++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 

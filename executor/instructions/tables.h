@@ -34,10 +34,18 @@ smx_binder smx_bind_plain;
 void smx_ask_host(smx_wave *wave, const softmma_instruction *instruction, const softmma_op *op);
 
 extern const smx_table smx_scalar_arithmetic, smx_flow, smx_system, smx_indexing_modes,
-    smx_relative_moves, smx_matrix_operations, smx_scalar_memory, smx_transfers, smx_atomics,
-    smx_transposes, smx_counters, smx_exchanges;
+    smx_relative_moves, smx_matrix_operations, smx_scalar_memory, smx_atomics, smx_transposes,
+    smx_counters, smx_exchanges;
 
-/* The tables of vector/, which is compiled once for each of the host's instruction sets. */
+/* What loops over lanes is compiled once for each of the host's instruction sets, under names that
+ * end in SMX_ISA. The rest calls the portable copy. */
+#ifndef SMX_ISA
+#define SMX_ISA portable
+#endif
+#define SMX_JOIN(name, isa) name##_##isa
+#define SMX_EXPAND(name, isa) SMX_JOIN(name, isa)
+#define FOR_THIS_ISA(name) SMX_EXPAND(name, SMX_ISA)
+
 extern const smx_table *const smx_vector_tables_portable[], *const smx_vector_tables_avx2[],
                                                                 *const smx_vector_tables_avx512[];
 

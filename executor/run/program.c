@@ -189,7 +189,7 @@ static const smx_step *decode_run(smx_program *program, uint64_t address,
             if (i == 0) *place = kept;
             link = &kept->next;
         }
-        if (parts[count - 1].is_last) return first;
+        if (!kept || kept->is_last) return first;
         address = (uintptr_t)parts->end;
     }
 }

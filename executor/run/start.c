@@ -122,10 +122,10 @@ static void set_thread_ids(smx_wave *wave, const smx_descriptor *descriptor) {
     unsigned first = wave->number * wave->lanes, axes = MIN(field(descriptor->rsrc2, 11, 2) + 1, 3);
     uint32_t x = first % size[0], y = first / size[0] % size[1], z = first / size[0] / size[1];
     uint32_t *ids = wave->v;
-    for (int lane = 0, lanes = wave->lanes; lane < lanes; lane++) {
-        ids[lane] = field(x | y << 10 | z << 20, 0, 10 * axes);
-        if (++x < size[0]) continue;
-        x = 0;
+    for (unsigned lane = 0, lanes = wave->lanes; lane < lanes; x = 0) {
+        uint32_t id = field(x | y << 10 | z << 20, 0, 10 * axes);
+        for (unsigned end = MIN(lane + size[0] - x, lanes); lane < end; lane++)
+            ids[lane] = id++;
         if (++y == size[1]) y = 0, z++;
     }
     for (int axis = (int)axes - 1; wave->family == SMX_GFX908 && axis >= 0; axis--)

@@ -6,6 +6,20 @@
 #include "../rows.h"
 #include "../tables.h"
 
+#define smx_locate FOR_THIS_ISA(smx_locate)
+#define smx_locate_in_buffer FOR_THIS_ISA(smx_locate_in_buffer)
+#define smx_check_memory_modifiers FOR_THIS_ISA(smx_check_memory_modifiers)
+#define smx_reach_global FOR_THIS_ISA(smx_reach_global)
+#define smx_reach_lds FOR_THIS_ISA(smx_reach_lds)
+#define smx_reach_scratch FOR_THIS_ISA(smx_reach_scratch)
+#define smx_reach_flat FOR_THIS_ISA(smx_reach_flat)
+#define smx_is_lds_mask FOR_THIS_ISA(smx_is_lds_mask)
+#define smx_region_of FOR_THIS_ISA(smx_region_of)
+#define smx_bits_out_of_reach FOR_THIS_ISA(smx_bits_out_of_reach)
+#define smx_point_rest_at_zeros FOR_THIS_ISA(smx_point_rest_at_zeros)
+#define smx_load_rows FOR_THIS_ISA(smx_load_rows)
+#define smx_store_rows FOR_THIS_ISA(smx_store_rows)
+
 typedef struct smx_access {
     _Alignas(64) uint64_t at[SMX_MOST_LANES];
     uint64_t lanes; /* those that reach memory: EXEC, less any that their addresses mask */

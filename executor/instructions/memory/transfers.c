@@ -47,6 +47,17 @@ SPECIALIZED void scatter(const smx_access *access, const uint32_t *rows, int dwo
     }
 }
 
+/* Stores up to four bytes of each lane's word, from bit `shift` on. */
+SPECIALIZED void put_lanes(const smx_access *access, const uint32_t *row, int bytes, unsigned shift,
+                           int lanes) {
+    uint64_t active = access->lanes;
+    for (int first = 0; first < lanes; first += 8, active >>= 8)
+        UNROLLED (i, 8)
+            if (active >> i & 1)
+                memcpy(smx_host_address(access, first + i), &(uint32_t){row[first + i] >> shift},
+                       bytes);
+}
+
 void smx_point_rest_at_zeros(smx_access *access, int lanes) {
     static const uint32_t zeros[4];
     EACH_LANE (lane, ones(lanes) & ~access->lanes)
@@ -60,8 +71,9 @@ void smx_load_rows(uint32_t *rows, smx_access *access, uint64_t exec, int lanes)
     smx_point_rest_at_zeros(access, lanes);
     switch (dwords) {
     case 1:
-        for (int lane = 0; lane < lanes; lane++)
-            memcpy(&loaded[lane], smx_host_address(access, lane), sizeof *loaded);
+        for (int first = 0; first < lanes; first += 8)
+            UNROLLED (i, 8)
+                memcpy(&loaded[first + i], smx_host_address(access, first + i), sizeof *loaded);
         break;
     case 2: gather(loaded, access, 2, lanes); break;
     case 3: gather(loaded, access, 3, lanes); break;
@@ -73,10 +85,7 @@ void smx_load_rows(uint32_t *rows, smx_access *access, uint64_t exec, int lanes)
 
 void smx_store_rows(const smx_access *access, const uint32_t *rows, int lanes) {
     switch (access->bytes / 4) {
-    case 1:
-        EACH_LANE (lane, access->lanes)
-            memcpy(smx_host_address(access, lane), &rows[lane], sizeof *rows);
-        break;
+    case 1: put_lanes(access, rows, 4, 0, lanes); break;
     case 2: scatter(access, rows, 2, lanes); break;
     case 3: scatter(access, rows, 3, lanes); break;
     default: scatter(access, rows, 4, lanes); break;
@@ -160,16 +169,12 @@ static void store_narrow(smx_wave *wave, const smx_step *step) {
     const transfer *t = step->operation;
     const uint32_t *row = smx_row(wave, step->instruction.src[SMX_DATA].index);
     unsigned shift = t->flags & HIGH_HALF ? 16 : 0;
-    bool is_byte = t->bytes == 1;
     smx_access access;
     locate(&access, wave, step);
-    EACH_LANE (lane, access.lanes) {
-        uint16_t value = row[lane] >> shift;
-        if (is_byte)
-            *(uint8_t *)smx_host_address(&access, lane) = value;
-        else
-            memcpy(smx_host_address(&access, lane), &value, sizeof value);
-    }
+    if (t->bytes == 1)
+        put_lanes(&access, row, 1, shift, wave->lanes);
+    else
+        put_lanes(&access, row, 2, shift, wave->lanes);
 }
 
 /* A load to LDS lands long after it starts, and AITER's attention counts on that: it refills a tile
@@ -288,4 +293,4 @@ static const char *bind(smx_step *step, const smx_machine *machine) {
     return smx_check_memory_modifiers(step);
 }
 
-const smx_table smx_transfers = SMX_TABLE(transfers, bind);
+const smx_table FOR_THIS_ISA(smx_transfers) = SMX_TABLE(transfers, bind);

@@ -11,10 +11,6 @@
 #include "../rows.h"
 #include "../tables.h"
 
-/* This folder is compiled once for each of the host's instruction sets. */
-#define SMX_JOIN(name, isa) name##_##isa
-#define SMX_EXPAND(name, isa) SMX_JOIN(name, isa)
-#define FOR_THIS_ISA(name) SMX_EXPAND(name, SMX_ISA)
 #define smx_bind_lanewise FOR_THIS_ISA(smx_bind_lanewise)
 #define smx_read_source FOR_THIS_ISA(smx_read_source)
 #define smx_finish_result FOR_THIS_ISA(smx_finish_result)

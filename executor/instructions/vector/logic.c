@@ -50,6 +50,12 @@ static inline u32 by_truth_table(u32 a, u32 b, u32 c, u32 table) {
     return result;
 }
 
+/* Kernels form their addresses so. Halves stay in their rows, which 64-bit lanes would not. */
+LOOP(left_add64, u32 a = GET(u32, 0), distance = GET(u32, 1) & 7, c = GET(u32, 2);
+     u32 low = (a << distance) + c, a_high = rows.in[0][rows.lanes + lane];
+     u32 high = (a_high << distance | a >> 1 >> (31 - distance)) + rows.in[2][rows.lanes + lane];
+     rows.out[lane] = low; rows.out[rows.lanes + lane] = high + (low < c))
+
 /* clang-format off */
 LOOP1(move,           u32, u32,           a)
 LOOP1(move64,         u64, u64,           a)
@@ -77,7 +83,6 @@ LOOP2(left64,         u64, u32, u64,      b << (a & 63))
 LOOP2(right64,        u64, u32, u64,      b >> (a & 63))
 LOOP2(right_signed64, i64, u32, i64,      b >> (a & 63))
 LOOP3(left_add,       u32, u32, u32, u32, (a << (b & 31)) + c)
-LOOP3(left_add64,     u64, u64, u32, u64, (a << (b & 7)) + c)
 LOOP3(left_or,        u32, u32, u32, u32, a << (b & 31) | c)
 LOOP3(add_left,       u32, u32, u32, u32, (a + b) << (c & 31))
 LOOP3(align_bits,     u32, u32, u32, u32, funnel(a, b, c & 31))

@@ -1,6 +1,7 @@
 #include "lanewise.h"
 
 #define TABLES(TABLE)                                                                              \
+    TABLE(smx_transfers)                                                                           \
     TABLE(smx_logic)                                                                               \
     TABLE(smx_integers)                                                                            \
     TABLE(smx_bytes)                                                                               \
