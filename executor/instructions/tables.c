@@ -1,6 +1,5 @@
 #include "tables.h"
 
-#include <fnmatch.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,16 +27,22 @@ static const smx_table *const *vector_tables(const char *host) {
     return smx_vector_tables_portable;
 }
 
+/* A pattern ends at a space. */
+static bool fits(const char *name, const char *pattern) {
+    while (*name && (*pattern == *name || *pattern == '?'))
+        name++, pattern++;
+    if (*pattern != '*') return !*name && (!*pattern || *pattern == ' ');
+    while (*name && !fits(name, pattern + 1))
+        name++;
+    return fits(name, pattern + 1);
+}
+
 static bool is_among(const char *name, const char *patterns) {
-    while (*patterns) {
-        size_t length = strcspn(patterns, " "), literal = strcspn(patterns, " *?");
-        if (strncmp(name, patterns, literal) == 0) {
-            char pattern[64] = "";
-            if (fnmatch(memcpy(pattern, patterns, length), name, 0) == 0) return true;
-        }
-        patterns += length + (patterns[length] == ' ');
+    while (!fits(name, patterns)) {
+        if (!(patterns = strchr(patterns, ' '))) return false;
+        patterns++;
     }
-    return false;
+    return true;
 }
 
 typedef struct match {

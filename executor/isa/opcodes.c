@@ -1,6 +1,7 @@
 #include "opcodes.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 /* The words of the tables. */
 #define NO (-1)
@@ -35,6 +36,7 @@ typedef struct position {
 
 /* By family, size of wave, encoding and number. Most of its pages are never touched. */
 static position positions[SMX_FAMILY_COUNT][2][SMX_GRAPHICS + 1][SMX_OPCODE_LIMIT];
+static atomic_bool is_indexed[SMX_FAMILY_COUNT];
 
 static int as_vop3(smx_family family, const smx_form *form, int number) {
     switch (form->encoding) {
@@ -57,17 +59,19 @@ static void enter(smx_family family, position where) {
     }
 }
 
-static void index_forms(void) {
-    for (size_t form = 0; form < sizeof forms / sizeof *forms; form++)
+/* A process seldom meets more than one family. */
+static void index_forms(smx_family family) {
+    static pthread_mutex_t indexing = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&indexing);
+    for (size_t form = 0; !is_indexed[family] && form < sizeof forms / sizeof *forms; form++)
         for (int opcode = 0; forms[form].opcodes[opcode].name; opcode++)
-            for (int family = 0; family < SMX_FAMILY_COUNT; family++)
-                enter(family, (position){form + 1, opcode});
+            enter(family, (position){form + 1, opcode});
+    is_indexed[family] = true;
+    pthread_mutex_unlock(&indexing);
 }
 
 smx_entry smx_find_opcode(smx_family family, int lanes, smx_encoding encoding, unsigned number) {
-    static pthread_once_t indexed = PTHREAD_ONCE_INIT;
-    pthread_once(&indexed, index_forms);
-
+    if (!is_indexed[family]) index_forms(family);
     if (number >= SMX_OPCODE_LIMIT) return (smx_entry){0};
     position found = positions[family][lanes == 64][encoding][number];
     if (!found.form) return (smx_entry){0};
