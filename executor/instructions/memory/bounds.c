@@ -4,6 +4,7 @@
 #include "../../run/program.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 static bool holds(smx_range range, uint64_t address, uint64_t bytes) {
     uint64_t offset = address - (uintptr_t)range.start;
@@ -23,8 +24,15 @@ static bool are_within(const smx_access *access, uint64_t first, uint64_t last,
     return !(differences >> 63);
 }
 
-static const char *verb(bool writes) {
-    return writes ? "writes" : "reads";
+typedef struct deed {
+    char text[32];
+} deed;
+
+static deed deed_of(bool writes, unsigned bytes) {
+    deed d;
+    snprintf(d.text, sizeof d.text, "%s %u byte%s", writes ? "writes" : "reads", bytes,
+             bytes == 1 ? "" : "s");
+    return d;
 }
 
 /* ---- Global memory ---- */
@@ -49,12 +57,11 @@ _Noreturn static void refuse_stray(smx_wave *wave, int lane, uint64_t address, u
     for (int past = 0; past < 4096; past++)
         if (find_region(wave->worker->dispatch, address - past - 1, &near))
             smx_fault(wave, lane, SMX_BAD_ACCESS,
-                      "it %s %u bytes at %#" PRIx64
-                      ", %d bytes past the end of an allocation of %zu",
-                      verb(writes), bytes, address, past, near.range.size);
+                      "it %s at %#" PRIx64 ", %d bytes past the end of an allocation of %zu",
+                      deed_of(writes, bytes).text, address, past, near.range.size);
     smx_fault(wave, lane, SMX_BAD_ACCESS,
-              "it %s %u bytes at %#" PRIx64 ", which is in no allocation that the GPU can reach",
-              verb(writes), bytes, address);
+              "it %s at %#" PRIx64 ", which is in no allocation that the GPU can reach",
+              deed_of(writes, bytes).text, address);
 }
 
 _Noreturn static void refuse(smx_wave *wave, int lane, uint64_t address, unsigned bytes,
@@ -64,8 +71,8 @@ _Noreturn static void refuse(smx_wave *wave, int lane, uint64_t address, unsigne
         refuse_stray(wave, lane, address, bytes, writes);
     if (!holds(found.range, address, bytes))
         smx_fault(wave, lane, SMX_BAD_ACCESS,
-                  "it %s %u bytes at %#" PRIx64 ", across the end of an allocation of %zu",
-                  verb(writes), bytes, address, found.range.size);
+                  "it %s at %#" PRIx64 ", across the end of an allocation of %zu",
+                  deed_of(writes, bytes).text, address, found.range.size);
     smx_fault(wave, lane, SMX_BAD_ACCESS, "it writes at %#" PRIx64 ", which is read-only", address);
 }
 
@@ -138,8 +145,8 @@ static void check_offsets(const smx_wave *wave, const smx_access *access, uint64
     EACH_LANE (lane, access->lanes)
         if (access->at[lane] + access->bytes > size)
             smx_fault(wave, lane, SMX_BAD_ACCESS,
-                      "it %s %u bytes at offset %" PRIu64 " of %s, which has %" PRIu64,
-                      verb(access->writes), access->bytes, access->at[lane], space, size);
+                      "it %s at offset %" PRIu64 " of %s, which has %" PRIu64,
+                      deed_of(access->writes, access->bytes).text, access->at[lane], space, size);
 }
 
 /* Past the end of LDS a card reads zeros and drops writes. That is usually a mistake, but two

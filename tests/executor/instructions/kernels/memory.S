@@ -195,7 +195,7 @@ FAILS(past_lds, "offset 4094 of shared memory (LDS), which has 4096")
 CASE(past_scratch)
     v_mov_b32 v1, 64
     scratch_store_byte v1, v0, off
-FAILS(past_scratch, "offset 64 of the thread's stack")
+FAILS(past_scratch, "writes 1 byte at offset 64 of the thread's stack")
 
 CASE(into_its_own_code)
     s_getpc_b64 s[4:5]
