@@ -55,13 +55,6 @@ static const uint32_t *image_of(const smx_wave *wave, const smx_step *step, int 
     return space;
 }
 
-/* The f32 instructions' A and B obey MODE, as C and D do not. */
-static const uint32_t *flushed(const smx_wave *wave, const uint32_t *row, uint32_t *space) {
-    EVERY_LANE (lane, wave->lanes)
-        space[lane] = row[lane] & (row[lane] & 0x7f800000 ? UINT32_MAX : 0x80000000);
-    return space;
-}
-
 static void multiply(smx_wave *wave, const smx_step *step) {
     _Alignas(64) uint32_t space[SMX_SOURCES][WIDEST_OPERAND * SMX_MOST_LANES];
     prepared *p = (prepared *)step->detail;
@@ -80,9 +73,11 @@ static void multiply(smx_wave *wave, const smx_step *step) {
                              .index = third,
                              .scale_a = image_of(wave, step, 3, space[3]),
                              .scale_b = image_of(wave, step, 4, space[4])};
+    /* The f32 instructions' A and B obey MODE, as C and D do not. */
     if (matrix->a == SOFTMMA_F32 && !(smx_denormals_of(wave->mode, true) & SMX_DENORMAL_INPUTS)) {
-        images.a = flushed(wave, images.a, space[0]);
-        images.b = flushed(wave, images.b, space[1]);
+        flush_rows(space[0], images.a, F32, wave->lanes);
+        flush_rows(space[1], images.b, F32, wave->lanes);
+        images.a = space[0], images.b = space[1];
     }
 
     unsigned variant =

@@ -3,6 +3,7 @@
 #define SMX_ROWS_H
 
 #include "bits.h"
+#include "step.h"
 
 /* No lane's turn may depend on another's. The inner loop's fixed length lets it unroll wholly. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): it declares `lane` */
@@ -32,6 +33,18 @@ static inline void merge_row(uint32_t *to, const uint32_t *from, uint32_t bits, 
             to[first + i] = (to[first + i] & ~taken) | (from[first + i] & taken);
         }
     }
+}
+
+/* Makes a denormal a zero of its sign. An f16 is still in its own 16 bits. */
+static inline void flush_rows(uint32_t *to, const uint32_t *from, smx_type type, int lanes) {
+    uint32_t exponent = type == F16 ? 0x7c00 : type == F32 ? 0x7f800000 : 0x7ff00000;
+    uint32_t sign = type == F16 ? 0x8000 : 0x80000000;
+    int top = type == F64 ? lanes : 0;
+    if (top)
+        EVERY_LANE (lane, lanes)
+            to[lane] = from[top + lane] & exponent ? from[lane] : 0;
+    EVERY_LANE (lane, lanes)
+        to[top + lane] = from[top + lane] & (from[top + lane] & exponent ? UINT32_MAX : sign);
 }
 
 /* Between a mask and a row of zeros and ones. */

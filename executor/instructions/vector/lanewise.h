@@ -190,18 +190,6 @@ static inline unsigned denormals_kept(const smx_pass *pass, smx_type type) {
            (flags & SELECTS ? SMX_DENORMAL_RESULTS : 0);
 }
 
-/* Makes a denormal a zero of its sign. An f16 is still in its own 16 bits. */
-static inline void flush_rows(uint32_t *to, const uint32_t *from, smx_type type, int lanes) {
-    uint32_t exponent = type == F16 ? 0x7c00 : type == F32 ? 0x7f800000 : 0x7ff00000;
-    uint32_t sign = type == F16 ? 0x8000 : 0x80000000;
-    int top = type == F64 ? lanes : 0;
-    if (top)
-        EVERY_LANE (lane, lanes)
-            to[lane] = from[top + lane] & exponent ? from[lane] : 0;
-    EVERY_LANE (lane, lanes)
-        to[top + lane] = from[top + lane] & (from[top + lane] & exponent ? UINT32_MAX : sign);
-}
-
 /* The bits of a register that an SDWA selection means. */
 typedef struct smx_part {
     unsigned first, count;
