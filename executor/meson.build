@@ -18,6 +18,7 @@ subdir('isa')
 subdir('load')
 subdir('instructions')
 subdir('run')
+subdir('check')
 
 executor_dep = declare_dependency(
   dependencies: executor_needs,

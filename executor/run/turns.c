@@ -1,7 +1,7 @@
 /* A workgroup's waves take turns on one thread. A turn lasts until a barrier, a sleep, or a good
  * many loops, so the order does not depend on the host. */
-#include "../instructions/step.h"
 #include "group.h"
+#include "observer.h"
 
 enum { MOST_WAVES = 1024 / 32 };
 
@@ -54,10 +54,13 @@ static void run_in_rare_mode(smx_wave *wave, const smx_step *step) {
 }
 
 static void take_turn(smx_wave *wave) {
+    const smx_observer *observers = wave->worker->dispatch->launch->observer;
     wave->is_at_barrier = false;
     for (const smx_step *step = wave->resume; step; step = wave->next) {
         wave->step = step;
         wave->next = step->next;
+        for (const smx_observer *o = observers; o; o = o->next)
+            if (o->step) o->step(o->context, wave);
         if (wave->mode & (SMX_GPR_INDEXING | SMX_VSKIP))
             run_in_rare_mode(wave, step);
         else

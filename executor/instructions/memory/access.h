@@ -20,6 +20,8 @@
 #define smx_load_rows FOR_THIS_ISA(smx_load_rows)
 #define smx_store_rows FOR_THIS_ISA(smx_store_rows)
 
+typedef enum smx_space { SMX_IN_GLOBAL, SMX_IN_LDS, SMX_IN_SCRATCH } smx_space;
+
 typedef struct smx_access {
     _Alignas(64) uint64_t at[SMX_MOST_LANES];
     uint64_t lanes; /* those that reach memory: EXEC, less any that their addresses mask */

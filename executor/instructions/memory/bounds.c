@@ -1,6 +1,7 @@
 /* What keeps a kernel inside its memory. */
 #include "access.h"
 
+#include "../../run/observer.h"
 #include "../../run/program.h"
 
 #include <inttypes.h>
@@ -167,6 +168,8 @@ void smx_reach_lds(smx_wave *wave, smx_access *access) {
     }
     EVERY_LANE (lane, wave->lanes)
         access->at[lane] += (uintptr_t)lds.start;
+    for (const smx_observer *o = wave->worker->dispatch->launch->observer; o; o = o->next)
+        if (o->access) o->access(o->context, wave, access, SMX_IN_LDS);
 }
 
 void smx_reach_scratch(smx_wave *wave, smx_access *access) {

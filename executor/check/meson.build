@@ -1,0 +1,1 @@
+executor_sources += files('footprint.c')
