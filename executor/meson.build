@@ -19,6 +19,7 @@ subdir('load')
 subdir('instructions')
 subdir('run')
 subdir('check')
+subdir('inspect')
 
 executor_dep = declare_dependency(
   dependencies: executor_needs,

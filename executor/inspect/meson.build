@@ -1,0 +1,1 @@
+# Observers: the debugger and the summary.
