@@ -16,6 +16,7 @@ libamdhip64 = shared_library(
     'runtime/call.c',
     'runtime/capture.c',
     'runtime/cards.c',
+    'runtime/checks.c',
     'runtime/contexts.c',
     'runtime/copies.c',
     'runtime/device.c',

@@ -120,8 +120,13 @@ smm_allocation *smm_allocation_at(const void *address) {
 bool smm_allocation_region(uint64_t address, smx_region *region) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): a kernel's addresses are the host's.
     const smm_allocation *found = smm_allocation_at((const void *)(uintptr_t)address);
-    if (found) *region = (smx_region){{found->start, found->bytes}, found->read_only};
-    return found;
+    if (!found) return false;
+    bool is_on_device = found->type == hipMemoryTypeDevice;
+    *region = (smx_region){.range = {found->start, found->bytes},
+                           .read_only = found->read_only,
+                           .is_shared_with_host = !is_on_device,
+                           .is_unchecked = is_on_device && found->owner == SMM_RUNTIME};
+    return true;
 }
 
 static void gather_programs(const void *node, VISIT visit, void *list) {

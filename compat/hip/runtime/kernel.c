@@ -1,6 +1,7 @@
 #include "kernel.h"
 
 #include "../../evidence.h"
+#include "checks.h"
 #include "device.h"
 #include "fat_binaries.h"
 #include "handles.h"
@@ -180,6 +181,11 @@ static bool admits(void *context, const softmma_instruction *instruction,
     return smm_compat_admits("HIP", instruction, evidence);
 }
 
+static void report(void *context, const char *message) {
+    (void)context;
+    smm_checks_report(message);
+}
+
 hipError_t smm_kernel_run(const smm_kernel_work *work) {
     SMM_HIP_TRY(check_function(work->function));
     hipModule_t module = work->function->module;
@@ -194,6 +200,7 @@ hipError_t smm_kernel_run(const smm_kernel_work *work) {
         .resident_groups = resident ? resident : 1,
         .seed = smm_hip_seed(),
     };
+    if (smm_checks_are_on()) launch.host.report = report;
     uint32_t cooperating = work->cooperative ? (uint32_t)groups_of(&work->shape) : 0;
     SMM_HIP_TRY(
         smm_services_open(&launch.services, launch.kernel, cooperating, threads_of(&work->shape)));
@@ -204,7 +211,9 @@ hipError_t smm_kernel_run(const smm_kernel_work *work) {
 
     /* Once a kernel has stopped part of the way, nothing on the device can be trusted. */
     hipError_t code = finished ? served : smm_hip_relay(&error);
-    if (finished || error.status != SMX_BAD_LAUNCH) smm_hip_set_fault(code);
+    if (!finished && error.status == SMX_BAD_LAUNCH) return code;
+    smm_hip_set_fault(code);
+    smm_checks_stop_if_fatal();
     return code;
 }
 
