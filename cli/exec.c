@@ -1,4 +1,4 @@
-/* softmma exec: runs a program on the drop-in ROCm libraries. */
+/* softmma exec: runs a program on the drop-in ROCm libraries, or on the HIP runtime alone. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for asprintf */
 #include "commands.h"
 #include "installation.h"
@@ -39,20 +39,34 @@ static exit_status use_build_tree(const char *libdir) {
     return put("LD_LIBRARY_PATH", libdir, "/../compat/rocblas", true);
 }
 
-static exit_status use_libraries(void) {
+/* That folder holds nothing else, and the variables that name a ROCm still name the user's. A
+ * program's own search path may lead to our other libraries all the same, so they are told. */
+static exit_status use_runtime_alone(const installation *here) {
+    const char *folder = here->is_build_tree ? "/../compat/hip" : "/softmma/rocm/runtime";
+    TRY(put("LD_LIBRARY_PATH", here->libdir, folder, true));
+    return put("SOFTMMA_RUNTIME_ONLY", "1", "", false);
+}
+
+static exit_status use_libraries(bool runtime_only) {
     installation here;
-    TRY(installation_find(&here, "lib/librocblas.so.4", "rocblas/librocblas.so.4"));
+    TRY(runtime_only ? installation_find(&here, "runtime/libamdhip64.so.6", "hip/libamdhip64.so.6")
+                     : installation_find(&here, "lib/librocblas.so.4", "rocblas/librocblas.so.4"));
     const char *libdir = here.libdir;
     if (strpbrk(libdir, ":;"))
         return UNSUPPORTED("a library path cannot hold '%s', which has a ':' or a ';'", libdir);
+    if (runtime_only) return use_runtime_alone(&here);
+    unsetenv("SOFTMMA_RUNTIME_ONLY");
     return here.is_build_tree ? use_build_tree(libdir) : use_installed(libdir);
 }
 
 /* Without --arch the variable stands, and a bad one is refused now, not by the program later. */
-static exit_status use_arch(const char *name) {
+static exit_status use_arch(const char *name, bool runtime_only) {
     if (!name) name = getenv("SOFTMMA_ARCH");
     if (!name || !*name) return EXIT_OK;
-    if (strcasecmp(name, "native") == 0) return put("SOFTMMA_ARCH", "native", "", false);
+    if (strcasecmp(name, "native") == 0)
+        return runtime_only
+                   ? BAD_INPUT("--runtime-only needs a GPU to simulate, and native is none")
+                   : put("SOFTMMA_ARCH", "native", "", false);
     const softmma_arch *arch;
     TRY(checked(softmma_arch_find(name, &arch)));
     return put("SOFTMMA_ARCH", arch->name, "", false);
@@ -60,26 +74,30 @@ static exit_status use_arch(const char *name) {
 
 exit_status exec_command(int argc, char **argv) {
     const char *arch = NULL;
-    bool strict = false;
+    bool runtime_only = false, strict = false;
     const cli_option options[] = {
         TEXT_OPTION("--arch", "A", "an architecture, a product or native; gfx942 by default",
                     &arch),
+        FLAG_OPTION("--runtime-only", "replace only libamdhip64, and keep AMD's other libraries",
+                    &runtime_only),
         STRICT_OPTION(&strict),
         {0}};
     const command_syntax syntax = {
-        "[--arch A] [--strict] -- PROGRAM [ARGUMENTS]",
+        "[--arch A] [--runtime-only] [--strict] -- PROGRAM [ARGUMENTS]",
         "Runs a program on softmma's rocBLAS, hipSPARSELt and HIP libraries, and exits\n"
         "with its status. Once softmma is installed, this also points make, CMake and\n"
-        "pkg-config at them, and puts softmma's hipcc on the PATH.",
+        "pkg-config at them, and puts softmma's hipcc on the PATH. With --runtime-only,\n"
+        "the program keeps AMD's own rocBLAS, hipBLASLt and the rest, and their kernels\n"
+        "run on the simulated GPU.",
         options,
         1,
         INT_MAX,
         .options_first = true};
     arguments program;
     TRY(parse_arguments(&syntax, argc, argv, &program));
-    TRY(use_arch(arch));
+    TRY(use_arch(arch, runtime_only));
     if (strict) TRY(put("SOFTMMA_STRICT", "1", "", false));
-    TRY(use_libraries());
+    TRY(use_libraries(runtime_only));
     execvp(program.values[0], program.values);
     return BAD_INPUT("cannot run '%s': %s", program.values[0], strerror(errno));
 }

@@ -8,6 +8,11 @@
 #include <strings.h>
 
 const char *smm_compat_arch(const char *library) {
+    if (getenv("SOFTMMA_RUNTIME_ONLY")) {
+        smm_compat_complain(library, "--runtime-only asks for AMD's library, but the loader found "
+                                     "this one: put AMD's folder in LD_LIBRARY_PATH");
+        return NULL;
+    }
     const char *name = getenv("SOFTMMA_ARCH");
     if (!name || !*name) return softmma_hip_default_arch();
     if (smm_is_native(name)) return "native";

@@ -5,7 +5,8 @@
 #include <stdbool.h>
 
 /* The architecture that SOFTMMA_ARCH names, or "native", or else the HIP device's, in static
- * storage. For a bad value, prints the cause on behalf of `library` and returns NULL. */
+ * storage. For a bad value, or if the user asked for AMD's libraries, prints the cause on behalf of
+ * `library` and returns NULL. */
 const char *smm_compat_arch(const char *library);
 
 bool smm_is_native(const char *arch);

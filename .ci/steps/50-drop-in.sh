@@ -24,6 +24,13 @@ cc $example/subnormal.c $(softmma exec pkg-config --cflags --libs rocblas) -o "$
 [[ $(softmma exec "$scratch/linked") == 0x1p-20 ]]
 [[ $(softmma exec --arch mi250x "$scratch/linked") == 0x0p+0 ]]
 
+# With --runtime-only, our runtime goes before the user's, and the user's rocBLAS stays.
+mkdir "$scratch/amd"
+cp "$rocm"/lib/{libamdhip64.so.7,librocblas.so.4} "$scratch/amd"
+loaded=$(LD_LIBRARY_PATH=$scratch/amd softmma exec --runtime-only ldd "$scratch/linked")
+[[ $loaded == *"$rocm/runtime/libamdhip64.so.7"* && $loaded == *"$scratch/amd/librocblas.so.4"* ]]
+softmma exec --runtime-only python3 -c 'import ctypes; assert not ctypes.CDLL("libamdhip64.so.6").hipInit(0)'
+
 softmma exec cmake -S $example -B "$scratch/cmake" --log-level=WARNING
 cmake --build "$scratch/cmake"
 [[ $("$scratch/cmake/subnormal") == 0x1p-20 ]]

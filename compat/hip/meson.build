@@ -73,4 +73,9 @@ libamdhip64_6 = custom_target(
 )
 install_symlink('libamdhip64.so.6', pointing_to: 'libamdhip64.so.7', install_dir: rocm_libdir)
 
+# For `softmma exec --runtime-only`. It is as deep as rocm_libdir, so the rpath holds from there too.
+foreach name : ['libamdhip64.so', 'libamdhip64.so.6', 'libamdhip64.so.7']
+  install_symlink(name, pointing_to: '../lib/libamdhip64.so.7', install_dir: rocm_prefix / 'runtime')
+endforeach
+
 hip_dep = declare_dependency(include_directories: hip_include, link_with: libamdhip64)

@@ -28,9 +28,27 @@ START_TEST(arguments_status_and_other_libraries_pass_through) {
 }
 END_TEST
 
+START_TEST(runtime_only_leaves_the_other_libraries_to_the_loader) {
+    SUCCEEDS("mkdir amd && : >amd/librocblas.so.4 && : >amd/libamdhip64.so.7");
+    expect_exit(shell("LD_LIBRARY_PATH=$PWD/amd \"$SOFTMMA\" exec --runtime-only \"$PROGRAM\""),
+                127, "amd/librocblas.so.4");
+    expect_output(shell("LD_LIBRARY_PATH=$PWD/amd \"$SOFTMMA\" exec \"$PROGRAM\""), 0, "0x1p-20\n");
+    expect_output(shell("ROCM_PATH=/amd \"$SOFTMMA\" exec --runtime-only printenv ROCM_PATH"), 0,
+                  "/amd\n");
+}
+END_TEST
+
+START_TEST(runtime_only_never_passes_our_rocblas_off_as_amds) {
+    expect_exit(shell(EXEC "\"$SOFTMMA\" exec --runtime-only \"$PROGRAM\""), 1,
+                "--runtime-only asks for AMD's library");
+    expect_output(shell(EXEC "--runtime-only \"$SOFTMMA\" exec \"$PROGRAM\""), 0, "0x1p-20\n");
+}
+END_TEST
+
 START_TEST(mistakes_are_named) {
     expect_exit(shell(EXEC "--arch gfx9000 true"), 2, "gfx9000");
     expect_exit(shell("SOFTMMA_ARCH=gfx9000 \"$SOFTMMA\" exec true"), 2, "gfx9000");
+    expect_exit(shell(EXEC "--runtime-only --arch native true"), 2, "needs a GPU");
     expect_exit(shell(EXEC "./absent"), 2, "cannot run './absent'");
     expect_exit(shell(EXEC), 2, "PROGRAM");
     expect_exit(shell(EXEC "env SOFTMMA_ARCH=gfx9000 \"$PROGRAM\""), 1, "SOFTMMA_ARCH");
@@ -42,5 +60,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_program_finds_the_libraries_and_the_arithmetic);
     tcase_add_test(tests, assumed_arithmetic_is_named_or_refused);
     tcase_add_test(tests, arguments_status_and_other_libraries_pass_through);
+    tcase_add_test(tests, runtime_only_leaves_the_other_libraries_to_the_loader);
+    tcase_add_test(tests, runtime_only_never_passes_our_rocblas_off_as_amds);
     tcase_add_test(tests, mistakes_are_named);
 }
