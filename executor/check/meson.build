@@ -1,1 +1,1 @@
-executor_sources += files('footprint.c')
+executor_sources += files('arrays.c', 'footprint.c')

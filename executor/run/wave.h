@@ -2,6 +2,7 @@
 #ifndef SMX_WAVE_H
 #define SMX_WAVE_H
 
+#include "../check/arrays.h"
 #include "../executor.h"
 #include "../isa/instruction.h"
 
@@ -68,6 +69,7 @@ typedef struct smx_worker {
     smx_region recent[SMX_RECENT_REGIONS];
     unsigned oldest_region;
     const void *admitted; /* the last assumed arithmetic that the host allowed */
+    smx_arrays arrays;
 } smx_worker;
 
 typedef struct smx_wave {

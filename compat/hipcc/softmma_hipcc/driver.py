@@ -10,6 +10,7 @@ from pathlib import Path
 from . import Installation
 from .options import Options, parse
 from .rocm import Rocm, ask, find_clang, find_rocm
+from .stages import run_under_our_name
 from .target import choose_targets, names_in
 
 USAGE = """\
@@ -21,6 +22,7 @@ Compiles HIP with clang, into a program whose GPU code runs on the CPU.
   -mwavefrontsize64      waves of 64 lanes on RDNA
   --genco                write a code object for hipModuleLoad
   --rocm-path=FOLDER     take AMD's headers and device libraries from this ROCm
+  -fsanitize=address     check the host's code, and the bounds of each shared array
   -v                     show the compiler's commands
 
 Other options go to clang. With no ROCm installed, run `softmma setup-hip` once."""
@@ -80,17 +82,18 @@ def quietly(flags: list[str]) -> list[str]:
     return ["--start-no-unused-arguments", *flags, "--end-no-unused-arguments"]
 
 
-def command_for(options: Options, rocm: Rocm, installation: Installation) -> list[str]:
-    clang = find_clang(rocm)
+def arguments_for(
+    clang: list[str], options: Options, rocm: Rocm, installation: Installation
+) -> list[str]:
     if not options.languages:  # a question, such as -dumpmachine, or clang's to refuse
-        return [*clang, *options.arguments]
+        return options.arguments
     # hipcc optimizes unless told not to, even with -g, which therefore changes no result.
     first = ["-O3", *host_flags(), *device_flags(options, rocm, installation)]
     middle = options.arguments
     if options.links:
         first += ["--hip-link", "-no-hip-rt"]
         middle = with_libraries(options.arguments, clang, installation)
-    return [*clang, *quietly(first), *middle, *quietly(header_flags(rocm, installation))]
+    return [*quietly(first), *middle, *quietly(header_flags(rocm, installation))]
 
 
 def hipcc(arguments: list[str], installation: Installation) -> None:
@@ -101,7 +104,8 @@ def hipcc(arguments: list[str], installation: Installation) -> None:
         print(f"softmma-hipcc {installation.version}", flush=True)
     options = parse(arguments, installation.host_headers)
     rocm = find_rocm(options.rocm, options.device_libraries)
-    command = command_for(options, rocm, installation)
+    clang = find_clang(rocm)
+    command = [*clang, *arguments_for(clang, options, rocm, installation)]
     if "--version" in arguments:
         print(f"HIP version: {rocm.version_text}", flush=True)
     if "-print-targets" in arguments:  # how CMake asks where ROCm is, and it must hear of ours
@@ -109,4 +113,6 @@ def hipcc(arguments: list[str], installation: Installation) -> None:
         print(f"Found HIP installation: {found}", file=sys.stderr)
     if "-v" in arguments:
         print(shlex.join(command), file=sys.stderr)
+    if options.marks_shared_arrays and "hip" in options.languages:
+        run_under_our_name(clang, command[len(clang) :])
     os.execvp(command[0], command)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import signal
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from . import HipccError, Installation
 from .driver import hipcc
 from .queries import hipconfig, list_agents
 from .setup import setup_hip
+from .stages import REAL_CLANG, run_job
 
 TOOLS = {
     "setup-hip": setup_hip,
@@ -26,6 +28,8 @@ def main(argv: list[str], installation: Installation) -> int:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # tidies up first
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # or clang would inherit Python's choice
     try:
+        if clang := os.environ.get(REAL_CLANG):
+            return run_job(argv[1:], clang)
         tool(argv[1:], installation)
     except (HipccError, OSError, subprocess.CalledProcessError) as error:
         print(prefix, error, file=sys.stderr)

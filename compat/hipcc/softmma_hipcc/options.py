@@ -36,6 +36,7 @@ class Options:
     device_libraries: str = ""
     wave64: bool = False
     links: bool = True
+    marks_shared_arrays: bool = False
 
 
 def expanded(arguments: list[str], depth: int = 0) -> Iterator[str]:
@@ -100,8 +101,10 @@ def parse(arguments: list[str], host_headers: Path) -> Options:
         elif flag in DEVICE_ONLY:
             options.links = False
             options.arguments.append("--offload-device-only")
-        elif name == "-fsanitize":  # the executor checks kernels, and a sanitizer the host's code
+        elif name in ("-fsanitize", "-fno-sanitize"):  # the executor checks kernels
             options.arguments += ["-Xarch_host", flag]
+            if {"address", "all"} & set(value.split(",")):
+                options.marks_shared_arrays = name == "-fsanitize"
         elif flag == "-fno-gpu-sanitize":
             pass  # which is so already, and makes clang 22 drop every other flag of the device's
         elif match := BEFORE_CXX17.fullmatch(flag):

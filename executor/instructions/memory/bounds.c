@@ -159,6 +159,7 @@ bool smx_is_lds_mask(uint64_t address) {
 }
 
 void smx_reach_lds(smx_wave *wave, smx_access *access) {
+    if (wave->worker->arrays.count) smx_reach_arrays(wave, access);
     smx_range lds = wave->group->lds;
     if (!are_below(access, lds.size, wave)) {
         EACH_LANE (lane, access->lanes)

@@ -189,7 +189,8 @@ static bool lets_readers_catch_up(smx_wave *wave, const smx_step *step) {
 
 static uint32_t lds_address_in_m0(const smx_wave *wave) {
     uint32_t m0 = wave->s[SMX_M0];
-    return smx_is_lds_mask(m0) ? m0 : field(m0, 0, wave->family == SMX_GFX950 ? 18 : 16);
+    if (smx_is_lds_mask(m0) || wave->worker->arrays.count) return m0;
+    return field(m0, 0, wave->family == SMX_GFX950 ? 18 : 16);
 }
 
 /* The lanes' data go one after another, from M0. The instruction's offset counts there too. */

@@ -50,7 +50,8 @@ static void end(smx_wave *wave, const smx_step *step) {
 static void trap(smx_wave *wave, const smx_step *step) {
     enum { ABORT = 2, DEBUG = 3 };
     unsigned number = step->instruction.immediate & 0xff;
-    if (number == DEBUG) return;
+    if (number == SMX_DECLARING_TRAP) smx_declare_array(wave);
+    if (number == SMX_DECLARING_TRAP || number == DEBUG) return;
     int lane = smx_exec(wave) ? __builtin_ctzll(smx_exec(wave)) : SMX_WHOLE_WAVE;
     if (number == ABORT) smx_fault(wave, lane, SMX_TRAPPED, "it aborted");
     smx_fault(wave, lane, SMX_TRAPPED, "it raised trap %u", number);
