@@ -1,7 +1,11 @@
 #include "call.h"
 
+#include "embedder.h"
+
 #include <dlfcn.h>
 #include <pthread.h>
+
+const smm_embedder *smm_hip_embedder;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 

@@ -1,5 +1,7 @@
 #include "checks.h"
 
+#include "embedder.h"
+
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,6 +38,7 @@ static void read_mode(void) {
 
 bool smm_checks_are_on(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (smm_hip_embedder) return false;
     pthread_once(&once, read_mode);
     return mode != OFF;
 }

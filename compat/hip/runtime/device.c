@@ -2,6 +2,7 @@
 
 #include "allocations.h"
 #include "capture.h"
+#include "embedder.h"
 #include "fat_binaries.h"
 #include "services.h"
 
@@ -43,7 +44,7 @@ void smm_hip_settle_device(const softmma_arch *arch) {
 }
 
 hipError_t smm_hip_device(const softmma_arch **arch) {
-    const char *name = getenv("SOFTMMA_ARCH");
+    const char *name = smm_hip_embedder ? smm_hip_embedder->arch->name : getenv("SOFTMMA_ARCH");
     if (!name || !*name || strcasecmp(name, "native") == 0) name = softmma_hip_default_arch();
     if (softmma_arch_find(name, arch) == SOFTMMA_OK) return hipSuccess;
     return smm_hip_complain(hipErrorNoDevice, "SOFTMMA_ARCH: %s", softmma_last_error());

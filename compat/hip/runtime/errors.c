@@ -1,5 +1,6 @@
 /* The last error of a thread, and the fault of the device. */
 #include "call.h"
+#include "embedder.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -23,7 +24,10 @@ hipError_t smm_hip_complain(hipError_t error, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "softmma-hip: %s (%s)\n", cause, hipGetErrorName(error));
+    if (smm_hip_embedder)
+        smm_hip_embedder->complain(cause);
+    else
+        fprintf(stderr, "softmma-hip: %s (%s)\n", cause, hipGetErrorName(error));
     return smm_hip_fail(error);
 }
 

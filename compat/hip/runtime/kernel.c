@@ -3,6 +3,7 @@
 #include "../../evidence.h"
 #include "checks.h"
 #include "device.h"
+#include "embedder.h"
 #include "fat_binaries.h"
 #include "handles.h"
 #include "services.h"
@@ -201,6 +202,7 @@ hipError_t smm_kernel_run(const smm_kernel_work *work) {
         .seed = smm_hip_seed(),
     };
     if (smm_checks_are_on()) launch.host.report = report;
+    if (smm_hip_embedder) smm_hip_embedder->prepare(&launch);
     uint32_t cooperating = work->cooperative ? (uint32_t)groups_of(&work->shape) : 0;
     SMM_HIP_TRY(
         smm_services_open(&launch.services, launch.kernel, cooperating, threads_of(&work->shape)));
