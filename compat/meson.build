@@ -15,5 +15,6 @@ if meson.can_run_host_binaries()
 endif
 
 subdir('rocblas')
+subdir('hipblas')
 subdir('hipsparselt')
 subdir('packages')

@@ -7,7 +7,7 @@
 
 # The stand-ins for ROCm must never satisfy another package's need for the real libraries.
 %global __provides_exclude_from ^%{_libdir}/softmma/
-%global __requires_exclude ^lib(amdhip64|rocblas|hipsparselt)\\.so|^pkgconfig\\(hip\\)
+%global __requires_exclude ^lib(amdhip64|rocblas|hipblas|hipsparselt)\\.so|^pkgconfig\\(hip\\)
 
 Name:           softmma
 Version:        0.1.0
@@ -50,7 +50,7 @@ Requires:       %{name}%{?_isa} = %{version}-%{release}
 The headers, the static library, and the pkg-config and CMake packages.
 
 %package rocm
-Summary:        Stand-ins for HIP, rocWMMA, rocBLAS and hipSPARSELt, on the CPU
+Summary:        Stand-ins for HIP, rocWMMA, rocBLAS, hipBLAS and hipSPARSELt, on the CPU
 Requires:       %{name}-devel%{?_isa} = %{version}-%{release}
 Recommends:     clang >= 22
 Recommends:     lld >= 22

@@ -36,7 +36,7 @@ cmake --build "$scratch/cmake"
 [[ $("$scratch/cmake/subnormal") == 0x1p-20 ]]
 
 # Each library's header stands alone in C and C++, and only its interface is exported.
-for name in rocblas hipsparselt; do
+for name in rocblas hipblas hipsparselt; do
     for compiler in 'gcc -x c -std=c11' 'g++ -x c++ -std=c++14'; do
         # shellcheck disable=SC2046
         echo "#include <$name/$name.h>" |
@@ -44,7 +44,7 @@ for name in rocblas hipsparselt; do
     done
 done
 [[ $(nm -D --defined-only "$rocm/lib/libhipsparselt.so" | grep -c ' hipsparseLt') == 31 ]]
-if nm -D --defined-only -j "$rocm"/lib/lib{rocblas,hipsparselt}.so | grep -Ev '^(rocblas_|hipsparseLt|/|$)'; then
+if nm -D --defined-only -j "$rocm"/lib/lib{rocblas,hipblas,hipsparselt}.so | grep -Ev '^(rocblas_|hipblas|hipsparseLt|/|$)'; then
     exit 1
 fi
 

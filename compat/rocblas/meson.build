@@ -1,4 +1,5 @@
-rocblas_generate = [import('python').find_installation(), files('generate.py')]
+rocblas_generator = files('generate.py')
+rocblas_generate = [import('python').find_installation(), rocblas_generator]
 rocblas_routines = files('routines.txt')
 subdir('include/rocblas/internal')
 rocblas_include = include_directories('include')

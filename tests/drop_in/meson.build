@@ -17,6 +17,7 @@ drop_in_dep = declare_dependency(
 foreach name : ['hipsparselt_matmul', 'hipsparselt_prune', 'rocblas_gemm', 'rocblas_handles', 'threads']
   test(name, executable(name, name + '.c', dependencies: drop_in_dep), suite: 'drop_in', timeout: 120)
 endforeach
+test('hipblas', executable('hipblas', 'hipblas.c', dependencies: [drop_in_dep, hipblas_dep]), suite: 'drop_in')
 
 # With no path to the libraries, like a program that was built for a real ROCm.
 unlinked_example = executable(

@@ -8,7 +8,7 @@ hipcc_environment.prepend('PATH', meson.project_build_root() / 'compat/hipcc')
 test(
   'programs',
   executable('programs', 'programs.c', dependencies: shell_dep),
-  depends: [hipcc_needs, librocblas],
+  depends: [hipcc_needs, libhipblas, librocblas],
   env: hipcc_environment,
   suite: 'hipcc',
   timeout: 600,

@@ -47,19 +47,20 @@ START_TEST(sources_of_each_kind_find_our_libraries) {
     write_text("plain.c", "#include <hip/hip_runtime_api.h>\n#include <softmma/softmma.h>\n"
                           "double one(void) { return softmma_decode(SOFTMMA_F16, 0x3c00); }\n");
     write_text("main.cpp",
+               "#include <hipblas/hipblas.h>\n"
                "#include <hipsparselt/hipsparselt.h>\n#include <rocblas/rocblas.h>\n"
                "extern \"C\" double one();\nvoid launch(int *x);\n"
                "int main(int argc, char **) {\n"
                "    int *x; rocblas_handle handle;\n"
                "    if (rocblas_create_handle(&handle) || hipMallocManaged(&x, 4)) return 2;\n"
                "    launch(x);\n"
-               "    if (hipDeviceSynchronize()) return 3;\n"
+               "    if (hipDeviceSynchronize() || hipblasDestroy(handle)) return 3;\n"
                "    printf(\"%d %g %g\", *x, one(), double(__bf16(259.0f * argc)));\n"
                "}\n");
     write_text("flags", "-std=c++11 --rocm-path=/nowhere -fno-gpu-sanitize");
     SUCCEEDS(HIPCC "@flags -c plain.c");
     BUILD("@flags -I\"$SOURCES/../../compat/hip/include\" -x cu 'a kernel.cu' plain.o main.cpp "
-          "-lrocblas");
+          "-lrocblas -lhipblas");
     expect_output(shell("./program"), 0, "7 1 260");
 }
 END_TEST
