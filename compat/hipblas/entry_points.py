@@ -119,8 +119,8 @@ def source(every: list[Function]) -> Iterator[str]:
                 first, last = RANGES[c_type]
                 yield f"    if ({name} < {first} || {name} > {last})"
                 yield "        return HIPBLAS_STATUS_INVALID_ENUM;"
-        yield f"    return smm_hipblas_status({f.routine.function(f.form)}({', '.join(arguments)}));"
-        yield "}"
+        call = f"{f.routine.function(f.form)}({', '.join(arguments)})"
+        yield f"    return smm_hipblas_status({call});\n}}"
 
 
 if __name__ == "__main__":
