@@ -101,3 +101,5 @@ for folder in project cxx hip found; do
 done
 grep -q scale.hpp project/main.d
 [[ $("$rocm/bin/hipconfig" --platform) == amd && $("$rocm/bin/hipconfig" -R) == "$rocm" ]]
+[[ $("$(realpath "$rocm/bin/hipconfig")" --version) == [0-9]* ]]
+[[ $("$(realpath "$rocm/llvm/bin/amdgpu-arch")") == gfx942 ]]

@@ -34,25 +34,24 @@ hipcc_needs = [hipcc_targets, libamdhip64]
 
 # It installs as the private prefix's bin/hipcc, where Makefiles written for ROCm look, and
 # softmma-hipcc is a link to that.
-install_data(
-  configure_file(
-    input: 'softmma-hipcc.in',
-    output: 'installed-hipcc',
-    configuration: {
-      'VERSION': meson.project_version(),
-      'ROOT': '..',
-      'PACKAGE_PARENT': '../share',
-      'TARGETS': '../share/targets.txt',
-      'HOST_HEADERS': '../include',
-      'INCLUDES': '../share/include',
-      'API': '../../..' / relative['libdir to includedir'],
-      'LIBRARIES': '../lib:../../..',
-    },
-  ),
-  rename: 'hipcc',
-  install_dir: rocm_prefix / 'bin',
-  install_mode: 'rwxr-xr-x',
+installed_hipcc = configure_file(
+  input: 'softmma-hipcc.in',
+  output: 'installed-hipcc',
+  configuration: {
+    'VERSION': meson.project_version(),
+    'ROOT': '..',
+    'PACKAGE_PARENT': '../share',
+    'TARGETS': '../share/targets.txt',
+    'HOST_HEADERS': '../include',
+    'INCLUDES': '../share/include',
+    'API': '../../..' / relative['libdir to includedir'],
+    'LIBRARIES': '../lib:../../..',
+  },
 )
+# Each tool is a copy, since a build that resolves a link would call the wrong one.
+foreach name : ['hipcc', 'hipconfig', 'rocm_agent_enumerator']
+  install_data(installed_hipcc, rename: name, install_dir: rocm_prefix / 'bin', install_mode: 'rwxr-xr-x')
+endforeach
 install_symlink(
   'softmma-hipcc',
   pointing_to: relative['bindir to libdir'] / 'softmma/rocm/bin/hipcc',
@@ -65,10 +64,9 @@ foreach name : ['hipblas', 'hipblas-common', 'hipsparse', 'hipsparselt', 'rocbla
 endforeach
 
 # Its other names. CMake's HIP language refuses a compiler with hipcc in its name.
-foreach name : ['amdclang++', 'hipconfig', 'rocm_agent_enumerator']
-  install_symlink(name, pointing_to: 'hipcc', install_dir: rocm_prefix / 'bin')
-endforeach
-foreach name : ['amdgpu-arch', 'clang', 'clang++']
+install_symlink('amdclang++', pointing_to: 'hipcc', install_dir: rocm_prefix / 'bin')
+install_symlink('amdgpu-arch', pointing_to: '../../bin/rocm_agent_enumerator', install_dir: rocm_prefix / 'llvm/bin')
+foreach name : ['clang', 'clang++']
   install_symlink(name, pointing_to: '../../bin/hipcc', install_dir: rocm_prefix / 'llvm/bin')
 endforeach
 install_symlink('setup-hip', pointing_to: '../bin/hipcc', install_dir: rocm_prefix / 'libexec')
