@@ -39,6 +39,17 @@ START_TEST(rdna_can_have_waves_of_64) {
 }
 END_TEST
 
+START_TEST(variables_append_flags_to_compiling_and_to_linking) {
+    write_text("main.c",
+               "#include <stdio.h>\n#include <sys/cdefs.h>\n#define QUOTED(x) __STRING(x)\n"
+               "int start(void) { return puts(QUOTED(WORDS)) < 0; }\n");
+    SUCCEEDS("export HIPCC_COMPILE_FLAGS_APPEND=\"-D 'WORDS=two words'\" "
+             "HIPCC_LINK_FLAGS_APPEND=-Wl,--defsym=main=start; " HIPCC "-c main.c && " HIPCC
+             "main.o");
+    expect_output(shell("./a.out"), 0, "two words\n");
+}
+END_TEST
+
 /* With the flags of a build that takes softmma's prefix for /opt/rocm. */
 START_TEST(sources_of_each_kind_find_our_libraries) {
     write_text("a kernel.cu", "#include <hip/hip_runtime.h>\n"
@@ -166,6 +177,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, programs_pass_on_each_target, 0, COUNT(programs) * COUNT(families));
     tcase_add_test(tests, the_device_is_the_first_target_unless_another_is_named);
     tcase_add_test(tests, rdna_can_have_waves_of_64);
+    tcase_add_test(tests, variables_append_flags_to_compiling_and_to_linking);
     tcase_add_test(tests, sources_of_each_kind_find_our_libraries);
     tcase_add_test(tests, mistakes_fail_the_launch);
     tcase_add_test(tests, assumed_arithmetic_is_named_once_or_refused);

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from . import Installation
-from .options import Options, parse
+from .options import Options, appended_flags, parse
 from .rocm import Rocm, ask, find_clang, find_rocm
 from .stages import run_under_our_name
 from .target import choose_targets, names_in
@@ -103,6 +103,8 @@ def hipcc(arguments: list[str], installation: Installation) -> None:
     if "--version" in arguments:
         print(f"softmma-hipcc {installation.version}", flush=True)
     options = parse(arguments, installation.host_headers)
+    if appended := appended_flags(options):
+        options = parse([*arguments, *appended], installation.host_headers)
     rocm = find_rocm(options.rocm, options.device_libraries)
     clang = find_clang(rocm)
     command = [*clang, *arguments_for(clang, options, rocm, installation)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import shlex
 from collections.abc import Iterator
@@ -46,14 +47,15 @@ def expanded(arguments: list[str], depth: int = 0) -> Iterator[str]:
         elif depth == MOST_NESTED_FILES:
             raise HipccError(f"{argument}: files of arguments are nested too deeply")
         else:
-            yield from expanded(words_of(Path(argument[1:])), depth + 1)
+            text = Path(argument[1:]).read_text(errors="surrogateescape")
+            yield from expanded(words_of(text, argument[1:]), depth + 1)
 
 
-def words_of(file: Path) -> list[str]:
+def words_of(text: str, origin: str) -> list[str]:
     try:
-        return shlex.split(file.read_text(errors="surrogateescape"))
+        return shlex.split(text)
     except ValueError as error:
-        raise HipccError(f"{file}: {error}") from error
+        raise HipccError(f"{origin}: {error}") from error
 
 
 def grouped(arguments: list[str]) -> Iterator[list[str]]:
@@ -122,3 +124,13 @@ def parse(arguments: list[str], host_headers: Path) -> Options:
     if options.languages - {"none"} == {"c"}:  # builds give hipcc one set of flags for every file
         options.arguments = [word for word in options.arguments if not CXX.fullmatch(word)]
     return options
+
+
+def appended_flags(options: Options) -> list[str]:
+    """What hipcc's two variables add, which reaches a build that has no way to pass a flag."""
+    applies = {
+        "HIPCC_COMPILE_FLAGS_APPEND": options.languages - {"none"},
+        "HIPCC_LINK_FLAGS_APPEND": options.languages and options.links,
+    }
+    names = [name for name in applies if applies[name]]
+    return [word for name in names for word in words_of(os.environ.get(name, ""), name)]
