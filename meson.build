@@ -55,10 +55,8 @@ foreach from : ['bindir', 'libdir']
   endforeach
 endforeach
 
-if not get_option('wheel')
-  subdir('executor')
-  subdir('compat')
-endif
+subdir('executor')
+subdir('compat')
 subdir('analysis')
 subdir('cli')
 subdir('python')

@@ -9,6 +9,9 @@ rocm_rpath = '$ORIGIN:$ORIGIN/../../..'
 compat_arch = files('arch.c', 'evidence.c', 'stream.c')
 
 subdir('hip')
+if get_option('wheel')
+  subdir_done()
+endif
 if meson.can_run_host_binaries()
   subdir('hipcc')
   subdir('rocwmma')

@@ -24,18 +24,32 @@ binding_sources = files(
   'binding/module.c',
   'binding/text.c',
 )
+extension = {
+  'name_prefix': '',
+  'name_suffix': 'abi3.so',
+  'c_args': '-DPy_LIMITED_API=0x030b0000',
+  'gnu_symbol_visibility': 'hidden',
+  'link_args': '-Wl,--exclude-libs,ALL',
+  'install': get_option('wheel'),
+  'install_tag': 'python-runtime',
+}
+package_dir = python.get_install_dir(pure: false) / 'softmma'
+
 shared_module(
   '_core',
   binding_sources,
-  name_prefix: '',
-  name_suffix: 'abi3.so',
-  c_args: '-DPy_LIMITED_API=0x030b0000',
   dependencies: [python_dep.as_system(), analysis_dep, softmma_dep],
-  gnu_symbol_visibility: 'hidden',
-  link_args: '-Wl,--exclude-libs,ALL',
-  install: get_option('wheel'),
-  install_dir: python.get_install_dir(pure: false) / 'softmma',
-  install_tag: 'python-runtime',
+  install_dir: package_dir,
+  kwargs: extension,
+)
+
+# It exports nothing of HIP's, so a process may hold AMD's runtime too.
+shared_module(
+  '_device',
+  files('device/launch.c', 'device/loans.c', 'device/module.c', 'device/views.c'),
+  dependencies: [python_dep.as_system(), hip_runtime_dep],
+  install_dir: package_dir / 'triton',
+  kwargs: extension,
 )
 
 if get_option('wheel')
@@ -43,6 +57,11 @@ if get_option('wheel')
     'softmma',
     install_dir: python.get_install_dir(pure: false),
     install_tag: 'python-runtime',
-    exclude_directories: ['__pycache__', 'torch/__pycache__'],
+    exclude_directories: ['__pycache__', 'torch/__pycache__', 'triton/__pycache__'],
+  )
+  install_data(
+    'pytest_softmma.py',
+    install_dir: python.get_install_dir(pure: false),
+    install_tag: 'python-runtime',
   )
 endif

@@ -1,5 +1,4 @@
 hip_include = include_directories('include')
-install_subdir('include/hip', install_dir: rocm_includedir)
 
 hip_export_list = files('runtime/exports.txt')
 hip_exports = custom_target(
@@ -8,9 +7,10 @@ hip_exports = custom_target(
   command: [import('python').find_installation(), '@INPUT@', '@OUTPUT@'],
 )
 
-# The version script alone decides what is exported.
-libamdhip64 = shared_library(
-  'amdhip64',
+hip_runtime_needs = [executor_dep, cc.find_library('dl', required: false)]
+hip_runtime_include = [hip_include, include_directories('../..', 'runtime')]
+hip_runtime = static_library(
+  'hip_runtime',
   files(
     'runtime/allocations.c',
     'runtime/call.c',
@@ -48,11 +48,29 @@ libamdhip64 = shared_library(
     'runtime/user_objects.c',
     'runtime/work.c',
   ),
-  hip_exports[1],
   compat_arch,
-  c_args: ['-D_GNU_SOURCE', '-fno-lto'], # which would lose lacking.c's .symver
-  dependencies: [executor_dep, cc.find_library('dl', required: false)],
-  include_directories: [hip_include, include_directories('../..', 'runtime')],
+  c_args: '-D_GNU_SOURCE',
+  dependencies: hip_runtime_needs,
+  include_directories: hip_runtime_include,
+  pic: true,
+)
+hip_runtime_dep = declare_dependency(
+  dependencies: hip_runtime_needs,
+  include_directories: hip_runtime_include,
+  link_whole: hip_runtime,
+)
+if get_option('wheel')
+  subdir_done()
+endif
+
+install_subdir('include/hip', install_dir: rocm_includedir)
+
+# The version script alone decides what is exported.
+libamdhip64 = shared_library(
+  'amdhip64',
+  hip_exports[1],
+  c_args: '-fno-lto', # which would lose lacking.c's .symver
+  dependencies: hip_runtime_dep,
   link_args: [
     '-Wl,--version-script=' + hip_exports[0].full_path(),
     '-Wl,-Bsymbolic-functions',

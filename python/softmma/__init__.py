@@ -1,6 +1,7 @@
 """Computes on any CPU the bits that a GPU's matrix cores compute.
 
-`softmma.graph` has the graph operators. `softmma.torch` needs PyTorch, and is loaded on first use.
+`softmma.graph` has the graph operators. `softmma.torch` needs PyTorch, and `softmma.triton` Triton
+too; each is loaded on first use.
 """
 
 import importlib
@@ -54,6 +55,6 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> ModuleType:
-        if name in ("graph", "torch"):
+        if name in ("graph", "torch", "triton"):
             return importlib.import_module(f".{name}", __name__)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,216 @@
+"""Lets a program say "cuda" of tensors that are on the CPU.
+
+A storage remembers which of the two it stands for, since programs choose their path by that.
+PyTorch's own code is always told the truth.
+"""
+
+import functools
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import torch
+import torch.utils._device
+from torch.overrides import TorchFunctionMode
+
+from . import _interface
+
+GPU = torch.device("cuda", 0)
+
+_HIP_VERSION = "7.2.0"  # the release that the runtime follows
+_is_pretending = False
+
+
+def is_pretending() -> bool:
+    return _is_pretending
+
+
+def pretend() -> None:
+    global _is_pretending
+    if _is_pretending:
+        return
+    _is_pretending = True
+    torch.version.hip, torch.version.cuda = _HIP_VERSION, None
+    _replace_functions()
+    _replace_generator()
+    _redirect_autocast()
+    _follow_into_backward()
+    _OnCpu().__enter__()
+
+
+def _caller_is_pytorch() -> bool:
+    """Of the function that asks."""
+    module: str = sys._getframe(2).f_globals.get("__name__", "")
+    return module.partition(".")[0] == "torch"
+
+
+def _names_gpu(device: object) -> bool:
+    if isinstance(device, str):
+        is_gpu = device.partition(":")[0] == "cuda"
+    else:
+        is_gpu = type(device) is int or (isinstance(device, torch.device) and device.type == "cuda")
+    if is_gpu:
+        _interface.check_index(device)
+    return is_gpu
+
+
+# ---- Tensors ----
+
+
+def _tensors(things: Any) -> Iterator[torch.Tensor]:
+    for thing in things:
+        if isinstance(thing, list | tuple):
+            yield from _tensors(thing)
+        elif isinstance(thing, torch.Tensor):
+            yield thing
+
+
+def _storage(tensor: torch.Tensor) -> Any:
+    """None for a tensor that is elsewhere, or has none to show."""
+    with torch._C.DisableTorchFunction():
+        try:
+            return tensor.untyped_storage() if tensor.is_cpu else None
+        except RuntimeError:
+            return None
+
+
+def _is_on_gpu(tensor: torch.Tensor) -> bool:
+    """What was made out of sight is a gradient, unless it borrows its memory, as from NumPy."""
+    storage = _storage(tensor)
+    return storage is not None and getattr(storage, "softmma_on_gpu", storage.resizable())
+
+
+def _place(results: Any, on_gpu: bool, inputs: list[torch.Tensor]) -> None:
+    """Marks the storages that are new."""
+    old = [_storage(tensor) for tensor in inputs]
+    for storage in map(_storage, _tensors([results])):
+        is_new = not hasattr(storage, "softmma_on_gpu") and all(storage is not s for s in old)
+        if storage is not None and is_new:
+            storage.softmma_on_gpu = on_gpu
+
+
+_ANSWERS = {
+    torch.Tensor.device.__get__: GPU,
+    torch.Tensor.is_cuda.__get__: True,
+    torch.Tensor.is_cpu.__get__: False,
+    torch.Tensor.get_device: 0,
+}
+
+# These copy only if they must, so they have to be told when the device changes.
+_MOVES = (torch.Tensor.to, torch.as_tensor, torch.asarray)
+
+
+def _as_plain_call(function: Any, args: Any, kwargs: dict[str, Any]) -> tuple[Any, Any]:
+    """Leaves the device that a call asks for, if any, in `kwargs`."""
+    tensor = torch.Tensor
+    if function is tensor.cuda:
+        device = args[1] if args[1:] else kwargs.get("device")
+        kwargs["device"] = GPU if device is None else device
+        return tensor.to, args[:1]
+    if function is tensor.cpu:
+        kwargs["device"] = "cpu"
+        return tensor.to, args
+    if function is tensor.pin_memory:
+        return tensor.clone, args[:1]
+    if function is tensor.to and args[1:]:
+        if isinstance(args[1], tensor) and args[1].is_cpu:
+            args = args[0], GPU if _is_on_gpu(args[1]) else "cpu", args[1].dtype, *args[2:]
+        if isinstance(args[1], str | int | torch.device):
+            kwargs.update(zip(("device", "dtype", "non_blocking", "copy"), args[1:], strict=False))
+            return function, args[:1]
+    default = torch.utils._device.CURRENT_DEVICE
+    if default and kwargs.get("device") is None:
+        if function in torch.utils._device._device_constructors():
+            kwargs["device"] = default
+    return function, args
+
+
+class _OnCpu(TorchFunctionMode):
+    def __torch_function__(
+        self, function: Any, types: object, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        __tracebackhide__ = True
+        if function in _ANSWERS and not _caller_is_pytorch() and _is_on_gpu(args[0]):
+            return _ANSWERS[function]
+        if function is torch.Tensor.record_stream:
+            return None
+        if function in (torch.device, torch._C._nn._parse_to):
+            return function(*args, **kwargs or {})
+
+        kwargs = dict(kwargs or {})
+        function, args = _as_plain_call(function, args, kwargs)
+        inputs = list(_tensors([*args, *kwargs.values()]))
+        on_gpu = was_on_gpu = any(map(_is_on_gpu, inputs))
+        if kwargs.get("device") is not None and (on_gpu := _names_gpu(kwargs["device"])):
+            kwargs["device"] = "cpu"
+        if kwargs.get("pin_memory"):
+            kwargs["pin_memory"] = False
+
+        results = function(*args, **kwargs)
+        if function in _MOVES and on_gpu != was_on_gpu and results.is_cpu:
+            is_shared = not inputs or _storage(results) is _storage(inputs[0])
+            results = _copy(results) if is_shared else results
+        _place(results, on_gpu, inputs)
+        return results
+
+
+def _copy(tensor: torch.Tensor) -> torch.Tensor:
+    return tensor.to(tensor.device, copy=True)
+
+
+def _follow_into_backward() -> None:
+    """A mode is off while it handles a call, and `backward` is one."""
+    run = torch.autograd._engine_run_backward
+
+    def run_in_mode(*args: Any, **kwargs: Any) -> Any:
+        with _OnCpu():
+            return run(*args, **kwargs)
+
+    torch.autograd._engine_run_backward = run_in_mode
+
+
+# ---- What takes no tensor ----
+
+
+def _for_programs(ours: Callable[..., Any], theirs: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(theirs)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        return (theirs if _caller_is_pytorch() else ours)(*args, **kwargs)
+
+    return call
+
+
+def _replace_functions() -> None:
+    for name in _interface.__all__:
+        ours, theirs = getattr(_interface, name), getattr(torch.cuda, name)
+        setattr(torch.cuda, name, ours if isinstance(theirs, type) else _for_programs(ours, theirs))
+    # Random numbers come from the CPU's generator.
+    for name in ("manual_seed", "manual_seed_all"):
+        setattr(torch.cuda, name, _for_programs(torch.manual_seed, getattr(torch.cuda, name)))
+
+
+def _replace_generator() -> None:
+    real = torch.Generator
+
+    class AnyGenerator(type(real)):  # type: ignore[misc]
+        def __call__(cls, device: object = "cpu") -> Any:
+            return real("cpu" if _names_gpu(device) else device)
+
+        def __instancecheck__(cls, instance: object) -> bool:
+            return isinstance(instance, real)
+
+    torch.Generator = AnyGenerator("Generator", (real,), {})
+
+
+def _redirect_autocast() -> None:
+    start = torch.autocast.__init__
+
+    @functools.wraps(start)
+    def start_on_cpu(
+        self: object, device_type: str, dtype: object = None, *args: Any, **kwargs: Any
+    ) -> None:
+        if device_type == "cuda":
+            device_type, dtype = "cpu", dtype or torch.get_autocast_dtype("cuda")
+        start(self, device_type, dtype, *args, **kwargs)
+
+    torch.autocast.__init__ = start_on_cpu
