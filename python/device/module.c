@@ -36,6 +36,7 @@ int to_pointer(PyObject *argument, void *pointer) {
 static PyObject *describe_device(void) {
     hipDeviceProp_t p;
     if (!succeeded(hipGetDeviceProperties(&p, 0))) return NULL;
+    p.gcnArchName[strcspn(p.gcnArchName, ":")] = '\0';
     return Py_BuildValue("ssiinniiiiiiii", p.gcnArchName, p.name, p.major, p.minor,
                          p.totalGlobalMem, p.sharedMemPerBlock, p.l2CacheSize, p.regsPerBlock,
                          p.multiProcessorCount, p.maxThreadsPerMultiProcessor, p.warpSize,

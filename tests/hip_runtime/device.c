@@ -26,7 +26,7 @@ START_TEST(each_card_has_its_own_figures) {
         ck_assert_uint_eq(now.totalGlobalMem >> 30, cards[i].gib);
         ck_assert_int_eq(now.l2CacheSize >> 20, cards[i].l2_mib);
         ck_assert_int_eq(4 * now.regsPerBlock >> 10, cards[i].vgpr_kib);
-        ck_assert_str_eq(before.gcnArchName, cards[i].arch);
+        ck_assert_str_eq(strtok(before.gcnArchName, ":"), cards[i].arch);
         ck_assert(before.totalGlobalMem == now.totalGlobalMem && before.warpSize == now.warpSize);
     }
     unsetenv("SOFTMMA_ARCH");

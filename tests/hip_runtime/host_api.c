@@ -7,10 +7,10 @@ START_TEST(the_environment_names_the_device) {
     static const struct {
         const char *given, *arch;
         int wave, major, minor, shared;
-    } cases[] = {{"", "gfx942", 64, 9, 4, 65536},
-                 {"native", "gfx942", 64, 9, 4, 65536},
-                 {"MI250X", "gfx90a", 64, 9, 0, 65536},
-                 {"gfx950", "gfx950", 64, 9, 5, 163840},
+    } cases[] = {{"", "gfx942:sramecc+:xnack-", 64, 9, 4, 65536},
+                 {"native", "gfx942:sramecc+:xnack-", 64, 9, 4, 65536},
+                 {"MI250X", "gfx90a:sramecc+:xnack-", 64, 9, 0, 65536},
+                 {"gfx950", "gfx950:sramecc+:xnack-", 64, 9, 5, 163840},
                  {"gfx1151", "gfx1151", 32, 11, 5, 65536}};
     hipDeviceProp_t device;
     for (int i = 0; i < COUNT(cases); i++) {

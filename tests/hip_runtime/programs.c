@@ -23,7 +23,7 @@ START_TEST(kernels_have_what_they_ask_for) {
     const char *arch = _i ? "gfx1201" : "gfx90a";
     HIPCC("--offload-arch=%s \"$SOURCES/kernels.hip\" -o program %s", arch,
           _i ? "--offload-compress" : "");
-    expect_words(shell("./program arch"), arch);
+    expect_words(shell("./program arch"), _i ? arch : "gfx90a:sramecc+:xnack-");
     SUCCEEDS("./program launches && ./program variables");
     SUCCEEDS("./program cooperation && SOFTMMA_HIP_SEED=1 ./program cooperation");
     SUCCEEDS("./program heap && SOFTMMA_HIP_SEED=1 ./program heap");
@@ -67,8 +67,8 @@ START_TEST(the_device_is_one_that_the_code_is_for) {
                            "    printf(\"%s %s\\n\", device.gcnArchName, name);\n"
                            "}\n");
     HIPCC("--offload-arch=gfx950,gfx90a,gfx1201 arch.hip -lhipsparselt -o program");
-    expect_output(shell("./program gfx950"), 0, "gfx950 gfx950\n");
-    expect_output(shell("./program gfx942"), 0, "gfx90a gfx90a\n");
+    expect_output(shell("./program gfx950"), 0, "gfx950:sramecc+:xnack- gfx950\n");
+    expect_output(shell("./program gfx942"), 0, "gfx90a:sramecc+:xnack- gfx90a\n");
     expect_output(shell("SOFTMMA_ARCH=gfx1201 ./program gfx950"), 0, "gfx1201 gfx1201\n");
 }
 END_TEST

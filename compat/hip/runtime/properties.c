@@ -2,6 +2,7 @@
  * library lacks: textures, virtual memory, sharing between processes and pageable access. */
 #include "allocations.h"
 #include "device.h"
+#include "executor/load/target.h"
 
 #include <hip/hip_deprecated.h>
 #include <limits.h>
@@ -70,7 +71,11 @@ static hipDeviceProp_t properties_of(const softmma_arch *arch) {
     };
     snprintf(properties.name, sizeof properties.name, "softmma %s (simulated)", arch->name);
     snprintf(properties.uuid.bytes, sizeof properties.uuid.bytes, "softmma-%s", arch->name);
-    snprintf(properties.gcnArchName, sizeof properties.gcnArchName, "%s", arch->name);
+    /* With its features, by which rocBLAS chooses among its code objects. */
+    smx_target target;
+    smx_error error;
+    snprintf(properties.gcnArchName, sizeof properties.gcnArchName, "%s",
+             smx_target_of(arch, &target, &error) ? smx_card_id(&target).text : arch->name);
     return properties;
 }
 
