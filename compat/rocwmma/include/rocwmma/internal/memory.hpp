@@ -23,8 +23,10 @@ SOFTMMA_DEVICE void move_runs(Element *elements, Stored *data, size_t ld, Share 
     /* A place is the sum of the lane's part and the element's, which is mostly a constant. */
     uint32_t lane = own_lane();
     data += offset_of<Order>(Layout::of_lane(lane), ld);
+    /* LLVM would hoist the load out of a `for` of one turn, and it would lose its line. */
+    uint32_t i = 0;
 #pragma unroll
-    for (uint32_t i = 0; i < Most; i += Run) {
+    do {
         if (i >= count || first + i >= Layout::size) continue;
         bool inside = is_inside<Layout>(position_of<Layout>(lane, first + i));
         Stored *place = data + offset_of<Order>(Layout::of_element(first + i), ld);
@@ -36,7 +38,7 @@ SOFTMMA_DEVICE void move_runs(Element *elements, Stored *data, size_t ld, Share 
             if (inside) copy<Run>(run, place);
             copy<Run>(elements + i, run);
         }
-    }
+    } while ((i += Run) < Most);
 }
 
 /* `Waves` is the share's count if that is a constant, and otherwise 0. */
