@@ -72,6 +72,7 @@ _Noreturn static void refuse(const smx_wave *wave, int lane, const smx_access *a
                              const smx_array *array) {
     smx_title title = smx_title_of(&(smx_kernel){.name = array->name});
     const char *scope_end = strrchr(title.text, ':');
+    if (scope_end && strchr(scope_end, '>')) scope_end = NULL; /* that of a template's argument */
     smx_fault(wave, lane, SMX_BAD_ACCESS,
               "it %s %u byte%s at offset %" PRId64 " of the shared variable %s, which has %" PRIu32,
               access->writes ? "writes" : "reads", access->bytes, access->bytes == 1 ? "" : "s",

@@ -5,11 +5,13 @@ endif
 
 hipcc_environment = environment({'SOURCES': meson.current_source_dir(), 'SOFTMMA_ARCH': ''})
 hipcc_environment.prepend('PATH', meson.project_build_root() / 'compat/hipcc')
-test(
-  'programs',
-  executable('programs', 'programs.c', dependencies: shell_dep),
-  depends: [hipcc_needs, libhipblas, librocblas],
-  env: hipcc_environment,
-  suite: 'hipcc',
-  timeout: 600,
-)
+foreach name : ['programs', 'overruns']
+  test(
+    name,
+    executable(name, name + '.c', dependencies: shell_dep),
+    depends: [hipcc_needs, librocblas],
+    env: hipcc_environment,
+    suite: 'hipcc',
+    timeout: 600,
+  )
+endforeach

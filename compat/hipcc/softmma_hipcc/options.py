@@ -104,7 +104,7 @@ def parse(arguments: list[str], host_headers: Path) -> Options:
             options.links = False
             options.arguments.append("--offload-device-only")
         elif name in ("-fsanitize", "-fno-sanitize"):  # the executor checks kernels
-            options.arguments += ["-Xarch_host", flag]
+            options.arguments += ["-Xarch_host", flag, "-Wno-option-ignored"]  # by the GPU
             if {"address", "all"} & set(value.split(",")):
                 options.marks_shared_arrays = name == "-fsanitize"
         elif flag == "-fno-gpu-sanitize":
