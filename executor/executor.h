@@ -78,6 +78,7 @@ typedef struct smx_launch {
     uint32_t resident_groups; /* how many the card holds at once, and so may wait for each other */
     uint64_t seed;            /* unless 0, it shuffles the waves' turns */
     const smx_observer *observer; /* or NULL */
+    bool has_one_thread;          /* the caller's, whatever OpenMP allows */
 } smx_launch;
 
 /* Returns when every workgroup has ended, or after the first fault. The message then names the

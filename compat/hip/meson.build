@@ -43,6 +43,7 @@ hip_runtime = static_library(
     'runtime/properties.c',
     'runtime/services.c',
     'runtime/streams.c',
+    'runtime/summaries.c',
     'runtime/transfers.c',
     'runtime/typed_nodes.c',
     'runtime/user_objects.c',

@@ -1,1 +1,2 @@
 # Observers: the debugger and the summary.
+executor_sources += files('banks.c', 'summary.c')

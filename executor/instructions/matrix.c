@@ -1,5 +1,6 @@
 /* Matrix instructions. A wave's registers are already the images that the library's ops take, so
  * this only hands them over. They ignore EXEC. */
+#include "../run/observer.h"
 #include "rows.h"
 #include "tables.h"
 
@@ -97,6 +98,8 @@ static void multiply(smx_wave *wave, const smx_step *step) {
         smx_fault(wave, SMX_WHOLE_WAVE,
                   status == SOFTMMA_NO_MEMORY ? SMX_NO_MEMORY : SMX_UNSUPPORTED,
                   "%s cannot run: %s", matrix->name, softmma_last_error());
+    for (const smx_observer *o = wave->worker->dispatch->launch->observer; o; o = o->next)
+        if (o->product) o->product(o->context, matrix, softmma_op_evidence(op));
 
     /* On gfx11 a 16-bit result takes half of each register, and leaves the other as it was. */
     uint32_t written = !(matrix->modifiers & SOFTMMA_HAS_OPSEL_HALF) ? UINT32_MAX

@@ -17,6 +17,9 @@ struct smx_observer {
 
     /* It has made a mistake, or has faulted. */
     void (*mistake)(void *context, const smx_wave *wave, int lane, const char *message);
+
+    /* It has run a matrix instruction. */
+    void (*product)(void *context, const softmma_instruction *matrix, softmma_evidence evidence);
 };
 
 #endif

@@ -92,5 +92,5 @@ static void work(void *dispatch) {
 }
 
 void smx_run_groups(smx_dispatch *dispatch) {
-    smx_share_work(work, dispatch, dispatch->group_count);
+    smx_share_work(work, dispatch, dispatch->launch->has_one_thread ? 1 : dispatch->group_count);
 }

@@ -58,3 +58,11 @@ test(
   suite: 'hip_runtime',
   timeout: 300,
 )
+test(
+  'summaries',
+  executable('summaries', 'summaries.c', dependencies: shell_dep),
+  depends: hipcc_needs,
+  env: programs_environment,
+  suite: 'hip_runtime',
+  timeout: 300,
+)

@@ -7,6 +7,7 @@
 #include "fat_binaries.h"
 #include "handles.h"
 #include "services.h"
+#include "summaries.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -207,7 +208,7 @@ hipError_t smm_kernel_run(const smm_kernel_work *work) {
     SMM_HIP_TRY(
         smm_services_open(&launch.services, launch.kernel, cooperating, threads_of(&work->shape)));
     smx_error error;
-    bool finished = smx_run(&launch, &error);
+    bool finished = smm_summaries_run(work->function, &launch, &error);
     hipError_t served = smm_services_close(&launch.services, module->object, finished);
     if (finished && !served) return hipSuccess;
 
@@ -215,6 +216,7 @@ hipError_t smm_kernel_run(const smm_kernel_work *work) {
     hipError_t code = finished ? served : smm_hip_relay(&error);
     if (!finished && error.status == SMX_BAD_LAUNCH) return code;
     smm_hip_set_fault(code);
+    smm_summaries_print(NULL);
     smm_checks_stop_if_fatal();
     return code;
 }

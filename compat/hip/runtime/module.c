@@ -4,6 +4,7 @@
 #include "device.h"
 #include "handles.h"
 #include "kernel.h"
+#include "summaries.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -16,6 +17,7 @@ const softmma_arch *smm_function_arch(hipFunction_t function) {
 }
 
 static void destroy(hipModule_t module) {
+    smm_summaries_print(module);
     for (size_t i = 0; i < module->functions.count; i++)
         smm_handle_destroy(SMM_FUNCTION, module->functions.items[i]);
     for (size_t i = 0; i < module->allocations.count; i++)
