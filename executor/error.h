@@ -12,6 +12,7 @@ typedef enum smx_status {
     SMX_NO_MEMORY,
     SMX_BAD_LAUNCH, /* its sizes or arguments do not suit the kernel */
     SMX_BAD_ACCESS, /* the kernel reached outside its memory */
+    SMX_ENDLESS,    /* it would never have ended */
     SMX_TRAPPED     /* the kernel ended itself, as a failed assert does */
 } smx_status;
 

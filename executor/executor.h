@@ -30,6 +30,7 @@ typedef struct smx_region {
      * write. A byte was never written if its bit is clear and it still holds smx_fresh_byte(). NULL
      * if all count as written; otherwise the range starts at a multiple of 64. */
     _Atomic uint64_t *written;
+    bool is_written_exact; /* a clear bit says so alone, whatever the byte holds */
 } smx_region;
 
 /* What memory holds before it is written. */

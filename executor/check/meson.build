@@ -1,1 +1,16 @@
-executor_sources += files('arrays.c', 'footprint.c')
+executor_sources += files(
+  'arrays.c',
+  'check.c',
+  'footprint.c',
+  'global_races.c',
+  'idioms.c',
+  'lds_races.c',
+  'lines.c',
+  'progress.c',
+  'races.c',
+  'reports.c',
+  'shadow_memory.c',
+  'shadow_registers.c',
+  'usage.c',
+  'waits.c',
+)

@@ -216,6 +216,10 @@ static const char *bind(smx_step *step, const smx_machine *machine) {
     const smx_alu_modifiers *alu = &step->instruction.alu;
     if (alu->extension != SMX_PLAIN || alu->neg | alu->abs | alu->omod | alu->clamp)
         return "its modifiers";
+    smx_handler *run = ((const smx_plain_operation *)step->operation)->run;
+    bool swaps = run == swap || run == swap_halves || run == swap_16 || run == swap_32;
+    step->usage.kind = SMX_ANY_LANE;
+    step->usage.traits = SMX_MERGES | (swaps ? SMX_READS_DST | SMX_WRITES_SRC : 0);
     return smx_bind_plain(step, machine);
 }
 

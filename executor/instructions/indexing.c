@@ -36,15 +36,12 @@ static void stop_indexing(smx_wave *wave, const smx_step *step) {
     wave->mode &= ~SMX_GPR_INDEXING;
 }
 
-void smx_run_indexed(smx_wave *wave, const smx_step *step) {
-    smx_step moved = *step;
-    smx_instruction *instruction = &moved.instruction;
+static void displace_by_mode(smx_instruction *instruction, const smx_wave *wave) {
     smx_operand *operands[] = {&instruction->src[0], &instruction->src[1], &instruction->src[2],
                                &instruction->dst};
     for (int i = 0; i < 4; i++)
         if (field(wave->s[SMX_M0], 12 + i, 1) && operands[i]->place == SMX_VECTOR)
             displace(wave, operands[i], wave->s[SMX_M0] & 0xff);
-    moved.run(wave, &moved);
 }
 
 /* clang-format off */
@@ -80,23 +77,40 @@ static const relative_move moves[] = {
 };
 /* clang-format on */
 
-static void move_relative(smx_wave *wave, const smx_step *step) {
+static void displace_move(smx_step *step, const smx_wave *wave) {
     const relative_move *move = step->detail;
     uint32_t m0 = wave->s[SMX_M0];
-    smx_step moved = *step;
-    displace(wave, &moved.instruction.src[0], field(m0, move->source.first, move->source.count));
-    displace(wave, &moved.instruction.dst,
+    displace(wave, &step->instruction.src[0], field(m0, move->source.first, move->source.count));
+    displace(wave, &step->instruction.dst,
              field(m0, move->destination.first, move->destination.count));
-    step->inner(wave, &moved);
+    step->run = step->inner;
 }
 
 static const char *bind_move(smx_step *step, const smx_machine *machine) {
     const relative_move *move = step->operation;
     const char *refusal = smx_bind_as(step, move->plain_name, machine);
     step->inner = step->run;
-    step->run = move_relative;
+    step->run = smx_run_displaced;
+    step->usage.traits |= SMX_RELATIVE;
     step->detail = move;
     return refusal;
 }
 
 const smx_table smx_relative_moves = SMX_TABLE(moves, bind_move);
+
+/* ---- Both ---- */
+
+bool smx_displace(smx_step *moved, const smx_wave *wave, const smx_step *step) {
+    smx_encoding encoding = step->instruction.encoding;
+    if (encoding >= SMX_VOP1 && wave->mode & SMX_VSKIP) return false;
+    *moved = *step;
+    if (encoding >= SMX_VOP1 && encoding <= SMX_VOPD && wave->mode & SMX_GPR_INDEXING)
+        displace_by_mode(&moved->instruction, wave);
+    if (step->usage.traits & SMX_RELATIVE) displace_move(moved, wave);
+    return true;
+}
+
+void smx_run_displaced(smx_wave *wave, const smx_step *step) {
+    smx_step moved;
+    if (smx_displace(&moved, wave, step)) moved.run(wave, &moved);
+}

@@ -32,7 +32,7 @@ static const softmma_op *op_of(prepared *p, unsigned variant) {
 
 void smx_ask_host(smx_wave *wave, const softmma_instruction *instruction, const softmma_op *op) {
     const smx_host *host = &wave->worker->dispatch->launch->host;
-    if (op == wave->worker->admitted || !host->admits) return;
+    if (op == wave->worker->admitted || !host->admits || wave->is_twin) return;
     if (!host->admits(host->context, instruction, softmma_op_evidence(op)))
         smx_fault(wave, SMX_WHOLE_WAVE, SMX_UNSUPPORTED, "%s is refused", instruction->name);
     wave->worker->admitted = op;
@@ -94,7 +94,7 @@ static void multiply(smx_wave *wave, const smx_step *step) {
         smx_ask_host(wave, matrix, op);
         status = softmma_op_execute(op, &images);
     }
-    if (status != SOFTMMA_OK)
+    if (status != SOFTMMA_OK && !wave->is_twin)
         smx_fault(wave, SMX_WHOLE_WAVE,
                   status == SOFTMMA_NO_MEMORY ? SMX_NO_MEMORY : SMX_UNSUPPORTED,
                   "%s cannot run: %s", matrix->name, softmma_last_error());
@@ -193,6 +193,10 @@ static const char *bind(smx_step *step, const smx_machine *machine) {
     step->detail = p;
     step->parameter = can_work_in_place(instruction, matrix);
     step->run = multiply;
+    step->usage.kind = SMX_ANY_LANE;
+    step->usage.traits = SMX_MATRIX | SMX_COMPUTES |
+                         (matrix->modifiers & SOFTMMA_HAS_INDEX ? SMX_READS_DST : 0) |
+                         (matrix->modifiers & SOFTMMA_HAS_OPSEL_HALF ? SMX_MERGES : 0);
     return NULL;
 }
 

@@ -2,6 +2,7 @@
 #ifndef SMX_STEP_H
 #define SMX_STEP_H
 
+#include "../check/usage.h"
 #include "../run/wave.h"
 
 /* How an operand's bits are understood. */
@@ -45,6 +46,8 @@ struct smx_step {
     uint32_t parameter;
     const uint8_t *lane_map;
     smx_handler *inner;
+
+    smx_usage usage;
 };
 
 /* The kind of wave that a step is for. */
@@ -59,8 +62,10 @@ typedef struct smx_machine {
  * modelled, as in "its clamp". Calls must not overlap. */
 const char *smx_bind(smx_step *step, const smx_machine *machine);
 
-/* Runs a vector instruction while MODE has SMX_GPR_INDEXING. */
-smx_handler smx_run_indexed;
+/* A copy of a step, with the operands that M0 and MODE make of its own. Returns false if MODE has
+ * it skipped. */
+bool smx_displace(smx_step *moved, const smx_wave *wave, const smx_step *step);
+smx_handler smx_run_displaced;
 
 /* ---- Operands ---- */
 

@@ -7,6 +7,7 @@
 /* The first row that matches a name is its operation. */
 static const smx_table *const common_tables[] = {&smx_flow,
                                                  &smx_system,
+                                                 &smx_waits_for_counters,
                                                  &smx_scalar_arithmetic,
                                                  &smx_scalar_memory,
                                                  &smx_indexing_modes,

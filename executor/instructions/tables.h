@@ -33,9 +33,9 @@ smx_binder smx_bind_plain;
 /* Faults unless the launch's host admits the evidence of this op of the library's. */
 void smx_ask_host(smx_wave *wave, const softmma_instruction *instruction, const softmma_op *op);
 
-extern const smx_table smx_scalar_arithmetic, smx_flow, smx_system, smx_indexing_modes,
-    smx_relative_moves, smx_matrix_operations, smx_scalar_memory, smx_atomics, smx_transposes,
-    smx_counters, smx_exchanges;
+extern const smx_table smx_scalar_arithmetic, smx_flow, smx_system, smx_waits_for_counters,
+    smx_indexing_modes, smx_relative_moves, smx_matrix_operations, smx_scalar_memory, smx_atomics,
+    smx_transposes, smx_counters, smx_exchanges;
 
 /* What loops over lanes is compiled once for each of the host's instruction sets, under names that
  * end in SMX_ISA. The rest calls the portable copy. */

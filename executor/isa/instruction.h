@@ -116,7 +116,8 @@ typedef struct smx_memory_modifiers {
     bool offen, idxen, tfe, gds;
     bool shows_offset; /* SMEM's text has an offset even if it is zero */
     bool lds;          /* a load goes to LDS, by a bit or by its name, and so has no `dst` */
-    bool coherent; /* a load that sees other workgroups' stores: glc, sc1, or a device's scope */
+    bool coherent;     /* it passes the caches that hide other workgroups: a load's glc, sc1, or a
+                          device's scope */
 } smx_memory_modifiers;
 
 /* ---- The instruction ---- */

@@ -52,13 +52,14 @@ static bool has_result(smx_reader *r) {
 static void find_coherence(smx_reader *r) {
     smx_memory_modifiers *memory = &r->out->memory;
     bool has_sc1 = r->family == SMX_GFX942 || r->family == SMX_GFX950;
-    if (smx_has(r, SMX_ATOMIC) || !(r->out->dst.place || memory->lds)) return;
+    bool loads = r->out->dst.place || memory->lds;
+    if (smx_has(r, SMX_ATOMIC) || !(loads || r->out->src[SMX_DATA].place)) return;
     if (r->family == SMX_GFX12)
         memory->coherent = memory->cache >> SCOPE_LOW >= DEVICE_SCOPE;
     else if (has_sc1 && r->out->encoding != SMX_SMEM)
         memory->coherent = memory->cache & SMX_SCC_BIT;
     else
-        memory->coherent = memory->cache & (SMX_GLC | SMX_SCC_BIT);
+        memory->coherent = loads && memory->cache & (SMX_GLC | SMX_SCC_BIT);
 }
 
 /* One field names what is stored, what is loaded, or for an atomic both. */

@@ -1,14 +1,12 @@
+#include "fault.h"
+
+#include "observer.h"
 #include "program.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
-typedef struct words {
-    char text[512];
-} words;
-
-static words thread_of(const smx_wave *wave, int lane) {
-    words w = {""};
+static smx_words thread_of(const smx_wave *wave, int lane) {
+    smx_words w = {""};
     const uint32_t *size = wave->group->size;
     unsigned thread = wave->number * wave->lanes + lane;
     if (lane != SMX_WHOLE_WAVE)
@@ -17,31 +15,44 @@ static words thread_of(const smx_wave *wave, int lane) {
     return w;
 }
 
-static words place_of(const smx_step *step, const smx_launch *launch) {
-    words w = {""};
-    if (!step->address) return w;
-    smx_source_line source = smx_object_source(smx_program_object(launch->program), step->address);
+smx_words smx_place_of(const smx_launch *launch, const char *instruction) {
+    smx_words w = {""};
+    if (!instruction) return w;
+    smx_source_line source = smx_object_source(smx_program_object(launch->program), instruction);
     if (source.file)
-        snprintf(w.text, sizeof w.text, "%s:%d: ", source.file, source.line);
+        snprintf(w.text, sizeof w.text, "%s:%d", source.file, source.line);
     else
-        snprintf(w.text, sizeof w.text,
-                 "%+td bytes from the entry: ", step->address - launch->kernel->entry);
+        snprintf(w.text, sizeof w.text, "%+td bytes from the entry",
+                 instruction - launch->kernel->entry);
     return w;
+}
+
+void smx_describe(smx_error *error, const smx_wave *wave, int lane, const char *format,
+                  va_list cause) {
+    const smx_launch *launch = wave->worker->dispatch->launch;
+    const uint32_t *id = wave->group->id;
+    char text[sizeof error->message / 2];
+    vsnprintf(text, sizeof text, format, cause);
+    smx_fail(error, SMX_OK, "%s%skernel %s, block (%u, %u, %u), wave %d%s: %s",
+             smx_place_of(launch, wave->step->address).text, wave->step->address ? ": " : "",
+             smx_title_of(launch->kernel).text, id[0], id[1], id[2], wave->number,
+             thread_of(wave, lane).text, text);
+}
+
+void smx_tell_observers(const smx_wave *wave, int lane, const char *message) {
+    for (const smx_observer *o = wave->worker->dispatch->launch->observer; o; o = o->next)
+        if (o->mistake) o->mistake(o->context, &wave->group->waves[wave->number], lane, message);
 }
 
 void smx_fault(const smx_wave *wave, int lane, smx_status status, const char *format, ...) {
     smx_dispatch *dispatch = wave->worker->dispatch;
     if (!atomic_exchange(&dispatch->has_failed, true)) {
-        words cause;
         va_list arguments;
         va_start(arguments, format);
-        vsnprintf(cause.text, sizeof cause.text, format, arguments);
+        smx_describe(dispatch->error, wave, lane, format, arguments);
         va_end(arguments);
-        const uint32_t *id = wave->group->id;
-        smx_fail(dispatch->error, status, "%skernel %s, block (%u, %u, %u), wave %d%s: %s",
-                 place_of(wave->step, dispatch->launch).text,
-                 smx_title_of(dispatch->launch->kernel).text, id[0], id[1], id[2], wave->number,
-                 thread_of(wave, lane).text, cause.text);
+        dispatch->error->status = status;
+        smx_tell_observers(wave, lane, dispatch->error->message);
     }
     longjmp(wave->worker->escape, 1);
 }

@@ -4,9 +4,9 @@
 
 #include "wave.h"
 
-/* Room for any workgroup of the worker's launch, to be released by free(). NULL if there is none.
- */
+/* Room for any workgroup of the worker's launch. NULL if there is none. */
 smx_group *smx_group_create(smx_worker *worker);
+void smx_group_destroy(smx_group *group);
 
 /* Makes it the workgroup of this number, about to begin. */
 void smx_group_start(smx_group *group, uint64_t number);

@@ -1,5 +1,5 @@
 /* Checks a launch, and lays out what its kernel reads about it. */
-#include "../instructions/bits.h"
+#include "../check/check.h"
 #include "group.h"
 #include "program.h"
 #include "workers.h"
@@ -106,9 +106,11 @@ bool smx_run(const smx_launch *launch, smx_error *error) {
     size_t bytes = sizeof(constants) + argument_room(kernel);
     dispatch.entry = smx_program_enter(launch->program, entry, kernel->lanes);
     constants *c = dispatch.entry ? aligned_alloc(_Alignof(constants), bytes) : NULL;
-    if (!c)
+    if (!c || (launch->host.report && !smx_begin_launch_checks(&dispatch))) {
+        free(c);
         return smx_fail(error, SMX_NO_MEMORY, "there is not enough memory to launch %s",
                         smx_title_of(kernel).text);
+    }
 
     memset(c, 0, bytes);
     describe(c, &dispatch);
@@ -118,7 +120,9 @@ bool smx_run(const smx_launch *launch, smx_error *error) {
     dispatch.arguments = c->arguments;
     bool is_packed = smx_arguments_pack(c->arguments, kernel, &launch->shape, &launch->parameters,
                                         &launch->services, &c->queue, error);
+    dispatch.has_failed = !is_packed;
     if (is_packed) smx_run_groups(&dispatch);
+    if (dispatch.checks) smx_end_launch_checks(&dispatch);
     free(c);
-    return is_packed && !dispatch.has_failed;
+    return !dispatch.has_failed;
 }

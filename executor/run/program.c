@@ -1,5 +1,7 @@
 #include "program.h"
 
+#include "../check/reports.h"
+
 #include <pthread.h>
 #include <softmma/context.h>
 #include <stdlib.h>
@@ -21,6 +23,7 @@ struct smx_program {
     slot *_Atomic slots[2]; /* for each word of the image, in wave32 and in wave64 */
     chunk *first, *last;
     bool is_broken; /* memory ran out with steps half made */
+    smx_places places;
 };
 
 /* Binding has tables of its own to guard, so there is one lock for all programs. */
@@ -60,6 +63,7 @@ void smx_program_destroy(smx_program *program) {
         free(c);
     }
     free(program->slots[0]), free(program->slots[1]);
+    smx_forget_places(&program->places);
     free(program);
 }
 
@@ -69,6 +73,10 @@ void smx_program_use_kernel(smx_program *program, const char *name) {
 
 const smx_object *smx_program_object(const smx_program *program) {
     return program->object;
+}
+
+smx_places *smx_program_places(smx_program *program) {
+    return &program->places;
 }
 
 /* ---- Steps that end the launch. Code that is never reached may hold anything. ---- */
@@ -100,7 +108,11 @@ static void refuse_instruction(smx_wave *wave, const smx_step *step) {
 
 static void bind(smx_step *step, const smx_machine *machine) {
     const char *refusal = smx_bind(step, machine);
-    if (!refusal) return;
+    if (!refusal) {
+        smx_find_usage(step, machine->lanes);
+        return;
+    }
+    step->usage = (smx_usage){0};
     step->run = refuse_instruction;
     step->detail = refusal;
     step->is_last = true;
@@ -123,6 +135,7 @@ static int separate_halves(smx_step *parts, const smx_machine *machine) {
     parts[2].instruction =
         (smx_instruction){"v_mov_b32", SMX_VOPD, .dst = parts[0].instruction.dst, .src = {spare}};
     parts[0].instruction.dst = spare;
+    if (parts[0].run != refuse_instruction) smx_find_usage(&parts[0], machine->lanes);
     bind(&parts[2], machine);
     return 3;
 }
@@ -209,6 +222,11 @@ static const smx_step *decode_all(smx_program *program, uint64_t address, int la
                 step->target = decode_run(program, (uintptr_t)step->end + distance, &machine);
         }
     return program->is_broken ? NULL : entry;
+}
+
+const smx_step *smx_program_known_step(const smx_program *program, uint64_t address, int lanes) {
+    slot *place = slot_of(program, address, lanes);
+    return place ? *place : NULL;
 }
 
 const smx_step *smx_program_enter(smx_program *program, uint64_t address, int lanes) {

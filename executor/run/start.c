@@ -1,6 +1,6 @@
 /* The state in which a workgroup begins, as the kernel's descriptor and LLVM's AMDGPU ABI have it.
  */
-#include "../instructions/bits.h"
+#include "../check/check.h"
 #include "group.h"
 
 #include <stdlib.h>
@@ -64,7 +64,14 @@ smx_group *smx_group_create(smx_worker *worker) {
                                      .group = group,
                                      .worker = worker};
     }
-    return group;
+    if (!dispatch->checks || smx_begin_group_checks(group, waves)) return group;
+    smx_group_destroy(group);
+    return NULL;
+}
+
+void smx_group_destroy(smx_group *group) {
+    smx_end_group_checks(group);
+    free(group);
 }
 
 static uint32_t *put_pair(uint32_t *s, uint64_t value) {
@@ -93,6 +100,10 @@ static void set_user_registers(smx_wave *wave, const smx_dispatch *dispatch) {
     if (preloaded) memcpy(s, dispatch->arguments + 4 * first, 4 * preloaded);
 }
 
+static unsigned system_registers(uint32_t rsrc2, smx_family family) {
+    return __builtin_popcount(field(rsrc2, 7, 4)) + (rsrc2 & HAS_SCRATCH && family < SMX_GFX942);
+}
+
 /* Scratch has addresses of its own here, so a wave's offset into it is 0. */
 static void set_system_registers(smx_wave *wave, const smx_descriptor *descriptor) {
     const smx_group *group = wave->group;
@@ -115,11 +126,15 @@ static void set_system_registers(smx_wave *wave, const smx_descriptor *descripto
     }
 }
 
+static unsigned axes_of(uint32_t rsrc2) {
+    return MIN(field(rsrc2, 11, 2) + 1, 3);
+}
+
 /* gfx908 has a register for each axis. The others pack them into v0, leaving out those that the
  * descriptor does not ask for: a kernel that wants only x does not mask it. */
 static void set_thread_ids(smx_wave *wave, const smx_descriptor *descriptor) {
     const uint32_t *size = wave->group->size;
-    unsigned first = wave->number * wave->lanes, axes = MIN(field(descriptor->rsrc2, 11, 2) + 1, 3);
+    unsigned first = wave->number * wave->lanes, axes = axes_of(descriptor->rsrc2);
     uint32_t x = first % size[0], y = first / size[0] % size[1], z = first / size[0] / size[1];
     uint32_t *ids = wave->v;
     for (unsigned lane = 0, lanes = wave->lanes; lane < lanes; x = 0) {
@@ -173,10 +188,10 @@ void smx_group_start(smx_group *group, uint64_t number) {
     const smx_launch *launch = dispatch->launch;
     int lanes = launch->kernel->lanes, fill = launch->seed ? 0xff : 0;
 
-    *group = (smx_group){number, .lds = group->lds};
-    for (int axis = 0; axis < 3; number /= dispatch->groups[axis++]) {
+    *group = (smx_group){number, .lds = group->lds, .checks = group->checks};
+    smx_block_of(dispatch, number, group->id);
+    for (int axis = 0; axis < 3; axis++) {
         uint32_t block = launch->shape.block[axis];
-        group->id[axis] = number % dispatch->groups[axis];
         group->size[axis] = MIN(block, launch->shape.grid[axis] - group->id[axis] * block);
     }
     group->living_waves = group->wave_count = (threads_in(group->size) + lanes - 1) / lanes;
@@ -184,4 +199,8 @@ void smx_group_start(smx_group *group, uint64_t number) {
     memset(group->lds.start, fill, group->lds.size);
     for (int i = 0; i < group->wave_count; i++)
         start_wave(&group->waves[i], dispatch, fill);
+    if (!group->checks) return;
+    uint32_t rsrc2 = launch->kernel->descriptor.rsrc2;
+    smx_check_start(group, field(rsrc2, 1, 5) + system_registers(rsrc2, dispatch->family),
+                    dispatch->family == SMX_GFX908 ? axes_of(rsrc2) : 1);
 }

@@ -1,5 +1,6 @@
 /* A workgroup's waves take turns on one thread. A turn lasts until a barrier, a sleep, or a good
  * many loops, so the order does not depend on the host. */
+#include "../check/check.h"
 #include "group.h"
 #include "observer.h"
 
@@ -46,26 +47,33 @@ void smx_await_barrier(smx_wave *wave) {
     smx_yield(wave);
 }
 
-static void run_in_rare_mode(smx_wave *wave, const smx_step *step) {
-    smx_encoding encoding = step->instruction.encoding;
-    bool is_vector = encoding >= SMX_VOP1, is_arithmetic = is_vector && encoding <= SMX_VOPD;
-    if (is_vector && wave->mode & SMX_VSKIP) return;
-    (is_arithmetic ? smx_run_indexed : step->run)(wave, step);
+static void run_plainly(smx_wave *wave) {
+    const smx_step *step = wave->step;
+    (wave->mode & (SMX_GPR_INDEXING | SMX_VSKIP) ? smx_run_displaced : step->run)(wave, step);
 }
 
-static void take_turn(smx_wave *wave) {
-    const smx_observer *observers = wave->worker->dispatch->launch->observer;
-    wave->is_at_barrier = false;
+static void run_observed(smx_wave *wave) {
+    for (const smx_observer *o = wave->worker->dispatch->launch->observer; o; o = o->next)
+        if (o->step) o->step(o->context, wave);
+    (wave->checks ? smx_run_checked : run_plainly)(wave);
+}
+
+static inline void run_steps(smx_wave *wave, void (*run)(smx_wave *)) {
     for (const smx_step *step = wave->resume; step; step = wave->next) {
         wave->step = step;
         wave->next = step->next;
-        for (const smx_observer *o = observers; o; o = o->next)
-            if (o->step) o->step(o->context, wave);
-        if (wave->mode & (SMX_GPR_INDEXING | SMX_VSKIP))
-            run_in_rare_mode(wave, step);
-        else
-            step->run(wave, step);
+        run(wave);
     }
+}
+
+static void take_turn(smx_wave *wave) {
+    wave->is_at_barrier = false;
+    if (wave->worker->dispatch->launch->observer)
+        run_steps(wave, run_observed);
+    else if (wave->checks)
+        run_steps(wave, smx_run_checked);
+    else
+        run_steps(wave, run_plainly);
 }
 
 static void choose_order(uint8_t *order, smx_group *group) {
@@ -88,6 +96,7 @@ bool smx_group_run(smx_group *group) {
             if (wave->resume && !(wave->is_at_barrier && has_arrived(wave))) take_turn(wave);
         }
         if (!group->is_out_of_patience) continue;
+        if (group->checks && group->living_waves) smx_check_progress(group);
         bool may_be_waiting = group->has_polled;
         group->is_out_of_patience = group->has_polled = false;
         if (group->living_waves && (may_be_waiting || dispatch->has_failed)) return false;

@@ -38,6 +38,12 @@ static inline unsigned smx_denormals_of(uint32_t mode, bool is_f32) {
 typedef struct smx_step smx_step;
 typedef struct smx_group smx_group;
 
+/* See check/. Pointers to these are NULL in a launch without checks. */
+typedef struct smx_launch_checks smx_launch_checks;
+typedef struct smx_worker_checks smx_worker_checks;
+typedef struct smx_group_checks smx_group_checks;
+typedef struct smx_wave_checks smx_wave_checks;
+
 /* A launch in progress. */
 typedef struct smx_dispatch {
     const smx_launch *launch;
@@ -58,9 +64,21 @@ typedef struct smx_dispatch {
     _Atomic uint64_t global_barrier; /* see ds_gws_barrier */
     atomic_bool has_failed;
     smx_error *error; /* belongs to whoever set has_failed */
+    smx_launch_checks *checks;
 } smx_dispatch;
 
-enum { SMX_RECENT_REGIONS = 8 };
+static inline void smx_block_of(const smx_dispatch *dispatch, uint64_t group, uint32_t id[3]) {
+    for (int axis = 0; axis < 3; group /= dispatch->groups[axis++])
+        id[axis] = group % dispatch->groups[axis];
+}
+
+/* What a lane reaches in place of memory that it has strayed past. */
+typedef struct smx_stray_bytes {
+    _Alignas(16) uint8_t data[16];
+    uint8_t missing[16]; /* 0xff for each that is not there */
+} smx_stray_bytes;
+
+enum { SMX_RECENT_REGIONS = 8, SMX_MOST_STRAYS = 4 * SMX_MOST_LANES };
 
 /* One host thread's part in a launch. */
 typedef struct smx_worker {
@@ -68,8 +86,12 @@ typedef struct smx_worker {
     jmp_buf escape; /* where a fault goes */
     smx_region recent[SMX_RECENT_REGIONS];
     unsigned oldest_region;
+    smx_region overrun;   /* the last that a lane has read past */
     const void *admitted; /* the last assumed arithmetic that the host allowed */
     smx_arrays arrays;
+    smx_stray_bytes *strays; /* SMX_MOST_STRAYS, used in turn */
+    unsigned oldest_stray;
+    smx_worker_checks *checks;
 } smx_worker;
 
 typedef struct smx_wave {
@@ -93,9 +115,11 @@ typedef struct smx_wave {
     uint64_t awaited_global; /* likewise; 0 unless it is at the global barrier */
     bool is_at_barrier;
     bool has_read_lds; /* since its last load to LDS */
+    bool is_twin;      /* a copy that the checks run one instruction on */
 
     smx_group *group;
     smx_worker *worker;
+    smx_wave_checks *checks;
 } smx_wave;
 
 struct smx_group {
@@ -109,6 +133,7 @@ struct smx_group {
     bool is_out_of_patience;
     uint64_t shuffle; /* the state of its order of turns, or 0 for the plain one */
     smx_group *next;  /* of its worker's */
+    smx_group_checks *checks;
     smx_wave waves[];
 };
 

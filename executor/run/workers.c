@@ -3,6 +3,7 @@
  */
 #include "workers.h"
 
+#include "../check/check.h"
 #include "group.h"
 #include "threads.h"
 
@@ -30,6 +31,13 @@ static bool has_room(roster *r) {
     return false;
 }
 
+static void run_out_of_memory(smx_dispatch *dispatch) {
+    if (!atomic_exchange(&dispatch->has_failed, true))
+        smx_fail(dispatch->error, SMX_NO_MEMORY,
+                 "there is not enough memory for the workgroups of %s",
+                 smx_title_of(dispatch->launch->kernel).text);
+}
+
 /* Starts the next workgroup, if there is one and the card would have room. It runs first. */
 static bool admit(roster *r) {
     smx_dispatch *dispatch = r->worker.dispatch;
@@ -39,10 +47,7 @@ static bool admit(roster *r) {
 
     smx_group *group = r->spare ? r->spare : smx_group_create(&r->worker);
     if (!group) {
-        if (!atomic_exchange(&dispatch->has_failed, true))
-            smx_fail(dispatch->error, SMX_NO_MEMORY,
-                     "there is not enough memory for the workgroups of %s",
-                     smx_title_of(dispatch->launch->kernel).text);
+        run_out_of_memory(dispatch);
         return false;
     }
     r->spare = group->next;
@@ -59,6 +64,7 @@ static void go_round(roster *r) {
         bool has_ended = smx_group_run(group);
         r->first = group->next;
         if (has_ended) {
+            if (group->checks) smx_check_finish(group);
             group->next = r->spare;
             r->spare = group;
             if (r->first) dispatch->extra_groups--;
@@ -76,12 +82,15 @@ static void go_round_until_fault(roster *r) {
 static void release(smx_group *group) {
     for (smx_group *next; group; group = next) {
         next = group->next;
-        free(group);
+        smx_group_destroy(group);
     }
 }
 
 static void work(void *dispatch) {
-    roster r = {.worker = {dispatch}};
+    smx_stray_bytes strays[SMX_MOST_STRAYS];
+    roster r = {.worker = {dispatch, .strays = strays}};
+    if (r.worker.dispatch->checks && !smx_begin_worker_checks(&r.worker))
+        run_out_of_memory(dispatch);
     fenv_t callers;
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
@@ -89,6 +98,7 @@ static void work(void *dispatch) {
     fesetenv(&callers);
     release(r.first);
     release(r.spare);
+    smx_end_worker_checks(&r.worker);
 }
 
 void smx_run_groups(smx_dispatch *dispatch) {

@@ -8,13 +8,14 @@
 
 #define smx_locate FOR_THIS_ISA(smx_locate)
 #define smx_locate_in_buffer FOR_THIS_ISA(smx_locate_in_buffer)
-#define smx_check_memory_modifiers FOR_THIS_ISA(smx_check_memory_modifiers)
+#define smx_bind_memory FOR_THIS_ISA(smx_bind_memory)
 #define smx_reach_global FOR_THIS_ISA(smx_reach_global)
 #define smx_reach_lds FOR_THIS_ISA(smx_reach_lds)
 #define smx_reach_scratch FOR_THIS_ISA(smx_reach_scratch)
 #define smx_reach_flat FOR_THIS_ISA(smx_reach_flat)
 #define smx_is_lds_mask FOR_THIS_ISA(smx_is_lds_mask)
-#define smx_region_of FOR_THIS_ISA(smx_region_of)
+#define smx_look_up FOR_THIS_ISA(smx_look_up)
+#define smx_reach_scalar FOR_THIS_ISA(smx_reach_scalar)
 #define smx_bits_out_of_reach FOR_THIS_ISA(smx_bits_out_of_reach)
 #define smx_point_rest_at_zeros FOR_THIS_ISA(smx_point_rest_at_zeros)
 #define smx_load_rows FOR_THIS_ISA(smx_load_rows)
@@ -27,7 +28,9 @@ typedef struct smx_access {
     uint64_t lanes; /* those that reach memory: EXEC, less any that their addresses mask */
     unsigned bytes; /* of each lane */
     bool writes, is_atomic;
-    uint64_t overhanging; /* the lanes whose word is only partly in an allocation */
+    uint64_t overhanging;     /* the lanes whose word is only partly in an allocation */
+    uint64_t strays;          /* those that reach an smx_stray_bytes */
+    const smx_region *region; /* of global memory, if all its lanes are in one; or NULL */
 } smx_access;
 
 /* Everything but the addresses, which are too many to clear. */
@@ -37,7 +40,8 @@ static inline void smx_begin_access(smx_access *access, uint64_t lanes, unsigned
     access->bytes = bytes;
     access->writes = writes;
     access->is_atomic = is_atomic;
-    access->overhanging = 0;
+    access->overhanging = access->strays = 0;
+    access->region = NULL;
 }
 
 static inline void *smx_host_address(const smx_access *access, int lane) {
@@ -71,8 +75,8 @@ static inline void smx_poll(smx_wave *wave) {
     atomic_thread_fence(memory_order_seq_cst);
 }
 
-/* Binders call this, for the modifiers that all memory instructions share. */
-const char *smx_check_memory_modifiers(const smx_step *step);
+/* Binders end with this, for what all memory instructions share. */
+const char *smx_bind_memory(smx_step *step, unsigned traits);
 
 /* A scalar operand that may be absent, or a constant. */
 static inline uint64_t smx_scalar_or_zero(const smx_wave *wave, smx_operand operand) {
@@ -95,9 +99,12 @@ void smx_reach_flat(smx_wave *wave, smx_access *access);
 /* Whether kernels give a lane this address in LDS in order to leave it out. */
 bool smx_is_lds_mask(uint64_t address);
 
-/* The allocation that holds these bytes of global memory. */
-const smx_region *smx_region_of(smx_wave *wave, int lane, uint64_t address, unsigned bytes,
-                                bool writes);
+/* For the scalar unit. A load may be cut short, so this returns how many bytes are there. */
+unsigned smx_reach_scalar(smx_wave *wave, smx_access *access);
+
+/* The allocation that allows this access to global memory, or NULL. It lasts until a few others
+ * have been looked up. */
+const smx_region *smx_look_up(smx_worker *worker, uint64_t address, unsigned bytes, bool writes);
 
 /* The bits of a word of global memory that no allocation holds. */
 uint32_t smx_bits_out_of_reach(smx_wave *wave, uint64_t word, bool writes);

@@ -72,7 +72,9 @@ int smx_locate(smx_access *pieces, smx_wave *wave, const smx_step *step, unsigne
     }
 }
 
-const char *smx_check_memory_modifiers(const smx_step *step) {
+const char *smx_bind_memory(smx_step *step, unsigned traits) {
     const smx_memory_modifiers *memory = &step->instruction.memory;
+    step->usage.kind = SMX_MEMORY;
+    step->usage.traits = traits;
     return memory->gds ? "the global data share" : memory->tfe ? "its tfe" : NULL;
 }

@@ -246,8 +246,9 @@ static void run_scalar(smx_wave *wave, const smx_step *step) {
     o.data = datum(wave, instruction->src[SMX_DATA], 0);
     o.other = datum(wave, instruction->src[SMX_DATA1], 0);
     if (allowed >= o.bits / 8u) {
-        char *start = smx_region_of(wave, SMX_WHOLE_WAVE, address, o.bits / 8, true)->range.start;
-        old = apply(wave, SMX_WHOLE_WAVE, step->operation, o, start + (address - (uintptr_t)start));
+        smx_access access = {{address}, 1, o.bits / 8, .writes = true, .is_atomic = true};
+        smx_reach_scalar(wave, &access);
+        old = apply(wave, SMX_WHOLE_WAVE, step->operation, o, smx_host_address(&access, 0));
     }
     smx_set_scalar(wave, instruction->dst, old);
     wave->group->has_polled = true;
@@ -269,7 +270,11 @@ static const char *bind(smx_step *step, const smx_machine *machine) {
 
     step->parameter = data->dwords;
     step->run = instruction->encoding == SMX_SMEM ? run_scalar : run_lanes;
-    return instruction->memory.lds ? "its lds" : smx_check_memory_modifiers(step);
+    bool replaces = op->function == exchange,
+         compares = op->function == swap_if || op->function == swap_float_if;
+    unsigned traits = SMX_STORES | SMX_UPDATES | (replaces ? SMX_REPLACES : 0) |
+                      (replaces || compares ? SMX_CONTENDS : 0);
+    return instruction->memory.lds ? "its lds" : smx_bind_memory(step, traits);
 }
 
 const smx_table smx_atomics = SMX_TABLE(atomics, bind);

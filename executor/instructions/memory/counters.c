@@ -6,7 +6,7 @@ static void count_lanes(smx_wave *wave, const smx_step *step, int direction) {
     uint64_t exec = smx_exec(wave);
     if (!exec) return;
     int lane = lowest_one(exec);
-    smx_access access = {.lanes = exec & -exec, .bytes = 4, .writes = true};
+    smx_access access = {.lanes = exec & -exec, .bytes = 4, .writes = true, .is_atomic = true};
     access.at[lane] = (wave->s[SMX_M0] & 0xffff) + step->instruction.memory.offset;
     smx_reach_lds(wave, &access);
 
@@ -59,7 +59,9 @@ static const smx_plain_operation operations[] = {
 
 static const char *bind(smx_step *step, const smx_machine *machine) {
     smx_bind_plain(step, machine);
-    return step->run == global_barrier ? NULL : smx_check_memory_modifiers(step);
+    if (step->run != global_barrier) return smx_bind_memory(step, SMX_STORES | SMX_UPDATES);
+    step->usage.traits = SMX_GRID_BARRIER;
+    return NULL;
 }
 
 const smx_table smx_counters = SMX_TABLE(operations, bind);

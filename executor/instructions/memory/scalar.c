@@ -34,10 +34,11 @@ static void load(smx_wave *wave, const smx_step *step) {
 
     size_t present = MIN(bytes, allowed / unit * unit);
     if (present) {
-        smx_range range = smx_region_of(wave, SMX_WHOLE_WAVE, address, 1, false)->range;
-        size_t offset = address - (uintptr_t)range.start;
-        present = MIN(present, range.size - offset);
-        memcpy(to, range.start + offset, present);
+        smx_access access;
+        smx_begin_access(&access, 1, present, false, false);
+        access.at[0] = address;
+        present = smx_reach_scalar(wave, &access);
+        memcpy(to, smx_host_address(&access, 0), present);
     }
     if (present < 4u * dst.dwords) memset((char *)to + present, 0, 4 * dst.dwords - present);
     if (op->is_signed) *to = sign_extend(*to, 8 * bytes);
@@ -48,8 +49,9 @@ static void store(smx_wave *wave, const smx_step *step) {
     uint64_t allowed, address = smx_scalar_address(wave, step, &allowed) & -UINT64_C(4);
     unsigned bytes = 4 * MIN(data.dwords, allowed / 4);
     if (!bytes) return;
-    smx_range range = smx_region_of(wave, SMX_WHOLE_WAVE, address, bytes, true)->range;
-    memcpy(range.start + (address - (uintptr_t)range.start), wave->s + data.index, bytes);
+    smx_access access = {{address}, 1, bytes, .writes = true};
+    smx_reach_scalar(wave, &access);
+    memcpy(smx_host_address(&access, 0), wave->s + data.index, bytes);
 }
 
 /* clang-format off */
@@ -65,8 +67,9 @@ static const operation operations[] = {
 
 static const char *bind(smx_step *step, const smx_machine *machine) {
     (void)machine;
-    step->run = ((const operation *)step->operation)->is_store ? store : load;
-    return NULL;
+    bool is_store = ((const operation *)step->operation)->is_store;
+    step->run = is_store ? store : load;
+    return smx_bind_memory(step, is_store ? SMX_STORES : 0);
 }
 
 const smx_table smx_scalar_memory = SMX_TABLE(operations, bind);

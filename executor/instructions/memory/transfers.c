@@ -291,7 +291,11 @@ static const char *bind(smx_step *step, const smx_machine *machine) {
                     : is_store   ? store
                                  : load;
     }
-    return smx_check_memory_modifiers(step);
+    if (t->bytes < 4 && (is_store || t->flags & (LOW_HALF | HIGH_HALF)))
+        step->usage.data_bits = ones(is_store ? 8 * t->bytes : 16)
+                                << (t->flags & HIGH_HALF ? 16 : 0);
+    bool merges = !is_store && t->flags & (LOW_HALF | HIGH_HALF | BLOCK);
+    return smx_bind_memory(step, (is_store ? SMX_STORES : 0) | (merges ? SMX_MERGES : 0));
 }
 
 const smx_table FOR_THIS_ISA(smx_transfers) = SMX_TABLE(transfers, bind);

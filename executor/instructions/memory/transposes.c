@@ -62,7 +62,7 @@ static void load_transposed(smx_wave *wave, const smx_step *step) {
 static const char *bind(smx_step *step, const smx_machine *machine) {
     (void)machine;
     step->run = load_transposed;
-    return smx_check_memory_modifiers(step);
+    return smx_bind_memory(step, 0);
 }
 
 const smx_table smx_transposes = SMX_TABLE(transposes, bind);

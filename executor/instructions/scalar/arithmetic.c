@@ -239,6 +239,14 @@ static void compute_exec(smx_wave *wave, const smx_step *step) {
     smx_set_scalar(wave, step->instruction.dst, op->flags & SAVES_EXEC ? before : after);
 }
 
+static unsigned traits_of(const operation *op) {
+    bool reads_scc = op->function == choose || op->function == add_carry || op->function == borrow;
+    bool compares = strstr(op->names, "s_cmp"), is_extreme = op->scc == IS_A || op->scc == IS_NOT_B;
+    return (reads_scc ? SMX_READS_SCC : 0) | (op->scc != KEPT ? SMX_WRITES_SCC : 0) |
+           (op->flags & (SAVES_EXEC | WRITES_EXEC) ? SMX_WRITES_EXEC : 0) |
+           (compares ? SMX_COMPARES : 0) | (is_extreme ? SMX_COMPUTES : 0);
+}
+
 /* Puts every operand that is read among the sources. */
 static const char *bind(smx_step *step, const smx_machine *machine) {
     (void)machine;
@@ -261,6 +269,8 @@ static const char *bind(smx_step *step, const smx_machine *machine) {
                         : is_signed       ? I32
                                           : U32);
     step->run = on_exec ? compute_exec : compute;
+    step->usage.kind = SMX_OWN_LANE;
+    step->usage.traits = traits_of(op);
     return NULL;
 }
 

@@ -111,15 +111,16 @@ typedef struct operation {
     const char *names;
     smx_handler *run;
     unsigned flags;
+    unsigned traits; /* smx_trait */
 } operation;
 
 /* clang-format off */
 static const operation operations[] = {
     {"s_branch",                 always,          RELATIVE | LAST},
-    {"s_cbranch_scc1",           if_scc,          RELATIVE},
-    {"s_cbranch_scc0",           unless_scc,      RELATIVE},
-    {"s_cbranch_vccnz",          if_vcc,          RELATIVE},
-    {"s_cbranch_vccz",           unless_vcc,      RELATIVE},
+    {"s_cbranch_scc1",           if_scc,          RELATIVE, SMX_READS_SCC},
+    {"s_cbranch_scc0",           unless_scc,      RELATIVE, SMX_READS_SCC},
+    {"s_cbranch_vccnz",          if_vcc,          RELATIVE, SMX_READS_VCC},
+    {"s_cbranch_vccz",           unless_vcc,      RELATIVE, SMX_READS_VCC},
     {"s_cbranch_execnz",         if_exec,         RELATIVE},
     {"s_cbranch_execz",          unless_exec,     RELATIVE},
     {"s_cbranch_cdbg*",          never,           RELATIVE}, /* no debugger is attached */
@@ -127,14 +128,14 @@ static const operation operations[] = {
     {"s_getpc_b64",              get_pc},
     {"s_swappc_b64",             swap_pc},
     {"s_setpc_b64",              swap_pc,         LAST},
-    {"s_endpgm",                 end,             LAST},
+    {"s_endpgm",                 end,             LAST,     SMX_WAITS},
     {"s_code_end v_illegal",     run_off_the_end, LAST},
     {"s_trap",                   trap},
     {"s_sethalt",                halt},
-    {"s_barrier",                barrier},
-    {"s_barrier_signal",         signal_barrier},
-    {"s_barrier_signal_isfirst", signal_first},
-    {"s_barrier_wait",           await_barrier},
+    {"s_barrier",                barrier,         0,        SMX_SIGNALS | SMX_AWAITS},
+    {"s_barrier_signal",         signal_barrier,  0,        SMX_SIGNALS},
+    {"s_barrier_signal_isfirst", signal_first,    0,        SMX_SIGNALS | SMX_WRITES_SCC},
+    {"s_barrier_wait",           await_barrier,   0,        SMX_AWAITS},
     {"s_get_barrier_state",      barrier_state},
 };
 /* clang-format on */
@@ -145,6 +146,9 @@ static const char *bind(smx_step *step, const smx_machine *machine) {
     step->run = op->run;
     step->is_last = op->flags & LAST;
     step->is_branch = op->flags & RELATIVE;
+    step->usage.kind = op->run == barrier_state || op->run == signal_first ? SMX_SYSTEM : SMX_FLOW;
+    step->usage.traits = op->traits;
+    step->parameter = SMX_ALL_COUNTERS; /* which a wave awaits as it ends */
     smx_bind_source(step, 0, U32);
     return NULL;
 }

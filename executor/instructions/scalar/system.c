@@ -189,7 +189,6 @@ static const smx_plain_operation operations[] = {
     {"s_sendmsg",                                                    send_message},
     {"s_sendmsg_rtn_b*",                                             ask_by_message},
     {"s_sleep s_sleep_var",                                          doze},
-    {"s_waitcnt s_waitcnt_*cnt s_wait_*cnt s_wait_idle",             await_memory},
     {"buffer_wbl2 buffer_wbinvl1* buffer_inv* buffer_gl?_inv",       fence},
     {"global_wb global_inv global_wbinv s_gl1_inv",                  fence},
     {"s_dcache_inv* s_dcache_wb*",                                   fence},
@@ -201,4 +200,42 @@ static const smx_plain_operation operations[] = {
 };
 /* clang-format on */
 
-const smx_table smx_system = SMX_TABLE(operations, smx_bind_plain);
+static const char *bind(smx_step *step, const smx_machine *machine) {
+    step->usage.traits = strstr(step->instruction.name, "_inv") ? SMX_INVALIDATES : 0;
+    return smx_bind_plain(step, machine);
+}
+
+const smx_table smx_system = SMX_TABLE(operations, bind);
+
+/* ---- Waits ---- */
+
+typedef struct wait {
+    const char *names;
+    unsigned counters;
+} wait;
+
+/* clang-format off */
+static const wait waits[] = {
+    {"s_waitcnt",                        SMX_FIELDS_OF_COUNTERS},
+    {"s_wait_idle",                      SMX_ALL_COUNTERS},
+    {"s_waitcnt_vmcnt s_wait_loadcnt",   SMX_LOAD_COUNTER},
+    {"s_waitcnt_vscnt s_wait_storecnt",  SMX_STORE_COUNTER},
+    {"s_waitcnt_lgkmcnt",                SMX_DS_COUNTER | SMX_SCALAR_COUNTER},
+    {"s_wait_dscnt",                     SMX_DS_COUNTER},
+    {"s_wait_kmcnt",                     SMX_SCALAR_COUNTER},
+    {"s_wait_loadcnt_dscnt",             SMX_LOAD_COUNTER | SMX_DS_COUNTER},
+    {"s_wait_storecnt_dscnt",            SMX_STORE_COUNTER | SMX_DS_COUNTER},
+    {"s_waitcnt_expcnt s_wait_*cnt",     0}, /* graphics */
+};
+/* clang-format on */
+
+static const char *bind_wait(smx_step *step, const smx_machine *machine) {
+    (void)machine;
+    smx_bind_source(step, 0, U32);
+    step->run = await_memory;
+    step->parameter = ((const wait *)step->operation)->counters;
+    step->usage.traits = SMX_WAITS;
+    return NULL;
+}
+
+const smx_table smx_waits_for_counters = SMX_TABLE(waits, bind_wait);

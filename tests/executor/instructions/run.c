@@ -1,5 +1,5 @@
-/* Runs the cases in kernels/ for each target, on each of the host's instruction sets. Their
- * expected values are worked out from AMD's ISA guides. */
+/* Runs the cases in kernels/ for each target, on each of the host's instruction sets, with the
+ * checks and without. Their expected values are worked out from AMD's ISA guides. */
 #include "harness.h"
 #include "objects.h"
 
@@ -42,24 +42,47 @@ static smx_shape shape_of(const smx_kernel *kernel) {
     return (smx_shape){{threads * groups, 1, 1}, {threads, 1, 1}, more_lds};
 }
 
+static struct {
+    int count;
+    char text[8 * sizeof(smx_error)];
+} said;
+
+static void hear(void *context, const char *message) {
+    (void)context;
+    size_t used = strlen(said.text);
+    snprintf(said.text + used, sizeof said.text - used, "%s\n", message);
+    said.count++;
+}
+
+static const char *words_of(const smx_object *object, const smx_kernel *kernel, const char *kind) {
+    char symbol[256];
+    snprintf(symbol, sizeof symbol, "%s.%s", kernel->name, kind);
+    return smx_object_variable(object, symbol).start;
+}
+
 static void run_case(const char *path, const smx_object *object, smx_program *program,
-                     const smx_kernel *kernel) {
+                     const smx_kernel *kernel, bool has_checks) {
+    const char *failure = words_of(object, kernel, "failure");
+    const char *report = words_of(object, kernel, "report");
+    if ((failure || report) && !has_checks) return;
+
     void *parameters[] = {memory.data, memory.log};
     smx_launch launch = {program,
                          kernel,
                          shape_of(kernel),
                          {.packed = parameters, .packed_bytes = sizeof parameters},
-                         .host = {.find = find},
+                         .host = {.find = find, .report = has_checks ? hear : NULL},
                          .resident_groups = GROUPS};
     smx_error error = {0};
     memset(&memory, 0, sizeof memory);
+    memset(&said, 0, sizeof said);
     bool has_ended = smx_run(&launch, &error);
+    if (!has_ended) hear(NULL, error.message);
 
-    char symbol[256];
-    snprintf(symbol, sizeof symbol, "%s.failure", kernel->name);
-    const char *failure = smx_object_variable(object, symbol).start;
-    EXPECT(failure ? !has_ended && strstr(error.message, failure) : has_ended, "%s: %s %s: %s",
-           path, kernel->name, has_ended ? "should have failed" : "failed", error.message);
+    EXPECT(failure ? !has_ended && strstr(said.text, failure) : has_ended, "%s: %s %s: %s", path,
+           kernel->name, has_ended ? "should have failed" : "failed", said.text);
+    EXPECT(!report || (said.count == (*report != 0) && strstr(said.text, report)),
+           "%s: %s should report \"%s\", not: %s", path, kernel->name, report, said.text);
 
     int checked = 0;
     for (const logged *l = memory.log; l < memory.log + COUNT(memory.log); l++) {
@@ -67,7 +90,7 @@ static void run_case(const char *path, const smx_object *object, smx_program *pr
         EXPECT(l->found == l->wanted, "%s, line %u: thread %td has %#x, not %#x", path, l->line,
                (l - memory.log) % MOST_THREADS, l->found, l->wanted);
     }
-    EXPECT(checked || failure, "%s: %s expects nothing", path, kernel->name);
+    EXPECT(checked || failure || report, "%s: %s expects nothing", path, kernel->name);
 }
 
 START_TEST(each_case_holds) {
@@ -79,7 +102,8 @@ START_TEST(each_case_holds) {
         smx_program *program = smx_program_create(object, &error);
         smx_program_use_kernel(program, softmma_cpu_kernel(k));
         for (size_t i = 0; smx_object_kernel_at(object, i); i++)
-            run_case(path, object, program, smx_object_kernel_at(object, i));
+            for (int has_checks = 0; has_checks < 2; has_checks++)
+                run_case(path, object, program, smx_object_kernel_at(object, i), has_checks);
         smx_program_destroy(program);
     }
     smx_object_destroy(object);

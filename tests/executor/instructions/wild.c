@@ -33,6 +33,10 @@ static bool find(void *context, uint64_t address, smx_region *region) {
     return address - (uintptr_t)memory.data < BYTES;
 }
 
+static void ignore(void *context, const char *message) {
+    (void)context, (void)message;
+}
+
 /* Pairs of words: an address near the data, small numbers, or any bits. */
 static void fill_data(trial *t) {
     unsigned kind = draw(t) % 4;
@@ -74,7 +78,7 @@ static void try_sample(void *user, const smx_sample *sample) {
                              t->kernel,
                              {{t->kernel->lanes, 1, 1}, {t->kernel->lanes, 1, 1}},
                              {.packed = parameters, .packed_bytes = sizeof parameters},
-                             .host = {.find = find}};
+                             .host = {.find = find, .report = round % 2 ? ignore : NULL}};
         *(smx_run(&launch, &error) ? &t->ended : &t->failed) += 1;
         smx_program_destroy(launch.program);
         for (int i = 0; i < BYTES; i++)

@@ -101,16 +101,19 @@
 #define EXPECT_LANE(found, lane, wanted) log_lane found, lane, wanted, __LINE__
 #define EXPECT_SCC(wanted) log src_scc, wanted, __LINE__
 
-/* The case must end the launch with a message that holds these words. It stands in place of END. */
-.macro fails name, words
+/* Each of these stands in place of END. The checks must say these words, and for FAILS the launch
+ * must fail. After QUIET or REPORTS they must say nothing else. */
+.macro ends name, kind, words
     s_endpgm
     .data
-    .globl \name\().failure
-    .protected \name\().failure
-    .type \name\().failure, @object
-\name\().failure:
+    .globl \name\().\kind
+    .protected \name\().\kind
+    .type \name\().\kind, @object
+\name\().\kind:
     .asciz "\words"
-    .size \name\().failure, . - \name\().failure
+    .size \name\().\kind, . - \name\().\kind
     .text
 .endm
-#define FAILS(name, words) fails name, words
+#define FAILS(name, words) ends name, failure, words
+#define REPORTS(name, words) ends name, report, words
+#define QUIET(name) ends name, report, ""

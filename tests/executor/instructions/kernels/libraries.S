@@ -63,11 +63,13 @@ CASE(a_stray_lane_among_masked_ones)
     v_mov_b32 v1, 4096
     mask_most_lanes TENSILE_MASK
     ds_read_b32 v2, v3
+    EXPECT(v2, 0)
 FAILS(a_stray_lane_among_masked_ones, "offset 4096 of shared memory")
 
 CASE(a_negative_address_is_no_mask)
     v_mov_b32 v1, -4
     ds_read_b32 v2, v1
+    EXPECT(v2, 0)
 FAILS(a_negative_address_is_no_mask, "of shared memory")
 
 /* ---- An atomic of 16 bits works on a whole word. run.c has 4 bytes at 2 past this one. ---- */
@@ -143,11 +145,13 @@ CASE(a_fault_names_the_nearest_allocation)
     global_load_dword v2, v1, s[0:1]
     v_mov_b32 v1, SHARED_WORD + 8
     global_load_dword v2, v1, s[0:1]
+    EXPECT(v2, 0)
 FAILS(a_fault_names_the_nearest_allocation, ", 2 bytes past the end of an allocation of 4")
 
 CASE(an_unaligned_load_overhangs)
     v_mov_b32 v1, SHARED_WORD + 3
     global_load_dword v2, v1, s[0:1]
+    EXPECT(v2, 0)
 FAILS(an_unaligned_load_overhangs, "across the end")
 
 #ifdef CDNA

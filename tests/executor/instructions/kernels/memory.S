@@ -190,6 +190,7 @@ FAILS(past_an_allocation, "lane 16, thread (16, 0, 0): it writes 4 bytes")
 CASE(past_lds)
     v_mov_b32 v1, 4094
     ds_read_b32 v2, v1
+    EXPECT(v2, 0)
 FAILS(past_lds, "offset 4094 of shared memory (LDS), which has 4096")
 
 CASE(past_scratch)

@@ -1,0 +1,22 @@
+/* Says where a wave is, for faults and reports. */
+#ifndef SMX_FAULT_H
+#define SMX_FAULT_H
+
+#include "../instructions/step.h"
+
+#include <stdarg.h>
+
+typedef struct smx_words {
+    char text[640];
+} smx_words;
+
+/* An instruction's file and line, or else its distance from the kernel's entry. */
+smx_words smx_place_of(const smx_launch *launch, const char *instruction);
+
+/* Writes a message that opens with the place in the source and in the grid. */
+__attribute__((format(printf, 4, 0))) void
+smx_describe(smx_error *error, const smx_wave *wave, int lane, const char *format, va_list cause);
+
+void smx_tell_observers(const smx_wave *wave, int lane, const char *message);
+
+#endif

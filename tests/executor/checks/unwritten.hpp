@@ -1,0 +1,107 @@
+#include "cases.hpp"
+
+#include <hip/hip_fp16.h>
+
+CASE(sum_never_cleared, 2) {
+    auto *sums = reinterpret_cast<float *>(WRONG ? m.fresh : m.zeros);
+    float before = sums[GLOBAL_THREAD]; // sum_never_cleared there
+    sums[GLOBAL_THREAD] = before + 1; // sum_never_cleared here
+}
+
+CASE(fresh_copy, 1) {
+    m.out[THREAD] = (WRONG ? m.fresh : m.zeros)[THREAD]; // fresh_copy here
+}
+
+CASE(fresh_scalar, 1) {
+    m.out[THREAD] = THREAD + *(const int __attribute__((address_space(4))) *)(WRONG ? m.fresh : m.zeros); // fresh_scalar here
+}
+
+CASE(count_never_cleared, 1) {
+    __hip_atomic_fetch_add(WRONG ? m.fresh : m.zeros, 1, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); // count_never_cleared here
+}
+
+/* A zero would lose to every other value, and so would a NaN. */
+CASE(greatest_of_too_many, 1) {
+    __shared__ float cell[THREADS];
+    if (THREAD < 200) cell[THREAD] = THREAD + 1;
+    __syncthreads();
+    float greatest = 0;
+    for (int i = m.zeros[0]; i < (WRONG ? 201 : 200); i++)
+        greatest = fmaxf(greatest, cell[i]); // greatest_of_too_many there
+    m.out[THREAD] = __float_as_int(greatest); // greatest_of_too_many here
+}
+
+CASE(unwritten_index, 1) {
+    __shared__ unsigned char index[THREADS];
+    if (!WRONG || THREAD != 70) index[THREAD] = THREAD;
+    __syncthreads();
+    int i = index[THREAD ^ 1]; // unwritten_index there
+    m.out[THREAD] = m.zeros[i]; // unwritten_index here
+}
+
+CASE(unwritten_condition, 1) {
+    __shared__ int cell[THREADS];
+    if (!WRONG || THREAD != 70) cell[THREAD] = THREAD;
+    __syncthreads();
+    if (cell[THREAD ^ 1] == 42) // unwritten_condition here
+        m.out[0] = 1;
+}
+
+CASE(unwritten_element, 1) {
+    int own[40];
+    for (int i = m.zeros[0]; i < (WRONG ? 39 : 40); i++)
+        own[i] = i;
+    m.out[THREAD] = own[THREAD % 40]; // unwritten_element here
+}
+
+/* One half of each word is written, and the choice drops the lanes that have none. */
+CASE(dropped, 1) {
+    __shared__ __half cell[2 * THREADS];
+    if (THREAD < 100) cell[2 * THREAD] = __float2half(1);
+    __syncthreads();
+    float value = __half22float2(reinterpret_cast<__half2 *>(cell)[THREAD]).x * 3; // dropped there
+    asm volatile("" : "+v"(value));
+    m.out[THREAD] = THREAD < (WRONG ? 101 : 100) ? int(value) : 0; // dropped here
+}
+
+CASE(through_a_shuffle, 1) {
+    int value = (THREAD % 32 == 5 ? m.fresh : m.zeros)[THREAD]; // through_a_shuffle there
+    m.out[THREAD] = __shfl(value, WRONG ? 5 : 6, 32); // through_a_shuffle here
+}
+
+struct alignas(16) Padded {
+    char letter;
+    double number;
+};
+
+CASE(padding, 1) {
+    __shared__ Padded cell[THREADS];
+    cell[THREAD].letter = 'a';
+    if (!WRONG || THREAD != 70) cell[THREAD].number = THREAD;
+    __syncthreads();
+    reinterpret_cast<Padded *>(m.out)[THREAD] = cell[THREAD ^ 1]; // padding here
+}
+
+CASE(beside_unwritten_bytes, 2) {
+    auto *bytes = reinterpret_cast<char *>(m.fresh) + 4 * GLOBAL_THREAD;
+    *bytes = 0;
+    __hip_atomic_fetch_add(bytes + (WRONG ? 4 * 4096 : 0), 1, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); // beside_unwritten_bytes here
+}
+
+/* A column of B that nothing wrote spoils that column of D alone. */
+CASE(through_a_matrix, 1) {
+    using Four = float __attribute__((ext_vector_type(4)));
+    using Eight = float __attribute__((ext_vector_type(8)));
+    [[maybe_unused]] Eight b = reinterpret_cast<Eight *>(THREAD % 16 == 3 ? m.fresh : m.zeros)[0]; // through_a_matrix there
+    float d = 0;
+#if defined __GFX12__
+    using Halves = _Float16 __attribute__((ext_vector_type(8)));
+    d = __builtin_amdgcn_wmma_f32_16x16x16_f16_w32_gfx12(Halves(1), __builtin_bit_cast(Halves, b.lo), Eight{})[0];
+#elif defined __GFX11__
+    using Halves = _Float16 __attribute__((ext_vector_type(16)));
+    d = __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(Halves(1), __builtin_bit_cast(Halves, b), Eight{})[0];
+#elif defined __GFX9__
+    d = __builtin_amdgcn_mfma_f32_16x16x4f32(1, b[0], Four{}, 0, 0, 0)[0];
+#endif
+    if (THREAD % 16 != (WRONG ? 4 : 3)) m.out[THREAD] = __float_as_int(d + Four{}[0]); // through_a_matrix here
+}
