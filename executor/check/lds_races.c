@@ -8,7 +8,7 @@ enum {
     SITE = 0xffff, /* of the instruction: its address in words, cut short */
     WAVE_SHIFT = 16,
     WAVE = 31 << WAVE_SHIFT,
-    FOREIGN = 1 << 21, /* not this wave's alone: others have read too, or it is a load to LDS */
+    FOREIGN = 1 << 21, /* not this wave's alone: others have joined it, or it is a load to LDS */
     UNWAITED = 1 << 22,
     EPOCH_SHIFT = 23,
     NO_EPOCH = 255,
@@ -122,7 +122,8 @@ SPECIALIZED bool any_meets(const visit *v, const smx_stamp *map, unsigned count)
     return any[0] | any[1] | any[2] | any[3];
 }
 
-SPECIALIZED void add_reader(const visit *v, smx_stamp *map, unsigned count) {
+/* Reads and atomics leave the epoch's first stamp in place. */
+SPECIALIZED void join(const visit *v, smx_stamp *map, unsigned count) {
     smx_stamp own = v->own, epoch = own >> EPOCH_SHIFT << EPOCH_SHIFT, wave = own & WAVE;
     unsigned shift = v->shift;
     EACH_LANE (lane, v->lanes) {
@@ -133,18 +134,18 @@ SPECIALIZED void add_reader(const visit *v, smx_stamp *map, unsigned count) {
     }
 }
 
-SPECIALIZED void put_writer(const visit *v, smx_stamp *map, unsigned count) {
+SPECIALIZED void replace(const visit *v, smx_stamp *map, unsigned count) {
     stamps own = {v->own, v->own, v->own, v->own};
     unsigned shift = v->shift;
     EACH_LANE (lane, v->lanes)
         store(map + (v->offsets[lane] >> shift), own, count);
 }
 
-typedef enum pass { SEARCH, READ, WRITE } pass;
+typedef enum pass { SEARCH, JOIN, REPLACE } pass;
 
 SPECIALIZED bool run_part(pass p, const visit *v, smx_stamp *map, unsigned count) {
     if (p == SEARCH) return any_meets(v, map, count);
-    (p == READ ? add_reader : put_writer)(v, map, count);
+    (p == JOIN ? join : replace)(v, map, count);
     return false;
 }
 
@@ -177,10 +178,10 @@ static const smx_step *step_of(const smx_wave *wave, smx_stamp stamp) {
 
 static smx_party party_of(const smx_wave *wave, smx_stamp stamp, bool writes) {
     int number = (stamp & WAVE) >> WAVE_SHIFT;
-    /* Of several readers only the first is known. */
-    if (!writes && number == wave->number) number = -1;
-    return (smx_party){step_of(wave, stamp), writes, number, wave->group->number,
-                       .is_unwaited = stamp & UNWAITED};
+    const smx_step *step = step_of(wave, stamp);
+    /* Those that joined this wave's own stamp are not known. */
+    if (number == wave->number && !step->instruction.memory.lds) number = -1;
+    return (smx_party){step, writes, number, wave->group->number, .is_unwaited = stamp & UNWAITED};
 }
 
 /* A wave's loads to LDS land in order. */
@@ -315,7 +316,8 @@ void smx_check_lds_races(smx_wave *wave, const smx_access *access) {
         smx_order_group(wave->group);
         stamp(&v, wave, is_load_to_lds);
     }
-    run_pass(access->writes ? WRITE : READ, &v, access->writes ? v.writers : v.readers);
+    run_pass(access->writes && !access->is_atomic ? REPLACE : JOIN, &v,
+             access->writes ? v.writers : v.readers);
     if (!access->writes) return;
     lds->last_write = MAX(lds->last_write, (int64_t)wave->awaited);
     remember_store(wave, &v, access->bytes);

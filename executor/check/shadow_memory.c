@@ -258,11 +258,14 @@ static void check_output(smx_wave *wave) {
     const smx_twin *state = &wave->worker->checks->twin;
     const smx_origin *origin = &wave->group->checks->shadow.origins[state->tag & ~SMX_COMPUTED];
     if (!state->output_lanes || is_padding(state, origin)) return;
-    EACH_LANE (lane, state->output_lanes)
-        if (!is_wholly(state->global[lane], state->bytes_used, 0)) {
-            smx_report_unwritten(wave, UINT64_C(1) << lane, state->tag, to_output);
-            return;
-        }
+    int worst = 0, most = 0;
+    EACH_LANE (lane, state->output_lanes) {
+        int count = 0;
+        for (unsigned i = 0; i < state->bytes_used; i++)
+            count += state->global[lane][i] != 0;
+        if (count > most) worst = lane, most = count;
+    }
+    if (most) smx_report_unwritten(wave, UINT64_C(1) << worst, state->tag, to_output);
 }
 
 static void check_sources(smx_wave *wave, const smx_step *step) {

@@ -1,5 +1,7 @@
 /* Each case is a kernel in two forms, of which one has a mistake. The line that a report must open
  * with ends in "// NAME here", and another that it must name in "// NAME there". */
+#pragma once
+
 #include <hip/hip_runtime.h>
 
 #include <map>

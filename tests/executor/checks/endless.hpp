@@ -27,7 +27,7 @@ CASE(poll_before_barrier, 1) {
 
 /* The lane that has the lock waits for the rest of its wave. */
 CASE(lock_within_a_wave, 1) {
-    if (!WRONG && THREAD % 32) return;
+    if (!WRONG && THREAD % 64) return;
     while (atomicExch(m.zeros, 1)) { // lock_within_a_wave here
     }
     atomicExch(m.zeros, 0);

@@ -33,7 +33,8 @@ CASE(waves_in_global, 1) {
 CASE(cleared_by_one_block, 4) {
     if (WRONG && GLOBAL_THREAD == 0) m.zeros[1] = 5; // cleared_by_one_block there
     __syncthreads();
-    __hip_atomic_fetch_add(m.zeros + 1, 1, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); // cleared_by_one_block here
+    __hip_atomic_fetch_add(m.zeros + 1, 1, __ATOMIC_RELAXED,
+                           __HIP_MEMORY_SCOPE_AGENT); // cleared_by_one_block here
 }
 
 /* The last block to finish adds up the others' results, and clears the count for next time. */
@@ -43,7 +44,8 @@ CASE(last_block, 16) {
     if (THREAD == 0) {
         parts[BLOCK] = BLOCK; // last_block there
         if (!WRONG) __threadfence();
-        is_last = __hip_atomic_fetch_add(count, 1, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT) == 15;
+        is_last =
+            __hip_atomic_fetch_add(count, 1, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT) == 15;
     }
     __syncthreads();
     if (!is_last) return;
@@ -58,7 +60,7 @@ CASE(chain_of_flags, 12) {
     while (!WRONG && THREAD == 0 && BLOCK > 0 && !peek(&flags[BLOCK - 1]))
         __builtin_amdgcn_s_sleep(1);
     __syncthreads();
-    int before = rows[GLOBAL_THREAD]; // chain_of_flags here
+    int before = rows[GLOBAL_THREAD];           // chain_of_flags here
     rows[GLOBAL_THREAD + THREADS] = before + 1; // chain_of_flags there
     __threadfence();
     __syncthreads();

@@ -22,7 +22,8 @@ int main(int argc, char **argv) {
         if (argc > 1 && name != argv[1]) continue;
         /* A second launch must add no report. */
         for (int i = 0; i < 2; i++)
-            if (hipError_t error = run(c, argc > 1)) return printf("%s", hipGetErrorName(error)) < 0;
+            if (hipError_t error = run(c, argc > 1))
+                return printf("%s", hipGetErrorName(error)) < 0;
     }
     return printf("hipSuccess") < 0;
 }

@@ -5,7 +5,7 @@
 CASE(sum_never_cleared, 2) {
     auto *sums = reinterpret_cast<float *>(WRONG ? m.fresh : m.zeros);
     float before = sums[GLOBAL_THREAD]; // sum_never_cleared there
-    sums[GLOBAL_THREAD] = before + 1; // sum_never_cleared here
+    sums[GLOBAL_THREAD] = before + 1;   // sum_never_cleared here
 }
 
 CASE(fresh_copy, 1) {
@@ -13,11 +13,13 @@ CASE(fresh_copy, 1) {
 }
 
 CASE(fresh_scalar, 1) {
-    m.out[THREAD] = THREAD + *(const int __attribute__((address_space(4))) *)(WRONG ? m.fresh : m.zeros); // fresh_scalar here
+    m.out[THREAD] = THREAD + *(const int __attribute__((address_space(
+                                 4))) *)(WRONG ? m.fresh : m.zeros); // fresh_scalar here
 }
 
 CASE(count_never_cleared, 1) {
-    __hip_atomic_fetch_add(WRONG ? m.fresh : m.zeros, 1, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); // count_never_cleared here
+    __hip_atomic_fetch_add(WRONG ? m.fresh : m.zeros, 1, __ATOMIC_RELAXED,
+                           __HIP_MEMORY_SCOPE_AGENT); // count_never_cleared here
 }
 
 /* A zero would lose to every other value, and so would a NaN. */
@@ -27,7 +29,7 @@ CASE(greatest_of_too_many, 1) {
     __syncthreads();
     float greatest = 0;
     for (int i = m.zeros[0]; i < (WRONG ? 201 : 200); i++)
-        greatest = fmaxf(greatest, cell[i]); // greatest_of_too_many there
+        greatest = fmaxf(greatest, cell[i]);  // greatest_of_too_many there
     m.out[THREAD] = __float_as_int(greatest); // greatest_of_too_many here
 }
 
@@ -35,7 +37,7 @@ CASE(unwritten_index, 1) {
     __shared__ unsigned char index[THREADS];
     if (!WRONG || THREAD != 70) index[THREAD] = THREAD;
     __syncthreads();
-    int i = index[THREAD ^ 1]; // unwritten_index there
+    int i = index[THREAD ^ 1];  // unwritten_index there
     m.out[THREAD] = m.zeros[i]; // unwritten_index here
 }
 
@@ -66,7 +68,7 @@ CASE(dropped, 1) {
 
 CASE(through_a_shuffle, 1) {
     int value = (THREAD % 32 == 5 ? m.fresh : m.zeros)[THREAD]; // through_a_shuffle there
-    m.out[THREAD] = __shfl(value, WRONG ? 5 : 6, 32); // through_a_shuffle here
+    m.out[THREAD] = __shfl(value, WRONG ? 5 : 6, 32);           // through_a_shuffle here
 }
 
 struct alignas(16) Padded {
@@ -85,23 +87,28 @@ CASE(padding, 1) {
 CASE(beside_unwritten_bytes, 2) {
     auto *bytes = reinterpret_cast<char *>(m.fresh) + 4 * GLOBAL_THREAD;
     *bytes = 0;
-    __hip_atomic_fetch_add(bytes + (WRONG ? 4 * 4096 : 0), 1, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT); // beside_unwritten_bytes here
+    __hip_atomic_fetch_add(bytes + (WRONG ? 4 * 4096 : 0), 1, __ATOMIC_RELAXED,
+                           __HIP_MEMORY_SCOPE_AGENT); // beside_unwritten_bytes here
 }
 
 /* A column of B that nothing wrote spoils that column of D alone. */
 CASE(through_a_matrix, 1) {
     using Four = float __attribute__((ext_vector_type(4)));
     using Eight = float __attribute__((ext_vector_type(8)));
-    [[maybe_unused]] Eight b = reinterpret_cast<Eight *>(THREAD % 16 == 3 ? m.fresh : m.zeros)[0]; // through_a_matrix there
+    [[maybe_unused]] Eight b = reinterpret_cast<Eight *>(
+        THREAD % 16 == 3 ? m.fresh : m.zeros)[0]; // through_a_matrix there
     float d = 0;
 #if defined __GFX12__
     using Halves = _Float16 __attribute__((ext_vector_type(8)));
-    d = __builtin_amdgcn_wmma_f32_16x16x16_f16_w32_gfx12(Halves(1), __builtin_bit_cast(Halves, b.lo), Eight{})[0];
+    d = __builtin_amdgcn_wmma_f32_16x16x16_f16_w32_gfx12(
+        Halves(1), __builtin_bit_cast(Halves, b.lo), Eight{})[0];
 #elif defined __GFX11__
     using Halves = _Float16 __attribute__((ext_vector_type(16)));
-    d = __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(Halves(1), __builtin_bit_cast(Halves, b), Eight{})[0];
+    d = __builtin_amdgcn_wmma_f32_16x16x16_f16_w32(Halves(1), __builtin_bit_cast(Halves, b),
+                                                   Eight{})[0];
 #elif defined __GFX9__
     d = __builtin_amdgcn_mfma_f32_16x16x4f32(1, b[0], Four{}, 0, 0, 0)[0];
 #endif
-    if (THREAD % 16 != (WRONG ? 4 : 3)) m.out[THREAD] = __float_as_int(d + Four{}[0]); // through_a_matrix here
+    if (THREAD % 16 != (WRONG ? 4 : 3))
+        m.out[THREAD] = __float_as_int(d + Four{}[0]); // through_a_matrix here
 }
