@@ -46,7 +46,7 @@ def device_flags(options: Options, rocm: Rocm, installation: Installation) -> li
         f"--rocm-path={rocm.root}",
         f"--rocm-device-lib-path={rocm.device_libraries}",
         f"--hip-version={rocm.version_text}",
-        *("-Xarch_device", "-gline-tables-only"),  # so that a fault can name its line
+        "-gline-tables-only",  # so that a report can name the line of a kernel or a call
     ]
     if "hip" in options.languages:
         rdna_wave = 64 if options.wave64 else 32
