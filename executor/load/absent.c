@@ -20,3 +20,8 @@ smx_source_line smx_object_source(const smx_object *object, const char *address)
     (void)object, (void)address;
     return (smx_source_line){0};
 }
+
+bool smx_file_source(const char *path, uint64_t address, char *text, size_t room) {
+    (void)path, (void)address, (void)text, (void)room;
+    return false;
+}

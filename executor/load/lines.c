@@ -3,11 +3,14 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
+#include <fcntl.h>
 #include <gelf.h>
 #include <limits.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct smx_lines {
     pthread_mutex_t lock; /* libdw fills caches as it reads */
@@ -124,4 +127,15 @@ smx_source_line smx_object_source(const smx_object *object, const char *address)
     if (lines->dwarf) place = find_line(lines->dwarf, object->origin + offset);
     pthread_mutex_unlock(&lines->lock);
     return place;
+}
+
+bool smx_file_source(const char *path, uint64_t address, char *text, size_t room) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return false;
+    Dwarf *dwarf = dwarf_begin(file, DWARF_C_READ);
+    smx_source_line place = dwarf ? find_line(dwarf, address) : (smx_source_line){0};
+    if (place.file) snprintf(text, room, "%s:%d", place.file, place.line);
+    dwarf_end(dwarf);
+    close(file);
+    return place.file;
 }

@@ -112,4 +112,7 @@ typedef struct smx_source_line {
 } smx_source_line;
 smx_source_line smx_object_source(const smx_object *object, const char *address);
 
+/* The same for an address in any ELF file, such as the host's program, as FILE:LINE. */
+bool smx_file_source(const char *path, uint64_t address, char *text, size_t room);
+
 #endif

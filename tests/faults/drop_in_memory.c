@@ -128,6 +128,7 @@ START_TEST(a_call_survives_each_allocation) {
         b.out = array_copy(before);
         allocator_arm(doomed);
         int status = calls[_i].run(&b);
+        WORKS(hipDeviceReset()); /* until which the checks remember what was done */
         made = allocator_disarm();
         EXPECT(!made.held, "it leaks without allocation %d", doomed);
         STATUS(status, status && made.refused ? calls[_i].no_memory : 0);

@@ -43,7 +43,7 @@ test(
     'drop_in_memory.c',
     include_directories: '../drop_in',
     objects: [
-      libamdhip64.extract_all_objects(recursive: true),
+      hip_runtime.extract_all_objects(recursive: true),
       libhipsparselt.extract_all_objects(recursive: true),
       librocblas.extract_all_objects(recursive: true),
     ],

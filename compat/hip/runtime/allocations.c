@@ -1,18 +1,15 @@
-/* Device memory is heap memory of exactly the size asked for, so that AddressSanitizer and
- * Valgrind see the host overrun it by one byte. */
 #include "allocations.h"
 
-#include "device.h"
+#include "blocks.h"
+#include "fresh.h"
 #include "handles.h"
 #include "list.h"
+#include "strays.h"
 
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-/* A NaN in most floating formats, and -1 as an integer. */
-enum { POISON = 0xff };
 
 static void *tree;
 static size_t device_bytes;
@@ -41,18 +38,12 @@ static bool insert(smm_allocation *allocation) {
 }
 
 static bool give_memory(smm_allocation *allocation, size_t alignment) {
-    void *start;
     if (allocation->bytes > smm_host_memory()) return false;
-    /* In whole words, since that is how an atomic reaches the last byte. */
-    if (posix_memalign(&start, alignment, allocation->bytes + -allocation->bytes % 4) != 0)
-        return false;
-    allocation->start = start;
-    return true;
-}
-
-static void discard(smm_allocation *allocation) {
-    if (!is_borrowed(allocation)) free(allocation->start);
-    free(allocation);
+    allocation->start = smm_block_create(allocation->bytes, alignment, &allocation->gap);
+    /* A kernel's malloc may not disturb what its other threads read. */
+    if (!allocation->start && allocation->owner != SMM_HEAP && smm_strays_forget())
+        allocation->start = smm_block_create(allocation->bytes, alignment, &allocation->gap);
+    return allocation->start;
 }
 
 smm_allocation *smm_allocation_create(smm_allocation wanted, size_t alignment) {
@@ -62,7 +53,8 @@ smm_allocation *smm_allocation_create(smm_allocation wanted, size_t alignment) {
     made->id = smm_fresh_id();
     made->preferred_location = made->prefetch_location = hipInvalidDeviceId;
     if ((is_borrowed(made) || give_memory(made, alignment)) && insert(made)) return made;
-    discard(made);
+    if (!is_borrowed(made) && made->start) smm_block_destroy(made->start);
+    free(made);
     return NULL;
 }
 
@@ -71,7 +63,8 @@ static void destroy_if_unused(smm_allocation *allocation) {
     pthread_rwlock_wrlock(&tree_lock);
     tdelete(allocation, &tree, compare);
     pthread_rwlock_unlock(&tree_lock);
-    discard(allocation);
+    if (allocation->owner != SMM_IMAGE) smm_strays_bury(allocation);
+    free(allocation);
 }
 
 static size_t bytes_on_device(const smm_allocation *allocation) {
@@ -80,8 +73,8 @@ static size_t bytes_on_device(const smm_allocation *allocation) {
 }
 
 void smm_allocation_begin(smm_allocation *allocation) {
-    if (allocation->owner == SMM_ALLOCATED && smm_hip_seed())
-        memset(allocation->start, POISON, allocation->bytes);
+    smm_fresh_begin(allocation);
+    allocation->begun = smm_fresh_id();
     allocation->live = true;
     device_bytes += bytes_on_device(allocation);
 
@@ -94,6 +87,7 @@ void smm_allocation_begin(smm_allocation *allocation) {
 
 void smm_allocation_end(smm_allocation *allocation) {
     allocation->live = false;
+    smm_fresh_end(allocation);
     device_bytes -= bytes_on_device(allocation);
     if (allocation->pool) allocation->pool->used -= allocation->bytes;
     destroy_if_unused(allocation);
@@ -117,15 +111,25 @@ smm_allocation *smm_allocation_at(const void *address) {
     return found && found->live ? found : NULL;
 }
 
+bool smm_is_plain(const smm_allocation *allocation) {
+    return allocation->type == hipMemoryTypeDevice &&
+           (allocation->flags == hipDeviceMallocDefault ||
+            allocation->flags == hipDeviceMallocContiguous);
+}
+
+bool smm_is_service(const smm_allocation *allocation) {
+    return allocation->owner == SMM_RUNTIME && allocation->type == hipMemoryTypeDevice;
+}
+
 bool smm_allocation_region(uint64_t address, smx_region *region) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): a kernel's addresses are the host's.
-    const smm_allocation *found = smm_allocation_at((const void *)(uintptr_t)address);
+    smm_allocation *found = smm_allocation_at((const void *)(uintptr_t)address);
     if (!found) return false;
-    bool is_on_device = found->type == hipMemoryTypeDevice;
     *region = (smx_region){.range = {found->start, found->bytes},
                            .read_only = found->read_only,
-                           .is_shared_with_host = !is_on_device,
-                           .is_unchecked = is_on_device && found->owner == SMM_RUNTIME};
+                           .is_shared_with_host = !smm_is_plain(found),
+                           .is_unchecked = smm_is_service(found),
+                           .written = smm_fresh_bits(found)};
     return true;
 }
 

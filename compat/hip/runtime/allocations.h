@@ -30,6 +30,13 @@ typedef struct smm_allocation {
     bool read_only;    /* for kernels */
     hipMemPool_t pool; /* or NULL */
     uint64_t id;
+    uint64_t begun; /* an id from when it last became live; or 0 */
+    size_t gap;     /* the bytes of its block that follow it */
+
+    /* See fresh.h. */
+    _Atomic uint64_t *written;
+    _Atomic size_t full_words; /* so many of the first have every bit set */
+    _Atomic bool is_written_by_host;
 
     /* A graph's allocation keeps its address while the graph lasts, and is live only between its
      * allocating node and its release. Whatever is neither live nor held is destroyed. */
@@ -57,6 +64,12 @@ smm_allocation *smm_allocation_at(const void *address);
 
 /* The same, for any of a launch's threads. */
 bool smm_allocation_region(uint64_t address, smx_region *region);
+
+/* Whether it is device memory that is not fine-grained or otherwise meant for the host too. */
+bool smm_is_plain(const smm_allocation *allocation);
+
+/* Whether it is one of the buffers through which kernels reach the runtime. */
+bool smm_is_service(const smm_allocation *allocation);
 
 /* Ends all that the program and its kernels have made. */
 void smm_allocations_reset(void);

@@ -12,6 +12,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 /* A recursive mutex knows its owner by an id that a fork changes, so the depth is counted here. */
 static _Thread_local int depth;
 
+static _Thread_local smm_site site;
+
 static const char *own_path = "";
 
 int smm_hip_lock(void) {
@@ -22,6 +24,20 @@ int smm_hip_lock(void) {
 void smm_hip_unlock(const int *held) {
     (void)held;
     if (!--depth) pthread_mutex_unlock(&lock);
+}
+
+bool smm_hip_enter_site(smm_site entered) {
+    if (site.call) return false;
+    site = entered;
+    return true;
+}
+
+void smm_hip_leave_site(const bool *is_site) {
+    if (*is_site) site = (smm_site){0};
+}
+
+smm_site smm_hip_site(void) {
+    return site;
 }
 
 void smm_hip_call_out(hipHostFn_t function, void *user) {

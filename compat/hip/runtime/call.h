@@ -20,6 +20,22 @@ void smm_hip_unlock(const int *held);
     SMM_HIP_LOCK();                                                                                \
     SMM_HIP_TRY(smm_hip_begin())
 
+/* A call as the program made it, for a report. Both are NULL if it is not known. */
+typedef struct smm_site {
+    const char *call;
+    const void *caller;
+} smm_site;
+
+/* Makes this function the site of the work that it submits, unless it was called by another that
+ * did the same. Needs no lock. */
+#define SMM_HIP_SITE()                                                                             \
+    __attribute__((cleanup(smm_hip_leave_site), unused)) bool is_site_ =                           \
+        smm_hip_enter_site((smm_site){__func__, __builtin_return_address(0)})
+
+bool smm_hip_enter_site(smm_site entered);
+void smm_hip_leave_site(const bool *is_site);
+smm_site smm_hip_site(void);
+
 /* Forgets the thread's previous result. Returns the fault, if a kernel has had one. */
 hipError_t smm_hip_begin(void);
 

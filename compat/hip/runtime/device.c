@@ -4,7 +4,9 @@
 #include "capture.h"
 #include "embedder.h"
 #include "fat_binaries.h"
+#include "pending.h"
 #include "services.h"
+#include "strays.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -211,7 +213,9 @@ hipError_t hipDeviceSetLimit(enum hipLimit_t limit, size_t value) {
 
 hipError_t hipDeviceSynchronize(void) {
     SMM_HIP_CALL();
-    return smm_capture_check_none(hipErrorStreamCaptureUnsupported);
+    SMM_HIP_TRY(smm_capture_check_none(hipErrorStreamCaptureUnsupported));
+    smm_host_waits_for_device();
+    return hipSuccess;
 }
 
 /* The one call that goes ahead after a fault. */
@@ -220,6 +224,8 @@ hipError_t hipDeviceReset(void) {
     smm_hip_set_fault(hipSuccess);
     (void)hipGetLastError();
     smm_captures_abandon();
+    smm_pending_reset();
+    smm_strays_forget();
     smm_services_reset();
     smm_allocations_reset();
     device_flags = 0;

@@ -31,12 +31,17 @@ hipError_t hipEventDestroy(hipEvent_t event) {
     return hipSuccess;
 }
 
-hipError_t smm_event_stamp(hipEvent_t event) {
+hipError_t smm_event_stamp(hipEvent_t event, const smm_turn *turn) {
     SMM_HIP_TRY(check_event(event)); /* a graph may have outlived it */
     clock_gettime(CLOCK_MONOTONIC, &event->time);
     event->recorded = true;
     event->capture = 0;
+    event->clock = turn->clock;
     return hipSuccess;
+}
+
+void smm_event_await(hipEvent_t event, smm_turn *turn) {
+    if (smm_handle_is(SMM_EVENT, event)) smm_clock_join(&turn->clock, &event->clock);
 }
 
 /* In a capture, a record and a wait become edges of the graph; or nodes, if they are external. */
@@ -59,14 +64,19 @@ hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned fla
     SMM_HIP_REQUIRE(flags <= hipEventWaitExternal);
     SMM_HIP_TRY(smm_stream_resolve(&stream));
     if (!flags && smm_event_is_captured(event)) return smm_capture_wait(stream, event);
-    if (!flags && smm_is_captured(stream)) return hipSuccess;
+    if (!flags && smm_is_captured(stream)) { /* the stream waits, and not the graph */
+        smm_clock_join(&stream->clock, &event->clock);
+        return hipSuccess;
+    }
     return smm_work_submit(&(smm_work){hipGraphNodeTypeWaitEvent, .event = event}, stream);
 }
 
 hipError_t hipEventSynchronize(hipEvent_t event) {
     SMM_HIP_CALL();
     SMM_HIP_TRY(check_event(event));
-    return smm_capture_check_event(event);
+    SMM_HIP_TRY(smm_capture_check_event(event));
+    smm_host_waits_for(&event->clock);
+    return hipSuccess;
 }
 
 hipError_t hipEventQuery(hipEvent_t event) {
@@ -83,6 +93,9 @@ hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t start, hipEvent_t
     SMM_HIP_TRY(check_event(start));
     SMM_HIP_TRY(check_event(stop));
     SMM_HIP_REQUIRE_OR(has_time(start) && has_time(stop), hipErrorInvalidHandle);
+    /* A card would answer only if both were complete. */
+    smm_host_waits_for(&start->clock);
+    smm_host_waits_for(&stop->clock);
     *milliseconds = (float)((double)(stop->time.tv_sec - start->time.tv_sec) * 1e3 +
                             (double)(stop->time.tv_nsec - start->time.tv_nsec) / 1e6);
     return hipSuccess;

@@ -2,6 +2,8 @@
 
 #include "handles.h"
 
+#include <stdlib.h>
+
 hipError_t hipGraphCreate(hipGraph_t *graph, unsigned flags) {
     SMM_HIP_CALL();
     SMM_HIP_REQUIRE(graph && !flags);
@@ -322,10 +324,32 @@ hipError_t smm_graph_sort(hipGraph_t graph) {
     return hipSuccess;
 }
 
-hipError_t smm_graph_run(hipGraph_t graph, hipStream_t stream) {
-    for (size_t i = 0; i < graph->order.count; i++) {
-        hipGraphNode_t node = graph->order.items[i];
-        if (!node->disabled) SMM_HIP_TRY(smm_work_run(&node->work, stream));
+/* A node comes after what the launch does, and after its own dependencies. `finished` has each
+ * node's clock once it has run. */
+static hipError_t run_node(hipGraphNode_t node, const smm_turn *launch, smm_clock *finished) {
+    smm_turn turn = *launch;
+    turn.queue.is_in_graph = true;
+    for (size_t i = 0; i < node->dependencies.count; i++) {
+        hipGraphNode_t earlier = node->dependencies.items[i];
+        smm_clock_join(&turn.clock, &finished[earlier->visit.index]);
     }
-    return hipSuccess;
+    hipError_t error = node->disabled ? hipSuccess : smm_work_run(&node->work, &turn);
+    finished[node->visit.index] = turn.clock;
+    return error;
+}
+
+hipError_t smm_graph_run(hipGraph_t graph, smm_turn *turn) {
+    if (!graph->order.count) return hipSuccess;
+    smm_clock *finished = malloc(graph->nodes.count * sizeof *finished);
+    SMM_HIP_REQUIRE_MEMORY(finished);
+    smm_graph_number(graph);
+    const smm_turn launch = *turn;
+    hipError_t error = hipSuccess;
+    for (size_t i = 0; i < graph->order.count && !error; i++) {
+        hipGraphNode_t node = graph->order.items[i];
+        error = run_node(node, &launch, finished);
+        smm_clock_join(&turn->clock, &finished[node->visit.index]);
+    }
+    free(finished);
+    return error;
 }

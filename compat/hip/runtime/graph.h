@@ -54,7 +54,7 @@ void smm_graph_mark_ancestors(hipGraph_t graph, const smm_list *nodes);
 hipError_t smm_graph_sort(hipGraph_t graph);
 
 /* Runs a sorted graph, up to its first failure. */
-hipError_t smm_graph_run(hipGraph_t graph, hipStream_t stream);
+hipError_t smm_graph_run(hipGraph_t graph, smm_turn *turn);
 
 /* The executable graph's own node for `original`; or NULL. */
 hipGraphNode_t smm_graph_exec_find(hipGraphExec_t exec, hipGraphNode_t original);

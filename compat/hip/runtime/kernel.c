@@ -6,7 +6,9 @@
 #include "embedder.h"
 #include "fat_binaries.h"
 #include "handles.h"
+#include "pending.h"
 #include "services.h"
+#include "strays.h"
 #include "summaries.h"
 
 #include <inttypes.h>
@@ -188,7 +190,23 @@ static void report(void *context, const char *message) {
     smm_checks_report(message);
 }
 
-hipError_t smm_kernel_run(const smm_kernel_work *work) {
+static bool identify(void *context, uint64_t address, char *text, size_t room) {
+    (void)context;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a kernel's addresses are the host's.
+    return smm_strays_identify((const void *)(uintptr_t)address, text, room);
+}
+
+typedef struct queued_kernel {
+    hipFunction_t function;
+    smm_turn *turn;
+} queued_kernel;
+
+static void review(void *context, const smx_footprint *footprint) {
+    const queued_kernel *queued = context;
+    if (queued->turn) smm_pending_add_kernel(queued->function, footprint, queued->turn);
+}
+
+hipError_t smm_kernel_run(const smm_kernel_work *work, smm_turn *turn) {
     SMM_HIP_TRY(check_function(work->function));
     hipModule_t module = work->function->module;
     uint32_t resident = resident_groups(work);
@@ -197,12 +215,17 @@ hipError_t smm_kernel_run(const smm_kernel_work *work) {
         .kernel = work->function->kernel,
         .shape = work->shape,
         .parameters = work->parameters,
-        .host = {.find = find_region, .attend = attend, .admits = admits},
+        .host = {.find = find_region, .attend = attend, .admits = admits, .identify = identify},
         .stack_bytes = smm_hip_limit(hipLimitStackSize),
         .resident_groups = resident ? resident : 1,
         .seed = smm_hip_seed(),
     };
-    if (smm_checks_are_on()) launch.host.report = report;
+    queued_kernel queued = {work->function, turn};
+    if (smm_checks_are_on()) {
+        launch.host.context = &queued;
+        launch.host.report = report;
+        launch.host.review = review;
+    }
     if (smm_hip_embedder) smm_hip_embedder->prepare(&launch);
     uint32_t cooperating = work->cooperative ? (uint32_t)groups_of(&work->shape) : 0;
     SMM_HIP_TRY(

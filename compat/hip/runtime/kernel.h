@@ -22,7 +22,9 @@ hipError_t smm_kernel_set_attribute(smm_kernel_work *work, hipLaunchAttributeID 
                                     const hipLaunchAttributeValue *value);
 
 hipError_t smm_kernel_check(const smm_kernel_work *work);
-hipError_t smm_kernel_run(const smm_kernel_work *work);
+
+/* `turn` is NULL for a kernel that is on no stream, and is waited for. */
+hipError_t smm_kernel_run(const smm_kernel_work *work, smm_turn *turn);
 
 /* Makes the work own its arguments, until it is discarded. */
 hipError_t smm_kernel_keep(smm_kernel_work *work);

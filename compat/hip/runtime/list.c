@@ -36,10 +36,15 @@ bool smm_list_has(const smm_list *list, const void *item) {
 bool smm_list_remove(smm_list *list, const void *item) {
     size_t at = smm_list_index(list, item);
     if (at == list->count) return false;
-    list->count--;
-    memmove((void *)&list->items[at], (void *)&list->items[at + 1],
-            (list->count - at) * sizeof *list->items);
+    smm_list_cut(list, at, 1);
     return true;
+}
+
+void smm_list_cut(smm_list *list, size_t first, size_t count) {
+    if (!count) return;
+    list->count -= count;
+    memmove((void *)&list->items[first], (void *)&list->items[first + count],
+            (list->count - first) * sizeof *list->items);
 }
 
 void smm_list_clear(smm_list *list) {

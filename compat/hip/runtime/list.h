@@ -20,6 +20,7 @@ bool smm_list_has(const smm_list *list, const void *item);
 
 /* Returns whether the item was there. */
 bool smm_list_remove(smm_list *list, const void *item);
+void smm_list_cut(smm_list *list, size_t first, size_t count);
 void smm_list_clear(smm_list *list);
 
 #endif

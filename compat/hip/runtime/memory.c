@@ -2,9 +2,8 @@
 #include "allocations.h"
 #include "capture.h"
 #include "device.h"
-
-#include <sys/mman.h>
-#include <unistd.h>
+#include "order.h"
+#include "strays.h"
 
 /* Pinned and managed memory come in whole pages on a card, and programs count on that. */
 enum { PAGE = 4096 };
@@ -83,6 +82,7 @@ static hipError_t release(void *pointer, smm_owner owner, hipError_t otherwise) 
     if (!pointer) return hipSuccess;
     smm_allocation *found = smm_allocation_at(pointer);
     SMM_HIP_REQUIRE_OR(found && found->start == pointer && found->owner == owner, otherwise);
+    smm_host_waits_for_device();
     smm_allocation_end(found);
     return hipSuccess;
 }
@@ -99,16 +99,10 @@ hipError_t hipFreeHost(void *pointer) {
     return hipFree(pointer);
 }
 
-/* A kernel would otherwise crash the process by staying within what was registered. */
-static bool is_mapped(char *start, size_t bytes) {
-    size_t lead = (uintptr_t)start % sysconf(_SC_PAGESIZE);
-    return bytes <= UINTPTR_MAX - (uintptr_t)start &&
-           msync(start - lead, lead + bytes, MS_ASYNC) == 0;
-}
-
 hipError_t hipHostRegister(void *pointer, size_t bytes, unsigned flags) {
     SMM_HIP_CALL();
-    SMM_HIP_REQUIRE(pointer && bytes && is_mapped(pointer, bytes));
+    /* A kernel would otherwise crash the process by staying within what was registered. */
+    SMM_HIP_REQUIRE(pointer && bytes && smm_is_mapped(pointer, bytes));
     SMM_HIP_REQUIRE((flags & ~hipExtHostRegisterUncached) < 2 * hipHostRegisterReadOnly);
     SMM_HIP_TRY(smm_capture_check_unsafe());
     SMM_HIP_REQUIRE_OR(!smm_allocation_within(pointer, bytes), hipErrorHostMemoryAlreadyRegistered);

@@ -4,6 +4,7 @@
 #include "device.h"
 #include "handles.h"
 #include "kernel.h"
+#include "pending.h"
 #include "summaries.h"
 
 #include <fcntl.h>
@@ -18,6 +19,7 @@ const softmma_arch *smm_function_arch(hipFunction_t function) {
 
 static void destroy(hipModule_t module) {
     smm_summaries_print(module);
+    smm_pending_forget(module);
     for (size_t i = 0; i < module->functions.count; i++)
         smm_handle_destroy(SMM_FUNCTION, module->functions.items[i]);
     for (size_t i = 0; i < module->allocations.count; i++)
@@ -124,7 +126,7 @@ static hipError_t run_if_present(hipModule_t module, const char *name) {
     if (!kernel) return hipSuccess;
     smm_work work = {hipGraphNodeTypeKernel, .kernel = {.shape = {{1, 1, 1}, {1, 1, 1}}}};
     SMM_HIP_TRY(smm_module_function(&work.kernel.function, module, kernel));
-    return smm_kernel_run(&work.kernel);
+    return smm_kernel_run(&work.kernel, NULL);
 }
 
 hipError_t smm_module_construct(hipModule_t module) {

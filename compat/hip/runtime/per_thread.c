@@ -10,86 +10,108 @@ static hipError_t check_may_wait(void) {
     return smm_capture_check_none(hipErrorStreamCaptureImplicit);
 }
 
+static hipError_t wait_after(hipError_t submitted) {
+    return submitted ? submitted : hipStreamSynchronize(hipStreamPerThread);
+}
+
 hipError_t hipMemcpy_spt(void *to, const void *from, size_t bytes, hipMemcpyKind kind) {
+    SMM_HIP_SITE();
     SMM_HIP_TRY(check_may_wait());
-    return hipMemcpyAsync(to, from, bytes, kind, hipStreamPerThread);
+    return wait_after(hipMemcpyAsync(to, from, bytes, kind, hipStreamPerThread));
 }
 
 hipError_t hipMemcpyAsync_spt(void *to, const void *from, size_t bytes, hipMemcpyKind kind,
                               hipStream_t stream) {
+    SMM_HIP_SITE();
     return hipMemcpyAsync(to, from, bytes, kind, or_per_thread(stream));
 }
 
 hipError_t hipMemcpy2D_spt(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                            size_t width, size_t height, hipMemcpyKind kind) {
+    SMM_HIP_SITE();
     SMM_HIP_TRY(check_may_wait());
-    return hipMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind,
-                            hipStreamPerThread);
+    return wait_after(
+        hipMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind, hipStreamPerThread));
 }
 
 hipError_t hipMemcpy2DAsync_spt(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                                 size_t width, size_t height, hipMemcpyKind kind,
                                 hipStream_t stream) {
+    SMM_HIP_SITE();
     return hipMemcpy2DAsync(to, to_pitch, from, from_pitch, width, height, kind,
                             or_per_thread(stream));
 }
 
 hipError_t hipMemcpy3D_spt(const hipMemcpy3DParms *copy) {
+    SMM_HIP_SITE();
     SMM_HIP_TRY(check_may_wait());
-    return hipMemcpy3DAsync(copy, hipStreamPerThread);
+    return wait_after(hipMemcpy3DAsync(copy, hipStreamPerThread));
 }
 
 hipError_t hipMemcpy3DAsync_spt(const hipMemcpy3DParms *copy, hipStream_t stream) {
+    SMM_HIP_SITE();
     return hipMemcpy3DAsync(copy, or_per_thread(stream));
 }
 
 hipError_t hipMemcpyToSymbol_spt(const void *symbol, const void *from, size_t bytes, size_t offset,
                                  hipMemcpyKind kind) {
+    SMM_HIP_SITE();
     SMM_HIP_TRY(check_may_wait());
-    return hipMemcpyToSymbolAsync(symbol, from, bytes, offset, kind, hipStreamPerThread);
+    return wait_after(
+        hipMemcpyToSymbolAsync(symbol, from, bytes, offset, kind, hipStreamPerThread));
 }
 
 hipError_t hipMemcpyToSymbolAsync_spt(const void *symbol, const void *from, size_t bytes,
                                       size_t offset, hipMemcpyKind kind, hipStream_t stream) {
+    SMM_HIP_SITE();
     return hipMemcpyToSymbolAsync(symbol, from, bytes, offset, kind, or_per_thread(stream));
 }
 
 hipError_t hipMemcpyFromSymbol_spt(void *to, const void *symbol, size_t bytes, size_t offset,
                                    hipMemcpyKind kind) {
+    SMM_HIP_SITE();
     SMM_HIP_TRY(check_may_wait());
-    return hipMemcpyFromSymbolAsync(to, symbol, bytes, offset, kind, hipStreamPerThread);
+    return wait_after(
+        hipMemcpyFromSymbolAsync(to, symbol, bytes, offset, kind, hipStreamPerThread));
 }
 
 hipError_t hipMemcpyFromSymbolAsync_spt(void *to, const void *symbol, size_t bytes, size_t offset,
                                         hipMemcpyKind kind, hipStream_t stream) {
+    SMM_HIP_SITE();
     return hipMemcpyFromSymbolAsync(to, symbol, bytes, offset, kind, or_per_thread(stream));
 }
 
 hipError_t hipMemset_spt(void *to, int value, size_t bytes) {
+    SMM_HIP_SITE();
     SMM_HIP_TRY(check_may_wait());
-    return hipMemsetAsync(to, value, bytes, hipStreamPerThread);
+    return wait_after(hipMemsetAsync(to, value, bytes, hipStreamPerThread));
 }
 
 hipError_t hipMemsetAsync_spt(void *to, int value, size_t bytes, hipStream_t stream) {
+    SMM_HIP_SITE();
     return hipMemsetAsync(to, value, bytes, or_per_thread(stream));
 }
 
 hipError_t hipMemset2D_spt(void *to, size_t pitch, int value, size_t width, size_t height) {
+    SMM_HIP_SITE();
     SMM_HIP_TRY(check_may_wait());
-    return hipMemset2DAsync(to, pitch, value, width, height, hipStreamPerThread);
+    return wait_after(hipMemset2DAsync(to, pitch, value, width, height, hipStreamPerThread));
 }
 
 hipError_t hipMemset2DAsync_spt(void *to, size_t pitch, int value, size_t width, size_t height,
                                 hipStream_t stream) {
+    SMM_HIP_SITE();
     return hipMemset2DAsync(to, pitch, value, width, height, or_per_thread(stream));
 }
 
 hipError_t hipMemset3D_spt(hipPitchedPtr to, int value, hipExtent extent) {
+    SMM_HIP_SITE();
     SMM_HIP_TRY(check_may_wait());
-    return hipMemset3DAsync(to, value, extent, hipStreamPerThread);
+    return wait_after(hipMemset3DAsync(to, value, extent, hipStreamPerThread));
 }
 
 hipError_t hipMemset3DAsync_spt(hipPitchedPtr to, int value, hipExtent extent, hipStream_t stream) {
+    SMM_HIP_SITE();
     return hipMemset3DAsync(to, value, extent, or_per_thread(stream));
 }
 

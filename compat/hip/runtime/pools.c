@@ -33,6 +33,7 @@ hipError_t smm_work_of_free(smm_work *work, void *pointer) {
 
 hipError_t hipMallocFromPoolAsync(void **pointer, size_t bytes, hipMemPool_t pool,
                                   hipStream_t stream) {
+    SMM_HIP_SITE();
     SMM_HIP_CALL();
     SMM_HIP_REQUIRE(pointer && is_pool(pool));
     SMM_HIP_TRY(smm_stream_resolve(&stream));
@@ -47,11 +48,13 @@ hipError_t hipMallocFromPoolAsync(void **pointer, size_t bytes, hipMemPool_t poo
 }
 
 hipError_t hipMallocAsync(void **pointer, size_t bytes, hipStream_t stream) {
+    SMM_HIP_SITE();
     SMM_HIP_CALL();
     return hipMallocFromPoolAsync(pointer, bytes, current_pool, stream);
 }
 
 hipError_t hipFreeAsync(void *pointer, hipStream_t stream) {
+    SMM_HIP_SITE();
     SMM_HIP_CALL();
     if (!pointer) return hipSuccess;
     smm_work work;

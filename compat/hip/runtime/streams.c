@@ -7,15 +7,17 @@
 /* The greater priority is the lesser number. */
 enum { GREATEST_PRIORITY = -1, LEAST_PRIORITY = 1 };
 
-static struct ihipStream_t legacy;
-static _Thread_local struct ihipStream_t per_thread;
+static struct ihipStream_t legacy = {.number = SMM_LEGACY};
+static _Thread_local struct ihipStream_t per_thread = {.number = SMM_PER_THREAD};
+
+bool smm_stream_exists(hipStream_t resolved) {
+    return resolved == &legacy || resolved == &per_thread || smm_handle_is(SMM_STREAM, resolved);
+}
 
 hipError_t smm_stream_resolve(hipStream_t *stream) {
     if (!*stream || *stream == hipStreamLegacy) *stream = &legacy;
     if (*stream == hipStreamPerThread) *stream = &per_thread;
-    SMM_HIP_REQUIRE_OR(*stream == &legacy || *stream == &per_thread ||
-                           smm_handle_is(SMM_STREAM, *stream),
-                       hipErrorContextIsDestroyed);
+    SMM_HIP_REQUIRE_OR(smm_stream_exists(*stream), hipErrorContextIsDestroyed);
     if (!(*stream)->id) (*stream)->id = smm_fresh_id();
     return hipSuccess;
 }
@@ -28,7 +30,10 @@ hipError_t hipStreamCreateWithPriority(hipStream_t *stream, unsigned flags, int 
     SMM_HIP_CALL();
     SMM_HIP_REQUIRE(stream && flags <= hipStreamNonBlocking);
     SMM_HIP_REQUIRE_MEMORY(*stream = smm_handle_create(SMM_STREAM, sizeof **stream));
-    **stream = (struct ihipStream_t){smm_fresh_id(), flags, (priority > 0) - (priority < 0)};
+    static int created;
+    created = created % INT32_MAX + 1;
+    **stream =
+        (struct ihipStream_t){smm_fresh_id(), flags, (priority > 0) - (priority < 0), created};
     return hipSuccess;
 }
 
@@ -45,6 +50,7 @@ hipError_t hipStreamDestroy(hipStream_t stream) {
     SMM_HIP_REQUIRE_OR((uintptr_t)stream > (uintptr_t)hipStreamPerThread, hipErrorInvalidHandle);
     SMM_HIP_REQUIRE_OR(smm_handle_is(SMM_STREAM, stream), hipErrorContextIsDestroyed);
     smm_capture_abandon_if_begun_by(stream);
+    smm_host_waits_for_stream(stream); /* as AMD's runtime does */
     smm_handle_destroy(SMM_STREAM, stream);
     return hipSuccess;
 }
@@ -101,7 +107,9 @@ hipError_t hipStreamSynchronize(hipStream_t stream) {
     SMM_HIP_CALL();
     SMM_HIP_TRY(smm_stream_resolve(&stream));
     SMM_HIP_TRY(smm_capture_check_waitable(stream));
-    return smm_capture_check_unsafe();
+    SMM_HIP_TRY(smm_capture_check_unsafe());
+    smm_host_waits_for_stream(stream);
+    return hipSuccess;
 }
 
 hipError_t hipStreamQuery(hipStream_t stream) {

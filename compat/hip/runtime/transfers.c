@@ -1,7 +1,11 @@
 #include "transfers.h"
 
 #include "allocations.h"
+#include "checks.h"
 #include "fat_binaries.h"
+#include "fresh.h"
+#include "pending.h"
+#include "strays.h"
 
 hipMemcpy3DParms smm_copy_of_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch,
                                   size_t width, size_t height, hipMemcpyKind kind) {
@@ -125,16 +129,10 @@ static char *row_of(const box *b, size_t y, size_t z) {
 }
 
 /* A graph may name memory that it has yet to allocate, but may not touch it. */
-static hipError_t check_box(const box *b, bool is_running) {
-    SMM_HIP_REQUIRE_OR(b->memory.pitch >= b->extent.width, hipErrorInvalidPitchValue);
-    SMM_HIP_REQUIRE(b->memory.ptr && b->corner.x <= b->memory.pitch - b->extent.width);
-    SMM_HIP_REQUIRE(b->extent.depth == 1 || b->memory.ysize >= b->extent.height);
-    size_t span;
-    SMM_HIP_REQUIRE(find_offset(&span, b, b->extent.height - 1, b->extent.depth - 1) &&
-                    !__builtin_add_overflow(span, b->extent.width, &span));
-
+static hipError_t check_reach(const box *b, size_t span, bool is_running) {
     const smm_allocation *found = smm_allocation_within(b->memory.ptr, 1);
-    if (!found || found->owner == SMM_REGISTERED) return hipSuccess;
+    if (!found) return smm_strays_check(b->memory.ptr, b->access);
+    if (found->owner == SMM_REGISTERED) return hipSuccess;
     if (is_running && !found->live)
         return smm_hip_complain(hipErrorInvalidValue, "%s a graph's memory, which is not allocated",
                                 b->access);
@@ -143,6 +141,29 @@ static hipError_t check_box(const box *b, bool is_running) {
     return smm_hip_complain(hipErrorInvalidValue,
                             "%s %zu bytes at offset %zu of an allocation of %zu bytes", b->access,
                             span, offset, found->bytes);
+}
+
+static hipError_t check_box(const box *b, bool is_running) {
+    SMM_HIP_REQUIRE_OR(b->memory.pitch >= b->extent.width, hipErrorInvalidPitchValue);
+    SMM_HIP_REQUIRE(b->memory.ptr && b->corner.x <= b->memory.pitch - b->extent.width);
+    SMM_HIP_REQUIRE(b->extent.depth == 1 || b->memory.ysize >= b->extent.height);
+    size_t span;
+    SMM_HIP_REQUIRE(find_offset(&span, b, b->extent.height - 1, b->extent.depth - 1) &&
+                    !__builtin_add_overflow(span, b->extent.width, &span));
+    hipError_t error = check_reach(b, span, is_running);
+    if (error) smm_checks_stop_if_fatal();
+    return error;
+}
+
+/* Returns the allocation, or NULL for pageable memory, which a call is done with when it returns.
+ */
+static smm_allocation *note_use(smm_spans *use, const box *b) {
+    smm_allocation *found = smm_allocation_at(b->memory.ptr);
+    if (found)
+        smm_spans_add_box(use, (smm_box){row_of(b, 0, 0), b->extent.width, b->extent.height,
+                                         b->memory.pitch, b->extent.depth,
+                                         (int64_t)(b->memory.ysize * b->memory.pitch)});
+    return found;
 }
 
 /* ---- Copies ---- */
@@ -170,14 +191,33 @@ hipError_t smm_copy_check(const hipMemcpy3DParms *copy) {
     return check_copy(copy, false);
 }
 
-hipError_t smm_copy_run(const hipMemcpy3DParms *copy) {
+hipError_t smm_copy_run(const hipMemcpy3DParms *copy, smm_site site, smm_turn *turn) {
     SMM_HIP_TRY(check_copy(copy, true));
     if (is_empty(copy->extent)) return hipSuccess;
     box from = source_of(copy), to = target_of(copy);
+    smm_deed deed = smm_deed_of_call(site, "a copy node");
+    smm_allocation *source = note_use(&deed.uses[SMX_READ], &from);
+    smm_allocation *target = note_use(&deed.uses[SMX_WRITE], &to);
+    smm_pending_add(&deed, NULL, turn);
     for (size_t z = 0; z < copy->extent.depth; z++)
-        for (size_t y = 0; y < copy->extent.height; y++)
-            memmove(row_of(&to, y, z), row_of(&from, y, z), copy->extent.width);
+        for (size_t y = 0; y < copy->extent.height; y++) {
+            char *to_row = row_of(&to, y, z), *from_row = row_of(&from, y, z);
+            memmove(to_row, from_row, copy->extent.width);
+            smm_fresh_note_copy(target, to_row, source, from_row, copy->extent.width);
+        }
     return hipSuccess;
+}
+
+bool smm_copy_holds_host(const hipMemcpy3DParms *copy, bool is_async) {
+    enum { STAGING_BYTES = 1 << 20 }; /* so much pageable memory is put aside, to be sent later */
+    if (is_empty(copy->extent)) return false;
+    const smm_allocation *source = smm_allocation_at(copy->srcPtr.ptr);
+    const smm_allocation *target = smm_allocation_at(copy->dstPtr.ptr);
+    if (!target) return true;
+    if (!source)
+        return !is_async ||
+               copy->extent.width * copy->extent.height * copy->extent.depth > STAGING_BYTES;
+    return !is_async && !(smm_is_plain(source) && smm_is_plain(target));
 }
 
 /* ---- Fills ---- */
@@ -205,14 +245,25 @@ static void fill_row(char *row, size_t bytes, unsigned value, size_t size) {
         memcpy(row + done, row, done < bytes - done ? done : bytes - done);
 }
 
-hipError_t smm_fill_run(const hipMemsetParams *fill) {
+hipError_t smm_fill_run(const hipMemsetParams *fill, smm_site site, smm_turn *turn) {
     box to;
     SMM_HIP_TRY(find_filled(&to, fill, true));
     if (is_empty(to.extent)) return hipSuccess;
-    for (size_t y = 0; y < fill->height; y++)
+    smm_deed deed = smm_deed_of_call(site, "a fill node");
+    smm_allocation *target = note_use(&deed.uses[SMX_WRITE], &to);
+    smm_pending_add(&deed, NULL, turn);
+    for (size_t y = 0; y < fill->height; y++) {
+        char *row = row_of(&to, y, 0);
         if (fill->elementSize == 1)
-            memset(row_of(&to, y, 0), (int)fill->value, to.extent.width);
+            memset(row, (int)fill->value, to.extent.width);
         else
-            fill_row(row_of(&to, y, 0), to.extent.width, fill->value, fill->elementSize);
+            fill_row(row, to.extent.width, fill->value, fill->elementSize);
+        smm_fresh_note_write(target, row, to.extent.width);
+    }
     return hipSuccess;
+}
+
+bool smm_fill_holds_host(const void *to) {
+    const smm_allocation *target = smm_allocation_at(to);
+    return !target || !smm_is_plain(target) || to != target->start;
 }

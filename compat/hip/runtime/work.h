@@ -5,6 +5,7 @@
 
 #include "allocations.h"
 #include "executor/load/arguments.h"
+#include "order.h"
 
 typedef struct smm_kernel_work {
     hipFunction_t function;
@@ -27,6 +28,7 @@ typedef struct smm_work {
         hipEvent_t event;           /* to record, or to wait for */
         smm_allocation *allocation; /* to begin, or to end */
     };
+    smm_site site; /* of the call that submitted it */
 } smm_work;
 
 /* Checks the work, and then runs it; or if the stream is being captured, adds it to that graph. */
@@ -37,8 +39,7 @@ hipError_t smm_work_submit_and_wait(const smm_work *work);
 
 hipError_t smm_work_check(const smm_work *work);
 
-/* `stream` is a resolved one. */
-hipError_t smm_work_run(const smm_work *work, hipStream_t stream);
+hipError_t smm_work_run(const smm_work *work, smm_turn *turn);
 
 /* Makes a copy that owns all that the caller may change or destroy, until it is discarded. */
 hipError_t smm_work_keep(smm_work *kept, const smm_work *work);

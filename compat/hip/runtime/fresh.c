@@ -1,0 +1,128 @@
+#include "fresh.h"
+
+#include "blocks.h"
+#include "checks.h"
+#include "device.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+static const uint64_t all_bits = UINT64_MAX;
+
+static size_t words_of(const smm_allocation *allocation) {
+    return (allocation->bytes + 63) / 64;
+}
+
+static bool is_followed(const smm_allocation *allocation) {
+    return allocation->owner == SMM_ALLOCATED && smm_is_plain(allocation) &&
+           !allocation->is_written_by_host;
+}
+
+/* If there is no memory for them, all counts as written. */
+static void give_bits(smm_allocation *allocation) {
+    size_t words = words_of(allocation);
+    allocation->written = calloc(words, sizeof *allocation->written);
+    allocation->full_words = 0;
+    if (allocation->written && allocation->bytes % 64)
+        allocation->written[words - 1] = all_bits << allocation->bytes % 64;
+}
+
+void smm_fresh_begin(smm_allocation *allocation) {
+    if (allocation->owner != SMM_ALLOCATED) return;
+    uint8_t byte = smx_fresh_byte(smm_hip_seed());
+    if (byte)
+        memset(allocation->start, byte, allocation->bytes);
+    else
+        smm_block_wipe(allocation->start, allocation->bytes);
+    allocation->is_written_by_host = false;
+    if (smm_checks_are_on() && is_followed(allocation)) give_bits(allocation);
+}
+
+void smm_fresh_end(smm_allocation *allocation) {
+    free((void *)allocation->written);
+    allocation->written = NULL;
+}
+
+_Atomic uint64_t *smm_fresh_bits(smm_allocation *allocation) {
+    if (!allocation || !allocation->written || allocation->is_written_by_host) return NULL;
+    size_t words = words_of(allocation), known = allocation->full_words, full = known;
+    while (full < words && allocation->written[full] == all_bits)
+        full++;
+    if (full > known) allocation->full_words = full;
+    return full < words ? allocation->written : NULL;
+}
+
+/* The same between launches, when bits that are all set can be dropped. */
+static _Atomic uint64_t *settled_bits(smm_allocation *allocation) {
+    if (allocation && !smm_fresh_bits(allocation)) smm_fresh_end(allocation);
+    return allocation ? allocation->written : NULL;
+}
+
+/* ---- Runs of bits, taken in pieces that each lie within a word. No kernel is running. ---- */
+
+static size_t piece_at(size_t at, size_t count) {
+    return count < 64 - at % 64 ? count : 64 - at % 64;
+}
+
+static uint64_t ones(size_t count) {
+    return all_bits >> (64 - count);
+}
+
+static uint64_t get_piece(const _Atomic uint64_t *words, size_t at, size_t count) {
+    return words[at / 64] >> at % 64 & ones(count);
+}
+
+static void put_piece(_Atomic uint64_t *words, size_t at, size_t count, uint64_t bits) {
+    uint64_t others = words[at / 64] & ~(ones(count) << at % 64);
+    atomic_store_explicit(&words[at / 64], others | bits << at % 64, memory_order_relaxed);
+}
+
+static void set_bits(_Atomic uint64_t *words, size_t at, size_t count) {
+    for (size_t piece; count; at += piece, count -= piece) {
+        piece = piece_at(at, count);
+        put_piece(words, at, piece, ones(piece));
+    }
+}
+
+static bool are_set(const _Atomic uint64_t *words, size_t at, size_t count) {
+    for (size_t piece; count; at += piece, count -= piece) {
+        piece = piece_at(at, count);
+        if (get_piece(words, at, piece) != ones(piece)) return false;
+    }
+    return true;
+}
+
+static void copy_bits(_Atomic uint64_t *to_words, size_t to, const _Atomic uint64_t *from_words,
+                      size_t from, size_t count) {
+    for (size_t piece; count; to += piece, from += piece, count -= piece) {
+        piece = piece_at(to, piece_at(from, count));
+        put_piece(to_words, to, piece, get_piece(from_words, from, piece));
+    }
+}
+
+/* ---- Transfers ---- */
+
+void smm_fresh_note_write(smm_allocation *allocation, const char *start, size_t bytes) {
+    if (!settled_bits(allocation)) return;
+    if (bytes < allocation->bytes) set_bits(allocation->written, start - allocation->start, bytes);
+    if (bytes == allocation->bytes || !smm_fresh_bits(allocation)) smm_fresh_end(allocation);
+}
+
+void smm_fresh_note_copy(smm_allocation *target, const char *to, smm_allocation *source,
+                         const char *from, size_t bytes) {
+    const _Atomic uint64_t *bits = settled_bits(source);
+    if (!target || !is_followed(target)) return;
+    bool overlaps = source == target && (size_t)llabs(to - from) < bytes;
+    if (!bits || overlaps || are_set(bits, from - source->start, bytes)) {
+        smm_fresh_note_write(target, to, bytes);
+        return;
+    }
+    if (!target->written) {
+        give_bits(target);
+        if (!target->written) return;
+        set_bits(target->written, 0, target->bytes);
+    }
+    size_t at = to - target->start;
+    copy_bits(target->written, at, bits, from - source->start, bytes);
+    if (at / 64 < target->full_words) target->full_words = at / 64;
+}
