@@ -1,5 +1,6 @@
 #include "convert.h"
 
+#include "outputs.h"
 #include "recoder.h"
 #include "status.h"
 
@@ -190,6 +191,7 @@ softmma_status softmma_convert(void *to, softmma_format to_format, const void *f
     bool in_place = to == from && to_end == from_end;
     if (!in_place && (uintptr_t)to < from_end && (uintptr_t)from < to_end)
         return SMM_INVALID("the arrays to convert overlap");
+    smm_announce_output(to);
 
     if (changed)
         *changed = convert_counting(to, to_format, from, from_format, count, flags);

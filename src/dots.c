@@ -1,5 +1,6 @@
 /* Single outputs: each case takes a place on the diagonal of a set of register images. */
 #include "op.h"
+#include "outputs.h"
 #include "sparse.h"
 #include "status.h"
 
@@ -140,6 +141,7 @@ static softmma_status run(const softmma_op *op, const softmma_dots *given, const
         return SMM_UNSUPPORTED("single outputs cannot be run while CBSZ or BLGP broadcasts lanes");
     if (dots.count == 0) return SOFTMMA_OK;
 
+    smm_announce_output(dots.d);
     workspace w;
     SMM_TRY(allocate(&w, &op->wave, dots.count));
     softmma_status status = compute(op, &w, &dots, trace);

@@ -1,5 +1,6 @@
 /* An op's layouts, as the API shows them. */
 #include "op.h"
+#include "outputs.h"
 #include "status.h"
 
 #include <inttypes.h>
@@ -100,6 +101,7 @@ softmma_status softmma_op_pack(const softmma_op *op, softmma_operand operand, ui
     for (int i = 0; i < shape->blocks * shape->rows * shape->cols; i++)
         SMM_TRY(smm_check_bits(shape, operand, values[i]));
 
+    smm_announce_output(image);
     memset(image, 0, smm_image_words(layout) * sizeof *image);
     for (softmma_element e = {0}; e.block < shape->blocks; e.block++)
         for (e.row = 0; e.row < shape->rows; e.row++)
@@ -114,6 +116,7 @@ softmma_status softmma_op_unpack(const softmma_op *op, softmma_operand operand, 
     SMM_TRY(find_layout(op, operand, &layout));
     SMM_REQUIRE(values);
     SMM_REQUIRE(image);
+    smm_announce_output(values);
     for (softmma_element e = {0}; e.block < layout->shape.blocks; e.block++)
         for (e.row = 0; e.row < layout->shape.rows; e.row++)
             for (e.col = 0; e.col < layout->shape.cols; e.col++)

@@ -1,5 +1,6 @@
 #include "matrix.h"
 
+#include "outputs.h"
 #include "status.h"
 
 #include <stdlib.h>
@@ -81,6 +82,7 @@ softmma_status smm_check_input(const smm_region *x) {
 softmma_status smm_check_output(const smm_region *x) {
     SMM_TRY(smm_check_input(x));
     if (is_empty(x)) return SOFTMMA_OK;
+    smm_announce_output(x->view->data);
     footprint f = footprint_of(x);
     if ((x->rows > 1 && !steps_clear(&f, 0)) || (x->cols > 1 && !steps_clear(&f, 1)) ||
         (x->batch > 1 && !steps_clear(&f, 2)))

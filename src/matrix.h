@@ -47,7 +47,7 @@ typedef struct smm_region {
 /* Checks the extents and the format; unless the region is empty, the pointer and the span too. */
 softmma_status smm_check_input(const smm_region *x);
 
-/* The same, and that no two elements share an address. */
+/* The same, and that no two elements share an address. Announces it, as in outputs.h. */
 softmma_status smm_check_output(const smm_region *x);
 
 /* For checked regions. Blocks side by side in one matrix are apart, although they interleave. */

@@ -3,6 +3,7 @@
 
 #include "../arch.h"
 #include "../stream.h"
+#include "work.h"
 
 #include <softmma/sparse.h>
 #include <stdatomic.h>
@@ -76,7 +77,15 @@ static void warn_of_unpruned(void) {
                                              "values are dropped; prune it first");
 }
 
-static hipsparseStatus_t compress(const lt_factor *x, const void *dense, void *compressed) {
+static hipsparseStatus_t note(smm_library_work work, smm_box input, smm_box output) {
+    work.inputs[0] = input;
+    work.outputs[0] = output;
+    softmma_hip_note_work(&work);
+    return HIPSPARSE_STATUS_SUCCESS;
+}
+
+static hipsparseStatus_t compress(const lt_factor *x, const void *dense, void *compressed,
+                                  smm_library_work work) {
     LT_REQUIRE(dense && compressed);
     LT_SUPPORTED(x->matrix.is_structured, only_structured);
     char *kept = calloc(x->rows * x->k, element_bytes(&x->matrix));
@@ -95,20 +104,21 @@ static hipsparseStatus_t compress(const lt_factor *x, const void *dense, void *c
     }
     free(kept);
     free(places);
-    return lt_translate(status);
+    LT_TRY(lt_translate(status));
+    return note(work, lt_box_of(&x->matrix, dense),
+                smm_box_of_bytes(compressed, lt_compressed_bytes(&x->matrix)));
 }
 
 static hipsparseStatus_t compressed_size(const lt_matrix *x, size_t *size, size_t *buffer_size) {
     LT_REQUIRE(size && buffer_size);
     LT_SUPPORTED(x->is_structured, only_structured);
-    size_t count = (size_t)lt_stored_batches(x) * x->rows * x->cols / 2;
-    *size = count * element_bytes(x) + count / 4;
+    *size = lt_compressed_bytes(x);
     *buffer_size = 0;
     return HIPSPARSE_STATUS_SUCCESS;
 }
 
 static hipsparseStatus_t prune(const lt_factor *x, const void *in, void *out,
-                               hipsparseLtPruneAlg_t algorithm) {
+                               hipsparseLtPruneAlg_t algorithm, smm_library_work work) {
     LT_REQUIRE(in && out);
     LT_SUPPORTED(algorithm == HIPSPARSELT_PRUNE_SPMMA_TILE ||
                      algorithm == HIPSPARSELT_PRUNE_SPMMA_STRIP,
@@ -117,11 +127,13 @@ static hipsparseStatus_t prune(const lt_factor *x, const void *in, void *out,
     softmma_prune_mode mode =
         algorithm == HIPSPARSELT_PRUNE_SPMMA_TILE ? SOFTMMA_PRUNE_TILE : SOFTMMA_PRUNE_STRIP;
     softmma_matrix from = lt_factor_view(x, in, 0), to = lt_factor_view(x, out, 0);
-    return lt_translate(
-        softmma_sparse_prune(&to, &from, x->rows, x->k, lt_stored_batches(&x->matrix), mode));
+    LT_TRY(lt_translate(
+        softmma_sparse_prune(&to, &from, x->rows, x->k, lt_stored_batches(&x->matrix), mode)));
+    return note(work, lt_box_of(&x->matrix, in), lt_box_of(&x->matrix, out));
 }
 
-static hipsparseStatus_t check(const lt_factor *x, const void *in, int *invalid) {
+static hipsparseStatus_t check(const lt_factor *x, const void *in, int *invalid,
+                               smm_library_work work) {
     LT_REQUIRE(in && invalid);
     LT_SUPPORTED(x->matrix.is_structured, only_structured);
     int64_t violations;
@@ -129,7 +141,7 @@ static hipsparseStatus_t check(const lt_factor *x, const void *in, int *invalid)
     LT_TRY(lt_translate(
         softmma_sparse_check(&view, x->rows, x->k, lt_stored_batches(&x->matrix), &violations)));
     *invalid = violations > 0;
-    return HIPSPARSE_STATUS_SUCCESS;
+    return note(work, lt_box_of(&x->matrix, in), smm_box_of_bytes(invalid, sizeof *invalid));
 }
 
 static bool load_factor(lt_factor *x, const hipsparseLtHandle_t *handle,
@@ -149,7 +161,7 @@ hipsparseStatus_t hipsparseLtSpMMAPrune(const hipsparseLtHandle_t *handle,
     if (!smm_compat_may_use(SMM_HIPSPARSELT, stream)) return HIPSPARSE_STATUS_NOT_SUPPORTED;
     lt_plan plan;
     LT_REQUIRE(lt_is_handle(handle) && lt_plan_of(&plan, matmul));
-    return prune(&plan.sparse, in, out, algorithm);
+    return prune(&plan.sparse, in, out, algorithm, LT_WORK_ON(stream));
 }
 
 hipsparseStatus_t hipsparseLtSpMMAPrune2(const hipsparseLtHandle_t *handle,
@@ -159,7 +171,7 @@ hipsparseStatus_t hipsparseLtSpMMAPrune2(const hipsparseLtHandle_t *handle,
     if (!smm_compat_may_use(SMM_HIPSPARSELT, stream)) return HIPSPARSE_STATUS_NOT_SUPPORTED;
     lt_factor x;
     LT_REQUIRE(load_factor(&x, handle, matrix, is_a, op));
-    return prune(&x, in, out, algorithm);
+    return prune(&x, in, out, algorithm, LT_WORK_ON(stream));
 }
 
 hipsparseStatus_t hipsparseLtSpMMAPruneCheck(const hipsparseLtHandle_t *handle,
@@ -168,7 +180,7 @@ hipsparseStatus_t hipsparseLtSpMMAPruneCheck(const hipsparseLtHandle_t *handle,
     if (!smm_compat_may_use(SMM_HIPSPARSELT, stream)) return HIPSPARSE_STATUS_NOT_SUPPORTED;
     lt_plan plan;
     LT_REQUIRE(lt_is_handle(handle) && lt_plan_of(&plan, matmul));
-    return check(&plan.sparse, in, invalid);
+    return check(&plan.sparse, in, invalid, LT_WORK_ON(stream));
 }
 
 hipsparseStatus_t hipsparseLtSpMMAPruneCheck2(const hipsparseLtHandle_t *handle,
@@ -178,7 +190,7 @@ hipsparseStatus_t hipsparseLtSpMMAPruneCheck2(const hipsparseLtHandle_t *handle,
     if (!smm_compat_may_use(SMM_HIPSPARSELT, stream)) return HIPSPARSE_STATUS_NOT_SUPPORTED;
     lt_factor x;
     LT_REQUIRE(load_factor(&x, handle, matrix, is_a, op));
-    return check(&x, in, invalid);
+    return check(&x, in, invalid, LT_WORK_ON(stream));
 }
 
 hipsparseStatus_t hipsparseLtSpMMACompressedSize(const hipsparseLtHandle_t *handle,
@@ -204,7 +216,7 @@ hipsparseStatus_t hipsparseLtSpMMACompress(const hipsparseLtHandle_t *handle,
     if (!smm_compat_may_use(SMM_HIPSPARSELT, stream)) return HIPSPARSE_STATUS_NOT_SUPPORTED;
     lt_plan x;
     LT_REQUIRE(lt_is_handle(handle) && LT_LOAD(x, plan, LT_PLAN));
-    return compress(&x.sparse, dense, compressed);
+    return compress(&x.sparse, dense, compressed, LT_WORK_ON(stream));
 }
 
 hipsparseStatus_t hipsparseLtSpMMACompress2(const hipsparseLtHandle_t *handle,
@@ -215,5 +227,5 @@ hipsparseStatus_t hipsparseLtSpMMACompress2(const hipsparseLtHandle_t *handle,
     if (!smm_compat_may_use(SMM_HIPSPARSELT, stream)) return HIPSPARSE_STATUS_NOT_SUPPORTED;
     lt_factor x;
     LT_REQUIRE(load_factor(&x, handle, matrix, is_a, op));
-    return compress(&x, dense, compressed);
+    return compress(&x, dense, compressed, LT_WORK_ON(stream));
 }

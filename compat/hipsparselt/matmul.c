@@ -3,6 +3,7 @@
 #include "../stream.h"
 #include "compressed.h"
 #include "epilogue.h"
+#include "work.h"
 
 #include <stdlib.h>
 
@@ -100,12 +101,20 @@ static softmma_status allocate_and_multiply(const char *arch, const lt_plan *pla
     return status;
 }
 
-hipsparseStatus_t hipsparseLtMatmul(const hipsparseLtHandle_t *handle,
-                                    const hipsparseLtMatmulPlan_t *plan, const void *alpha,
-                                    const void *a, const void *b, const void *beta, const void *c,
-                                    void *d, void *workspace, hipStream_t *streams,
-                                    int32_t stream_count) {
-    (void)workspace;
+static void note(smm_library_work *work, const lt_plan *plan, const lt_arguments *arguments) {
+    work->inputs[0] =
+        smm_box_of_bytes(arguments->sparse, lt_compressed_bytes(&plan->sparse.matrix));
+    work->inputs[1] = lt_box_of(&plan->dense.matrix, arguments->dense);
+    if (arguments->beta != 0) work->inputs[2] = lt_box_of(&plan->c, arguments->c);
+    work->outputs[0] = lt_box_of(&plan->d, arguments->d);
+    softmma_hip_note_work(work);
+}
+
+static hipsparseStatus_t matmul(const hipsparseLtHandle_t *handle,
+                                const hipsparseLtMatmulPlan_t *plan, const void *alpha,
+                                const void *a, const void *b, const void *beta, const void *c,
+                                void *d, hipStream_t *streams, int32_t stream_count,
+                                smm_library_work work) {
     lt_handle h;
     lt_plan x;
     LT_REQUIRE(LT_LOAD(h, handle, LT_HANDLE) && LT_LOAD(x, plan, LT_PLAN));
@@ -120,14 +129,29 @@ hipsparseStatus_t hipsparseLtMatmul(const hipsparseLtHandle_t *handle,
                             x.a_is_sparse ? 'A' : 'B');
         return HIPSPARSE_STATUS_INVALID_VALUE;
     }
-    return lt_translate(allocate_and_multiply(h.arch, &x, &arguments));
+    LT_TRY(lt_translate(allocate_and_multiply(h.arch, &x, &arguments)));
+    if (stream_count) work.stream = streams[0];
+    note(&work, &x, &arguments);
+    return HIPSPARSE_STATUS_SUCCESS;
 }
 
+hipsparseStatus_t hipsparseLtMatmul(const hipsparseLtHandle_t *handle,
+                                    const hipsparseLtMatmulPlan_t *plan, const void *alpha,
+                                    const void *a, const void *b, const void *beta, const void *c,
+                                    void *d, void *workspace, hipStream_t *streams,
+                                    int32_t stream_count) {
+    (void)workspace;
+    return matmul(handle, plan, alpha, a, b, beta, c, d, streams, stream_count, LT_WORK_ON(NULL));
+}
+
+/* A search times its products, and so waits for them. */
 hipsparseStatus_t hipsparseLtMatmulSearch(const hipsparseLtHandle_t *handle,
                                           hipsparseLtMatmulPlan_t *plan, const void *alpha,
                                           const void *a, const void *b, const void *beta,
                                           const void *c, void *d, void *workspace,
                                           hipStream_t *streams, int32_t stream_count) {
-    return hipsparseLtMatmul(handle, plan, alpha, a, b, beta, c, d, workspace, streams,
-                             stream_count);
+    (void)workspace;
+    smm_library_work work = LT_WORK_ON(NULL);
+    work.holds_host = true;
+    return matmul(handle, plan, alpha, a, b, beta, c, d, streams, stream_count, work);
 }

@@ -98,6 +98,7 @@ rocblas_status smm_rocblas_call(smm_call *call) {
 
     if (handle->start) (void)hipEventRecord(handle->start, handle->stream);
     rocblas_status status = call->routine->run(call);
+    if (status == rocblas_status_success) smm_note_work(call);
     if (handle->stop) (void)hipEventRecord(handle->stop, handle->stream);
     return status;
 }

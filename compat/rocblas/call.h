@@ -39,6 +39,8 @@ typedef struct smm_call {
     rocblas_gemm_algo algo;
     int32_t solution_index;
     uint32_t flags;
+    const char *name;   /* of the entry point */
+    const void *caller; /* and where the program called it from */
 } smm_call;
 
 typedef enum smm_kind {
@@ -79,6 +81,9 @@ rocblas_status smm_rocblas_call(smm_call *call);
 /* At levels 2 and 3 a runner gets only calls that have outputs. */
 smm_runner smm_run_forward, smm_run_scal, smm_run_dot, smm_run_reduce, smm_run_scasum, smm_run_trmm;
 smm_runner smm_run_gemm, smm_run_gemm_ex, smm_run_geam, smm_run_dgmm;
+
+/* Tells the HIP runtime's checks of a call that has succeeded. */
+void smm_note_work(const smm_call *call);
 
 /* A checked complex GEMM, on OpenBLAS. C is first copied to D. */
 rocblas_status smm_complex_gemm(const smm_call *call);

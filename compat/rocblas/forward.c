@@ -137,11 +137,11 @@ static rocblas_status forward_batch(const smm_call *call) {
 static rocblas_status copy_and_forward(const smm_call *call, const smm_array *from,
                                        const smm_array *to) {
     SMM_CONTINUE(prepare(call));
+    int64_t bytes = smm_datatype_bytes(to->type);
     for (int64_t item = 0; item < call->batch_count; item++) {
-        void *source = from ? smm_item(call, from, item) : NULL, *target = smm_item(call, to, item);
-        if (source && source != target)
-            rocblas_set_matrix_64(call->m, call->n, smm_datatype_bytes(to->type), source, from->ld,
-                                  target, to->ld);
+        char *source = from ? smm_item(call, from, item) : NULL, *target = smm_item(call, to, item);
+        for (int64_t j = 0; source && source != target && j < call->n; j++)
+            memmove(target + j * to->ld * bytes, source + j * from->ld * bytes, call->m * bytes);
         forward_item(call, item);
     }
     return rocblas_status_success;

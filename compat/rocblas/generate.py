@@ -205,7 +205,8 @@ def source(routines: list[Routine]) -> Iterator[str]:
             lists = int(form.batching == "_batched")
             parameters = ", ".join(declarations(routine, form))
             yield f"rocblas_status({routine.function(form)})({parameters}) {{"
-            yield f"    smm_call call = {{&{routine.name}_routine, handle, {lists}, {fields}}};"
+            yield f"    smm_call call = {{&{routine.name}_routine, handle, {lists}, {fields},"
+            yield "        .name = __func__, .caller = __builtin_return_address(0)};"
             yield "    return smm_rocblas_call(&call);\n}"
 
 

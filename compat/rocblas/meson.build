@@ -20,7 +20,7 @@ rocblas_entry_points = static_library(
 
 librocblas = shared_library(
   'rocblas',
-  files('call.c', 'copy.c', 'elementwise.c', 'forward.c', 'gemm.c', 'handle.c'),
+  files('call.c', 'copy.c', 'elementwise.c', 'forward.c', 'gemm.c', 'handle.c', 'work.c'),
   compat_arch,
   openblas_loader,
   rocblas_functions,

@@ -1,4 +1,5 @@
 /* Checking an operator's features, and turning their broadcast into runs of elements. */
+#include "../outputs.h"
 #include "../status.h"
 #include "graph.h"
 #include "ids.h"
@@ -141,6 +142,7 @@ static softmma_status check_memory(const smm_graph_job *job, const softmma_featu
                                        SOFTMMA_ROW_MAJOR);
         regions[i] = (smm_region){arrays[i].name, &views[i], arrays[i].rows, arrays[i].width, 1};
         SMM_TRY(smm_check_input(&regions[i]));
+        if (i < OUTPUTS) smm_announce_output(arrays[i].data);
         for (int output = 0; output < i && output < OUTPUTS; output++)
             SMM_TRY(smm_check_apart(&regions[output], &regions[i]));
     }

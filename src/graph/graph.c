@@ -2,6 +2,7 @@
 #include "graph.h"
 
 #include "../backend.h"
+#include "../outputs.h"
 #include "../status.h"
 #include "ids.h"
 
@@ -123,6 +124,8 @@ softmma_status softmma_graph_edges(const softmma_graph *graph, void *source_ids,
     if (!graph->edges) return SOFTMMA_OK;
     SMM_REQUIRE(source_ids);
     SMM_REQUIRE(destination_ids);
+    smm_announce_output(source_ids);
+    smm_announce_output(destination_ids);
     for (int64_t v = 0; v < graph->destinations; v++)
         for (int64_t place = graph->offsets[v]; place < graph->offsets[v + 1]; place++) {
             int64_t edge = graph->edge_ids[place];
