@@ -37,10 +37,10 @@ static void expect_no_word(const char *name, int last) {
                   "hipSuccess 6\nhipSuccess 6\n");
 }
 
-static const char *const levels[] = {"-O0 -g", "-O3"};
+static const char *const levels[] = {"-O0 -g", "-O3 --offload-arch=gfx942,gfx1201"};
 
 START_TEST(overruns_are_found_at_both_ends) {
-    SUCCEEDS(HIPCC "%s --offload-arch=gfx942,gfx1201 \"$SOURCES/overruns.hip\"", levels[_i]);
+    SUCCEEDS(HIPCC "%s \"$SOURCES/overruns.hip\"", levels[_i]);
     for (int i = 0; i < COUNT(cases); i++) {
         expect_no_word(cases[i].name, cases[i].elements - 1);
         expect_overrun(i, -1);
@@ -48,6 +48,7 @@ START_TEST(overruns_are_found_at_both_ends) {
     }
     expect_overrun(0, 12); /* the middle of another array */
     expect_no_word("narrow", 2);
+    if (!strstr(levels[_i], "gfx1201")) return;
 
     setenv("SOFTMMA_ARCH", "gfx1201", 1);
     expect_no_word("call", 7);

@@ -9,8 +9,8 @@
     __hip_atomic_fetch_add(place, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP)
 
 enum which { WRITE, READ, CALL, CHOSEN, OUTER, SCALAR, DYNAMIC, ATOMIC, TO_LDS, NARROW, FULL };
-static const std::string names[] = {"write",   "read",   "call",   "chosen", "outer", "scalar",
-                                    "dynamic", "atomic", "to_lds", "narrow", "full"};
+constexpr std::string_view names[] = {"write",   "read",   "call",   "chosen", "outer", "scalar",
+                                      "dynamic", "atomic", "to_lds", "narrow", "full"};
 
 __device__ int seven = 7;
 __shared__ int outer[5];
@@ -51,9 +51,9 @@ template <int N> __global__ void touch(which what, int i, int *out) {
 #else
     if (what == TO_LDS) middle[i] = 7;
 #endif
-    __syncthreads();
+    int sum = __syncthreads_count(0); /* which has LDS of its own, in the device libraries */
 
-    int sum = count + (static_cast<void *>(dynamic) != same_memory);
+    sum += count + (static_cast<void *>(dynamic) != same_memory);
     for (int j = 0; j < N; j++)
         sum += before[j] + middle[j] + after[j] + dynamic[j] + (j < 5 ? outer[j] : 0);
     *out = sum - (1 + 4 * N + 5);
@@ -70,10 +70,19 @@ __global__ void narrow(int i, int *out) {
     *out = bytes[i] + more[i];
 }
 
+__device__ inline void take_more_if(bool is_wanted, int i) {
+    __shared__ volatile int more[4];
+    if (is_wanted) more[i] = 0;
+}
+
+/* It has all the LDS that there is, once the optimizer has dropped what it does not need. */
 __global__ void full(int i, int *out) {
     __shared__ int low[8192], high[8192];
     low[i] = 2; /* full */
     high[i] = 4;
+#ifdef __OPTIMIZE__
+    take_more_if(false, i);
+#endif
     __syncthreads();
     *out = low[i] + high[i];
 }

@@ -22,6 +22,8 @@ VARIABLE = re.compile(
 )
 FUNCTION = re.compile(r"^(?P<head>define .*\{\n(?:\S.*\n)?)(?P<body>(?:.*\n)*?)(?=\}$)", re.M)
 STRING_OR_NAME = re.compile(rf'{NAME}|"[^"]*"')
+DEBUG_RECORD = re.compile(r"^ +#dbg_.*", re.M)
+MEMORY_EFFECTS = re.compile(r"^(attributes #.*? )memory\([^)]*\)", re.M)
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,9 @@ class Variable:
     @property
     def label_definition(self) -> str:
         length = len(re.sub(r"\\(\\|..)", "?", self.symbol)) + 1
-        return f'{self.label} = private addrspace(4) constant [{length} x i8] c"{self.symbol}\\00"\n'
+        return (
+            f'{self.label} = private addrspace(4) constant [{length} x i8] c"{self.symbol}\\00"\n'
+        )
 
     @property
     def declaration(self) -> str:
@@ -61,22 +65,30 @@ class Variable:
         )
 
 
-def marked_function(function: re.Match[str], variables: dict[str, Variable]) -> str:
-    named: dict[Variable, None] = {}
-
-    def moved(word: re.Match[str]) -> str:
-        if not (variable := variables.get(word[0])):
-            return word[0]
-        named[variable] = None
-        return variable.address
-
-    body = STRING_OR_NAME.sub(moved, function["body"])
-    return function["head"] + "".join(variable.declaration for variable in named) + body
+def variables_of(ir: str) -> dict[str, Variable]:
+    return {found["name"]: Variable(*found.groups()) for found in VARIABLE.finditer(ir)}
 
 
-def marked(ir: str) -> str:
-    variables = {v["name"]: Variable(v["name"], v["type"]) for v in VARIABLE.finditer(ir)}
-    if not variables:
-        return ir
-    ir = FUNCTION.sub(lambda function: marked_function(function, variables), ir)
+def with_windows(ir: str) -> str:
+    """Comes before the optimizer, which could otherwise take an overrun for impossible."""
+    addresses = {name: variable.address for name, variable in variables_of(ir).items()}
+
+    def moved(function: re.Match[str]) -> str:
+        body = STRING_OR_NAME.sub(lambda word: addresses.get(word[0], word[0]), function["body"])
+        return function["head"] + body
+
+    return FUNCTION.sub(moved, ir)
+
+
+def with_declarations(ir: str) -> str:
+    """Comes after it, so that a variable that only dead code names still takes no LDS."""
+    variables = variables_of(ir)
+
+    def declaring(function: re.Match[str]) -> str:
+        words = dict.fromkeys(STRING_OR_NAME.findall(DEBUG_RECORD.sub("", function["body"])))
+        declarations = [variables[word].declaration for word in words if word in variables]
+        return "".join([function["head"], *declarations, function["body"]])
+
+    # -fgpu-rdc optimizes again, and would drop the call of a function that seems to do nothing.
+    ir = MEMORY_EFFECTS.sub(r"\1memory(readwrite)", FUNCTION.sub(declaring, ir))
     return ir + "".join(variable.label_definition for variable in variables.values())

@@ -1,4 +1,4 @@
-"""Steps in between clang's front end and its optimizer, for -fsanitize=address.
+"""Steps in before and after clang's optimizer, for -fsanitize=address.
 
 clang's driver runs each compilation as a child process of its own name. Started under our name, it
 hands us every one of them, whatever the targets, the outputs and the way of linking.
@@ -10,16 +10,18 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from itertools import dropwhile
 from pathlib import Path
 from typing import NoReturn
 
 from .options import expanded
 from .rocm import ask
-from .shared_arrays import marked
+from .shared_arrays import with_declarations, with_windows
 
 REAL_CLANG = "__SOFTMMA_REAL_CLANG"  # set for our children alone
 CODE_ACTIONS = ("-emit-obj", "-emit-llvm", "-emit-llvm-bc", "-S")
+NO_OPTIMIZER = "-disable-llvm-passes"
 
 
 def run_under_our_name(clang: list[str], arguments: list[str]) -> NoReturn:
@@ -46,16 +48,23 @@ def compiles_device_source(arguments: list[str]) -> bool:
     )
 
 
+def rewrite(ir: Path, change: Callable[[str], str]) -> None:
+    ir.write_text(change(ir.read_text("latin-1")), "latin-1")
+
+
 def run_job(arguments: list[str], clang: str) -> int:
     job = list(expanded(arguments))
     if not compiles_device_source(job):
         os.execv(clang, [clang, *arguments])
+    flags = [word for word in job[:-3] if word != "-discard-value-names"]  # or text is refused
+    to_text = [clang, *("-emit-llvm" if word in CODE_ACTIONS else word for word in flags)]
     with tempfile.TemporaryDirectory(prefix="softmma-") as folder:
-        ir = Path(folder) / "device.ll"
+        plain, optimized = Path(folder) / "plain.ll", Path(folder) / "optimized.ll"
         # Of two outputs, the last counts.
-        front = ["-emit-llvm" if word in CODE_ACTIONS else word for word in job]
-        if status := subprocess.call([clang, *front, "-disable-llvm-passes", "-o", ir]):
+        if status := subprocess.call([*to_text, NO_OPTIMIZER, "-o", plain, *job[-3:]]):
             return status
-        ir.write_text(marked(ir.read_text("latin-1")), "latin-1")
-        back = [word for word in job[:-3] if word != "-discard-value-names"]  # which text needs
-        return subprocess.call([clang, *back, "-x", "ir", ir])
+        rewrite(plain, with_windows)
+        if status := subprocess.call([*to_text, "-o", optimized, "-x", "ir", plain]):
+            return status
+        rewrite(optimized, with_declarations)
+        return subprocess.call([clang, *flags, NO_OPTIMIZER, "-x", "ir", optimized])
