@@ -52,7 +52,8 @@ END_TEST
 
 /* With the flags of a build that takes softmma's prefix for /opt/rocm. */
 START_TEST(sources_of_each_kind_find_our_libraries) {
-    write_text("a kernel.cu", "#include <hip/hip_runtime.h>\n"
+    write_text("a kernel.cu", "#include <hip_fp16.h>\n"
+                              "#include <hip/hip_runtime.h>\n"
                               "__global__ void kernel(int *x) { *x = 7; }\n"
                               "void launch(int *x) { kernel<<<1, 1>>>(x); }\n");
     write_text("plain.c", "#include <hip/hip_runtime_api.h>\n#include <softmma/softmma.h>\n"
@@ -70,7 +71,8 @@ START_TEST(sources_of_each_kind_find_our_libraries) {
                "}\n");
     write_text("flags", "-std=c++11 --rocm-path=/nowhere -fno-gpu-sanitize");
     SUCCEEDS(HIPCC "@flags -c plain.c");
-    BUILD("@flags -I\"$SOURCES/../../compat/hip/include\" -x cu 'a kernel.cu' plain.o main.cpp "
+    BUILD("@flags -I\"$SOURCES/../../compat/hip/include\" "
+          "-I\"$SOURCES/../../compat/hip/include/hip\" -x cu 'a kernel.cu' plain.o main.cpp "
           "-lrocblas -lhipblas");
     expect_output(shell("./program"), 0, "7 1 260");
 }

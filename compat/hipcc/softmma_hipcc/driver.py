@@ -28,9 +28,11 @@ Compiles HIP with clang, into a program whose GPU code runs on the CPU.
 Other options go to clang. With no ROCm installed, run `softmma setup-hip` once."""
 
 
-def header_flags(rocm: Rocm, installation: Installation) -> list[str]:
+def header_flags(options: Options, rocm: Rocm, installation: Installation) -> list[str]:
     """After the user's folders, so that AMD's rocWMMA can stand in for ours."""
     folders = [installation.prelude, *installation.includes, rocm.root / "include"]
+    if options.searches_hip_folder:
+        folders.append(rocm.root / "include/hip")
     # Naming /usr/include would put it ahead of the C++ library, whose headers then fail.
     flags = [f"-isystem{path}" for path in folders if path.resolve() != Path("/usr/include")]
     return [*flags, f"-idirafter{installation.api}", "-D__HIP_PLATFORM_AMD__=1"]
@@ -93,7 +95,7 @@ def arguments_for(
     if options.links:
         first += ["--hip-link", "-no-hip-rt"]
         middle = with_libraries(options.arguments, clang, installation)
-    return [*quietly(first), *middle, *quietly(header_flags(rocm, installation))]
+    return [*quietly(first), *middle, *quietly(header_flags(options, rocm, installation))]
 
 
 def hipcc(arguments: list[str], installation: Installation) -> None:

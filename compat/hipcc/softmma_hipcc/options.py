@@ -35,6 +35,7 @@ class Options:
     objects: list[Path] = field(default_factory=list)
     rocm: str = ""
     device_libraries: str = ""
+    searches_hip_folder: bool = False  # so that <hip_fp16.h> needs no hip/ before it
     wave64: bool = False
     links: bool = True
     marks_shared_arrays: bool = False
@@ -100,6 +101,8 @@ def parse(arguments: list[str], host_headers: Path) -> Options:
             language = group[1]
         elif flag in ("-I", "-isystem") and Path(group[1]).resolve() == host_headers:
             pass  # a build's $(ROCM_PATH)/include, for which the driver has its own folders
+        elif flag in ("-I", "-isystem") and Path(group[1]).resolve() == host_headers / "hip":
+            options.searches_hip_folder = True
         elif flag in DEVICE_ONLY:
             options.links = False
             options.arguments.append("--offload-device-only")
