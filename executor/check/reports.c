@@ -32,20 +32,21 @@ void smx_forget_places(smx_places *places) {
 static bool is_new_place(const smx_wave *wave, smx_mistake mistake, const char *other) {
     const smx_launch *launch = wave->worker->dispatch->launch;
     smx_places *places = smx_program_places(launch->program);
-    char key[2 * sizeof(smx_words) + 32];
-    if (!smx_object_source(smx_program_object(launch->program), wave->step->address).file) {
-        for (int i = 0; i < MOST_WITHOUT_LINES; i++) {
-            snprintf(key, sizeof key, "%d %p %d", mistake, (const void *)launch->kernel, i);
-            if (add_place(places, key)) return true;
-        }
-        return false;
-    }
+    bool has_line =
+        smx_object_source(smx_program_object(launch->program), wave->step->address).file;
+    const void *kernel = has_line ? NULL : launch->kernel;
     smx_words here = smx_place_of(launch, wave->step->address);
     smx_words there = other ? smx_place_of(launch, other) : here;
     bool is_first = strcmp(here.text, there.text) < 0;
-    snprintf(key, sizeof key, "%d %s %s", mistake, is_first ? here.text : there.text,
+    char key[2 * sizeof(smx_words) + 64];
+    snprintf(key, sizeof key, "%d %p %s %s", mistake, kernel, is_first ? here.text : there.text,
              is_first ? there.text : here.text);
-    return add_place(places, key);
+    if (!add_place(places, key)) return false;
+    for (int i = 0; kernel && i < MOST_WITHOUT_LINES; i++) {
+        snprintf(key, sizeof key, "%d %p %d", mistake, kernel, i);
+        if (add_place(places, key)) return true;
+    }
+    return has_line;
 }
 
 void smx_report(const smx_wave *wave, int lane, smx_mistake mistake, const char *other,

@@ -105,8 +105,10 @@ static smx_words name_of(unsigned r) {
     unsigned scalar = r - SMX_FIRST_SCALAR;
     if (scalar == SMX_VCC || scalar == SMX_VCC + 1)
         snprintf(w.text, sizeof w.text, "vcc");
+    else if (r >= SMX_FIRST_SCALAR)
+        snprintf(w.text, sizeof w.text, "s%u", scalar);
     else
-        snprintf(w.text, sizeof w.text, "%c%u", "vas"[r / SMX_FIRST_AGPR], r % SMX_FIRST_AGPR);
+        snprintf(w.text, sizeof w.text, "%c%u", r < SMX_FIRST_AGPR ? 'v' : 'a', r % SMX_FIRST_AGPR);
     return w;
 }
 

@@ -1,3 +1,4 @@
+subdir('checks')
 subdir('decoder')
 subdir('floats')
 subdir('instructions')

@@ -31,10 +31,7 @@ inline std::map<std::string, Case> cases;
 #define BLOCK int(blockIdx.x)
 #define GLOBAL_THREAD (BLOCK * THREADS + THREAD)
 
-__device__ inline int peek(int *at) {
-    return __hip_atomic_load(at, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT);
-}
-
-__device__ inline void post(int *at, int value) {
-    __hip_atomic_store(at, value, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_AGENT);
-}
+/* Macros, so that their lines are their users'. */
+#define PEEK(at) __hip_atomic_load(at, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT)
+#define POST(at, value) __hip_atomic_store(at, value, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_AGENT)
+#define COUNT_ONE(at) __hip_atomic_fetch_add(at, 1, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT)

@@ -2,15 +2,15 @@
 
 /* The first block waits for the last. */
 CASE(flag_never_set, 5) {
-    if (!WRONG && BLOCK == 4 && THREAD == 0) post(m.zeros, 1);
-    while (BLOCK == 0 && !peek(m.zeros)) { // flag_never_set here
+    if (!WRONG && BLOCK == 4 && THREAD == 0) POST(m.zeros, 1);
+    while (BLOCK == 0 && !PEEK(m.zeros)) { // flag_never_set here
     }
 }
 
 CASE(attempts_counted, 3) {
     int attempts = 0;
-    if (!WRONG && BLOCK == 2 && THREAD == 0) post(m.zeros, 1);
-    while (BLOCK == 0 && THREAD == 0 && !peek(m.zeros)) { // attempts_counted here
+    if (!WRONG && BLOCK == 2 && THREAD == 0) POST(m.zeros, 1);
+    while (BLOCK == 0 && THREAD == 0 && !PEEK(m.zeros)) { // attempts_counted here
         attempts += 3;
         __builtin_amdgcn_s_sleep(2);
     }
@@ -18,11 +18,11 @@ CASE(attempts_counted, 3) {
 }
 
 CASE(poll_before_barrier, 1) {
-    if (!WRONG && THREAD == THREADS - 1) post(m.zeros, 1);
-    while (THREAD == 0 && !peek(m.zeros)) { // poll_before_barrier here
+    if (!WRONG && THREAD == THREADS - 1) POST(m.zeros, 1);
+    while (THREAD == 0 && !PEEK(m.zeros)) { // poll_before_barrier here
     }
     __syncthreads(); // poll_before_barrier there
-    if (THREAD == THREADS - 1) post(m.zeros, 1);
+    if (THREAD == THREADS - 1) POST(m.zeros, 1);
 }
 
 /* The lane that has the lock waits for the rest of its wave. */
@@ -42,7 +42,7 @@ CASE(long_but_finite, 1) {
 
 /* It gives up in the end. */
 CASE(bounded_poll, 1) {
-    for (int i = 0; (WRONG || i < 9000) && !peek(m.zeros); i++) // bounded_poll here
+    for (int i = 0; (WRONG || i < 9000) && !PEEK(m.zeros); i++) // bounded_poll here
         __builtin_amdgcn_s_sleep(1);
 }
 
@@ -51,6 +51,6 @@ CASE(more_blocks_than_fit, 400) {
     large[THREAD] = THREAD;
     if (THREAD != 0) return;
     atomicAdd(m.zeros, 1 + large[m.zeros[1]]);
-    while (peek(m.zeros) < (WRONG ? int(gridDim.x) : 8)) // more_blocks_than_fit here
+    while (PEEK(m.zeros) < (WRONG ? int(gridDim.x) : 8)) // more_blocks_than_fit here
         __builtin_amdgcn_s_sleep(1);
 }

@@ -33,8 +33,7 @@ CASE(waves_in_global, 1) {
 CASE(cleared_by_one_block, 4) {
     if (WRONG && GLOBAL_THREAD == 0) m.zeros[1] = 5; // cleared_by_one_block there
     __syncthreads();
-    __hip_atomic_fetch_add(m.zeros + 1, 1, __ATOMIC_RELAXED,
-                           __HIP_MEMORY_SCOPE_AGENT); // cleared_by_one_block here
+    COUNT_ONE(m.zeros + 1); // cleared_by_one_block here
 }
 
 /* The last block to finish adds up the others' results, and clears the count for next time. */
@@ -44,8 +43,7 @@ CASE(last_block, 16) {
     if (THREAD == 0) {
         parts[BLOCK] = BLOCK; // last_block there
         if (!WRONG) __threadfence();
-        is_last =
-            __hip_atomic_fetch_add(count, 1, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT) == 15;
+        is_last = COUNT_ONE(count) == 15;
     }
     __syncthreads();
     if (!is_last) return;
@@ -57,14 +55,14 @@ CASE(last_block, 16) {
 /* Each block takes a row from the one before. */
 CASE(chain_of_flags, 12) {
     int *flags = m.zeros, *rows = m.zeros + THREADS;
-    while (!WRONG && THREAD == 0 && BLOCK > 0 && !peek(&flags[BLOCK - 1]))
+    while (!WRONG && THREAD == 0 && BLOCK > 0 && !PEEK(&flags[BLOCK - 1]))
         __builtin_amdgcn_s_sleep(1);
     __syncthreads();
     int before = rows[GLOBAL_THREAD];           // chain_of_flags here
     rows[GLOBAL_THREAD + THREADS] = before + 1; // chain_of_flags there
     __threadfence();
     __syncthreads();
-    if (THREAD == 0) post(&flags[BLOCK], 1);
+    if (THREAD == 0) POST(&flags[BLOCK], 1);
 }
 
 CASE(lock, 12) {
@@ -74,7 +72,7 @@ CASE(lock, 12) {
     __threadfence();
     m.zeros[64 + THREAD] += 1; // lock here
     __threadfence();
-    if (!WRONG) post(m.zeros, 0);
+    if (!WRONG) POST(m.zeros, 0);
 }
 
 CASE(grid_barrier, 6, true) {

@@ -83,8 +83,7 @@ CASE(histogram, 2) {
     if (THREAD < 8) bins[THREAD] = 0; // histogram there
     if (!WRONG && THREAD == 0) greatest = 0;
     if (!WRONG) __syncthreads();
-    __hip_atomic_fetch_add(&bins[THREAD % 8], 1, __ATOMIC_RELAXED,
-                           __HIP_MEMORY_SCOPE_WORKGROUP); // histogram here
+    COUNT_ONE(&bins[THREAD % 8]); // histogram here
     if (!WRONG) atomicMax(&greatest, float(THREAD));
     __syncthreads();
     m.out[GLOBAL_THREAD] = bins[THREAD % 8] + (WRONG ? 0 : int(greatest));

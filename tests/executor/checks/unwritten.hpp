@@ -13,13 +13,12 @@ CASE(fresh_copy, 1) {
 }
 
 CASE(fresh_scalar, 1) {
-    m.out[THREAD] = THREAD + *(const int __attribute__((address_space(
-                                 4))) *)(WRONG ? m.fresh : m.zeros); // fresh_scalar here
+    using Constant = const int __attribute__((address_space(4)));
+    m.out[THREAD] = THREAD + *(Constant *)(WRONG ? m.fresh : m.zeros); // fresh_scalar here
 }
 
 CASE(count_never_cleared, 1) {
-    __hip_atomic_fetch_add(WRONG ? m.fresh : m.zeros, 1, __ATOMIC_RELAXED,
-                           __HIP_MEMORY_SCOPE_AGENT); // count_never_cleared here
+    COUNT_ONE(WRONG ? m.fresh : m.zeros); // count_never_cleared here
 }
 
 /* A zero would lose to every other value, and so would a NaN. */
@@ -87,16 +86,15 @@ CASE(padding, 1) {
 CASE(beside_unwritten_bytes, 2) {
     auto *bytes = reinterpret_cast<char *>(m.fresh) + 4 * GLOBAL_THREAD;
     *bytes = 0;
-    __hip_atomic_fetch_add(bytes + (WRONG ? 4 * 4096 : 0), 1, __ATOMIC_RELAXED,
-                           __HIP_MEMORY_SCOPE_AGENT); // beside_unwritten_bytes here
+    COUNT_ONE(bytes + (WRONG ? 4 * 4096 : 0)); // beside_unwritten_bytes here
 }
 
 /* A column of B that nothing wrote spoils that column of D alone. */
 CASE(through_a_matrix, 1) {
     using Four = float __attribute__((ext_vector_type(4)));
     using Eight = float __attribute__((ext_vector_type(8)));
-    [[maybe_unused]] Eight b = reinterpret_cast<Eight *>(
-        THREAD % 16 == 3 ? m.fresh : m.zeros)[0]; // through_a_matrix there
+    auto *source = reinterpret_cast<Eight *>(THREAD % 16 == 3 ? m.fresh : m.zeros);
+    [[maybe_unused]] Eight b = *source; // through_a_matrix there
     float d = 0;
 #if defined __GFX12__
     using Halves = _Float16 __attribute__((ext_vector_type(8)));
@@ -111,4 +109,11 @@ CASE(through_a_matrix, 1) {
 #endif
     if (THREAD % 16 != (WRONG ? 4 : 3))
         m.out[THREAD] = __float_as_int(d + Four{}[0]); // through_a_matrix here
+}
+
+/* It fetches one step ahead, and never uses the last. */
+CASE(read_past_the_end, 1) {
+    int ahead = m.zeros[THREAD + WORDS - THREADS + WRONG]; // read_past_the_end here
+    asm volatile("" : "+v"(ahead));
+    m.out[THREAD] = THREAD < THREADS - 1 ? ahead : 0;
 }

@@ -18,6 +18,7 @@ subjects = [
   'memory',
   'modifiers',
   'scalar',
+  'waits',
 ]
 machines = [
   ['gfx908', 'GFX908', '64'],
