@@ -185,9 +185,18 @@ START_TEST(contention_counts_as_on_one_thread) {
 }
 END_TEST
 
+START_TEST(a_wave_counts_once_at_the_barrier_of_a_grid) {
+    load("gfx90a.64");
+    run("meeting", 2);
+    ck_assert_uint_eq(summary.executed[SMX_BARRIER_CLASS], 2);
+    unload();
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, strides_conflict_as_worked_out, 0, COUNT(machines));
     tcase_add_loop_test(tests, lanes_conflict_within_their_phase_alone, 0, COUNT(measured));
     tcase_add_loop_test(tests, instructions_count_once_in_their_class, 0, COUNT(machines));
     tcase_add_test(tests, contention_counts_as_on_one_thread);
+    tcase_add_test(tests, a_wave_counts_once_at_the_barrier_of_a_grid);
 }

@@ -80,3 +80,12 @@ CASE(contention)
     v_cmp_ne_u32 VCC, v4, v3
     s_cbranch_vccnz 1b
 END
+
+#ifdef GFX90A
+/* Two waves meet, and the first must repeat the instruction until the other has come. */
+CASE(meeting)
+    s_mov_b32 m0, 0
+    v_mov_b32 v2, 1
+    ds_gws_barrier v2 gds
+END
+#endif
