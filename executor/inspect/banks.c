@@ -101,8 +101,9 @@ static int passes_of(const smx_access *access, uint64_t lanes, const char *lds, 
 
 void smx_add_conflicts(smx_conflicts *sum, const smx_bank_rule *rule, const smx_access *access,
                        const char *lds) {
+    uint64_t lanes = access->lanes & ~access->strays;
     for (int i = 0; i < SMX_MOST_PHASES && rule->phases->lanes[i]; i++) {
-        int passes = passes_of(access, access->lanes & rule->phases->lanes[i], lds, rule->banks);
+        int passes = passes_of(access, lanes & rule->phases->lanes[i], lds, rule->banks);
         sum->count += passes - 1;
         sum->ways = MAX(sum->ways, passes);
     }

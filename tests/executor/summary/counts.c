@@ -75,6 +75,7 @@ static const struct {
     {"read_b32",   128, {2 * 31,  31,      31}},     /* a column of float[][32] */
     {"read_b32",   132, {0,       0,       0}},      /* and of float[][33] */
     {"read_b32",   256, {2 * 31,  63,      31}},
+    {"read_b32",   4096, {8,       8,       8}},     /* nine lanes are in LDS */
     {"write_b32",  256, {2 * 31,  2 * 31,  31}},
     {"add_u32",    0,   {0,       0,       0}},
     {"add_u32",    64,  {2 * 15,  2 * 15,  15}},
