@@ -6,6 +6,7 @@ typedef struct transpose {
     unsigned bytes;   /* that a lane reads */
     unsigned bits;    /* of an element */
     unsigned columns; /* of a tile, which is also the lanes in a group */
+    bool by_fours; /* four lanes read the left halves of four rows, and the next four the right */
 } transpose;
 
 /* clang-format off */
@@ -15,13 +16,19 @@ static const transpose transposes[] = {
     {"ds_read_b64_tr_b4",   8,  4,  16},
     {"ds_read_b96_tr_b6",   12, 6,  16},
     {"global_load_tr_b128", 16, 16, 8},
-    {"global_load_tr_b64",  8,  8,  8},
+    {"global_load_tr_b64",  8,  8,  16, true},
 };
 /* clang-format on */
 
 static uint32_t element_at(const uint8_t *bytes, unsigned first_bit, unsigned bits) {
     const uint8_t *at = bytes + first_bit / 8;
     return field(at[0] | (first_bit % 8 + bits > 8 ? at[1] << 8 : 0), first_bit % 8, bits);
+}
+
+/* The lane of a group that reads a piece of its tile. Pieces are numbered along the rows. */
+static unsigned reader_of(const transpose *t, unsigned piece) {
+    unsigned row = piece / 2, half = piece % 2;
+    return t->by_fours ? row / 4 * 8 + half * 4 + row % 4 : piece;
 }
 
 /* In RDNA's wave64 only the lower lanes read, and the upper ones take the later half of each
@@ -48,7 +55,8 @@ static void load_transposed(smx_wave *wave, const smx_step *step) {
         uint32_t words[5] = {0};
         for (unsigned i = 0; i < received; i++) {
             unsigned place = (first_row + i) * t->columns + lane % t->columns, bit = i * t->bits;
-            const uint8_t *source = smx_host_address(&access, group * t->columns + place / read);
+            unsigned reader = group * t->columns + reader_of(t, place / read);
+            const uint8_t *source = smx_host_address(&access, reader);
             uint64_t placed = (uint64_t)element_at(source, place % read * t->bits, t->bits)
                               << bit % 32;
             words[bit / 32] |= (uint32_t)placed;

@@ -86,6 +86,8 @@ CASE(transposed_halves)
     EXPECT_LANE(v2, 11, 0)
 END
 
+/* hipBLASLt's fp8 kernels have lane i read eight bytes of row 4 (i / 8) + i % 4, from the right
+ * half if i & 4. They then multiply lane j's as column j % 16, from row 8 (j / 16) on. */
 CASE(transposed_bytes)
     buffer 0, 0
     v_lshlrev_b32 v1, 3, v0
@@ -96,7 +98,8 @@ CASE(transposed_bytes)
     global_load_tr_b64 v2, v1, s[0:1]
     EXPECT_LANE(v2, 44, 0x1f1d1b19)
 #endif
-    EXPECT_LANE(v2, 12, 0x17151311)
+    EXPECT_LANE(v2, 12, 0x0f0d0b09)
+    EXPECT_LANE(v2, 20, 0x27252321)
 END
 #endif
 
