@@ -55,9 +55,9 @@ foreach from : ['bindir', 'libdir']
   endforeach
 endforeach
 
+subdir('analysis')
 subdir('executor')
 subdir('compat')
-subdir('analysis')
 subdir('cli')
 subdir('python')
 if get_option('wheel')

@@ -4,6 +4,7 @@
 
 #include <softmma/op.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 enum { VECTOR_MAX_K = 128, VECTOR_MAX_SCALES = VECTOR_MAX_K / 16 };
 
@@ -36,5 +37,35 @@ static inline softmma_dots vector_case_dots(const vector_case *one, uint64_t *re
                           .scale_a = one->scale_a,
                           .scale_b = one->scale_b};
 }
+
+typedef enum vector_origin { ORIGIN_UNSTATED, ORIGIN_SILICON, ORIGIN_MODEL } vector_origin;
+
+/* What the cases below a header share. */
+typedef struct vector_header {
+    softmma_op_desc op;
+    vector_origin origin;
+    softmma_format a, b, d;    /* after the op's modifiers */
+    softmma_evidence evidence; /* likewise */
+} vector_header;
+
+/* Checks the op and finds its formats. */
+softmma_status vector_header_init(vector_header *header, const softmma_op_desc *op,
+                                  vector_origin origin);
+
+/* Whether `result` is the d that the case expects. */
+bool vector_case_accepts(const vector_case *one, const vector_header *header, uint64_t result);
+
+/* The hexadecimal digits of an element. */
+int hex_digits(softmma_format format);
+
+/* ---- Writing ---- */
+
+/* Writes "# " before each line of the text, which is cut at 1023 bytes. */
+void vector_write_comment(FILE *file, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* A file may have any number of headers, each followed by its cases. */
+void vector_write_header(FILE *file, const vector_header *header);
+void vector_write_case(FILE *file, const vector_header *header, const vector_case *one);
 
 #endif

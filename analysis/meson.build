@@ -4,6 +4,7 @@ analysis_sources = files(
   'arithmetic_set.c',
   'built_in.c',
   'candidates.c',
+  'case.c',
   'compare.c',
   'compare_html.c',
   'compare_inputs.c',

@@ -11,7 +11,6 @@ support_sources = files(
   'report.c',
   'scale_files.c',
   'stored.c',
-  'vectors.c',
   'vectors_read.c',
   'vectors_walk.c',
 )

@@ -1,4 +1,4 @@
-/* Vector files, as docs/vectors.md defines them. They are read and written a case at a time. */
+/* Vector files, as docs/vectors.md defines them. They are read a case at a time. */
 #ifndef SOFTMMA_VECTORS_H
 #define SOFTMMA_VECTORS_H
 
@@ -9,26 +9,6 @@
 #include <stdio.h>
 
 enum { VECTOR_MAX_LINE = 65536 }; /* bytes */
-
-typedef enum vector_origin { ORIGIN_UNSTATED, ORIGIN_SILICON, ORIGIN_MODEL } vector_origin;
-
-/* What the cases below a header share. */
-typedef struct vector_header {
-    softmma_op_desc op;
-    vector_origin origin;
-    softmma_format a, b, d;    /* after the op's modifiers */
-    softmma_evidence evidence; /* likewise */
-} vector_header;
-
-/* Checks the op and finds its formats. */
-softmma_status vector_header_init(vector_header *header, const softmma_op_desc *op,
-                                  vector_origin origin);
-
-/* Whether `result` is the d that the case expects. */
-bool vector_case_accepts(const vector_case *one, const vector_header *header, uint64_t result);
-
-/* The hexadecimal digits of an element. */
-int hex_digits(softmma_format format);
 
 /* ---- Reading ---- */
 
@@ -55,15 +35,5 @@ exit_status vectors_walk(const char *path, vector_file_visitor *visit, void *use
 /* Those hold the results of other instructions than matrix ones; see probes/files.h. */
 #define PROBE_EXTENSION ".probe"
 bool is_probe_file(const char *path);
-
-/* ---- Writing ---- */
-
-/* Writes "# " before each line of the text, which is cut at 1023 bytes. */
-void vector_write_comment(FILE *file, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
-
-/* A file may have any number of headers, each followed by its cases. */
-void vector_write_header(FILE *file, const vector_header *header);
-void vector_write_case(FILE *file, const vector_header *header, const vector_case *one);
 
 #endif

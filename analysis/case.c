@@ -1,7 +1,6 @@
-/* Headers and cases in memory, and writing them. */
-#include "vectors.h"
+#include "case.h"
 
-#include "analysis/modifiers.h"
+#include "modifiers.h"
 
 #include <inttypes.h>
 #include <math.h>
