@@ -1,4 +1,5 @@
 /* The loader of a build without the libraries that it needs. SMX_ABSENT says why. */
+#include "debug_info.h"
 #include "parts.h"
 
 bool smx_read_any(smx_object *object, smx_bytes bytes, smx_error *error) {
@@ -24,4 +25,9 @@ smx_source_line smx_object_source(const smx_object *object, const char *address)
 bool smx_file_source(const char *path, uint64_t address, char *text, size_t room) {
     (void)path, (void)address, (void)text, (void)room;
     return false;
+}
+
+const smx_debug_info *smx_object_debug_info(const smx_object *object) {
+    (void)object;
+    return NULL;
 }

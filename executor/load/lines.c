@@ -1,8 +1,6 @@
 /* From an instruction to its line of source. The DWARF is first read when a line is wanted. */
-#include "parts.h"
+#include "dwarf_reader.h"
 
-#include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <limits.h>
@@ -16,6 +14,7 @@ struct smx_lines {
     pthread_mutex_t lock; /* libdw fills caches as it reads */
     Elf *elf;
     Dwarf *dwarf;
+    smx_dwarf_reader *reader; /* once a debugger has asked */
     size_t size;
     _Alignas(16) char file[];
 };
@@ -29,6 +28,7 @@ bool smx_read_lines(smx_object *object, Elf *elf, smx_bytes file, smx_error *err
     /* `file` may go on far past the object, so measure that. */
     size_t size = top.e_shoff + top.e_shnum * sizeof(GElf_Shdr);
     bool has_lines = false;
+    GElf_Shdr twin = {0};
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
         if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS) continue;
@@ -37,6 +37,7 @@ bool smx_read_lines(smx_object *object, Elf *elf, smx_bytes file, smx_error *err
         if (header.sh_offset + header.sh_size > size) size = header.sh_offset + header.sh_size;
         const char *name = elf_strptr(elf, names, header.sh_name);
         has_lines |= name && strcmp(name, ".debug_line") == 0;
+        if (name && strcmp(name, ".softmma.twin") == 0) twin = header;
     }
     if (!has_lines) return true;
 
@@ -45,11 +46,13 @@ bool smx_read_lines(smx_object *object, Elf *elf, smx_bytes file, smx_error *err
     pthread_mutex_init(&lines->lock, NULL);
     lines->size = size;
     memcpy(lines->file, file.start, size);
+    object->twin = (smx_bytes){lines->file + twin.sh_offset, twin.sh_size};
     return true;
 }
 
 void smx_lines_destroy(smx_lines *lines) {
     if (!lines) return;
+    smx_dwarf_reader_destroy(lines->reader);
     dwarf_end(lines->dwarf);
     elf_end(lines->elf);
     pthread_mutex_destroy(&lines->lock);
@@ -57,15 +60,18 @@ void smx_lines_destroy(smx_lines *lines) {
 }
 
 /* DWARF does not mark system headers, so they are known by their paths. */
-static bool is_users(smx_source_line place) {
+bool smx_is_users_file(const char *path) {
     static const char *const libraries[] = {
         "/usr/include/", "/include/c++/",     "/lib/clang/",
         "/include/hip/", "/include/rocwmma/", "/triton/language/",
     };
-    if (!place.file || place.line <= 0) return false;
     for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++)
-        if (strstr(place.file, libraries[i])) return false;
-    return !(strstr(place.file, "/opt/rocm") && strstr(place.file, "/include/"));
+        if (strstr(path, libraries[i])) return false;
+    return !(strstr(path, "/opt/rocm") && strstr(path, "/include/"));
+}
+
+static bool is_users(smx_source_line place) {
+    return place.file && place.line > 0 && smx_is_users_file(place.file);
 }
 
 static smx_source_line call_site(Dwarf_Die *unit, Dwarf_Die *inlined) {
@@ -115,6 +121,12 @@ static smx_source_line find_line(Dwarf *dwarf, Dwarf_Addr address) {
     return (smx_source_line){0};
 }
 
+static Dwarf *dwarf_of(smx_lines *lines) {
+    if (!lines->elf && (lines->elf = elf_memory(lines->file, lines->size)))
+        lines->dwarf = dwarf_begin_elf(lines->elf, DWARF_C_READ, NULL);
+    return lines->dwarf;
+}
+
 smx_source_line smx_object_source(const smx_object *object, const char *address) {
     smx_source_line place = {0};
     smx_lines *lines = object->lines;
@@ -122,9 +134,7 @@ smx_source_line smx_object_source(const smx_object *object, const char *address)
     if (!lines || offset >= object->image.size) return place;
 
     pthread_mutex_lock(&lines->lock);
-    if (!lines->elf && (lines->elf = elf_memory(lines->file, lines->size)))
-        lines->dwarf = dwarf_begin_elf(lines->elf, DWARF_C_READ, NULL);
-    if (lines->dwarf) place = find_line(lines->dwarf, object->origin + offset);
+    if (dwarf_of(lines)) place = find_line(lines->dwarf, object->origin + offset);
     pthread_mutex_unlock(&lines->lock);
     return place;
 }
@@ -138,4 +148,15 @@ bool smx_file_source(const char *path, uint64_t address, char *text, size_t room
     dwarf_end(dwarf);
     close(file);
     return place.file;
+}
+
+const smx_debug_info *smx_object_debug_info(const smx_object *object) {
+    smx_lines *lines = object->lines;
+    if (!lines) return NULL;
+    pthread_mutex_lock(&lines->lock);
+    if (!lines->reader && dwarf_of(lines))
+        lines->reader = smx_read_debug_info(object, lines->dwarf);
+    const smx_debug_info *info = lines->reader ? &lines->reader->info : NULL;
+    pthread_mutex_unlock(&lines->lock);
+    return info;
 }

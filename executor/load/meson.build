@@ -1,5 +1,6 @@
 loader_common = files('arguments.c', 'object.c', 'placement.c', 'target.c', 'title.c')
 loader_readers = files('bundle.c', 'elf.c', 'image.c', 'kernels.c', 'lines.c', 'symbols.c')
+loader_readers += files('scopes.c', 'types.c', 'variables.c')
 executor_sources += loader_common
 
 # msgpack-c took that name with its version 6.

@@ -37,6 +37,15 @@ smx_object *smx_object_load(const void *bytes, size_t size, const smx_target *ta
     return NULL;
 }
 
+smx_object *smx_object_load_twin(const smx_object *object) {
+    smx_error error;
+    smx_bytes bytes = object->twin;
+    smx_object *twin =
+        bytes.size ? smx_object_load(bytes.start, bytes.size, &object->target, &error) : NULL;
+    if (twin) twin->is_twin = true;
+    return twin;
+}
+
 uint64_t smx_bundle_archs(const void *bytes, size_t size) {
     if (size == SMX_UNKNOWN_SIZE) size = readable_bytes(bytes);
     return smx_read_archs((smx_bytes){bytes, bytes ? size : 0});

@@ -77,6 +77,10 @@ smx_object *smx_object_load(const void *bytes, size_t size, const smx_target *ta
                             smx_error *error);
 void smx_object_destroy(smx_object *object);
 
+/* Under a plain -g, softmma-hipcc puts the same code inside an object again, unoptimized, so that a
+ * debugger can see its variables. NULL if there is none. It is another object in its own right. */
+smx_object *smx_object_load_twin(const smx_object *object);
+
 /* Bit i is set if a bundle has code that softmma_arch_at(i) can run. 0 for anything but a bundle.
  */
 uint64_t smx_bundle_archs(const void *bytes, size_t size);

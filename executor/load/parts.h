@@ -53,6 +53,8 @@ struct smx_object {
     size_t format_count;
 
     smx_lines *lines; /* NULL if it has none */
+    smx_bytes twin;   /* within them; see smx_object_load_twin() */
+    bool is_twin;
 };
 
 /* Whether [offset, offset + size) lies in [0, extent), with no overflow. */
