@@ -9,6 +9,7 @@ typedef exit_status command_function(int argc, char **argv);
 command_function arithmetic_command;
 command_function capture_command;
 command_function compare_command;
+command_function debug_command;
 command_function demo_command;
 command_function exec_command;
 command_function explain_command;

@@ -23,6 +23,7 @@ static const struct command {
     {"layout", layout_command, "show which lane and register hold each element"},
     {"replay", replay_command, "check the cases of vector files"},
     {"exec", exec_command, "run a rocBLAS or hipSPARSELt program on the CPU"},
+    {"debug", debug_command, "stop inside a program's kernels, and look at them"},
     {"setup-hip", setup_hip_command, "fetch the headers and libraries that softmma-hipcc needs"},
     {"validate", validate_command, "test a GPU against the model, or any backend against another"},
     {"capture", capture_command, "record a GPU's results as vector files"},

@@ -7,6 +7,7 @@ cli_sources = files(
   'capture.c',
   'capture_directed.c',
   'compare.c',
+  'debug.c',
   'demo.c',
   'exec.c',
   'explain.c',

@@ -7,7 +7,7 @@ hip_exports = custom_target(
   command: [import('python').find_installation(), '@INPUT@', '@OUTPUT@'],
 )
 
-hip_runtime_needs = [executor_dep, cc.find_library('dl', required: false)]
+hip_runtime_needs = [analysis_dep, executor_dep, cc.find_library('dl', required: false)]
 hip_runtime_include = [hip_include, include_directories('../..', 'runtime')]
 hip_runtime = static_library(
   'hip_runtime',
@@ -20,6 +20,7 @@ hip_runtime = static_library(
     'runtime/checks.c',
     'runtime/contexts.c',
     'runtime/copies.c',
+    'runtime/debugging.c',
     'runtime/device.c',
     'runtime/errors.c',
     'runtime/events.c',
@@ -47,6 +48,7 @@ hip_runtime = static_library(
     'runtime/printf.c',
     'runtime/properties.c',
     'runtime/races.c',
+    'runtime/saved_cases.c',
     'runtime/services.c',
     'runtime/spans.c',
     'runtime/strays.c',

@@ -91,3 +91,7 @@ void smx_reach_arrays(const smx_wave *wave, smx_access *access) {
         access->at[lane] -= window_of(address);
     }
 }
+
+uint64_t smx_offset_in_lds(const smx_wave *wave, uint64_t address) {
+    return array_at(&wave->worker->arrays, address) ? address - window_of(address) : address;
+}

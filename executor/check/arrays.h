@@ -33,4 +33,7 @@ void smx_declare_array(struct smx_wave *wave);
 /* Turns the addresses that are in windows into offsets in LDS, or ends the launch. */
 void smx_reach_arrays(const struct smx_wave *wave, struct smx_access *access);
 
+/* The same for a debugger, which may look anywhere. */
+uint64_t smx_offset_in_lds(const struct smx_wave *wave, uint64_t address);
+
 #endif

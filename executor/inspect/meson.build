@@ -1,2 +1,3 @@
 # Observers: the debugger and the summary.
 executor_sources += files('banks.c', 'summary.c')
+subdir('debugger')

@@ -1,13 +1,13 @@
 /* Matrix instructions. A wave's registers are already the images that the library's ops take, so
  * this only hands them over. They ignore EXEC. */
+#include "matrix.h"
+
 #include "../run/observer.h"
 #include "rows.h"
 #include "tables.h"
 
 #include <softmma/op.h>
 #include <stdlib.h>
-
-enum { WIDEST_OPERAND = 32 }; /* in registers */
 
 /* Two things that only the run can tell: MODE.FP16_OVFL, and whether gfx11's copies agree. */
 enum { SATURATING = 1, OWN_COPIES = 2, VARIANTS = 4 };
@@ -19,12 +19,17 @@ typedef struct prepared {
     struct prepared *next;
 } prepared;
 
-static const softmma_op *op_of(prepared *p, unsigned variant) {
-    softmma_op *op = p->ops[variant], *none = NULL;
-    if (op) return op;
+static softmma_op_desc desc_of(const prepared *p, unsigned variant) {
     softmma_op_desc desc = p->desc;
     desc.flags |= (variant & SATURATING ? SOFTMMA_FP16_OVFL : 0) |
                   (variant & OWN_COPIES ? SOFTMMA_OWN_COPY : 0);
+    return desc;
+}
+
+static const softmma_op *op_of(prepared *p, unsigned variant) {
+    softmma_op *op = p->ops[variant], *none = NULL;
+    if (op) return op;
+    softmma_op_desc desc = desc_of(p, variant);
     if (softmma_op_create(&op, NULL, &desc) != SOFTMMA_OK) return NULL;
     if (!atomic_compare_exchange_strong(&p->ops[variant], &none, op)) softmma_op_destroy(op);
     return p->ops[variant];
@@ -56,21 +61,16 @@ static const uint32_t *image_of(const smx_wave *wave, const smx_step *step, int 
     return space;
 }
 
-static void multiply(smx_wave *wave, const smx_step *step) {
-    _Alignas(64) uint32_t space[SMX_SOURCES][WIDEST_OPERAND * SMX_MOST_LANES];
-    prepared *p = (prepared *)step->detail;
-    const softmma_instruction *matrix = p->desc.instruction;
-    smx_operand dst = step->instruction.dst;
-    bool is_sparse = matrix->modifiers & SOFTMMA_HAS_INDEX, in_place = step->parameter;
-    uint32_t *d = smx_row(wave, dst.index);
-
+/* All but D's. */
+static softmma_images images_of(const smx_wave *wave, const smx_step *step,
+                                const softmma_instruction *matrix, smx_image space[SMX_SOURCES]) {
+    bool is_sparse = matrix->modifiers & SOFTMMA_HAS_INDEX;
     const uint32_t *third = image_of(wave, step, 2, space[2]);
     softmma_images images = {sizeof images,
                              .count = 1,
                              .a = image_of(wave, step, 0, space[0]),
                              .b = image_of(wave, step, 1, space[1]),
-                             .c = is_sparse ? d : third,
-                             .d = in_place ? d : smx_row(wave, SMX_SPARE),
+                             .c = is_sparse ? smx_row(wave, step->instruction.dst.index) : third,
                              .index = third,
                              .scale_a = image_of(wave, step, 3, space[3]),
                              .scale_b = image_of(wave, step, 4, space[4])};
@@ -80,9 +80,24 @@ static void multiply(smx_wave *wave, const smx_step *step) {
         flush_rows(space[1], images.b, F32, wave->lanes);
         images.a = space[0], images.b = space[1];
     }
+    return images;
+}
 
-    unsigned variant =
-        wave->mode & SMX_FP16_OVFL && matrix->modifiers & SOFTMMA_HAS_FP16_OVFL ? SATURATING : 0;
+static unsigned variant_of(const smx_wave *wave, const softmma_instruction *matrix) {
+    return wave->mode & SMX_FP16_OVFL && matrix->modifiers & SOFTMMA_HAS_FP16_OVFL ? SATURATING : 0;
+}
+
+static void multiply(smx_wave *wave, const smx_step *step) {
+    _Alignas(64) smx_image space[SMX_SOURCES];
+    prepared *p = (prepared *)step->detail;
+    const softmma_instruction *matrix = p->desc.instruction;
+    smx_operand dst = step->instruction.dst;
+    bool in_place = step->parameter;
+    uint32_t *d = smx_row(wave, dst.index);
+    softmma_images images = images_of(wave, step, matrix, space);
+    images.d = in_place ? d : smx_row(wave, SMX_SPARE);
+
+    unsigned variant = variant_of(wave, matrix);
     /* That form takes equal copies too, so once the host allows it, the other need not fail first.
      */
     const softmma_op *op = p->ops[variant | OWN_COPIES];
@@ -108,6 +123,27 @@ static void multiply(smx_wave *wave, const smx_step *step) {
     for (int r = 0; !in_place && r < dst.dwords; r++)
         merge_row(d + r * wave->lanes, images.d + r * wave->lanes, written, wave->all_lanes,
                   wave->lanes);
+}
+
+/* ---- For a debugger ---- */
+
+bool smx_is_product(const smx_step *step) {
+    return step->run == multiply;
+}
+
+static bool try_variant(smx_product *product, prepared *p, unsigned variant) {
+    product->desc = desc_of(p, variant);
+    product->op = op_of(p, variant);
+    return product->op && softmma_op_execute(product->op, &product->images) == SOFTMMA_OK;
+}
+
+bool smx_preview_product(smx_product *product, const smx_wave *wave, const smx_step *step) {
+    prepared *p = (prepared *)step->detail;
+    unsigned variant = variant_of(wave, p->desc.instruction);
+    product->images = images_of(wave, step, p->desc.instruction, product->sources);
+    product->images.d = product->result;
+    return try_variant(product, p, variant) ||
+           (wave->family == SMX_GFX11 && try_variant(product, p, variant | OWN_COPIES));
 }
 
 /* ---- Binding ---- */

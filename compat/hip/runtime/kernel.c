@@ -2,6 +2,7 @@
 
 #include "../../evidence.h"
 #include "checks.h"
+#include "debugging.h"
 #include "device.h"
 #include "embedder.h"
 #include "fat_binaries.h"
@@ -231,7 +232,9 @@ hipError_t smm_kernel_run(const smm_kernel_work *work, smm_turn *turn) {
     SMM_HIP_TRY(
         smm_services_open(&launch.services, launch.kernel, cooperating, threads_of(&work->shape)));
     smx_error error;
+    smm_debugging_begin(&launch);
     bool finished = smm_summaries_run(work->function, &launch, &error);
+    smm_debugging_end();
     hipError_t served = smm_services_close(&launch.services, module->object, finished);
     if (finished && !served) return hipSuccess;
 

@@ -1,6 +1,7 @@
 #include "module.h"
 
 #include "allocations.h"
+#include "debugging.h"
 #include "device.h"
 #include "handles.h"
 #include "kernel.h"
@@ -79,7 +80,7 @@ static hipError_t fill_module(hipModule_t module, const void *bytes, size_t size
     smx_target target;
     smx_error error;
     if (!smx_target_of(arch, &target, &error) ||
-        !(module->object = smx_object_load(bytes, size, &target, &error)) ||
+        !(module->object = smm_debugging_choose(smx_object_load(bytes, size, &target, &error))) ||
         !(module->program = smx_program_create(module->object, &error)))
         return smm_hip_relay(&error);
 

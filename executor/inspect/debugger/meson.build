@@ -1,0 +1,17 @@
+executor_sources += files(
+  'breakpoints.c',
+  'commands.c',
+  'data.c',
+  'expressions.c',
+  'matrices.c',
+  'names.c',
+  'operators.c',
+  'printing.c',
+  'registers.c',
+  'running.c',
+  'source.c',
+  'threads.c',
+  'tracks.c',
+  'values.c',
+  'words.c',
+)
