@@ -10,7 +10,7 @@ from pathlib import Path
 from . import Installation
 from .options import Options, appended_flags, parse
 from .rocm import Rocm, ask, find_clang, find_rocm
-from .stages import run_under_our_name
+from .stages import run_under_our_name, stages_for
 from .target import choose_targets, names_in
 
 USAGE = """\
@@ -117,6 +117,6 @@ def hipcc(arguments: list[str], installation: Installation) -> None:
         print(f"Found HIP installation: {found}", file=sys.stderr)
     if "-v" in arguments:
         print(shlex.join(command), file=sys.stderr)
-    if options.marks_shared_arrays and "hip" in options.languages:
-        run_under_our_name(clang, command[len(clang) :])
+    if stages := stages_for(options):
+        run_under_our_name(clang, command[len(clang) :], stages)
     os.execvp(command[0], command)

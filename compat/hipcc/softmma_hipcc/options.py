@@ -21,6 +21,7 @@ JOINED_OR_APART = re.compile(r"(-[xI]|-isystem)([^-].*)")
 WITHOUT_LINKING = ("-E", "-M", "-MM", "-fsyntax-only", "-S", "-c", "--precompile")
 DEVICE_ONLY = ("--genco", "--cuda-device-only", "--offload-device-only")
 CXX = re.compile(r"--?std=(c|gnu)\+\+.*")
+DEBUG_LEVEL = re.compile(r"-g(gdb|lldb)?[0-3]?|-gdwarf(-[45])?|-gline-tables-only")
 BEFORE_CXX17 = re.compile(r"--?std=(c|gnu)\+\+(98|03|0x|11|1y|14)")
 
 HIP_SUFFIXES = (".hip", ".cu", ".cpp", ".cc", ".cxx", ".c++", ".C")
@@ -39,6 +40,8 @@ class Options:
     wave64: bool = False
     links: bool = True
     marks_shared_arrays: bool = False
+    has_variables: bool = False  # in its debug information
+    optimization: str = ""
 
 
 def expanded(arguments: list[str], depth: int = 0) -> Iterator[str]:
@@ -122,6 +125,10 @@ def parse(arguments: list[str], host_headers: Path) -> Options:
         else:
             if flag in ("-mwavefrontsize64", "-mno-wavefrontsize64"):
                 options.wave64 = flag == "-mwavefrontsize64"
+            if re.fullmatch(r"-O(\d*|[gsz]|fast)", flag):
+                options.optimization = flag
+            if DEBUG_LEVEL.fullmatch(flag):
+                options.has_variables = not flag.endswith(("0", "1", "only"))
             options.links &= flag not in WITHOUT_LINKING
             options.arguments += group
     if options.languages - {"none"} == {"c"}:  # builds give hipcc one set of flags for every file
