@@ -8,9 +8,15 @@
 
 #include <stdlib.h>
 
+/* Enough to see that most pairs of deeds have nothing to do with each other. */
+typedef struct outline {
+    smm_bounds read, written;
+} outline;
+
 typedef struct record {
-    smm_deed deed;
     uint64_t tick;
+    outline outline;
+    smm_deed deed;
     uint64_t id; /* greater than `begun` of each allocation that it touched */
 } record;
 
@@ -71,7 +77,7 @@ static bool has_same_uses(const smm_deed *a, const smm_deed *b) {
 static void forget_repeat(struct chain *chain, const smm_deed *deed) {
     enum { LONGEST_LOOP = 32 };
     size_t count = chain->records.count;
-    for (size_t i = count; i-- && count - i <= LONGEST_LOOP;)
+    for (size_t i = count > LONGEST_LOOP ? count - LONGEST_LOOP : 0; i < count; i++)
         if (has_same_uses(&((record *)chain->records.items[i])->deed, deed)) {
             forget(chain, i, 1);
             return;
@@ -111,9 +117,24 @@ enum { MOST_MEETINGS = 64 };
 typedef struct comparison {
     smm_race race;
     const smx_footprint *footprint;
+    outline outline;
     const record *earlier;
     int meetings;
 } comparison;
+
+static outline outline_of(const smm_deed *deed) {
+    outline o = {0};
+    for (smx_use use = 0; use < SMX_USES; use++) {
+        smm_bounds *bounds = use == SMX_READ || use == SMX_ATOMIC_READ ? &o.read : &o.written;
+        *bounds = smm_spans_widen(*bounds, &deed->uses[use]);
+    }
+    return o;
+}
+
+static bool may_meet(const outline *a, const outline *b) {
+    return smm_bounds_meet(a->written, b->written) || smm_bounds_meet(a->written, b->read) ||
+           smm_bounds_meet(a->read, b->written);
+}
 
 static const smm_allocation *allocation_at(uint64_t address) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr): a kernel's addresses are the host's.
@@ -172,9 +193,10 @@ static bool takes_signal(comparison *c, smx_use use) {
  * after it. Two that change one word may hold a lock, or may only be counting: they do not race
  * with each other, but their streams stay unordered. */
 static void compare_with_chain(comparison *c, const smm_list *records, uint64_t *waited_for) {
-    for (size_t i = records->count; i-- && c->meetings < MOST_MEETINGS;) {
+    for (size_t i = records->count; i--;) {
         c->earlier = records->items[i];
-        if (c->earlier->tick <= *waited_for) return;
+        if (c->earlier->tick <= *waited_for || c->meetings >= MOST_MEETINGS) return;
+        if (!may_meet(&c->outline, &c->earlier->outline)) continue;
         if (takes_signal(c, SMX_ATOMIC_READ)) {
             *waited_for = c->earlier->tick;
             return;
@@ -188,7 +210,8 @@ static void compare_with_chain(comparison *c, const smm_list *records, uint64_t 
 
 static void keep(smm_deed *deed, smm_turn *turn) {
     int c = smm_turn_tick(turn);
-    record made = {*deed, turn->clock.ticks[c], smm_fresh_id()}, *r = malloc(sizeof *r);
+    record made = {turn->clock.ticks[c], outline_of(deed), *deed, smm_fresh_id()};
+    record *r = malloc(sizeof *r);
     size_t weight = weight_of(&made);
     forget_repeat(&chains[c], deed);
     make_room(weight);
@@ -217,7 +240,7 @@ void smm_pending_add(smm_deed *deed, const smx_footprint *footprint, smm_turn *t
     for (int use = 0; !footprint && use < SMX_USES; use++) /* a footprint comes in order */
         smm_spans_sort(&deed->uses[use]);
     forget_finished();
-    comparison c = {.race.later.deed = deed, .footprint = footprint};
+    comparison c = {.race.later.deed = deed, .footprint = footprint, .outline = outline_of(deed)};
     for (int chain = 0; chain < smm_chains_used(); chain++)
         compare_with_chain(&c, &chains[chain].records, &turn->clock.ticks[chain]);
     keep(deed, turn);

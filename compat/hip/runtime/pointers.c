@@ -144,6 +144,8 @@ hipError_t hipMemPrefetchAsync(const void *pointer, size_t bytes, int device, hi
     SMM_HIP_TRY(check_location(device));
     SMM_HIP_TRY(smm_stream_resolve(&stream));
     found->prefetch_location = device;
+    smm_turn turn = smm_turn_begin(stream); /* it moves nothing here, but waits as work does */
+    smm_turn_end(&turn, stream);
     return hipSuccess;
 }
 

@@ -67,6 +67,14 @@ void smm_spans_sort(smm_spans *set) {
     set->count = kept;
 }
 
+smm_bounds smm_spans_widen(smm_bounds bounds, const smm_spans *set) {
+    if (!set->count) return bounds;
+    uint64_t start = set->items[0].start, end = end_of(&set->items[set->count - 1]);
+    if (!bounds.end || start < bounds.start) bounds.start = start;
+    if (end > bounds.end) bounds.end = end;
+    return bounds;
+}
+
 bool smm_spans_are_same(const smm_spans *a, const smm_spans *b) {
     if (a->count != b->count) return false;
     for (size_t i = 0; i < a->count; i++) {

@@ -38,6 +38,17 @@ void smm_spans_clear(smm_spans *set);
 void smm_spans_sort(smm_spans *set);
 
 /* The rest are for sorted sets. */
+typedef struct smm_bounds {
+    uint64_t start, end;
+} smm_bounds;
+
+/* The least that hold both. All zeros holds nothing. */
+smm_bounds smm_spans_widen(smm_bounds bounds, const smm_spans *set);
+
+static inline bool smm_bounds_meet(smm_bounds a, smm_bounds b) {
+    return a.start < b.end && b.start < a.end;
+}
+
 bool smm_spans_are_same(const smm_spans *a, const smm_spans *b);
 
 /* Visits each span of `b` for each of `a` that shares a byte with it, with the first such byte.
