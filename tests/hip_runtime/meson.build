@@ -1,4 +1,4 @@
-foreach name : ['capture', 'device', 'graphs', 'host_api', 'memory']
+foreach name : ['capture', 'device', 'graphs', 'host_api', 'memory', 'order']
   test(
     name,
     executable(
@@ -50,19 +50,13 @@ test(
 
 programs_environment = environment({'SOURCES': meson.current_source_dir(), 'SOFTMMA_ARCH': ''})
 programs_environment.prepend('PATH', meson.project_build_root() / 'compat/hipcc')
-test(
-  'programs',
-  executable('programs', 'programs.c', dependencies: shell_dep),
-  depends: [hipcc_needs, libhipsparselt],
-  env: programs_environment,
-  suite: 'hip_runtime',
-  timeout: 300,
-)
-test(
-  'summaries',
-  executable('summaries', 'summaries.c', dependencies: shell_dep),
-  depends: hipcc_needs,
-  env: programs_environment,
-  suite: 'hip_runtime',
-  timeout: 300,
-)
+foreach name : ['checks', 'programs', 'summaries']
+  test(
+    name,
+    executable(name, name + '.c', dependencies: shell_dep),
+    depends: [hipcc_needs, libhipsparselt, librocblas],
+    env: programs_environment,
+    suite: 'hip_runtime',
+    timeout: 300,
+  )
+endforeach
