@@ -2,6 +2,10 @@
  * buffer's range reads zero and writes nothing. Kernels mask their edges so, and it is no error. */
 #include "access.h"
 
+#include "../../check/reports.h"
+
+#include <inttypes.h>
+
 typedef enum range_check { UNCHECKED, NOTHING, BY_BYTE, BY_INDEX, BY_INDEX_AND_OFFSET } range_check;
 
 typedef struct buffer {
@@ -131,6 +135,22 @@ static bool locate_plainly(smx_access *access, const smx_wave *wave, const buffe
     return !any_across;
 }
 
+/* Triton masks a lane with an offset of 2^31, and passes on whatever the source computes for the
+ * others. One that is negative is out of range too, so the card hides the mistake. */
+static void report_negative_offsets(const smx_access *access, const smx_wave *wave, const buffer *b,
+                                    const positions *p) {
+    uint32_t is_negative[SMX_MOST_LANES];
+    for (int lane = 0; lane < (wave->lanes & 96); lane++)
+        is_negative[lane] = p->offset[lane] >> 30 == 3;
+    uint64_t lanes = access->lanes & mask_of_row(is_negative, wave->lanes);
+    if (!lanes || smx_is_reported(wave, SMX_STRAY_READ)) return;
+    int lane = lowest_one(lanes);
+    smx_report(wave, lane, SMX_STRAY_READ, NULL,
+               "it %s at %#" PRIx64 ", but a buffer instruction takes no negative offset, and %s",
+               access->writes ? "writes" : "reads", address_in(b, 0, 0) + (int32_t)p->offset[lane],
+               access->writes ? "drops the write" : "gives zero");
+}
+
 int smx_locate_in_buffer(smx_access *pieces, smx_wave *wave, const smx_step *step) {
     buffer b = read_descriptor(wave, &step->instruction);
     positions p;
@@ -139,6 +159,8 @@ int smx_locate_in_buffer(smx_access *pieces, smx_wave *wave, const smx_step *ste
         locate_in_scratch(pieces, wave, &b, &p);
         return 1;
     }
+    if (wave->checks && wave->worker->dispatch->launch->has_signed_offsets)
+        report_negative_offsets(pieces, wave, &b, &p);
     if (locate_plainly(pieces, wave, &b, &p)) {
         smx_reach_global(wave, pieces);
         return 1;
