@@ -56,6 +56,9 @@ foreach from : ['bindir', 'libdir']
 endforeach
 
 subdir('analysis')
+if get_option('wheel')
+  subdir('packaging/wheel')
+endif
 subdir('executor')
 subdir('compat')
 subdir('cli')
