@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the wheel, installs it beside PyTorch, and runs the Python tests and docs against it.
+# Builds the wheel, installs it beside PyTorch and Triton, and runs the Python tests and docs against it.
 source .ci/common.sh
 
 prefix=$VENV-torch
@@ -10,7 +10,7 @@ install_pytorch() {
     [[ -x $python ]] ||
         micromamba create --yes --quiet --no-pyc --prefix "$prefix" --channel conda-forge \
             python=3.11 pip 'pytorch=2.10=cpu_generic*'
-    "$python" -m pip install --quiet --no-compile ml_dtypes scipy dask pytest
+    "$python" -m pip install --quiet --no-compile ml_dtypes scipy dask pytest triton==3.9.0
 }
 install_pytorch &
 

@@ -38,6 +38,7 @@ static bool note_unwritten(smx_region *region) {
         bits[at / 64] &= ~(UINT64_C(0xf) << at % 64);
     }
     region->written = (_Atomic uint64_t *)bits;
+    region->is_written_exact = true;
     return true;
 }
 

@@ -132,7 +132,7 @@ class Arguments:
             offset = (address - view.start) // view.item_bytes
             return f"{view.name} {'-' if offset < 0 else '+'} {abs(offset)}"
 
-        message = re.sub(r"(?<=\bat )(0x[0-9a-f]+|0(?=,))", rename, message)
+        message = re.sub(r"(?<= )0x[0-9a-f]+\b|(?<=\bat )0(?=,)", rename, message)
         return "; ".join([message, *map(str, named)])
 
     def report(self, message: str) -> None:

@@ -39,8 +39,11 @@ def pretend() -> None:
 
 
 def _caller_is_pytorch() -> bool:
-    """Of the function that asks."""
-    module: str = sys._getframe(2).f_globals.get("__name__", "")
+    """Of the function that asks, past any other modes that have handed the call on."""
+    frame = sys._getframe(2)
+    while frame.f_code.co_name == "__torch_function__" and frame.f_back:
+        frame = frame.f_back
+    module: str = frame.f_globals.get("__name__", "")
     return module.partition(".")[0] == "torch"
 
 
@@ -118,10 +121,10 @@ def _as_plain_call(function: Any, args: Any, kwargs: dict[str, Any]) -> tuple[An
         if isinstance(args[1], str | int | torch.device):
             kwargs.update(zip(("device", "dtype", "non_blocking", "copy"), args[1:], strict=False))
             return function, args[:1]
-    default = torch.utils._device.CURRENT_DEVICE
-    if default and kwargs.get("device") is None:
-        if function in torch.utils._device._device_constructors():
-            kwargs["device"] = default
+    default = torch.utils._device.CURRENT_DEVICE  # its mode is below ours, which is too late
+    takes_default = default and function in torch.utils._device._device_constructors()
+    if takes_default and kwargs.get("device") is None:
+        kwargs["device"] = default
     return function, args
 
 

@@ -52,7 +52,9 @@ class Launcher:
 
         def allocate(kind: str, allocator: Any) -> Any:
             size = getattr(self.metadata, f"{kind}_size", 0) * math.prod(grid)
-            return allocator(size, getattr(self.metadata, f"{kind}_align"), stream) if size else None
+            return (
+                allocator(size, getattr(self.metadata, f"{kind}_align"), stream) if size else None
+            )
 
         profiler = _allocation._profile_allocator.get()
         if isinstance(profiler, _allocation.NullAllocator):

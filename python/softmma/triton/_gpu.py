@@ -31,7 +31,9 @@ class Card(NamedTuple):
 
 _card: Card | None = None
 _lock = threading.Lock()
-os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
+os.register_at_fork(
+    before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+)
 
 # The collector may run in the middle of a launch, so functions wait here to be unloaded.
 _unwanted: list[int] = []
@@ -76,7 +78,9 @@ class Function:
     def _load(self) -> None:
         with _turn():
             loaded = _device.load(self.image, self.name)
-        self._handle, self.parameters, self.registers, self.scratch_bytes, self.most_threads = loaded
+        self._handle, self.parameters, self.registers, self.scratch_bytes, self.most_threads = (
+            loaded
+        )
         self._release = weakref.finalize(self, _unwanted.append, self._handle)
 
     def forget_reports(self) -> None:

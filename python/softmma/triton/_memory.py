@@ -118,7 +118,7 @@ def _live_storages() -> dict[Span, Any]:
 def _words(span: Span) -> Any:
     first = span.start + -span.start % 8
     count = max(span.end - first, 0) // 8
-    return np.frombuffer((ctypes.c_uint64 * count).from_address(first), np.uint64)
+    return np.frombuffer(memoryview((ctypes.c_uint64 * count).from_address(first)), np.uint64)
 
 
 def pointed_to(numbers: list[int], storages: list[Span]) -> dict[Span, Any]:

@@ -52,6 +52,7 @@ def deliver(reports: list[str], fault: str | None) -> None:
         raise KernelError("\n".join(map(with_source, filter(None, [fault, *reports]))))
     for report in reports:
         if place := _PLACE.match(report):
-            warnings.warn_explicit(place[3], KernelWarning, place[1], int(place[2]), None, _shown)
+            file, line, text = place.groups()
+            warnings.warn_explicit(text, KernelWarning, file, int(line), registry=_shown)
         else:
             warn(report, KernelWarning)

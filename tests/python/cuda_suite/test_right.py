@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+import torch
+import triton
+from triton_kernels import run_copy
+
+
+def copied(x):
+    assert x.is_cuda and x.device.type == "cuda"
+    y = torch.empty(x.shape, dtype=x.dtype, device=x.device)
+    with torch.cuda.device(x.device):
+        run_copy(x.contiguous(), y, x.numel())
+    torch.cuda.synchronize()
+    return y
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: torch.randn(5, device="cuda"),
+        lambda: torch.randn(5, device=0),
+        lambda: torch.randn(5, device=triton.runtime.driver.active.get_active_torch_device()),
+        lambda: torch.randn(5, device="cuda", generator=torch.Generator("cuda").manual_seed(1)),
+        lambda: torch.randn(5).cuda(),
+        lambda: torch.randn(5).to("cuda:0", torch.float32),
+        lambda: torch.randn(5).to(torch.ones(1, device="cuda")),
+        lambda: torch.randn(5, pin_memory=True).pin_memory().to(device="cuda", non_blocking=True),
+        lambda: torch.as_tensor(np.ones(5, np.float32), device="cuda"),
+        lambda: torch.tensor([1.0, 2.0], device=torch.device("cuda")),
+        lambda: torch.cat([torch.ones(2).cuda()] * 2).sin().sort().values[1:].double().float(),
+        lambda: torch.nn.Linear(4, 4).cuda().weight,
+        lambda: torch.nn.Linear(4, 4).to("cuda")(torch.ones(4, device="cuda")),
+    ],
+)
+def test_ways_to_make_a_tensor(make):
+    x = make()
+    y = copied(x)
+    assert y.device == x.device == torch.device("cuda:0")
+    assert torch.equal(y.cpu(), x.cpu())
+
+
+def test_the_host_has_copies_of_its_own():
+    host = torch.from_numpy(np.zeros(4))
+    device = host.cuda()
+    back = device.cpu()
+    device += 1
+    assert not host.any() and not back.any() and device.cuda() is device
+    assert not (host.is_cuda or back.is_cuda or torch.ones(1).is_cuda or (back + 1).is_cuda)
+
+
+def test_the_default_device():
+    with torch.device("cuda"):
+        assert torch.ones(1).is_cuda and not torch.ones(1, device="cpu").is_cuda
+    assert not torch.ones(1).is_cuda
+    torch.set_default_device("cuda")
+    x = torch.ones(1)
+    torch.set_default_device(None)
+    assert x.is_cuda and not torch.ones(1).is_cuda
+
+
+def test_a_kernel_in_a_backward_pass_and_an_optimizer():
+    class Copy(torch.autograd.Function):
+        forward = backward = staticmethod(lambda context, x: copied(x))
+
+    x = torch.ones(3, device="cuda", requires_grad=True)
+    Copy.apply(x).square().sum().backward()
+    assert x.grad.is_cuda and x.grad.tolist() == [2, 2, 2]
+    torch.optim.Adam([x], lr=0.5).step()
+    assert x.tolist() == pytest.approx([0.5] * 3)
+
+
+def test_autocast():
+    x = torch.ones(2, 2, device="cuda")
+    with torch.autocast("cuda"):
+        assert (x @ x).dtype == torch.float16
+
+
+def test_seeds_streams_and_properties():
+    def draw():
+        torch.cuda.manual_seed(3)
+        with torch.cuda.stream(torch.cuda.Stream()):
+            return torch.rand(3, device="cuda")
+
+    assert torch.equal(draw(), draw())
+    properties = torch.cuda.get_device_properties(0)
+    assert torch.version.hip and (properties.gcnArchName, properties.warp_size) == ("gfx1201", 32)
+    assert torch.cuda.get_device_capability() == (12, 0)
+    with pytest.raises(RuntimeError, match="no cuda:1"):
+        torch.ones(1, device="cuda:1")
