@@ -102,6 +102,18 @@ _ANSWERS = {
 # These copy only if they must, so they have to be told when the device changes.
 _MOVES = (torch.Tensor.to, torch.as_tensor, torch.asarray)
 
+# The CPU sums their weights' gradients in 16 bits, which is too coarse for a reference.
+_NORMS = (torch.layer_norm, torch.nn.functional.layer_norm)
+_HALVES = (torch.float16, torch.bfloat16)
+
+
+def _in_f32(function: Any, args: Any, kwargs: dict[str, Any]) -> torch.Tensor:
+    def widened(value: Any) -> Any:
+        return value.float() if isinstance(value, torch.Tensor) else value
+
+    dtype = next(_tensors([*args, *kwargs.values()])).dtype
+    return function(*map(widened, args), **{k: widened(v) for k, v in kwargs.items()}).to(dtype)
+
 
 def _as_plain_call(function: Any, args: Any, kwargs: dict[str, Any]) -> tuple[Any, Any]:
     """Leaves the device that a call asks for, if any, in `kwargs`."""
@@ -149,7 +161,8 @@ class _OnCpu(TorchFunctionMode):
         if kwargs.get("pin_memory"):
             kwargs["pin_memory"] = False
 
-        results = function(*args, **kwargs)
+        is_widened = on_gpu and function in _NORMS and inputs[0].dtype in _HALVES
+        results = _in_f32(function, args, kwargs) if is_widened else function(*args, **kwargs)
         if function in _MOVES and on_gpu != was_on_gpu and results.is_cpu:
             is_shared = not inputs or _storage(results) is _storage(inputs[0])
             results = _copy(results) if is_shared else results

@@ -69,6 +69,13 @@ def test_a_kernel_in_a_backward_pass_and_an_optimizer():
     assert x.tolist() == pytest.approx([0.5] * 3)
 
 
+def test_layer_norm_sums_its_gradients_in_f32():
+    x = torch.ones(40000, 2, dtype=torch.float16, device="cuda")
+    bias = torch.zeros_like(x[0], requires_grad=True)
+    torch.nn.functional.layer_norm(x, [2], x[0], bias).backward(x)
+    assert bias.grad.tolist() == [40000, 40000]
+
+
 def test_autocast():
     x = torch.ones(2, 2, device="cuda")
     with torch.autocast("cuda"):
