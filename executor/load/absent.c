@@ -1,11 +1,11 @@
-/* The loader of a build without the libraries that it needs. SMX_ABSENT says why. */
+/* The loader of a build without the libraries that it needs. SMX_WHY_ABSENT says why. */
 #include "debug_info.h"
 #include "parts.h"
 
 bool smx_read_any(smx_object *object, smx_bytes bytes, smx_error *error) {
     (void)object, (void)bytes;
     return smx_fail(error, SMX_UNSUPPORTED, "this build of softmma cannot run kernels: %s",
-                    SMX_ABSENT);
+                    SMX_WHY_ABSENT);
 }
 
 uint64_t smx_read_archs(smx_bytes bytes) {

@@ -22,7 +22,7 @@ endif
 absent_loader = static_library(
   'absent',
   'absent.c',
-  c_args: f'-DSMX_ABSENT="@why_absent@"',
+  c_args: f'-DSMX_WHY_ABSENT="@why_absent@"',
   dependencies: softmma_dep,
   gnu_symbol_visibility: 'hidden',
   pic: true,
