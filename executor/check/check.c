@@ -1,4 +1,5 @@
 /* Makes the checks' state, and tells each check what happens. */
+#include "../run/blocks.h"
 #include "state.h"
 
 #include <stdlib.h>
@@ -28,7 +29,7 @@ void smx_end_launch_checks(smx_dispatch *dispatch) {
 }
 
 bool smx_begin_worker_checks(smx_worker *worker) {
-    worker->checks = aligned_alloc(_Alignof(smx_worker_checks), sizeof *worker->checks);
+    worker->checks = smx_borrow(sizeof *worker->checks);
     if (!worker->checks) return false;
     worker->checks->arena = (smx_arena){worker->dispatch->checks->footprint};
     worker->checks->doubts.count = 0;
@@ -36,13 +37,12 @@ bool smx_begin_worker_checks(smx_worker *worker) {
 }
 
 void smx_end_worker_checks(smx_worker *worker) {
-    free(worker->checks);
+    smx_give_back(worker->checks);
 }
 
 /* Most of this is never touched, so none is cleared here. */
 bool smx_begin_group_checks(smx_group *group, int most_waves) {
-    smx_group_checks *checks = aligned_alloc(_Alignof(smx_group_checks),
-                                             sizeof *checks + most_waves * sizeof *checks->waves);
+    smx_group_checks *checks = smx_borrow(sizeof *checks + most_waves * sizeof *checks->waves);
     if (!(group->checks = checks)) return false;
     for (int i = 0; i < most_waves; i++)
         group->waves[i].checks = &checks->waves[i];
@@ -54,8 +54,10 @@ bool smx_begin_group_checks(smx_group *group, int most_waves) {
 void smx_end_group_checks(smx_group *group) {
     smx_group_checks *checks = group->checks;
     if (!checks) return;
-    free(checks->shadow.bits), free(checks->lds.writers), free(checks->progress.trial);
-    free(checks);
+    free(checks->progress.trial);
+    smx_give_back(checks->shadow.bits);
+    smx_give_back(checks->lds.writers);
+    smx_give_back(checks);
 }
 
 void smx_check_start(smx_group *group, unsigned scalars, unsigned vectors) {

@@ -140,15 +140,22 @@ static void meet(visit *v, const smx_record *r) {
     if (common && (!v->contested || other.writes)) v->rival = other, v->contested = common;
 }
 
-static void accuse(const visit *v) {
+static int lane_at(const smx_access *access, uint64_t address) {
+    EACH_LANE (lane, access->lanes)
+        if (address - access->at[lane] < access->bytes) return lane;
+    return SMX_WHOLE_WAVE;
+}
+
+static void accuse(const visit *v, const smx_access *access) {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): a kernel's addresses are the host's */
     const char *line = (const char *)(uintptr_t)v->piece->line;
     uint64_t certain = v->contested & ~v->rewritten;
+    int first = lowest_one(certain ? certain : v->contested);
+    int lane = lane_at(access, v->piece->line + first);
     if (certain)
-        smx_report_race(v->wave, v->piece->lane, SMX_IN_GLOBAL, line + lowest_one(certain),
-                        is_write(v->own.use), &v->rival);
+        smx_report_race(v->wave, lane, SMX_IN_GLOBAL, line + first, access->writes, &v->rival);
     else
-        smx_add_doubt(v->wave, v->piece->lane, SMX_IN_GLOBAL, line, v->contested, &v->rival);
+        smx_add_doubt(v->wave, lane, SMX_IN_GLOBAL, line, v->contested, &v->rival);
 }
 
 /* ---- A line's records ---- */
@@ -251,7 +258,7 @@ void smx_check_global_races(smx_wave *wave, const smx_access *access, const smx_
         visit_line(&v, &line, &wave->worker->checks->arena);
         line.is_settled = line.is_settled && is_all_written(wave, access, v.piece);
         smx_let_go_of_line(&line);
-        if (v.contested) accuse(&v);
+        if (v.contested) accuse(&v, access);
     }
 }
 

@@ -5,7 +5,7 @@
 enum { KNOWN = 1, POLL = 2, GUESS = 4 };
 
 /* In instructions. */
-enum { LONGEST_POLL = 40, MOST_SEARCHED = 400, NEAR = 24, FAR = 200 };
+enum { LONGEST_POLL = 160, MOST_SEARCHED = 2000, NEAR = 24, FAR = 200 };
 
 /* ---- Polls ---- */
 
@@ -14,14 +14,11 @@ typedef struct loop {
     int length, budget;
 } loop;
 
-static bool is_address(const smx_span *span) {
-    return span->source != SMX_DATA && span->source != SMX_DATA1;
-}
-
 static bool writes_to(const smx_step *step, const smx_span *span) {
-    EACH_SPAN(written, step->usage.writes)
-    if (written->first < span->first + span->count && span->first < written->first + written->count)
-        return true;
+    EACH_SPAN (written, step->usage.writes)
+        if (written->first < span->first + span->count &&
+            span->first < written->first + written->count)
+            return true;
     return false;
 }
 
@@ -31,24 +28,45 @@ static bool is_invariant(const loop *l, int user, const smx_span *span, int dept
         int i = (user - back + l->length) % l->length;
         if (!writes_to(l->steps[i], span)) continue;
         if (!depth || l->steps[i]->usage.kind != SMX_OWN_LANE) return false;
-        EACH_SPAN(source, l->steps[i]->usage.reads)
-        if (!is_invariant(l, i, source, depth - 1)) return false;
+        EACH_SPAN (source, l->steps[i]->usage.reads)
+            if (!is_invariant(l, i, source, depth - 1)) return false;
         if (l->steps[i]->usage.writes->count >= span->count) break;
     }
     return true;
 }
 
 static bool has_one_address(const loop *l) {
-    EACH_SPAN(span, l->steps[0]->usage.reads)
-    if (is_address(span) && !is_invariant(l, 0, span, 2)) return false;
+    EACH_SPAN (span, l->steps[0]->usage.reads)
+        if (!smx_is_data(span) && !is_invariant(l, 0, span, 2)) return false;
     return true;
+}
+
+static bool has_name(const loop *l, const char *part) {
+    for (int i = 0; i < l->length; i++)
+        if (strstr(l->steps[i]->instruction.name, part)) return true;
+    return false;
+}
+
+static bool has_store(const loop *l) {
+    for (int i = 0; i < l->length; i++)
+        if (l->steps[i]->usage.traits & SMX_STORES) return true;
+    return false;
+}
+
+/* Unoptimized code passes its addresses through memory, by flat instructions. If such a loop adds
+ * nothing up, it is getting nowhere. */
+static bool is_waiting(const loop *l) {
+    if (has_name(l, "s_sleep")) return true;
+    if (!has_store(l)) return has_one_address(l);
+    return l->steps[0]->instruction.encoding == SMX_FLAT && !has_name(l, "v_add") &&
+           !has_name(l, "v_sub");
 }
 
 /* Looks for a way from `step` back to the loop's first. */
 static bool closes(loop *l, const smx_step *step) {
-    if (l->length && step == l->steps[0]) return has_one_address(l);
-    if (!step || l->length == LONGEST_POLL || l->budget-- <= 0 ||
-        step->usage.traits & (SMX_STORES | SMX_SIGNALS | SMX_MATRIX))
+    if (l->length && step == l->steps[0]) return is_waiting(l);
+    if (!step || !step->instruction.name || l->length == LONGEST_POLL || l->budget-- <= 0 ||
+        step->usage.traits & (SMX_SIGNALS | SMX_MATRIX))
         return false;
     l->steps[l->length++] = step;
     if ((step->is_branch && closes(l, step->target)) || closes(l, step->next)) return true;

@@ -5,8 +5,8 @@
 
 #include "../instructions/step.h"
 
-/* It reads one address again and again, in a loop that stores nothing. A compiler would have moved
- * any ordinary load out of that loop. */
+/* It is in a loop that sleeps, or that stores nothing and reads one address again and again. A
+ * compiler would have moved any ordinary load out of that loop. */
 bool smx_is_poll(const smx_step *load);
 
 /* It leads to an atomic that will put its value to the test, as in a loop that compares and swaps.

@@ -1,7 +1,6 @@
+#include "../run/blocks.h"
 #include "../run/program.h"
 #include "state.h"
-
-#include <stdlib.h>
 
 /* A stamp's fields. Later epochs make greater stamps, and 0 is none. */
 enum {
@@ -26,7 +25,7 @@ static size_t stamp_count(const smx_group *group) {
 bool smx_create_lds_stamps(smx_group *group) {
     size_t most = group->lds.size + 4;
     smx_lds_group *lds = &group->checks->lds;
-    *lds = (smx_lds_group){malloc(2 * most * sizeof(smx_stamp)), .shift = 2, .first_epoch = 1};
+    *lds = (smx_lds_group){smx_borrow(2 * most * sizeof(smx_stamp)), .shift = 2, .first_epoch = 1};
     if (!lds->writers) return false;
     lds->readers = lds->writers + most;
     memset(lds->writers, 0, stamp_count(group) * sizeof(smx_stamp));

@@ -112,32 +112,32 @@ static uint64_t keep(suspect *s, const smx_wave *wave, unsigned r) {
 
 static uint64_t varying_in(const suspect *s, const smx_span *spans) {
     uint64_t lanes = 0;
-    EACH_SPAN(span, spans)
-    EACH_REGISTER(r, span)
-    lanes |= s->varying[r];
+    EACH_SPAN (span, spans)
+        EACH_REGISTER (r, span)
+            lanes |= s->varying[r];
     return lanes;
 }
 
 static void follow(suspect *s, const smx_wave *wave, const smx_step *step) {
     const smx_usage *usage = &step->usage;
     uint64_t sources = usage->kind == SMX_SYSTEM ? UINT64_MAX : varying_in(s, usage->reads);
-    EACH_SPAN(span, usage->writes)
-    EACH_REGISTER(r, span) {
-        uint64_t written = smx_lanes_used(wave, step, span);
-        if (!(usage->traits & SMX_MERGES)) s->varying[r] &= ~written;
-        if (sources) s->varying[r] |= usage->kind == SMX_ANY_LANE ? wave->all_lanes : written;
-    }
+    EACH_SPAN (span, usage->writes)
+        EACH_REGISTER (r, span) {
+            uint64_t written = smx_lanes_used(wave, step, span);
+            if (!(usage->traits & SMX_MERGES)) s->varying[r] &= ~written;
+            if (sources) s->varying[r] |= usage->kind == SMX_ANY_LANE ? wave->all_lanes : written;
+        }
 }
 
 void smx_try_step(smx_wave *wave, const smx_step *step) {
     trial *t = wave->group->checks->progress.trial;
     suspect *s = &t->suspects[wave->number];
     const smx_usage *usage = &step->usage;
-    EACH_SPAN(span, usage->writes)
-    EACH_REGISTER(r, span) {
-        if (!smx_set_has(&s->known, r)) keep(s, wave, r);
-        smx_set_put(&s->known, r, true);
-    }
+    EACH_SPAN (span, usage->writes)
+        EACH_REGISTER (r, span) {
+            if (!smx_set_has(&s->known, r)) keep(s, wave, r);
+            smx_set_put(&s->known, r, true);
+        }
     if (usage->traits & SMX_GRID_BARRIER) t->reads_global = true, s->poll = wave->step;
     if (usage->kind == SMX_MEMORY && step->instruction.dst.place && !s->poll) s->poll = wave->step;
 

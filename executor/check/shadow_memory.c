@@ -1,9 +1,8 @@
 /* A load or a store moves shadows as it moves data: the twin runs it with shadows in its data's
  * registers, and with its addresses turned to those of the shadows. */
+#include "../run/blocks.h"
 #include "idioms.h"
 #include "state.h"
-
-#include <stdlib.h>
 
 static const char *const to_output = "is stored to global memory";
 
@@ -18,7 +17,7 @@ static size_t lds_bytes(const smx_group *group) {
 bool smx_create_shadow_memory(smx_group *group, int most_waves) {
     smx_shadow_memory *shadow = &group->checks->shadow;
     shadow->size = lds_bytes(group) + most_waves * scratch_bytes(group->waves);
-    shadow->bits = malloc(shadow->size + shadow->size / 4 + 1);
+    shadow->bits = smx_borrow(shadow->size + shadow->size / 4 + 1);
     shadow->tags = shadow->bits ? shadow->bits + shadow->size : NULL;
     return shadow->bits;
 }
@@ -72,9 +71,9 @@ static void run_twin(smx_wave *wave) {
     unsigned spare = move_to_spares(&instruction->dst, SMX_SPARE, twin, wave);
     spare = move_to_spares(&instruction->src[SMX_DATA], spare, twin, wave);
     move_to_spares(&instruction->src[SMX_DATA1], spare, twin, wave);
-    EACH_SPAN(span, moved.usage.reads)
-    EACH_REGISTER(r, span)
-    copy_row(twin, wave, r);
+    EACH_SPAN (span, moved.usage.reads)
+        EACH_REGISTER (r, span)
+            copy_row(twin, wave, r);
     twin->has_read_lds = false;
     smx_set_scalar(twin, smx_mask_register(wave->lanes, SMX_EXEC), state->exec);
     moved.run(twin, &moved);
@@ -144,6 +143,14 @@ static bool is_part_of_atomic(const smx_wave *wave, const smx_access *access, co
            (access->is_atomic || smx_is_guess(wave->step));
 }
 
+static void check_atomics_data(const smx_wave *wave, const smx_access *access) {
+    EACH_SPAN (span, wave->step->usage.reads) {
+        uint8_t tag = 0;
+        uint64_t lanes = smx_is_data(span) ? smx_tainted_lanes(wave, span, access->lanes, &tag) : 0;
+        if (lanes) smx_report_unwritten(wave, lanes, tag, "is given to an atomic");
+    }
+}
+
 static void use_unwritten(smx_wave *wave, const smx_access *access, int lane, uint8_t tag) {
     smx_twin *state = &wave->worker->checks->twin;
     if (access->is_atomic) {
@@ -187,6 +194,7 @@ void smx_shadow_private_access(smx_wave *wave, const smx_access *access, smx_spa
     smx_shadow_memory *shadow = &wave->group->checks->shadow;
     uint64_t shift = to_index(wave, space) + (uintptr_t)shadow->bits;
     uint64_t lanes = access->lanes & ~access->strays;
+    if (access->is_atomic) check_atomics_data(wave, access);
     if (access->strays) use_unwritten(wave, access, 0, tag_for(wave, space, true));
 
     if ((!access->writes || access->is_atomic) && BY_SIZE(any_shadow, access, lanes, shift))
@@ -227,6 +235,7 @@ static void read_fresh_memory(smx_wave *wave, const smx_access *access) {
 
 void smx_shadow_global_access(smx_wave *wave, const smx_access *access, const smx_pieces *pieces) {
     bool has_read = access->writes && !access->is_atomic;
+    if (access->is_atomic) check_atomics_data(wave, access);
     if (access->strays) use_unwritten(wave, access, 0, tag_for(wave, SMX_IN_GLOBAL, true));
     if (access->region && !access->region->written) return;
     for (const smx_piece *piece = pieces->each; piece < pieces->each + pieces->count; piece++) {
@@ -271,15 +280,15 @@ static void check_output(smx_wave *wave) {
 static void check_sources(smx_wave *wave, const smx_step *step) {
     smx_twin *state = &wave->worker->checks->twin;
     bool is_moved = false;
-    EACH_SPAN(span, step->usage.reads)
-    if (span->source != SMX_DATA && span->source != SMX_DATA1)
-        smx_need_written(wave, span, "is used as an address");
-    else if (step->usage.traits & SMX_UPDATES)
-        smx_need_written(wave, span, "is given to an atomic");
-    else if (step->instruction.encoding == SMX_SMEM)
-        smx_need_written(wave, span, to_output);
-    else
-        is_moved |= smx_tainted_lanes(wave, span, smx_exec(wave), &state->tag) != 0;
+    EACH_SPAN (span, step->usage.reads)
+        if (!smx_is_data(span))
+            smx_need_written(wave, span, "is used as an address");
+        else if (step->usage.traits & SMX_UPDATES)
+            continue; /* until it is known which lanes reach memory */
+        else if (step->instruction.encoding == SMX_SMEM)
+            smx_need_written(wave, span, to_output);
+        else
+            is_moved |= smx_tainted_lanes(wave, span, smx_exec(wave), &state->tag) != 0;
 
     uint8_t kept_tag = 0;
     smx_span dst = *step->usage.writes;
@@ -303,7 +312,7 @@ void smx_run_with_shadow_memory(smx_wave *wave, const smx_step *step) {
         return;
     }
     int width = dst->first < SMX_FIRST_SCALAR ? wave->lanes : 1;
-    EACH_REGISTER(r, dst)
-    smx_set_shadow(wave, r, smx_row(&state->wave, SMX_SPARE) + (r - dst->first) * width,
-                   state->tag);
+    EACH_REGISTER (r, dst)
+        smx_set_shadow(wave, r, smx_row(&state->wave, SMX_SPARE) + (r - dst->first) * width,
+                       state->tag);
 }

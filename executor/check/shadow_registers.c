@@ -81,7 +81,7 @@ void smx_set_shadow(smx_wave *wave, unsigned r, const uint32_t *bits, uint8_t ta
 }
 
 void smx_clear_shadow(smx_wave *wave, const smx_span *span, uint64_t lanes) {
-    EACH_REGISTER(r, span) {
+    EACH_REGISTER (r, span) {
         uint64_t before = lanes_of(wave, r);
         if (!(before & lanes)) continue;
         describe(wave, r,
@@ -92,7 +92,7 @@ void smx_clear_shadow(smx_wave *wave, const smx_span *span, uint64_t lanes) {
 uint64_t smx_tainted_lanes(const smx_wave *wave, const smx_span *span, uint64_t lanes,
                            uint8_t *tag) {
     uint64_t all = 0;
-    EACH_REGISTER(r, span) {
+    EACH_REGISTER (r, span) {
         uint64_t tainted = lanes_of(wave, r) & lanes;
         if (!tainted) continue;
         const uint32_t *bits = span->bits != UINT32_MAX ? bits_of(wave, r) : NULL;
@@ -161,7 +161,7 @@ enum { FLIPPED, LARGE, LARGE_NEGATIVE, TWINS };
 static void give_to_twin(smx_wave *twin, smx_wave *wave, const smx_span *span, int kind) {
     _Alignas(64) uint32_t bits[SMX_MOST_LANES];
     uint32_t pattern = kind == LARGE ? 0x7bff7bff : 0xfbfffbff;
-    EACH_REGISTER(r, span) {
+    EACH_REGISTER (r, span) {
         const uint32_t *from = values_of(wave, r);
         uint32_t *to = values_of(twin, r);
         int width = width_of(wave, r);
@@ -185,20 +185,20 @@ typedef struct results {
 
 static void take_results(results *taken, smx_wave *wave, const smx_step *step) {
     int i = 0;
-    EACH_SPAN(span, step->usage.writes)
-    EACH_REGISTER(r, span) {
-        uint32_t *row = taken->rows[i++];
-        memcpy(row, values_of(wave, r), width_of(wave, r) * sizeof *row);
-        if (r == SMX_SCC_REGISTER) *row = wave->scc;
-    }
+    EACH_SPAN (span, step->usage.writes)
+        EACH_REGISTER (r, span) {
+            uint32_t *row = taken->rows[i++];
+            memcpy(row, values_of(wave, r), width_of(wave, r) * sizeof *row);
+            if (r == SMX_SCC_REGISTER) *row = wave->scc;
+        }
 }
 
 static void rehearse(results *taken, smx_wave *wave, const smx_step *step, int kind) {
     smx_wave *twin = smx_make_twin(wave);
-    EACH_SPAN(span, step->usage.writes)
-    give_to_twin(twin, wave, span, FLIPPED);
-    EACH_SPAN(span, step->usage.reads)
-    give_to_twin(twin, wave, span, kind);
+    EACH_SPAN (span, step->usage.writes)
+        give_to_twin(twin, wave, span, FLIPPED);
+    EACH_SPAN (span, step->usage.reads)
+        give_to_twin(twin, wave, span, kind);
     step->run(twin, step);
     take_results(taken, twin, step);
 }
@@ -212,10 +212,10 @@ static void check_exec(smx_wave *wave, const smx_step *step, uint8_t tag) {
     smx_clear_shadow(wave, &exec, wave->all_lanes);
     if (!lanes) return;
     smx_report_unwritten(wave, lanes & -lanes, tag, "decides a branch");
-    EACH_SPAN(span, step->usage.reads)
-    smx_clear_shadow(wave, span, wave->all_lanes);
-    EACH_SPAN(span, step->usage.writes)
-    smx_clear_shadow(wave, span, wave->all_lanes);
+    EACH_SPAN (span, step->usage.reads)
+        smx_clear_shadow(wave, span, wave->all_lanes);
+    EACH_SPAN (span, step->usage.writes)
+        smx_clear_shadow(wave, span, wave->all_lanes);
 }
 
 /* `decided` has the lanes of a comparison that are tainted whatever the twin found. */
@@ -228,20 +228,20 @@ static void run_beside_twins(smx_wave *wave, const smx_step *step, int twins, ui
     take_results(&real, wave, step);
 
     int i = 0;
-    EACH_SPAN(span, step->usage.writes)
-    EACH_REGISTER(r, span) {
-        uint32_t *bits = others[FLIPPED].rows[i], *values = real.rows[i];
-        int width = width_of(wave, r);
-        for (int lane = 0; lane < width; lane++)
-            bits[lane] ^= values[lane];
-        for (int kind = LARGE; kind < twins; kind++)
+    EACH_SPAN (span, step->usage.writes)
+        EACH_REGISTER (r, span) {
+            uint32_t *bits = others[FLIPPED].rows[i], *values = real.rows[i];
+            int width = width_of(wave, r);
             for (int lane = 0; lane < width; lane++)
-                if (!bits[lane]) bits[lane] = others[kind].rows[i][lane] ^ values[lane];
-        if (is_scalar(r))
-            *bits |= r == SMX_SCC_REGISTER ? decided != 0 : decided >> 32 * (r - span->first);
-        smx_set_shadow(wave, r, bits, tag);
-        i++;
-    }
+                bits[lane] ^= values[lane];
+            for (int kind = LARGE; kind < twins; kind++)
+                for (int lane = 0; lane < width; lane++)
+                    if (!bits[lane]) bits[lane] = others[kind].rows[i][lane] ^ values[lane];
+            if (is_scalar(r))
+                *bits |= r == SMX_SCC_REGISTER ? decided != 0 : decided >> 32 * (r - span->first);
+            smx_set_shadow(wave, r, bits, tag);
+            i++;
+        }
     check_exec(wave, step, tag);
 }
 
@@ -253,7 +253,7 @@ static uint64_t tainted_in(const smx_wave *wave, const smx_step *step, const smx
     bool is_by_lane = step->usage.kind == SMX_OWN_LANE && instruction->encoding >= SMX_VOP1 &&
                       (instruction->dst.place == SMX_VECTOR || step->usage.traits & SMX_COMPARES);
     uint64_t lanes = is_by_lane ? smx_exec(wave) : wave->all_lanes, tainted = 0;
-    EACH_SPAN(span, spans) {
+    EACH_SPAN (span, spans) {
         smx_span whole = *span;
         if (spans == step->usage.writes) whole.bits = UINT32_MAX;
         tainted |= smx_tainted_lanes(wave, &whole, lanes, tag);
@@ -280,7 +280,7 @@ void smx_run_with_shadow_registers(smx_wave *wave, const smx_step *step) {
     if (usage->kind >= SMX_OWN_LANE && compute_with_shadows(wave, step)) return;
     for (const smx_span *span = usage->reads; usage->kind < SMX_OWN_LANE && span->count; span++)
         smx_need_written(wave, span, "decides a branch");
-    EACH_SPAN(span, usage->writes)
-    smx_clear_shadow(wave, span, smx_lanes_used(wave, step, span));
+    EACH_SPAN (span, usage->writes)
+        smx_clear_shadow(wave, span, smx_lanes_used(wave, step, span));
     step->run(wave, step);
 }

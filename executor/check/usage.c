@@ -30,8 +30,8 @@ static void narrow_source(smx_span *span, const smx_step *step, int i) {
 }
 
 static smx_span *add(smx_span *end, smx_span span, smx_register_set *touched) {
-    EACH_REGISTER(r, &span)
-    smx_set_put(touched, r, true);
+    EACH_REGISTER (r, &span)
+        smx_set_put(touched, r, true);
     *end = span;
     return end + (span.count != 0);
 }

@@ -82,6 +82,11 @@ typedef struct smx_span {
     uint32_t bits; /* of each register, that it may use */
 } smx_span;
 
+/* Of a memory instruction's sources, the rest make its address. */
+static inline bool smx_is_data(const smx_span *span) {
+    return span->source == SMX_DATA || span->source == SMX_DATA1;
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): it declares `span` and `r` */
 #define EACH_SPAN(span, spans) for (const smx_span *span = (spans); span->count; span++)
 #define EACH_REGISTER(r, span)                                                                     \

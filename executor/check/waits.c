@@ -48,7 +48,7 @@ static void join_queue(smx_wave *wave, const smx_step *step, unsigned spaces) {
     const smx_span *dst = step->usage.writes;
     smx_arrival arrival = {
         {waits->issued[queue], queue}, smx_lanes_used(wave, step, dst), dst->bits, wave->step};
-    EACH_REGISTER(r, dst) {
+    EACH_REGISTER (r, dst) {
         waits->arrivals[r] = arrival;
         smx_set_put(&waits->pending, r, true);
     }
@@ -141,7 +141,7 @@ static bool may_follow(const smx_wave *wave, const smx_step *step, smx_queue que
 
 static void check_span(smx_wave *wave, const smx_step *step, const smx_span *span, bool writes) {
     smx_waits *waits = &wave->checks->waits;
-    EACH_REGISTER(r, span) {
+    EACH_REGISTER (r, span) {
         if (!smx_set_has(&waits->pending, r)) continue;
         const smx_arrival *arrival = &waits->arrivals[r];
         if (!smx_has_finished(waits, arrival->ticket)) {
@@ -157,8 +157,8 @@ static void check_span(smx_wave *wave, const smx_step *step, const smx_span *spa
 }
 
 void smx_check_waits(smx_wave *wave, const smx_step *step) {
-    EACH_SPAN(span, step->usage.reads)
-    check_span(wave, step, span, false);
-    EACH_SPAN(span, step->usage.writes)
-    check_span(wave, step, span, true);
+    EACH_SPAN (span, step->usage.reads)
+        check_span(wave, step, span, false);
+    EACH_SPAN (span, step->usage.writes)
+        check_span(wave, step, span, true);
 }

@@ -1,9 +1,8 @@
 /* The state in which a workgroup begins, as the kernel's descriptor and LLVM's AMDGPU ABI have it.
  */
 #include "../check/check.h"
+#include "blocks.h"
 #include "group.h"
-
-#include <stdlib.h>
 
 /* The descriptor's `properties`. Each of the first seven adds scalar registers, in this order. */
 enum {
@@ -48,7 +47,7 @@ smx_group *smx_group_create(smx_worker *worker) {
            lds = aligned(dispatch->lds_bytes);
     size_t registers = sizeof(uint32_t) * (SMX_SPARE + SMX_SPARE_REGISTERS) * lanes;
     size_t own = aligned(registers + (size_t)dispatch->scratch_stride * lanes);
-    char *memory = aligned_alloc(64, head + lds + waves * own);
+    char *memory = smx_borrow(head + lds + waves * own);
     if (!memory) return NULL;
 
     smx_group *group = (smx_group *)memory;
@@ -71,7 +70,7 @@ smx_group *smx_group_create(smx_worker *worker) {
 
 void smx_group_destroy(smx_group *group) {
     smx_end_group_checks(group);
-    free(group);
+    smx_give_back(group);
 }
 
 static uint32_t *put_pair(uint32_t *s, uint64_t value) {
