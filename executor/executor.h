@@ -3,6 +3,7 @@
 #ifndef SMX_EXECUTOR_H
 #define SMX_EXECUTOR_H
 
+#include "check/deferrals.h"
 #include "check/footprint.h"
 #include "load/arguments.h"
 
@@ -31,6 +32,9 @@ typedef struct smx_region {
      * if all count as written; otherwise the range starts at a multiple of 64. */
     _Atomic uint64_t *written;
     bool is_written_exact; /* a clear bit says so alone, whatever the byte holds */
+
+    /* NULL if all that is stored there is an output. Otherwise the range is aligned likewise. */
+    smx_deferrals *deferrals;
 } smx_region;
 
 /* What memory holds before it is written. */
@@ -60,7 +64,7 @@ typedef struct smx_host {
 
     /* Takes a mistake that the checks found, after which the kernel goes on. Each place is reported
      * once for a program, and calls do not overlap. NULL turns the checks off. */
-    void (*report)(void *context, const char *message);
+    smx_listener *report;
 
     /* Called once, after the last workgroup of a launch with checks. May be NULL. */
     void (*review)(void *context, const smx_footprint *footprint);

@@ -144,10 +144,7 @@ void smx_check_access(smx_wave *wave, smx_access *access, smx_space space) {
         return;
     }
     wave->worker->checks->spaces |= 1 << space;
-    if (space == SMX_IN_GLOBAL) {
-        check_global(wave, access);
-        return;
-    }
-    smx_shadow_private_access(wave, access, space);
+    smx_shadow_access(wave, access, space);
+    if (space == SMX_IN_GLOBAL) check_global(wave, access);
     if (space == SMX_IN_LDS) smx_check_lds_races(wave, access);
 }

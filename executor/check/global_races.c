@@ -216,7 +216,7 @@ static void visit_line(visit *v, smx_held_line *line, smx_arena *arena) {
 
 static bool is_all_written(smx_wave *wave, const smx_access *access, const smx_piece *piece) {
     smx_region region = smx_region_of_piece(wave, access, piece);
-    return !region.written || !~*smx_written_bits(&region, piece->line);
+    return !smx_doubtful_bytes(&region, piece->line);
 }
 
 /* ---- An access ---- */

@@ -1,6 +1,7 @@
 executor_sources += files(
   'arrays.c',
   'check.c',
+  'deferrals.c',
   'footprint.c',
   'global_races.c',
   'idioms.c',
@@ -9,8 +10,10 @@ executor_sources += files(
   'progress.c',
   'races.c',
   'reports.c',
+  'shadow_global.c',
   'shadow_memory.c',
   'shadow_registers.c',
+  'unwritten.c',
   'usage.c',
   'waits.c',
 )

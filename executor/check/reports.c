@@ -29,12 +29,15 @@ void smx_forget_places(smx_places *places) {
     tdestroy(places->tree, free);
 }
 
+static bool has_line(const smx_wave *wave) {
+    const smx_program *program = wave->worker->dispatch->launch->program;
+    return smx_object_source(smx_program_object(program), wave->step->address).file;
+}
+
 static bool is_new_place(const smx_wave *wave, smx_mistake mistake, const char *other) {
     const smx_launch *launch = wave->worker->dispatch->launch;
     smx_places *places = smx_program_places(launch->program);
-    bool has_line =
-        smx_object_source(smx_program_object(launch->program), wave->step->address).file;
-    const void *kernel = has_line ? NULL : launch->kernel;
+    const void *kernel = has_line(wave) ? NULL : launch->kernel;
     smx_words here = smx_place_of(launch, wave->step->address);
     smx_words there = other ? smx_place_of(launch, other) : here;
     bool is_first = strcmp(here.text, there.text) < 0;
@@ -46,7 +49,7 @@ static bool is_new_place(const smx_wave *wave, smx_mistake mistake, const char *
         snprintf(key, sizeof key, "%d %p %d", mistake, kernel, i);
         if (add_place(places, key)) return true;
     }
-    return has_line;
+    return !kernel;
 }
 
 void smx_report(const smx_wave *wave, int lane, smx_mistake mistake, const char *other,
@@ -67,4 +70,16 @@ void smx_report(const smx_wave *wave, int lane, smx_mistake mistake, const char 
         host->report(host->context, report.message);
     }
     pthread_mutex_unlock(&reporting);
+}
+
+uint8_t smx_defer_report(const smx_wave *wave, int lane, const char *format, ...) {
+    const smx_launch *launch = wave->worker->dispatch->launch;
+    smx_error report;
+    va_list arguments;
+    va_start(arguments, format);
+    smx_describe(&report, wave, lane, format, arguments);
+    va_end(arguments);
+    smx_tell_observers(wave, lane, report.message);
+    smx_words place = smx_place_of(launch, wave->step->address);
+    return smx_defer(has_line(wave) ? place.text : launch->kernel->name, report.message);
 }

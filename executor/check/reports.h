@@ -23,6 +23,10 @@ __attribute__((format(printf, 5, 6))) void smx_report(const smx_wave *wave, int 
                                                       smx_mistake mistake, const char *other,
                                                       const char *format, ...);
 
+/* Keeps the report for later, and returns its mark; see deferrals.h. */
+__attribute__((format(printf, 3, 4))) uint8_t smx_defer_report(const smx_wave *wave, int lane,
+                                                               const char *format, ...);
+
 /* The places that a program has reported. */
 typedef struct smx_places {
     void *tree;

@@ -4,8 +4,6 @@
 #include "idioms.h"
 #include "state.h"
 
-static const char *const to_output = "is stored to global memory";
-
 static size_t scratch_bytes(const smx_wave *wave) {
     return (size_t)wave->worker->dispatch->scratch_stride * wave->lanes;
 }
@@ -30,19 +28,6 @@ void smx_start_shadow_memory(smx_group *group) {
     shadow->origin_count = 1;
 }
 
-/* The last serves for all that find no room. */
-static uint8_t tag_for(const smx_wave *wave, smx_space space, bool is_stray) {
-    smx_shadow_memory *shadow = &wave->group->checks->shadow;
-    int i = 1;
-    while (i < shadow->origin_count &&
-           (shadow->origins[i].load != wave->step || shadow->origins[i].is_stray != is_stray))
-        i++;
-    if (i == shadow->origin_count && i < SMX_MOST_ORIGINS) shadow->origin_count++;
-    i = MIN(i, SMX_MOST_ORIGINS - 1);
-    shadow->origins[i] = (smx_origin){wave->step, space, is_stray};
-    return i;
-}
-
 /* ---- The twin's run ---- */
 
 static void copy_row(smx_wave *twin, const smx_wave *wave, unsigned r) {
@@ -63,7 +48,7 @@ static void run_twin(smx_wave *wave) {
     smx_twin *state = &wave->worker->checks->twin;
     if (state->has_run) return;
     state->has_run = true;
-    state->bytes_used = state->output_lanes = 0;
+    state->bytes_used = state->bytes_stored = state->output_lanes = 0;
 
     smx_wave *twin = smx_make_twin(wave);
     smx_step moved = *state->step;
@@ -87,23 +72,6 @@ static uint64_t to_index(const smx_wave *wave, smx_space space) {
     return lds_bytes(wave->group) + wave->number * scratch_bytes(wave) - (uintptr_t)wave->scratch;
 }
 
-/* The host may have written device memory directly, and then it no longer looks fresh. */
-static bool find_global_shadow(uint8_t *bits, smx_wave *wave, const smx_access *access, int lane) {
-    const uint8_t *data = smx_host_address(access, lane);
-    const smx_region *region =
-        access->region ? access->region : smx_look_up(wave->worker, access->at[lane], 1, false);
-    uint8_t fresh = smx_fresh_byte(wave->worker->dispatch->launch->seed);
-    bool has_any = false, looks_fresh = true;
-    for (unsigned i = 0; region && region->written && i < access->bytes; i++) {
-        uint64_t at = access->at[lane] + i;
-        bits[i] = *smx_written_bits(region, at) >> at % SMX_LINE_BYTES & 1 ? 0 : 0xff;
-        has_any |= bits[i];
-        looks_fresh &= !bits[i] || data[i] == fresh || region->is_written_exact;
-    }
-    if (!has_any || !looks_fresh) memset(bits, 0, access->bytes);
-    return has_any && looks_fresh;
-}
-
 void smx_redirect_to_shadow(smx_wave *twin, smx_access *access, smx_space space) {
     smx_twin *state = &twin->worker->checks->twin;
     smx_shadow_memory *shadow = &twin->group->checks->shadow;
@@ -113,14 +81,13 @@ void smx_redirect_to_shadow(smx_wave *twin, smx_access *access, smx_space space)
     if (space == SMX_IN_GLOBAL) {
         EACH_LANE (lane, lanes) {
             uint8_t *bits = state->global[lane] + state->bytes_used;
-            if (!access->writes) find_global_shadow(bits, twin, access, lane);
+            if (!access->writes) smx_find_global_shadow(bits, twin, access, lane);
             access->at[lane] = (uintptr_t)bits;
         }
         for (int lane = 0; access->writes && lane < twin->lanes; lane++)
             memset(state->global[lane] + state->bytes_used, 0, access->bytes);
         state->bytes_used += access->bytes;
-        if (access->writes && !(access->region && access->region->is_unchecked))
-            state->output_lanes |= lanes;
+        if (access->writes) state->output_lanes |= lanes;
         return;
     }
     EACH_LANE (lane, lanes) {
@@ -132,15 +99,12 @@ void smx_redirect_to_shadow(smx_wave *twin, smx_access *access, smx_space space)
 
 /* ---- Accesses ---- */
 
-static bool is_wholly(const uint8_t *bits, unsigned bytes, uint8_t value) {
-    return bits[0] == value && memcmp(bits, bits + 1, bytes - 1) == 0;
-}
-
 /* There are no atomics of 8 or 16 bits, so compilers load and swap the word round one. Its other
  * bytes may well be unwritten. */
-static bool is_part_of_atomic(const smx_wave *wave, const smx_access *access, const uint8_t *bits) {
-    return access->bytes == 4 && !is_wholly(bits, 4, 0xff) &&
-           (access->is_atomic || smx_is_guess(wave->step));
+bool smx_is_tainted_load(const smx_wave *wave, const smx_access *access, const uint8_t *bits) {
+    if (smx_is_wholly(bits, access->bytes, 0)) return false;
+    return access->bytes != 4 || smx_is_wholly(bits, 4, 0xff) ||
+           !(access->is_atomic || smx_is_guess(wave->step));
 }
 
 static void check_atomics_data(const smx_wave *wave, const smx_access *access) {
@@ -151,7 +115,7 @@ static void check_atomics_data(const smx_wave *wave, const smx_access *access) {
     }
 }
 
-static void use_unwritten(smx_wave *wave, const smx_access *access, int lane, uint8_t tag) {
+void smx_load_shadow(smx_wave *wave, const smx_access *access, int lane, uint8_t tag) {
     smx_twin *state = &wave->worker->checks->twin;
     if (access->is_atomic) {
         if (!(wave->step->usage.traits & SMX_REPLACES))
@@ -159,7 +123,13 @@ static void use_unwritten(smx_wave *wave, const smx_access *access, int lane, ui
         return;
     }
     if (!(state->tag & ~SMX_COMPUTED)) state->tag |= tag;
-    if (wave->step->instruction.encoding != SMX_SMEM) run_twin(wave);
+    if (wave->step->instruction.encoding != SMX_SMEM) {
+        run_twin(wave);
+        return;
+    }
+    void *words = smx_row(smx_make_twin(wave), SMX_SPARE);
+    smx_find_global_shadow(memset(words, 0, SMX_LINE_BYTES), wave, access, 0);
+    state->has_run = true;
 }
 
 #define SPECIALIZED __attribute__((always_inline)) static inline
@@ -190,92 +160,36 @@ SPECIALIZED bool clear_shadows(const smx_access *access, uint64_t lanes, uint64_
      : (access)->bytes == 1 ? function(access, __VA_ARGS__, 1)                                     \
                             : function(access, __VA_ARGS__, 12))
 
-void smx_shadow_private_access(smx_wave *wave, const smx_access *access, smx_space space) {
-    smx_shadow_memory *shadow = &wave->group->checks->shadow;
-    uint64_t shift = to_index(wave, space) + (uintptr_t)shadow->bits;
-    uint64_t lanes = access->lanes & ~access->strays;
-    if (access->is_atomic) check_atomics_data(wave, access);
-    if (access->strays) use_unwritten(wave, access, 0, tag_for(wave, space, true));
-
-    if ((!access->writes || access->is_atomic) && BY_SIZE(any_shadow, access, lanes, shift))
-        EACH_LANE (lane, lanes) {
-            uint64_t index = access->at[lane] + to_index(wave, space);
-            const uint8_t *bits = shadow->bits + index;
-            if (is_wholly(bits, access->bytes, 0) || is_part_of_atomic(wave, access, bits))
-                continue;
-            while (!shadow->bits[index])
-                index++;
-            uint8_t tag = shadow->tags[index / 4];
-            use_unwritten(wave, access, lane,
-                          tag & ~SMX_COMPUTED ? tag : tag | tag_for(wave, space, false));
-            break;
-        }
-    if (access->writes && !wave->worker->checks->twin.has_run)
-        BY_SIZE(clear_shadows, access, lanes, shift);
-}
-
-static void load_scalars(smx_wave *wave, const smx_access *access) {
-    smx_twin *state = &wave->worker->checks->twin;
-    memset(smx_row(smx_make_twin(wave), SMX_SPARE), 0, 64);
-    state->has_run =
-        find_global_shadow((uint8_t *)smx_row(&state->wave, SMX_SPARE), wave, access, 0);
-}
-
-static void read_fresh_memory(smx_wave *wave, const smx_access *access) {
-    uint8_t bits[64];
+static void read_shadows(smx_wave *wave, const smx_access *access, smx_space space) {
+    const smx_shadow_memory *shadow = &wave->group->checks->shadow;
     EACH_LANE (lane, access->lanes & ~access->strays) {
-        if (!find_global_shadow(bits, wave, access, lane) || is_part_of_atomic(wave, access, bits))
-            continue;
-        use_unwritten(wave, access, lane, tag_for(wave, SMX_IN_GLOBAL, false));
-        if (wave->step->instruction.encoding == SMX_SMEM && !access->is_atomic)
-            load_scalars(wave, access);
+        uint64_t index = access->at[lane] + to_index(wave, space);
+        if (!smx_is_tainted_load(wave, access, shadow->bits + index)) continue;
+        while (!shadow->bits[index])
+            index++;
+        uint8_t tag = shadow->tags[index / 4];
+        if (!(tag & ~SMX_COMPUTED)) tag |= smx_tag_for(wave, (smx_origin){wave->step, space});
+        smx_load_shadow(wave, access, lane, tag);
         return;
     }
 }
 
-void smx_shadow_global_access(smx_wave *wave, const smx_access *access, const smx_pieces *pieces) {
-    bool has_read = access->writes && !access->is_atomic;
+void smx_shadow_access(smx_wave *wave, const smx_access *access, smx_space space) {
     if (access->is_atomic) check_atomics_data(wave, access);
-    if (access->strays) use_unwritten(wave, access, 0, tag_for(wave, SMX_IN_GLOBAL, true));
-    if (access->region && !access->region->written) return;
-    for (const smx_piece *piece = pieces->each; piece < pieces->each + pieces->count; piece++) {
-        smx_region region = smx_region_of_piece(wave, access, piece);
-        _Atomic uint64_t *written = smx_written_bits(&region, piece->line);
-        if (!written || !(piece->bytes & ~*written)) continue;
-        if (!has_read) read_fresh_memory(wave, access);
-        has_read = true;
-        if (access->writes) *written |= piece->bytes;
-    }
+    if (access->strays)
+        smx_load_shadow(wave, access, 0,
+                        smx_tag_for(wave, (smx_origin){wave->step, space, .is_stray = true}));
+    if (space == SMX_IN_GLOBAL) return;
+
+    uint64_t shift = to_index(wave, space) + (uintptr_t)wave->group->checks->shadow.bits;
+    uint64_t lanes = access->lanes & ~access->strays;
+    if ((!access->writes || access->is_atomic) && BY_SIZE(any_shadow, access, lanes, shift))
+        read_shadows(wave, access, space);
+    if (access->writes && !wave->worker->checks->twin.has_run)
+        BY_SIZE(clear_shadows, access, lanes, shift);
 }
 
 /* ---- A step ---- */
-
-/* Whole bytes that were only copied, beside some that were written, and alike in every lane: that
- * is how a structure's padding looks. */
-static bool is_padding(const smx_twin *state, const smx_origin *origin) {
-    const uint8_t *first = state->global[lowest_one(state->output_lanes)];
-    if (state->tag & SMX_COMPUTED || origin->is_stray || is_wholly(first, state->bytes_used, 0xff))
-        return false;
-    for (unsigned i = 0; i < state->bytes_used; i++)
-        if (first[i] != 0 && first[i] != 0xff) return false;
-    EACH_LANE (lane, state->output_lanes)
-        if (memcmp(state->global[lane], first, state->bytes_used) != 0) return false;
-    return true;
-}
-
-static void check_output(smx_wave *wave) {
-    const smx_twin *state = &wave->worker->checks->twin;
-    const smx_origin *origin = &wave->group->checks->shadow.origins[state->tag & ~SMX_COMPUTED];
-    if (!state->output_lanes || is_padding(state, origin)) return;
-    int worst = 0, most = 0;
-    EACH_LANE (lane, state->output_lanes) {
-        int count = 0;
-        for (unsigned i = 0; i < state->bytes_used; i++)
-            count += state->global[lane][i] != 0;
-        if (count > most) worst = lane, most = count;
-    }
-    if (most) smx_report_unwritten(wave, UINT64_C(1) << worst, state->tag, to_output);
-}
 
 static void check_sources(smx_wave *wave, const smx_step *step) {
     smx_twin *state = &wave->worker->checks->twin;
@@ -286,7 +200,7 @@ static void check_sources(smx_wave *wave, const smx_step *step) {
         else if (step->usage.traits & SMX_UPDATES)
             continue; /* until it is known which lanes reach memory */
         else if (step->instruction.encoding == SMX_SMEM)
-            smx_need_written(wave, span, to_output);
+            smx_need_written(wave, span, SMX_IS_STORED);
         else
             is_moved |= smx_tainted_lanes(wave, span, smx_exec(wave), &state->tag) != 0;
 
@@ -296,7 +210,6 @@ static void check_sources(smx_wave *wave, const smx_step *step) {
     if (is_moved || (step->usage.traits & SMX_MERGES &&
                      smx_tainted_lanes(wave, &dst, smx_exec(wave), &kept_tag)))
         run_twin(wave);
-    if (is_moved) check_output(wave);
 }
 
 void smx_run_with_shadow_memory(smx_wave *wave, const smx_step *step) {

@@ -1,6 +1,5 @@
+/* The shadows of registers, and instructions that compute with them. */
 #include "state.h"
-
-#include <stdio.h>
 
 static bool is_scalar(unsigned r) {
     return r >= SMX_FIRST_SCALAR;
@@ -103,37 +102,6 @@ uint64_t smx_tainted_lanes(const smx_wave *wave, const smx_span *span, uint64_t 
         all |= tainted;
     }
     return all;
-}
-
-/* ---- Reports ---- */
-
-void smx_report_unwritten(const smx_wave *wave, uint64_t lanes, uint8_t tag, const char *what) {
-    static const char *const spaces[] = {"device memory", "shared memory (LDS)",
-                                         "the thread's stack (scratch)"};
-    const smx_origin *origin = &wave->group->checks->shadow.origins[tag & ~SMX_COMPUTED];
-    if (smx_is_reported(wave, SMX_UNWRITTEN_VALUE) && !origin->is_stray) return;
-    int lane = lowest_one(lanes & smx_exec(wave) ? lanes & smx_exec(wave) : lanes);
-    if (!origin->load) {
-        smx_report(wave, lane, SMX_UNWRITTEN_VALUE, NULL,
-                   "a value that was never written %s; it comes from a register", what);
-        return;
-    }
-    smx_words place = smx_place_of(wave->worker->dispatch->launch, origin->load->address);
-    if (origin->is_stray)
-        smx_fault(wave, lane, SMX_BAD_ACCESS,
-                  "a value %s that was read out of bounds, from %s at %s", what,
-                  spaces[origin->space], place.text);
-    smx_report(wave, lane, SMX_UNWRITTEN_VALUE, NULL,
-               "a value that was never written %s; it was read from %s at %s", what,
-               spaces[origin->space], place.text);
-}
-
-void smx_need_written(smx_wave *wave, const smx_span *span, const char *what) {
-    uint8_t tag = 0;
-    uint64_t lanes = smx_tainted_lanes(wave, span, smx_lanes_used(wave, wave->step, span), &tag);
-    if (!lanes) return;
-    smx_report_unwritten(wave, lanes, tag, what);
-    smx_clear_shadow(wave, span, lanes);
 }
 
 /* ---- The twin ---- */

@@ -4,7 +4,7 @@
  * value has a shadow, the bits in which it might differ had its origin held something else. An
  * instruction that touches a shadow also runs on a twin of the wave, with those bits flipped, and
  * the difference between the two results is the new shadow. No instruction needs a rule of its own.
- * A shadow is reported when it reaches global memory, an address or a branch. */
+ * A shadow is reported when it reaches an output, an address or a branch. */
 #ifndef SMX_UNWRITTEN_H
 #define SMX_UNWRITTEN_H
 
@@ -15,6 +15,7 @@ typedef struct smx_origin {
     const smx_step *load; /* NULL for a register */
     smx_space space;
     bool is_stray; /* it was read from past the end of that space */
+    uint8_t mark;  /* that it had there, if an earlier report was deferred */
 } smx_origin;
 
 /* A tag is an index into the workgroup's origins, and this if the bits have been computed with. */
@@ -55,9 +56,26 @@ typedef struct smx_twin {
     bool has_run;
     uint8_t tag;
     unsigned bytes_used;   /* of each lane's `global` */
+    unsigned bytes_stored; /* of those, by the wave itself */
     uint64_t output_lanes; /* that have stored there */
     uint8_t global[SMX_MOST_LANES][SMX_MOST_LANE_BYTES];
 } smx_twin;
+
+/* ---- unwritten.c: origins and reports ---- */
+
+#define SMX_IS_STORED "is stored to global memory"
+
+uint8_t smx_tag_for(const smx_wave *wave, smx_origin origin);
+const smx_origin *smx_origin_of(const smx_wave *wave, uint8_t tag);
+
+/* `what` is what the value does, as in "decides a branch". A stray one ends the launch. */
+void smx_report_unwritten(const smx_wave *wave, uint64_t lanes, uint8_t tag, const char *what);
+
+/* Returns the mark for a store of it, or 0 if it must be reported now. */
+uint8_t smx_defer_unwritten(const smx_wave *wave, int lane, uint8_t tag);
+
+/* Reports the span's shadow, if it has one, and forgets it. */
+void smx_need_written(smx_wave *wave, const smx_span *span, const char *what);
 
 /* ---- shadow_registers.c ---- */
 
@@ -76,12 +94,6 @@ void smx_get_shadow(uint32_t *bits, const smx_wave *wave, unsigned r);
 void smx_set_shadow(smx_wave *wave, unsigned r, const uint32_t *bits, uint8_t tag);
 void smx_clear_shadow(smx_wave *wave, const smx_span *span, uint64_t lanes);
 
-/* `what` is what the value does, as in "decides a branch". A stray one ends the launch. */
-void smx_report_unwritten(const smx_wave *wave, uint64_t lanes, uint8_t tag, const char *what);
-
-/* Reports the span's shadow, if it has one, and forgets it. */
-void smx_need_written(smx_wave *wave, const smx_span *span, const char *what);
-
 /* Makes the worker's twin a copy of the wave, without its vector registers. */
 smx_wave *smx_make_twin(const smx_wave *wave);
 
@@ -91,10 +103,28 @@ bool smx_create_shadow_memory(smx_group *group, int most_waves);
 void smx_start_shadow_memory(smx_group *group);
 
 void smx_run_with_shadow_memory(smx_wave *wave, const smx_step *step);
-void smx_shadow_private_access(smx_wave *wave, const smx_access *access, smx_space space);
-void smx_shadow_global_access(smx_wave *wave, const smx_access *access, const smx_pieces *pieces);
+void smx_shadow_access(smx_wave *wave, const smx_access *access, smx_space space);
 
 /* A twin's access moves shadows. */
 void smx_redirect_to_shadow(smx_wave *twin, smx_access *access, smx_space space);
+
+/* Whether a lane's `bits` are a shadow that its load must carry; and if so, carries the access's.
+ */
+bool smx_is_tainted_load(const smx_wave *wave, const smx_access *access, const uint8_t *bits);
+void smx_load_shadow(smx_wave *wave, const smx_access *access, int lane, uint8_t tag);
+
+static inline bool smx_is_wholly(const uint8_t *bits, unsigned bytes, uint8_t value) {
+    return bits[0] == value && memcmp(bits, bits + 1, bytes - 1) == 0;
+}
+
+/* ---- shadow_global.c ---- */
+
+void smx_shadow_global_access(smx_wave *wave, const smx_access *access, const smx_pieces *pieces);
+
+/* Fills `bits` for one lane. Returns a mark that is among its bytes, or 0. */
+uint8_t smx_find_global_shadow(uint8_t *bits, smx_wave *wave, const smx_access *access, int lane);
+
+/* Those of a line that may be tainted. */
+uint64_t smx_doubtful_bytes(const smx_region *region, uint64_t line);
 
 #endif

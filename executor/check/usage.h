@@ -105,6 +105,7 @@ typedef struct smx_usage {
 
     /* What the checks have found out since. */
     _Atomic uint8_t reported; /* a bit for each smx_mistake */
+    _Atomic uint8_t mark;     /* of its deferred report */
     _Atomic uint8_t idioms;   /* see idioms.c */
 } smx_usage;
 

@@ -129,7 +129,8 @@ bool smm_allocation_region(uint64_t address, smx_region *region) {
                            .read_only = found->read_only,
                            .is_shared_with_host = !smm_is_plain(found),
                            .is_unchecked = smm_is_service(found),
-                           .written = smm_fresh_bits(found)};
+                           .written = smm_fresh_bits(found),
+                           .deferrals = smm_fresh_deferrals(found)};
     return true;
 }
 
@@ -145,6 +146,17 @@ void smm_allocations_reset(void) {
     for (size_t i = 0; i < doomed.count; i++)
         smm_allocation_end(doomed.items[i]);
     smm_list_clear(&doomed);
+}
+
+static void end_deferrals(const void *node, VISIT visit, void *unused) {
+    (void)visit, (void)unused;
+    smm_fresh_end_deferrals(*(smm_allocation *const *)node);
+}
+
+/* Most programs end without freeing their outputs. */
+__attribute__((destructor)) static void end_all_deferrals(void) {
+    SMM_HIP_LOCK();
+    twalk_r(tree, end_deferrals, NULL);
 }
 
 static void leave_pool(const void *node, VISIT visit, void *pool) {

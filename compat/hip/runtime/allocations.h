@@ -37,6 +37,7 @@ typedef struct smm_allocation {
     _Atomic uint64_t *written;
     _Atomic size_t full_words; /* so many of the first have every bit set */
     _Atomic bool is_written_by_host;
+    smx_deferrals deferrals;
 
     /* A graph's allocation keeps its address while the graph lasts, and is live only between its
      * allocating node and its release. Whatever is neither live nor held is destroyed. */

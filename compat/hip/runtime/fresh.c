@@ -35,12 +35,32 @@ void smm_fresh_begin(smm_allocation *allocation) {
     else
         smm_block_wipe(allocation->start, allocation->bytes);
     allocation->is_written_by_host = false;
-    if (smm_checks_are_on() && is_followed(allocation)) give_bits(allocation);
+    if (!smm_checks_are_on() || !is_followed(allocation)) return;
+    give_bits(allocation);
+    allocation->deferrals.size = allocation->bytes;
+}
+
+static void drop_bits(smm_allocation *allocation) {
+    free((void *)allocation->written);
+    allocation->written = NULL;
+}
+
+static void report(void *context, const char *message) {
+    (void)context;
+    smm_checks_report(message);
+}
+
+smx_deferrals *smm_fresh_deferrals(smm_allocation *allocation) {
+    return allocation && allocation->deferrals.size ? &allocation->deferrals : NULL;
+}
+
+void smm_fresh_end_deferrals(smm_allocation *allocation) {
+    smx_end_deferrals(&allocation->deferrals, report);
 }
 
 void smm_fresh_end(smm_allocation *allocation) {
-    free((void *)allocation->written);
-    allocation->written = NULL;
+    smm_fresh_end_deferrals(allocation);
+    drop_bits(allocation);
 }
 
 _Atomic uint64_t *smm_fresh_bits(smm_allocation *allocation) {
@@ -54,7 +74,7 @@ _Atomic uint64_t *smm_fresh_bits(smm_allocation *allocation) {
 
 /* The same between launches, when bits that are all set can be dropped. */
 static _Atomic uint64_t *settled_bits(smm_allocation *allocation) {
-    if (allocation && !smm_fresh_bits(allocation)) smm_fresh_end(allocation);
+    if (allocation && !smm_fresh_bits(allocation)) drop_bits(allocation);
     return allocation ? allocation->written : NULL;
 }
 
@@ -102,19 +122,35 @@ static void copy_bits(_Atomic uint64_t *to_words, size_t to, const _Atomic uint6
 
 /* ---- Transfers ---- */
 
-void smm_fresh_note_write(smm_allocation *allocation, const char *start, size_t bytes) {
+static void note_written(smm_allocation *allocation, const char *start, size_t bytes) {
     if (!settled_bits(allocation)) return;
     if (bytes < allocation->bytes) set_bits(allocation->written, start - allocation->start, bytes);
-    if (bytes == allocation->bytes || !smm_fresh_bits(allocation)) smm_fresh_end(allocation);
+    if (bytes == allocation->bytes || !smm_fresh_bits(allocation)) drop_bits(allocation);
+}
+
+void smm_fresh_note_write(smm_allocation *allocation, const char *start, size_t bytes) {
+    if (allocation) smx_note_overwrite(&allocation->deferrals, start - allocation->start, bytes);
+    note_written(allocation, start, bytes);
+}
+
+static void copy_deferrals(smm_allocation *target, const char *to, smm_allocation *source,
+                           const char *from, size_t bytes) {
+    size_t offset = source ? from - source->start : 0;
+    if (smm_fresh_deferrals(target))
+        smx_note_copy(&target->deferrals, to - target->start, smm_fresh_deferrals(source), offset,
+                      bytes);
+    else
+        smx_note_output(smm_fresh_deferrals(source), offset, bytes, report);
 }
 
 void smm_fresh_note_copy(smm_allocation *target, const char *to, smm_allocation *source,
                          const char *from, size_t bytes) {
+    copy_deferrals(target, to, source, from, bytes);
     const _Atomic uint64_t *bits = settled_bits(source);
     if (!target || !is_followed(target)) return;
     bool overlaps = source == target && (size_t)llabs(to - from) < bytes;
     if (!bits || overlaps || are_set(bits, from - source->start, bytes)) {
-        smm_fresh_note_write(target, to, bytes);
+        note_written(target, to, bytes);
         return;
     }
     if (!target->written) {

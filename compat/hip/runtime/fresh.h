@@ -11,6 +11,10 @@ void smm_fresh_end(smm_allocation *allocation);
 /* For smx_region's `written`. Any of a launch's threads may call it. */
 _Atomic uint64_t *smm_fresh_bits(smm_allocation *allocation);
 
+/* For its `deferrals`, likewise. Ending them makes the reports that are due. */
+smx_deferrals *smm_fresh_deferrals(smm_allocation *allocation);
+void smm_fresh_end_deferrals(smm_allocation *allocation);
+
 /* Each allocation here is NULL for memory that is in none. */
 void smm_fresh_note_write(smm_allocation *allocation, const char *start, size_t bytes);
 void smm_fresh_note_copy(smm_allocation *target, const char *to, smm_allocation *source,

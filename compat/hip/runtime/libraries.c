@@ -6,7 +6,9 @@
 
 void softmma_hip_note_output(const void *address) {
     smm_allocation *found = smm_allocation_at(address);
-    if (found) found->is_written_by_host = true;
+    if (!found) return;
+    found->is_written_by_host = true;
+    smx_note_overwrite(&found->deferrals, 0, found->bytes);
 }
 
 void softmma_hip_note_work(const smm_library_work *work) {

@@ -18,6 +18,8 @@ struct Case {
     void (*forms[2])(Memory);
     int blocks;
     bool is_cooperative;
+    void (*sequel)(
+        Memory); /* runs next, in one block; then the first row of `out` is copied back */
 };
 
 inline std::map<std::string, Case> cases;

@@ -49,6 +49,7 @@ static const struct {
     {"padding",                "thread (71, 0, 0): a value that was " STORED "shared memory"},
     {"beside_unwritten_bytes", "never written"},
     {"through_a_matrix",       "lane 3, thread (3, 0, 0): a value that was " STORED "device memory"},
+    {"through_a_workspace",    STORED "shared memory"},
     {"read_past_the_end",      "0 bytes past the end of an allocation of 65536"},
 },
 failures[] = {
@@ -97,7 +98,7 @@ END_TEST
 
 START_TEST(unoptimized_right_forms_draw_no_word) {
     SUCCEEDS("softmma-hipcc -O0 --offload-arch=%s \"$SOURCES/main.hip\" -o program",
-             targets[3 * _i]);
+             targets[2 * _i]);
     expect_output(shell("./program 2>&1"), 0, "hipSuccess");
 }
 END_TEST

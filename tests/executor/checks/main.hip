@@ -13,8 +13,15 @@ static hipError_t run(const Case &c, bool wrong) {
         if (hipError_t error = hipMalloc(each, WORDS * sizeof(int))) return error;
     if (hipError_t error = hipMemset(m.zeros, 0, WORDS * sizeof(int))) return error;
     const auto *kernel = reinterpret_cast<const void *>(c.forms[wrong]);
-    return c.is_cooperative ? hipLaunchCooperativeKernel(kernel, c.blocks, THREADS, arguments, 0, 0)
-                            : hipLaunchKernel(kernel, c.blocks, THREADS, arguments, 0, 0);
+    hipError_t error =
+        c.is_cooperative
+            ? hipLaunchCooperativeKernel(kernel, c.blocks, THREADS, arguments, 0, nullptr)
+            : hipLaunchKernel(kernel, c.blocks, THREADS, arguments, 0, nullptr);
+    if (error || !c.sequel) return error;
+    int row[THREADS];
+    c.sequel<<<1, THREADS>>>(m);
+    if ((error = hipMemcpy(row, m.out, sizeof row, hipMemcpyDeviceToHost))) return error;
+    return hipMemset(m.out, 0, sizeof row); /* so that only the copy can have reported */
 }
 
 int main(int argc, char **argv) {

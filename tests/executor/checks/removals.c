@@ -45,7 +45,7 @@ static char *copy_of(smx_range range) {
 
 static bool find(void *context, uint64_t address, smx_region *region) {
     if (!study.launch->host.find(context, address, region)) return false;
-    region->written = NULL;
+    region->written = NULL, region->deferrals = NULL;
     for (int i = 0; i < study.region_count; i++)
         if (study.regions[i].range.start == region->range.start) return true;
     if (study.region_count == MOST_REGIONS) abort();

@@ -117,3 +117,17 @@ CASE(read_past_the_end, 1) {
     asm volatile("" : "+v"(ahead));
     m.out[THREAD] = THREAD < THREADS - 1 ? ahead : 0;
 }
+
+inline __global__ void take_100_from_workspace(Memory m) {
+    int value = m.fresh[THREAD];
+    asm volatile("" : "+v"(value));
+    m.out[THREAD] = THREAD < 100 ? value : 0;
+}
+
+/* It stores a whole tile, of which the next kernel uses part. */
+CASE(through_a_workspace, 1, false, take_100_from_workspace) {
+    __shared__ int tile[THREADS];
+    if (THREAD < (WRONG ? 99 : 100)) tile[THREAD] = THREAD;
+    __syncthreads();
+    m.fresh[THREAD ^ 1] = tile[THREAD ^ 1] + 1; // through_a_workspace here
+}
