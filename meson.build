@@ -56,6 +56,7 @@ foreach from : ['bindir', 'libdir']
 endforeach
 
 subdir('analysis')
+carried_libraries = []
 if get_option('wheel')
   subdir('packaging/wheel')
 endif

@@ -59,7 +59,15 @@ if get_option('wheel')
     install_tag: 'python-runtime',
     exclude_directories: ['__pycache__', 'torch/__pycache__', 'triton/__pycache__'],
   )
-  install_data(carried_libraries, install_dir: package_dir / 'triton', install_tag: 'python-runtime')
+  foreach library : carried_libraries
+    custom_target(
+      output: library.split('/')[-1],
+      command: ['cp', library, '@OUTPUT@'],
+      install: true,
+      install_dir: package_dir / 'triton',
+      install_tag: 'python-runtime',
+    )
+  endforeach
   install_data(
     'pytest_softmma.py',
     install_dir: python.get_install_dir(pure: false),

@@ -6,11 +6,15 @@ executor_sources += loader_common
 # msgpack-c took that name with its version 6.
 loader_needs = []
 missing = []
-foreach names : [['libelf'], ['libdw'], ['libzstd'], ['zlib'], ['msgpack-c', 'msgpack']]
-  library = dependency(names, method: 'pkg-config', required: get_option('executor'))
-  loader_needs += library
-  missing += library.found() ? [] : names[0]
-endforeach
+if carried_libraries.length() > 0
+  loader_needs += carried_dep
+else
+  foreach names : [['libelf'], ['libdw'], ['libzstd'], ['zlib'], ['msgpack-c', 'msgpack']]
+    library = dependency(names, method: 'pkg-config', required: get_option('executor'))
+    loader_needs += library
+    missing += library.found() ? [] : names[0]
+  endforeach
+endif
 has_executor = missing.length() == 0
 
 why_absent = 'it was built without ' + ', '.join(missing)

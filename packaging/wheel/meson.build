@@ -1,6 +1,5 @@
 # PyPI does not have the libraries that read code objects. If the system lacks them too, the wheel
 # is built against its distribution's packages, and carries them.
-carried_libraries = []
 has_libraries = run_command(
   ['sh', '-c', 'pkg-config libelf libdw libzstd zlib && (pkg-config msgpack-c || pkg-config msgpack)'],
   check: false,
@@ -17,10 +16,7 @@ if unpacked.returncode() != 0
 endif
 
 carried_libraries = unpacked.stdout().strip().split('\n')
-carried = declare_dependency(
+carried_dep = declare_dependency(
   compile_args: '-isystem' + folder / 'files/usr/include',
   link_args: carried_libraries + ['-Wl,-rpath,$ORIGIN', '-Wl,--disable-new-dtags'],
 )
-foreach name : ['libelf', 'libdw', 'libzstd', 'zlib', 'msgpack-c']
-  meson.override_dependency(name, carried)
-endforeach
