@@ -35,8 +35,8 @@ smx_debugger *smx_debugger_create(const smx_console *console);
  * stands still at a stop. Before the first launch it takes commands. Launches must not overlap. */
 void smx_debugger_attend(smx_debugger *debugger, smx_launch *launch);
 
-/* Stops the next wave that runs. A signal's handler may call it. */
-void smx_debugger_interrupt(smx_debugger *debugger);
+/* Stops the next wave that runs. A signal's handler may call it. False after a `detach`. */
+bool smx_debugger_interrupt(smx_debugger *debugger);
 
 /* When the program ends, says which breakpoints never stopped it, and why. */
 void smx_debugger_conclude(smx_debugger *debugger);

@@ -114,18 +114,24 @@ static bool is_number(const smx_data_type *type) {
     return type->kind >= SMX_BOOLEAN && type->kind <= SMX_REAL;
 }
 
+/* What the code round a variable lets one believe. */
+typedef struct setting {
+    bool is_optimized;
+    bool may_repeat; /* it is in a block or an inlined call, which may be in an unrolled loop */
+} setting;
+
 /* A register may hold a variable's value or its address, and the expression is the same. Only a
  * small number is sure to be a value. The optimizer drops and moves stores, so what is in the frame
- * may be stale. It also leaves a loop's counter at its first constant, or at any one if it unrolls.
- */
-static bool is_credible(const smx_home *home, const smx_variable *variable, bool is_optimized,
-                        bool is_for_whole_scope) {
+ * may be stale. Of a variable that took many constants, it may keep any one. */
+static bool is_credible(const smx_home *home, const smx_variable *variable, setting s) {
     switch (home->kind) {
     case SMX_AT_ADDRESS: return true;
-    case SMX_IS_CONSTANT: return is_for_whole_scope && is_number(variable->type);
+    case SMX_IS_CONSTANT:
+        return is_number(variable->type) &&
+               (!s.is_optimized || (variable->is_const && !s.may_repeat));
     case SMX_IN_REGISTER:
-        return is_optimized && is_number(variable->type) && variable->type->size <= 4;
-    default: return !is_optimized;
+        return s.is_optimized && is_number(variable->type) && variable->type->size <= 4;
+    default: return !s.is_optimized;
     }
 }
 
@@ -145,13 +151,13 @@ static smx_home *keep_home(smx_dwarf_reader *reader, smx_home home, const smx_ho
 }
 
 static const smx_home *read_homes(smx_dwarf_reader *reader, Dwarf_Die *die,
-                                  const smx_variable *variable, bool is_optimized) {
+                                  const smx_variable *variable, setting s) {
     const smx_object *object = reader->object;
     const smx_home everywhere = {SMX_IS_CONSTANT, object->code.start,
                                  object->code.start + object->code.size};
     smx_home home = everywhere;
     if (smx_die_constant(die, &home.number))
-        return is_number(variable->type) ? keep_home(reader, home, NULL) : NULL;
+        return is_credible(&home, variable, s) ? keep_home(reader, home, NULL) : NULL;
 
     Dwarf_Attribute attribute;
     if (!dwarf_attr(die, DW_AT_location, &attribute)) return NULL;
@@ -164,17 +170,15 @@ static const smx_home *read_homes(smx_dwarf_reader *reader, Dwarf_Die *die,
         home = everywhere;
         if (!count || !read_home(object, (expression){&attribute, ops, ops + count}, &home))
             continue;
-        if (!is_optimized && is_result(&home, variable)) {
+        if (!s.is_optimized && is_result(&home, variable)) {
             home.kind = SMX_IN_RESULT;
             return keep_home(reader, home, NULL);
         }
-        bool is_for_whole_scope = end == (Dwarf_Addr)-1;
-        if (!is_for_whole_scope) {
+        if (end != (Dwarf_Addr)-1) {
             if (!(home.start = smx_image_at(object, start, end - start))) continue;
             home.end = home.start + (end - start);
         }
-        if (is_credible(&home, variable, is_optimized, is_for_whole_scope))
-            homes = keep_home(reader, home, homes);
+        if (is_credible(&home, variable, s)) homes = keep_home(reader, home, homes);
     }
     return homes;
 }
@@ -190,7 +194,7 @@ static bool is_const(Dwarf_Die *die) {
 }
 
 /* NULL if the DIE is of something else. */
-static smx_variable *read_variable(smx_dwarf_reader *reader, Dwarf_Die *die, bool is_optimized) {
+static smx_variable *read_variable(smx_dwarf_reader *reader, Dwarf_Die *die, setting s) {
     int tag = dwarf_tag(die);
     bool is_parameter = tag == DW_TAG_formal_parameter;
     bool is_templates = tag == DW_TAG_template_value_parameter;
@@ -208,7 +212,7 @@ static smx_variable *read_variable(smx_dwarf_reader *reader, Dwarf_Die *die, boo
         .is_unlisted = !name || is_templates ||
                        (!is_parameter && dwarf_hasattr_integrate(die, DW_AT_artificial)),
     };
-    variable->homes = read_homes(reader, die, variable, is_optimized);
+    variable->homes = read_homes(reader, die, variable, is_templates ? (setting){false} : s);
     return variable;
 }
 
@@ -238,14 +242,15 @@ static bool has_copy_of(Dwarf_Die *scope, Dwarf_Die *abstract) {
 
 /* An inlined call leaves out the variables that were optimized away, and the static ones. */
 const smx_variable *smx_read_locals(smx_dwarf_reader *reader, Dwarf_Die *scope, bool is_optimized) {
+    setting s = {is_optimized, dwarf_tag(scope) != DW_TAG_subprogram};
     const smx_variable *first = NULL;
     smx_variable *variable;
     EACH_CHILD (child, scope)
-        if ((variable = read_variable(reader, &child, is_optimized))) insert(&first, variable);
+        if ((variable = read_variable(reader, &child, s))) insert(&first, variable);
     Dwarf_Die origin;
     if (!smx_die_link(scope, DW_AT_abstract_origin, &origin)) return first;
     EACH_CHILD (child, &origin)
-        if (!has_copy_of(scope, &child) && (variable = read_variable(reader, &child, is_optimized)))
+        if (!has_copy_of(scope, &child) && (variable = read_variable(reader, &child, s)))
             insert(&first, variable);
     return first;
 }
@@ -278,7 +283,7 @@ static void read_namespace(smx_dwarf_reader *reader, Dwarf_Die *die, const char 
     if (depth == SMX_DEEPEST_DIE) return;
     EACH_CHILD (child, die) {
         int tag = dwarf_tag(&child);
-        smx_variable *variable = read_variable(reader, &child, true);
+        smx_variable *variable = read_variable(reader, &child, (setting){false});
         if (variable) add_global(reader, variable, prefix);
         if (tag == DW_TAG_enumeration_type) read_enumerators(reader, &child, prefix);
         if (tag == DW_TAG_namespace)

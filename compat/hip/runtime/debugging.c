@@ -15,7 +15,7 @@
 static struct {
     smx_debugger *debugger; /* NULL unless the variable is set */
     pid_t process;
-    char *script; /* the commands that are left of the variable's */
+    char *commands, *script; /* the variable's, and what is left of them */
     const char *separator;
     FILE *sourced;  /* read before the rest of them */
     FILE *terminal; /* and after them, unless it is NULL */
@@ -141,7 +141,7 @@ __attribute__((constructor)) static void start(void) {
     the.process = getpid();
     the.output = stdout;
     the.separator = strchr(commands, '\n') ? "\n" : ";";
-    the.script = script;
+    the.commands = the.script = script;
     size_t first = strcspn(commands, the.separator);
     bool is_batch = first == strlen("batch") && strncmp(commands, "batch", first) == 0;
     if (is_batch || (first == 1 && *commands == '1')) from_script();
@@ -153,8 +153,9 @@ __attribute__((constructor)) static void start(void) {
 /* ---- Launches ---- */
 
 static void interrupt(int number) {
-    (void)number;
-    smx_debugger_interrupt(the.debugger);
+    if (smx_debugger_interrupt(the.debugger)) return;
+    sigaction(number, &the.programs_handler, NULL);
+    raise(number);
 }
 
 void smm_debugging_begin(smx_launch *launch) {

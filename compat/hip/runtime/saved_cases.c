@@ -31,23 +31,23 @@ static void remember(const struct stat *status) {
     saved_files = added;
 }
 
+static bool failed(smx_error *error) {
+    return smx_fail(error, SMX_UNSUPPORTED, "%s", strerror(errno));
+}
+
 /* Leaves a file ready for another case. A slip of the keys must not cost anyone their source. */
 static bool prepare(FILE *file, smx_error *error) {
     struct stat status;
     if (fstat(fileno(file), &status) || !S_ISREG(status.st_mode))
         return smx_fail(error, SMX_UNSUPPORTED, "that is no plain file");
     char first[sizeof heading] = "";
-    rewind(file);
-    if (fgets(first, sizeof first, file) && strcmp(first, heading) != 0)
+    if (pread(fileno(file), first, strlen(heading), 0) < 0) return failed(error);
+    if (status.st_size && strcmp(first, heading) != 0)
         return smx_fail(error, SMX_UNSUPPORTED, "that file holds something else, so it is kept");
-    if (!*first || !is_of_this_run(&status)) {
-        if (ftruncate(fileno(file), 0))
-            return smx_fail(error, SMX_UNSUPPORTED, "%s", strerror(errno));
-        rewind(file);
-        fputs(heading, file);
-        remember(&status);
-    }
-    fseek(file, 0, SEEK_END);
+    if (status.st_size && is_of_this_run(&status)) return true;
+    if (ftruncate(fileno(file), 0)) return failed(error);
+    fputs(heading, file);
+    remember(&status);
     return true;
 }
 
@@ -65,7 +65,7 @@ static vector_case case_of(const softmma_dots *dots, const softmma_instruction *
 
 static int lines_in(FILE *file) {
     int count = 0;
-    rewind(file);
+    if (fseek(file, 0, SEEK_SET)) return 0;
     for (int c; (c = getc(file)) != EOF;)
         count += c == '\n';
     return count;
@@ -78,7 +78,7 @@ int smm_save_case(void *context, const char *path, const char *comment, const so
     if (vector_header_init(&header, op, ORIGIN_MODEL) != SOFTMMA_OK)
         return smx_fail(error, SMX_UNSUPPORTED, "%s", softmma_last_error());
     FILE *file = fopen(path, "a+e");
-    if (!file) return smx_fail(error, SMX_UNSUPPORTED, "%s", strerror(errno));
+    if (!file) return failed(error);
 
     int line = 0;
     if (prepare(file, error)) {
@@ -86,8 +86,7 @@ int smm_save_case(void *context, const char *path, const char *comment, const so
         vector_write_comment(file, "%s", comment);
         vector_write_header(file, &header);
         vector_write_case(file, &header, &one);
-        line =
-            fflush(file) ? smx_fail(error, SMX_UNSUPPORTED, "%s", strerror(errno)) : lines_in(file);
+        if (fflush(file) || !(line = lines_in(file))) failed(error);
     }
     fclose(file);
     return line;

@@ -12,8 +12,8 @@ import re
 from .shared_arrays import FUNCTION, STRING_OR_NAME, VARIABLE
 
 BEHIND_POINTER_TO_LDS = (
-    "DW_OP_constu, 1, DW_OP_swap, DW_OP_xderef, DW_OP_deref, "
-    "DW_OP_constu, 3, DW_OP_swap, DW_OP_xderef"
+    "!DIExpression(DW_OP_constu, 1, DW_OP_swap, DW_OP_xderef, DW_OP_deref, "
+    "DW_OP_constu, 3, DW_OP_swap, DW_OP_xderef)"
 )
 
 # A dynamic array has only its type in the IR, which does not say whether an integer is signed.
@@ -82,7 +82,7 @@ def placed_function(function: re.Match[str], variables: dict[str, str], metadata
         place = metadata.add(f"!DILocation(line: 0, scope: {scope})")
         lines += [
             f"  %softmma.shared.{number} = alloca ptr addrspace(3), align 4, addrspace(5)\n",
-            f"    #dbg_declare({pointer}, {local}, !DIExpression({BEHIND_POINTER_TO_LDS}), {place})\n",
+            f"    #dbg_declare({pointer}, {local}, {BEHIND_POINTER_TO_LDS}, {place})\n",
             f"  store ptr addrspace(3) {name}, {pointer}, align 4\n",
         ]
     return function["head"] + "".join(lines) + function["body"]

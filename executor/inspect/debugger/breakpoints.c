@@ -66,7 +66,8 @@ static int find_line(const smx_breakpoint *b, const smx_debug_info *info) {
     for (size_t i = 0; i < info->code.size / 4; i++) {
         const smx_scope *outermost = smx_outermost(info->spots[i].scope);
         if (outermost != function) function = outermost, next = INT_MAX, has_earlier = false;
-        bool is_in_body = function && info->code.start + 4 * i >= function->body;
+        if (!function) continue;
+        bool is_in_body = info->code.start + 4 * i >= function->body;
         for (smx_spot spot = info->spots[i]; spot.scope; spot = smx_inlined_at(spot)) {
             int number = spot.line.number;
             if (!is_in_file(b, spot.line)) continue;
@@ -172,7 +173,7 @@ static uint64_t arrivals(const smx_debugger *d, const smx_breakpoint *b, smx_tra
         return step->address && step->address - entry == b->place && !news.is_second_half
                    ? track->lanes
                    : 0;
-    if (b->target == AT_FUNCTION && news.is_first && !smx_spot_at(d->info, entry).line.number)
+    if (b->target == AT_FUNCTION && news.is_first && !d->first_line.number)
         return names_kernel(d, b) ? track->lanes : 0;
     if (!news.begins_line) return 0;
     *function = function_met(b, smx_spot_at(d->info, step->address));
@@ -290,10 +291,11 @@ void smx_explain_idle_breakpoints(smx_debugger *d) {
 /* ---- Making one ---- */
 
 static bool begins_clause(const char *text) {
-    uint32_t triple[3];
-    if (smx_take_word(&text, "block") || smx_take_word(&text, "thread"))
-        return !*text || smx_take_triple(&text, triple);
-    return !*text || (smx_take_word(&text, "if") && *text != '.');
+    size_t length = strcspn(text, " \t(");
+    const char *rest = text;
+    return !*text || ((smx_take_word(&rest, "if") || smx_take_word(&rest, "block") ||
+                       smx_take_word(&rest, "thread")) &&
+                      rest >= text + length);
 }
 
 /* A file's name may hold spaces, so the place ends where a clause begins. */

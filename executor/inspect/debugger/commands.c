@@ -69,6 +69,8 @@ static const command commands[] = {
     {"disassemble", "", smx_disassemble, NEEDS_THREAD, "[N]", "show the instructions here"},
     {"print", "p", smx_print_command, NEEDS_THREAD | HAS_FORMAT, "[/x|d|u|t|f] EXPRESSION",
      "show a value, such as a[i], s.x, *p@8, n@entry, threadIdx, $v3 or $s[4:5]"},
+    {"display", "", smx_display_command, HAS_FORMAT, "EXPRESSION", "print it at every stop"},
+    {"undisplay", "", smx_undisplay, 0, "", "forget all of those"},
     {"whatis", "ptype", smx_whatis, NEEDS_THREAD, "EXPRESSION", "show its type"},
     {"info locals", "", smx_info_locals, NEEDS_THREAD, "", "show the frame's variables"},
     {"info args", "", smx_info_args, NEEDS_THREAD, "", "show its parameters"},
@@ -112,6 +114,7 @@ static bool take_start_of(const char **text, const char *name) {
     return true;
 }
 
+/* Of those that fit, one of two words goes first: `i lo` is no `ignore`. */
 static const command *take_command(smx_debugger *d, const char **text) {
     size_t length = letters_in(*text);
     const command *found = NULL, *other = NULL;
@@ -123,7 +126,9 @@ static const command *take_command(smx_debugger *d, const char **text) {
             *text += length + strspn(*text + length, " \t");
             return c;
         }
-        if (take_start_of(&after, c->name)) other = found, found = c, rest = after;
+        if (!take_start_of(&after, c->name) || after < rest) continue;
+        other = after == rest ? found : NULL;
+        found = c, rest = after;
     }
     if (other) smx_refuse(d, "that could be %s or %s", other->name, found->name);
     if (!found) smx_refuse(d, "there is no such command; help lists them");

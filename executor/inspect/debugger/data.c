@@ -1,12 +1,21 @@
 /* The commands that show variables. */
 #include "values.h"
 
+#include <stdlib.h>
+
 /* The most numbers that are printed of one value. */
 enum { MOST_ASKED = 1 << 16, MOST_LISTED = 32 };
 
-static void advise(smx_debugger *d) {
+/* Once is enough while nothing is missing. */
+static void advise(smx_debugger *d, bool is_any_missing) {
     const char *advice = smx_advice(d);
-    if (advice) smx_say(d, "%s.\n", advice);
+    if (!advice || (d->has_advised && !is_any_missing)) return;
+    smx_say(d, "%s.\n", advice);
+    d->has_advised = true;
+}
+
+static bool has_variables(const smx_frame *frame) {
+    return frame->spot.scope && smx_outermost(frame->spot.scope)->has_variables;
 }
 
 static void say_named(smx_debugger *d, const char *name, const smx_value *value, char format,
@@ -25,7 +34,7 @@ void smx_print_command(smx_debugger *d, smx_request *request) {
     smx_made_types types;
     smx_value value = smx_evaluate(d, request->text, &types);
     say_named(d, request->text, &value, request->format, MOST_ASKED);
-    if (value.absence) advise(d);
+    if (has_variables(smx_selected(d))) advise(d, value.absence);
 }
 
 void smx_whatis(smx_debugger *d, smx_request *request) {
@@ -35,6 +44,48 @@ void smx_whatis(smx_debugger *d, smx_request *request) {
     smx_say_type(d, value.type);
     smx_say(d, "\n");
 }
+
+/* ---- Displays ---- */
+
+struct smx_display {
+    smx_display *next;
+    char format, text[];
+};
+
+static void say_display(smx_debugger *d, void *argument) {
+    const smx_display *display = argument;
+    smx_made_types types;
+    smx_value value = smx_evaluate(d, display->text, &types);
+    say_named(d, display->text, &value, display->format, MOST_ASKED);
+}
+
+void smx_say_displays(smx_debugger *d) {
+    for (smx_display *display = d->displays; display; display = display->next)
+        smx_attempt(d, say_display, display);
+}
+
+void smx_display_command(smx_debugger *d, smx_request *request) {
+    smx_check_syntax(d, request->text);
+    size_t bytes = strlen(request->text) + 1;
+    smx_display *added = calloc(1, sizeof *added + bytes), **link = &d->displays;
+    if (!added) smx_refuse(d, "there is not enough memory for a display");
+    added->format = request->format;
+    memcpy(added->text, request->text, bytes);
+    while (*link)
+        link = &(*link)->next;
+    *link = added;
+    if (d->thread.wave) say_display(d, added);
+}
+
+void smx_undisplay(smx_debugger *d, smx_request *request) {
+    smx_expect_end(d, request->text);
+    for (smx_display *next; d->displays; d->displays = next) {
+        next = d->displays->next;
+        free(d->displays);
+    }
+}
+
+/* ---- A frame's variables ---- */
 
 /* Those of the innermost block come first. */
 static void say_variables(smx_debugger *d, bool are_parameters) {
@@ -51,11 +102,7 @@ static void say_variables(smx_debugger *d, bool are_parameters) {
             lacks_any |= value.absence != NULL;
         }
     if (!has_any) smx_say(d, are_parameters ? "No arguments.\n" : "No locals so far.\n");
-    if (lacks_any) advise(d);
-}
-
-static bool has_variables(const smx_frame *frame) {
-    return frame->spot.scope && smx_outermost(frame->spot.scope)->has_variables;
+    advise(d, lacks_any);
 }
 
 void smx_info_locals(smx_debugger *d, smx_request *request) {
@@ -63,7 +110,7 @@ void smx_info_locals(smx_debugger *d, smx_request *request) {
     if (has_variables(smx_selected(d)))
         say_variables(d, false);
     else
-        advise(d);
+        advise(d, true);
 }
 
 /* The metadata gives their sizes and nothing more. */

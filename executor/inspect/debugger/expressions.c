@@ -84,6 +84,7 @@ static name read_name(reader *r) {
     if (!length || length >= sizeof n.text) refuse_text(r, "a name or a number");
     snprintf(n.text, sizeof n.text, "%.*s", (int)length, r->text);
     r->text += length + strspn(r->text + length, " \t");
+    if (*r->text == '(') smx_refuse(r->d, "functions cannot be called");
     return n;
 }
 
@@ -203,8 +204,6 @@ static smx_value read_postfix(reader *r) {
         } else if (take(r, ".") || take(r, "->")) {
             name member = read_name(r);
             if (!r->skips) value = member_of(r, value, member.text);
-        } else if (*r->text == '(') {
-            smx_refuse(r->d, "functions cannot be called");
         } else {
             return value;
         }
@@ -268,7 +267,7 @@ static smx_value read_binary(reader *r, int least) {
         const struct binary *b = binaries;
         while (b->sign && strncmp(r->text, b->sign, strlen(b->sign)) != 0)
             b++;
-        if (b->precedence < least) return left;
+        if (!b->sign || b->precedence < least) return left;
         take(r, b->sign);
 
         bool skipped = r->skips, is_logical = b->precedence <= 2;

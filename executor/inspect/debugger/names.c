@@ -235,9 +235,9 @@ const char *smx_advice(const smx_debugger *d) {
     const smx_scope *function = smx_outermost(smx_selected(d)->spot.scope);
     if (!function || !function->has_variables)
         return "This code has no variables, only lines and registers; for HIP, rebuild with -g";
-    return function->is_optimized
-               ? "This code is optimized; to see every variable, rebuild with -g -O0"
-               : NULL;
+    return function->is_optimized ? "This code is optimized, so a variable may be missing, or be "
+                                    "as on a neighbouring line; rebuild with -g -O0"
+                                  : NULL;
 }
 
 smx_value smx_value_named(smx_debugger *d, const char *name) {

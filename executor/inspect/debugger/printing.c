@@ -78,7 +78,9 @@ static void say_integer(smx_debugger *d, const smx_data_type *type, uint64_t bit
 static void say_number(printer *p, const smx_value *value) {
     const smx_data_type *type = value->type;
     uint64_t bits = smx_bits_of(p->d, value);
-    if (type->kind == SMX_REAL && (!p->format || p->format == 'f'))
+    if (!p->format && smx_is_unwritten(p->d, value))
+        smx_say(p->d, "<unwritten>");
+    else if (type->kind == SMX_REAL && (!p->format || p->format == 'f'))
         smx_say(p->d, "%s", smx_numeral_of(type->format, bits).text);
     else if (p->format && (p->format != 'f' || type->size > 1))
         say_formatted(p->d, type, bits, p->format);

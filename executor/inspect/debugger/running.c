@@ -21,6 +21,11 @@ void smx_aim_at(smx_debugger *d, smx_request *request, smx_aim aim, uint64_t cou
     request->resumes = true;
 }
 
+static void run_on(smx_debugger *d) {
+    d->goal = (smx_goal){SMX_CONTINUE};
+    d->deferred[0] = '\0';
+}
+
 static const smx_scope *function_of(const smx_frame *frame) {
     return frame->spot.scope ? frame->spot.scope->function : NULL;
 }
@@ -88,8 +93,7 @@ static int first_lane(const smx_track *track) {
 }
 
 static bool reaches_start(smx_debugger *d, smx_track *track, smx_news news) {
-    bool has_lines = smx_spot_at(d->info, d->launch->kernel->entry).line.number;
-    if (has_lines ? !news.begins_line : !news.is_first) return false;
+    if (d->first_line.number ? !news.begins_line : !news.is_first) return false;
     smx_focus(d, track->wave, first_lane(track));
     smx_show_frames(&d->thread, 1);
     smx_say(d, "Started, ");
@@ -127,12 +131,17 @@ static bool reaches_goal(smx_debugger *d, smx_track *track, smx_news news) {
 /* ---- Stops ---- */
 
 static void stop(smx_debugger *d) {
+    if (*d->deferred && d->goal.aim == SMX_NEXT_PRODUCT && !smx_is_product(d->thread.step)) {
+        smx_say(d, "That came before the matrix instruction, so \"%s\" was not done.\n",
+                d->deferred);
+        d->deferred[0] = '\0';
+    }
     d->goal = (smx_goal){SMX_CONTINUE};
+    smx_say_displays(d);
     smx_converse(d);
     if (d->goal.wave != d->stopped || !is_ending(d->stopped)) return;
     smx_say(d, "The thread has ended, and the program runs on.\n");
-    d->goal = (smx_goal){SMX_CONTINUE};
-    d->deferred[0] = '\0';
+    run_on(d);
 }
 
 static smx_track *track_of(smx_debugger *d, const smx_wave *wave) {
@@ -141,12 +150,20 @@ static smx_track *track_of(smx_debugger *d, const smx_wave *wave) {
     return track;
 }
 
+/* It waits for a line, if one is likely to come. */
+static bool is_fit_for_interrupt(const smx_debugger *d, const smx_step *step) {
+    return smx_spot_at(d->info, step->address).line.number ||
+           (step->is_branch && step->target->address <= step->address) ||
+           !smx_first_line(d, step->address).number;
+}
+
 static void consider(smx_debugger *d, void *news_argument) {
     smx_news news = *(smx_news *)news_argument;
     smx_track *track = d->tracks;
     if (smx_meet_breakpoints(d, track, news)) {
         smx_say_where(d);
-    } else if (d->is_interrupted && !news.is_second_half) {
+    } else if (d->is_interrupted && !news.is_second_half &&
+               is_fit_for_interrupt(d, track->wave->step)) {
         smx_focus(d, track->wave, first_lane(track));
         smx_say(d, "\nInterrupted, ");
         smx_say_where(d);
@@ -217,10 +234,11 @@ void smx_debugger_attend(smx_debugger *d, smx_launch *launch) {
 
     d->launch = launch;
     d->info = smx_object_debug_info(smx_program_object(launch->program));
+    d->first_line = smx_first_line(d, launch->kernel->entry);
     d->listed = (smx_line){0};
     smx_tracks_destroy(d->tracks);
     d->tracks = NULL;
-    if (d->goal.wave) d->goal = (smx_goal){SMX_CONTINUE};
+    if (d->goal.wave) run_on(d); /* its launch has failed */
     smx_place_breakpoints(d);
     if (d->info && d->info->is_twin && !d->has_met_twin) {
         d->has_met_twin = true;
@@ -235,8 +253,9 @@ void smx_debugger_attend(smx_debugger *d, smx_launch *launch) {
     smx_converse(d);
 }
 
-void smx_debugger_interrupt(smx_debugger *d) {
+bool smx_debugger_interrupt(smx_debugger *d) {
     d->is_interrupted = true;
+    return !d->is_detached;
 }
 
 void smx_debugger_conclude(smx_debugger *d) {

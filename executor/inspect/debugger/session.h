@@ -48,20 +48,23 @@ typedef struct smx_goal {
 } smx_goal;
 
 typedef struct smx_breakpoint smx_breakpoint;
+typedef struct smx_display smx_display;
 
 struct smx_debugger {
     smx_console console;
     smx_observer observer;
-    atomic_bool is_interrupted;
-    bool is_detached, is_out_of_commands, has_met_twin;
+    atomic_bool is_interrupted, is_detached;
+    bool is_out_of_commands, has_met_twin, has_advised;
     uint64_t launches, commands;
 
     smx_breakpoint *breakpoints;
     int breakpoints_made;
+    smx_display *displays;
 
     /* Of the launch in hand. */
     const smx_launch *launch;
     const smx_debug_info *info; /* may be NULL */
+    smx_line first_line;        /* of the kernel */
     smx_track *tracks;
     smx_goal goal;
     const smx_wave *stopped;
@@ -151,7 +154,10 @@ void smx_say_line(smx_debugger *d);
 /* Prints the instruction that the wave will run next. */
 void smx_say_step(smx_debugger *d);
 
-/* The selected frame's line, or before any stop the kernel's first. */
+/* Of the function that holds this instruction, if it has any. */
+smx_line smx_first_line(const smx_debugger *d, const char *address);
+
+/* The selected frame's line, or else the kernel's first. */
 smx_line smx_current_line(const smx_debugger *d);
 
 /* Whether a user who wrote this name means this file. */
@@ -187,9 +193,13 @@ smx_command smx_continue, smx_start, smx_step_command, smx_next, smx_finish, smx
 
 /* ---- data.c, registers.c and matrices.c ---- */
 
-smx_command smx_print_command, smx_whatis, smx_info_locals, smx_info_args;
+smx_command smx_print_command, smx_whatis, smx_display_command, smx_undisplay, smx_info_locals,
+    smx_info_args;
 smx_command smx_info_registers;
 smx_command smx_matrix, smx_save;
+
+/* Prints those of the expressions given to `display` that mean something here. */
+void smx_say_displays(smx_debugger *d);
 
 /* Prints the parameters of a frame, as in "(n=3, p=...)". */
 void smx_say_parameters(smx_debugger *d, size_t frame);

@@ -24,8 +24,8 @@ bool smx_file_is_named(const smx_file *file, const char *name) {
 static FILE *open_source(const smx_file *file) {
     const char *path = file->path;
     struct stat status;
-    while (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        if (!(path = strchr(path, '/')) || !*++path) return NULL;
+    for (; stat(path, &status) != 0 || !S_ISREG(status.st_mode); path++)
+        if (!(path = strchr(path, '/'))) return NULL;
     return fopen(path, "re");
 }
 
@@ -44,12 +44,21 @@ static int say_lines(smx_debugger *d, const smx_file *file, int64_t first, int64
     return said;
 }
 
+smx_line smx_first_line(const smx_debugger *d, const char *address) {
+    const smx_scope *function = smx_outermost(smx_spot_at(d->info, address).scope);
+    for (address = function ? function->entry : NULL; function; address += 4) {
+        smx_spot spot = smx_spot_at(d->info, address);
+        if (smx_outermost(spot.scope) != function) break;
+        while (smx_inlined_at(spot).scope)
+            spot = smx_inlined_at(spot);
+        if (spot.line.number) return spot.line;
+    }
+    return (smx_line){0};
+}
+
 smx_line smx_current_line(const smx_debugger *d) {
-    if (d->thread.wave && smx_selected(d)->spot.line.number) return smx_selected(d)->spot.line;
-    smx_spot spot = smx_spot_at(d->info, d->launch->kernel->entry);
-    while (spot.scope && smx_inlined_at(spot).scope)
-        spot = smx_inlined_at(spot);
-    return spot.line;
+    bool has_line = d->thread.wave && smx_selected(d)->spot.line.number;
+    return has_line ? smx_selected(d)->spot.line : d->first_line;
 }
 
 void smx_say_line(smx_debugger *d) {

@@ -1,6 +1,7 @@
 /* Values, their parts, and the memory that holds them. */
 #include "values.h"
 
+#include "../../check/state.h"
 #include "../../instructions/bits.h"
 #include "../../run/program.h"
 
@@ -86,18 +87,41 @@ static const char *global_at(const smx_dispatch *dispatch, uint64_t address, siz
     return bytes;
 }
 
-bool smx_peek(const smx_debugger *d, uint64_t address, void *bytes, size_t count) {
-    const smx_wave *wave = d->thread.wave;
+static const char *bytes_at(const smx_thread *thread, uint64_t address, size_t count) {
+    const smx_wave *wave = thread->wave;
     const smx_dispatch *dispatch = wave->worker->dispatch;
-    smx_range stack = {wave->scratch + (size_t)d->thread.lane * dispatch->scratch_stride,
+    smx_range stack = {wave->scratch + (size_t)thread->lane * dispatch->scratch_stride,
                        dispatch->scratch_bytes};
     uint32_t aperture = address >> 32, offset = (uint32_t)address;
-    const char *found = aperture == SMX_PRIVATE_APERTURE ? within(stack, offset, count)
-                        : aperture == SMX_SHARED_APERTURE
-                            ? within(wave->group->lds, smx_offset_in_lds(wave, offset), count)
-                            : global_at(dispatch, address, count);
+    if (aperture == SMX_PRIVATE_APERTURE) return within(stack, offset, count);
+    if (aperture == SMX_SHARED_APERTURE)
+        return within(wave->group->lds, smx_offset_in_lds(wave, offset), count);
+    return global_at(dispatch, address, count);
+}
+
+bool smx_peek(const smx_debugger *d, uint64_t address, void *bytes, size_t count) {
+    const char *found = bytes_at(&d->thread, address, count);
     if (found) memcpy(bytes, found, count);
     return found;
+}
+
+/* The checks' shadow is of LDS, in whole lines, and then of each wave's scratch. */
+bool smx_is_unwritten(const smx_debugger *d, const smx_value *value) {
+    const smx_wave *wave = d->thread.wave;
+    uint32_t aperture = value->is_in_memory ? value->address >> 32 : 0;
+    const char *bytes = bytes_at(&d->thread, value->address, value->type->size);
+    if (!wave->group->checks || !bytes ||
+        (aperture != SMX_SHARED_APERTURE && aperture != SMX_PRIVATE_APERTURE))
+        return false;
+    smx_range lds = wave->group->lds;
+    size_t each = (size_t)wave->lanes * wave->worker->dispatch->scratch_stride;
+    size_t index = aperture == SMX_SHARED_APERTURE
+                       ? (size_t)(bytes - lds.start)
+                       : lds.size + -lds.size % 64 + wave->number * each + (bytes - wave->scratch);
+    const smx_shadow_memory *shadow = &wave->group->checks->shadow;
+    for (size_t i = index; i < index + value->type->size; i++)
+        if (shadow->bits[i] != 0xff || shadow->tags[i / 4] & SMX_COMPUTED) return false;
+    return true;
 }
 
 /* ---- Values ---- */

@@ -35,6 +35,9 @@ static inline bool smx_is_integer(const smx_data_type *type) {
 /* False if the kernel itself could not read those bytes. */
 bool smx_peek(const smx_debugger *d, uint64_t address, void *bytes, size_t count);
 
+/* Whether the checks know that a number in LDS or scratch was never written. */
+bool smx_is_unwritten(const smx_debugger *d, const smx_value *value);
+
 /* Refuses a value that is absent. */
 void smx_need(smx_debugger *d, const smx_value *value);
 

@@ -36,7 +36,8 @@ int smx_take_triple(const char **text, uint32_t triple[3]) {
     int count = 0;
     triple[1] = triple[2] = 0;
     do {
-        if (count == 3 || !smx_take_number(&rest, &triple[count++])) return 0;
+        if (count == 3 || !smx_take_number(&rest, &triple[count])) return 0;
+        count++;
     } while (smx_take_word(&rest, ","));
     if (is_enclosed && !smx_take_word(&rest, ")")) return 0;
     *text = rest;
