@@ -14,6 +14,7 @@ subdir('faults') # after drop_in and hip, whose helpers it uses
 subdir('graph')
 subdir('hip_runtime')
 subdir('hipcc')
+subdir('debugger') # after hipcc, whose driver it uses
 subdir('kernels')
 subdir('native')
 subdir('release')
