@@ -12,23 +12,21 @@ static const smx_data_type nothing = {SMX_OPAQUE, "void"}, unknown = {SMX_OPAQUE
 static const struct {
     const char *name;
     softmma_format format;
+    uint64_t size;
 } wrapped_reals[] = {
-    {"__half", SOFTMMA_F16},
-    {"__hip_bfloat16", SOFTMMA_BF16},
-    {"hip_bfloat16", SOFTMMA_BF16},
-    {"__hip_fp8_e4m3", SOFTMMA_E4M3},
-    {"__hip_fp8_e5m2", SOFTMMA_E5M2},
-    {"__hip_fp8_e4m3_fnuz", SOFTMMA_E4M3_FNUZ},
-    {"__hip_fp8_e5m2_fnuz", SOFTMMA_E5M2_FNUZ},
+    {"__half", SOFTMMA_F16, 2},
+    {"__hip_bfloat16", SOFTMMA_BF16, 2},
+    {"hip_bfloat16", SOFTMMA_BF16, 2},
+    {"__hip_fp8_e4m3", SOFTMMA_E4M3, 1},
+    {"__hip_fp8_e5m2", SOFTMMA_E5M2, 1},
+    {"__hip_fp8_e4m3_fnuz", SOFTMMA_E4M3_FNUZ, 1},
+    {"__hip_fp8_e5m2_fnuz", SOFTMMA_E5M2_FNUZ, 1},
 };
 
 static void find_wrapped_real(smx_data_type *type) {
-    for (size_t i = 0; type->name && i < sizeof wrapped_reals / sizeof *wrapped_reals; i++) {
-        softmma_format format = wrapped_reals[i].format;
-        if (strcmp(type->name, wrapped_reals[i].name) == 0 &&
-            type->size == (uint64_t)softmma_format_describe(format)->bytes)
-            type->kind = SMX_REAL, type->format = format;
-    }
+    for (size_t i = 0; type->name && i < sizeof wrapped_reals / sizeof *wrapped_reals; i++)
+        if (strcmp(type->name, wrapped_reals[i].name) == 0 && type->size == wrapped_reals[i].size)
+            type->kind = SMX_REAL, type->format = wrapped_reals[i].format;
 }
 
 static void read_base(smx_data_type *type, Dwarf_Die *die) {
