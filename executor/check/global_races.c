@@ -124,6 +124,14 @@ static void hand_over(visit *v, const smx_record *r) {
     }
 }
 
+/* Before gfx942 and gfx12 an atomic store is a plain one. So one lane's store, from a workgroup
+ * that watches others' flags, may be setting its own. */
+static bool may_set_flag(const smx_wave *wave) {
+    bool are_alike = wave->family < SMX_GFX942 || wave->family == SMX_GFX11;
+    return are_alike && wave->group->checks->global.acquired_at &&
+           __builtin_popcountll(smx_exec(wave)) == 1;
+}
+
 static void meet(visit *v, const smx_record *r) {
     bool are_atomic = r->use >= SMX_ATOMIC_READ && v->own.use >= SMX_ATOMIC_READ;
     if (are_atomic && r->actor != v->own.actor) return;
@@ -134,7 +142,8 @@ static void meet(visit *v, const smx_record *r) {
 
     uint64_t common = r->bytes & v->piece->bytes;
     if (other.writes && is_write(v->own.use)) {
-        if (r->actor != v->own.actor && PEEK(r->actor->is_storing)) common = 0;
+        if (r->actor == v->own.actor ? may_set_flag(v->wave) : PEEK(r->actor->is_storing))
+            common = 0;
         v->rewritten |= r->bytes;
     }
     if (common && (!v->contested || other.writes)) v->rival = other, v->contested = common;

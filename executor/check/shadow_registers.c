@@ -179,7 +179,7 @@ static void check_exec(smx_wave *wave, const smx_step *step, uint8_t tag) {
     uint64_t lanes = (bits[0] | (uint64_t)bits[1] << 32) & wave->all_lanes;
     smx_clear_shadow(wave, &exec, wave->all_lanes);
     if (!lanes) return;
-    smx_report_unwritten(wave, lanes & -lanes, tag, "decides a branch");
+    smx_report_unwritten(wave, lanes & -lanes, tag, SMX_DECIDES);
     EACH_SPAN (span, step->usage.reads)
         smx_clear_shadow(wave, span, wave->all_lanes);
     EACH_SPAN (span, step->usage.writes)
@@ -247,7 +247,7 @@ void smx_run_with_shadow_registers(smx_wave *wave, const smx_step *step) {
     const smx_usage *usage = &step->usage;
     if (usage->kind >= SMX_OWN_LANE && compute_with_shadows(wave, step)) return;
     for (const smx_span *span = usage->reads; usage->kind < SMX_OWN_LANE && span->count; span++)
-        smx_need_written(wave, span, "decides a branch");
+        smx_need_written(wave, span, SMX_DECIDES);
     EACH_SPAN (span, usage->writes)
         smx_clear_shadow(wave, span, smx_lanes_used(wave, step, span));
     step->run(wave, step);

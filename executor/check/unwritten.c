@@ -39,6 +39,8 @@ void smx_report_unwritten(const smx_wave *wave, uint64_t lanes, uint8_t tag, con
     const smx_host *host = &wave->worker->dispatch->launch->host;
     const smx_origin *origin = smx_origin_of(wave, tag);
     int lane = lowest_one(lanes & smx_exec(wave) ? lanes & smx_exec(wave) : lanes);
+    /* A card reads zeros past LDS, and libraries compare such a value and then drop the answer. */
+    if (origin->is_stray && origin->space == SMX_IN_LDS && strcmp(what, SMX_DECIDES) == 0) return;
     if (origin->is_stray)
         smx_fault(wave, lane, SMX_BAD_ACCESS, "a value from out of bounds %s; %s", what,
                   story_of(wave, origin).text);

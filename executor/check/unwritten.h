@@ -63,12 +63,13 @@ typedef struct smx_twin {
 
 /* ---- unwritten.c: origins and reports ---- */
 
+#define SMX_DECIDES "decides a branch"
 #define SMX_IS_STORED "is stored to global memory"
 
 uint8_t smx_tag_for(const smx_wave *wave, smx_origin origin);
 const smx_origin *smx_origin_of(const smx_wave *wave, uint8_t tag);
 
-/* `what` is what the value does, as in "decides a branch". A stray one ends the launch. */
+/* `what` is what the value does, such as one of those. A stray one ends the launch. */
 void smx_report_unwritten(const smx_wave *wave, uint64_t lanes, uint8_t tag, const char *what);
 
 /* Returns the mark for a store of it, or 0 if it must be reported now. */
