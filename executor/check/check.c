@@ -100,12 +100,12 @@ static void after_event(smx_wave *wave, const smx_step *step) {
 static void run_with_care(smx_wave *wave, const smx_step *step) {
     const smx_usage *usage = &step->usage;
     smx_progress *progress = &wave->group->checks->progress;
-    if (smx_sets_meet(&usage->touched, &wave->checks->waits.pending)) smx_check_waits(wave, step);
+    if (smx_touches(usage, &wave->checks->waits.pending)) smx_check_waits(wave, step);
     if (progress->trial) smx_try_step(wave, step);
     if (usage->is_eventful) before_event(wave, step);
     if (usage->kind == SMX_MEMORY)
         smx_run_with_shadow_memory(wave, step);
-    else if (smx_sets_meet(&usage->touched, &wave->checks->shadow.tainted))
+    else if (smx_touches(usage, &wave->checks->shadow.tainted))
         smx_run_with_shadow_registers(wave, step);
     else
         step->run(wave, step);
@@ -113,7 +113,7 @@ static void run_with_care(smx_wave *wave, const smx_step *step) {
     if (progress->trial) smx_try_stores(wave);
 }
 
-static void run_displaced(smx_wave *wave, const smx_step *step) {
+__attribute__((noinline)) static void run_displaced(smx_wave *wave, const smx_step *step) {
     smx_step moved;
     if (!smx_displace(&moved, wave, step)) return;
     smx_find_usage(&moved, wave->lanes);
@@ -124,8 +124,12 @@ void smx_run_checked(smx_wave *wave) {
     const smx_step *step = wave->step;
     if (wave->mode & (SMX_GPR_INDEXING | SMX_VSKIP) || step->usage.traits & SMX_RELATIVE)
         run_displaced(wave, step);
-    else
+    else if (step->usage.is_eventful || wave->group->checks->progress.trial ||
+             smx_touches(&step->usage, &wave->checks->waits.pending) ||
+             smx_touches(&step->usage, &wave->checks->shadow.tainted))
         run_with_care(wave, step);
+    else
+        step->run(wave, step);
 }
 
 static void check_global(smx_wave *wave, smx_access *access) {

@@ -99,17 +99,18 @@ static bool meets(const visit *v, smx_stamp other) {
 }
 
 SPECIALIZED stamps load(const smx_stamp *at, unsigned count) {
-    stamps loaded = {0};
-    for (unsigned i = 0; i < count; i++)
-        loaded[i] = at[i];
-    return loaded;
+    typedef uint64_t pairs __attribute__((vector_size(16)));
+    stamps four;
+    uint64_t two = 0;
+    memcpy(count == 4 ? (void *)&four : &two, at, count * sizeof *at);
+    return count == 4 ? four : (stamps)(pairs){two};
 }
 
 SPECIALIZED void store(smx_stamp *at, stamps values, unsigned count) {
     memcpy(at, &values, count * sizeof *at);
 }
 
-/* These three take `count` of each lane's stamps, up to four, from its `first`. */
+/* These three take up to four of each lane's stamps. */
 SPECIALIZED bool any_meets(const visit *v, const smx_stamp *map, unsigned count) {
     smx_stamp floor = v->floor, wave = v->own & WAVE;
     unsigned shift = v->shift;
@@ -144,12 +145,13 @@ typedef enum pass { SEARCH, JOIN, REPLACE } pass;
 
 SPECIALIZED bool run_part(pass p, const visit *v, smx_stamp *map, unsigned count) {
     if (p == SEARCH) return any_meets(v, map, count);
-    (p == JOIN ? join : replace)(v, map, count);
+    if (p == JOIN) join(v, map, count);
+    if (p == REPLACE) replace(v, map, count);
     return false;
 }
 
 /* Returns whether a search has met another wave's stamp. */
-static bool run_pass(pass p, const visit *v, smx_stamp *map) {
+SPECIALIZED bool run_pass(pass p, const visit *v, smx_stamp *map) {
     bool has_met = false;
     unsigned done = 0;
     for (; done + 4 <= v->count; done += 4)
@@ -157,6 +159,10 @@ static bool run_pass(pass p, const visit *v, smx_stamp *map) {
     if (v->count & 2) has_met |= run_part(p, v, map + done, 2);
     if (v->count & 1) has_met |= run_part(p, v, map + v->count - 1, 1);
     return has_met;
+}
+
+static bool search(const visit *v, smx_stamp *map) {
+    return run_pass(SEARCH, v, map);
 }
 
 /* ---- Meetings ---- */
@@ -309,14 +315,16 @@ void smx_check_lds_races(smx_wave *wave, const smx_access *access) {
     stamp(&v, wave, is_load_to_lds);
     bool may_meet_writer =
         lds->held_stores || lds->last_write >= (int64_t)wave->checks->lds.barriers_waited;
-    bool has_met = (may_meet_writer && run_pass(SEARCH, &v, v.writers)) ||
-                   (access->writes && run_pass(SEARCH, &v, v.readers));
+    bool has_met =
+        (may_meet_writer && search(&v, v.writers)) || (access->writes && search(&v, v.readers));
     if (has_met && judge_meetings(wave, &v, access->writes)) {
         smx_order_group(wave->group);
         stamp(&v, wave, is_load_to_lds);
     }
-    run_pass(access->writes && !access->is_atomic ? REPLACE : JOIN, &v,
-             access->writes ? v.writers : v.readers);
+    if (access->writes && !access->is_atomic)
+        run_pass(REPLACE, &v, v.writers);
+    else
+        run_pass(JOIN, &v, access->writes ? v.writers : v.readers);
     if (!access->writes) return;
     lds->last_write = MAX(lds->last_write, (int64_t)wave->awaited);
     remember_store(wave, &v, access->bytes);

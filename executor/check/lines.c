@@ -1,10 +1,14 @@
 #include "state.h"
 
-static void add(smx_pieces *pieces, uint64_t line, uint64_t bytes, int lane) {
-    if (pieces->count && pieces->each[pieces->count - 1].line == line)
-        pieces->each[pieces->count - 1].bytes |= bytes;
+enum { HINT_BITS = 7 };
+
+/* Lanes that share a line are often far apart, so `hints` has the last piece for each hash. */
+static void add(smx_pieces *pieces, uint8_t *hints, uint64_t line, uint64_t bytes, int lane) {
+    uint8_t *hint = &hints[line * UINT64_C(0x9e3779b97f4a7c15) >> (64 - HINT_BITS)];
+    if (*hint < pieces->count && pieces->each[*hint].line == line)
+        pieces->each[*hint].bytes |= bytes;
     else
-        pieces->each[pieces->count++] = (smx_piece){line, bytes, lane};
+        pieces->each[ *hint = pieces->count++] = (smx_piece){line, bytes, lane};
 }
 
 static bool is_one_run(const smx_access *access, int lanes) {
@@ -26,11 +30,12 @@ static void cut_run(smx_pieces *pieces, const smx_access *access, int lanes) {
 
 static void cut_lanes(smx_pieces *pieces, const smx_access *access, uint64_t lanes) {
     uint64_t bytes = ones(access->bytes);
+    uint8_t hints[1 << HINT_BITS] = {0};
     EACH_LANE (lane, lanes) {
         uint64_t first = access->at[lane] % SMX_LINE_BYTES, line = access->at[lane] - first;
-        add(pieces, line, bytes << first, lane);
+        add(pieces, hints, line, bytes << first, lane);
         if (first + access->bytes > SMX_LINE_BYTES)
-            add(pieces, line + SMX_LINE_BYTES, bytes >> (SMX_LINE_BYTES - first), lane);
+            add(pieces, hints, line + SMX_LINE_BYTES, bytes >> (SMX_LINE_BYTES - first), lane);
     }
 }
 
@@ -64,7 +69,7 @@ void smx_find_pieces(smx_pieces *pieces, smx_wave *wave, const smx_access *acces
         lanes = smx_unsettled_lanes(wave->worker->dispatch->checks->footprint, access, lanes);
     if (lanes == wave->all_lanes && is_one_run(access, wave->lanes))
         cut_run(pieces, access, wave->lanes);
-    else
+    else if (lanes)
         cut_lanes(pieces, access, lanes);
     if (!access->region) drop_unwatched(pieces, wave, access);
 }

@@ -6,7 +6,7 @@
 
 enum { SMX_LINE_BYTES = 64 };
 
-/* The bytes of one line that some neighbouring lanes touch. */
+/* The bytes of one line that some lanes touch. */
 typedef struct smx_piece {
     uint64_t line; /* its address */
     uint64_t bytes;

@@ -217,8 +217,7 @@ void smx_run_with_shadow_memory(smx_wave *wave, const smx_step *step) {
     const smx_span *dst = step->usage.writes;
     state->step = step, state->exec = smx_exec(wave);
     state->has_run = false, state->tag = 0;
-    if (smx_sets_meet(&step->usage.touched, &wave->checks->shadow.tainted))
-        check_sources(wave, step);
+    if (smx_touches(&step->usage, &wave->checks->shadow.tainted)) check_sources(wave, step);
     step->run(wave, step);
     if (!state->has_run) {
         smx_clear_shadow(wave, dst, smx_lanes_used(wave, step, dst));

@@ -36,10 +36,9 @@ static smx_span *add(smx_span *end, smx_span span, smx_register_set *touched) {
     return end + (span.count != 0);
 }
 
-static void list_reads(smx_step *step, int lanes) {
+static void list_reads(smx_step *step, int lanes, smx_register_set *touched) {
     const smx_instruction *instruction = &step->instruction;
     smx_usage *usage = &step->usage;
-    smx_register_set *touched = &usage->touched;
     smx_span *end = usage->reads;
     for (int i = 0; i < SMX_SOURCES; i++) {
         smx_span span = span_of(instruction->src[i], lanes);
@@ -58,10 +57,9 @@ static void list_reads(smx_step *step, int lanes) {
     *end = (smx_span){0};
 }
 
-static void list_writes(smx_step *step, int lanes) {
+static void list_writes(smx_step *step, int lanes, smx_register_set *touched) {
     const smx_instruction *instruction = &step->instruction;
     smx_usage *usage = &step->usage;
-    smx_register_set *touched = &usage->touched;
     smx_span dst = span_of(instruction->dst, lanes);
     if (usage->data_bits) dst.bits = usage->data_bits;
     smx_span *end = add(usage->writes, dst, touched);
@@ -77,8 +75,14 @@ void smx_find_usage(smx_step *step, int lanes) {
     enum { EVENTS = SMX_SIGNALS | SMX_AWAITS | SMX_WAITS };
     smx_usage *usage = &step->usage;
     smx_encoding encoding = step->instruction.encoding;
-    usage->touched = (smx_register_set){0};
-    list_reads(step, lanes);
-    list_writes(step, lanes);
+    smx_register_set touched = {0};
+    list_reads(step, lanes, &touched);
+    list_writes(step, lanes, &touched);
+    usage->word_count = 0;
+    for (int i = 0; i < SMX_ALL_REGISTERS / 64; i++) {
+        if (!touched.words[i]) continue;
+        usage->words[usage->word_count] = i;
+        usage->touched[usage->word_count++] = touched.words[i];
+    }
     usage->is_eventful = usage->traits & EVENTS || encoding == SMX_SMEM || encoding >= SMX_DS;
 }

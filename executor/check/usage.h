@@ -27,13 +27,6 @@ static inline void smx_set_put(smx_register_set *set, unsigned r, bool is_member
                                                                                << r % 64;
 }
 
-static inline bool smx_sets_meet(const smx_register_set *a, const smx_register_set *b) {
-    uint64_t common = 0;
-    for (int i = 0; i < SMX_ALL_REGISTERS / 64; i++)
-        common |= a->words[i] & b->words[i];
-    return common;
-}
-
 /* A binder gives its steps one of these, and any of the traits. */
 typedef enum smx_kind {
     SMX_SYSTEM,   /* its result may come from outside the wave */
@@ -99,8 +92,10 @@ typedef struct smx_usage {
     uint32_t data_bits; /* of a register, that it loads or stores; 0 for all */
 
     /* The rest follows from those and the operands. Each list ends with an empty span. */
-    bool is_eventful; /* it matters to the checks even if its registers do not */
-    smx_register_set touched;
+    bool is_eventful;   /* it matters to the checks even if its registers do not */
+    uint8_t word_count; /* of an smx_register_set, those that have registers that it touches */
+    uint8_t words[SMX_ALL_REGISTERS / 64];
+    uint64_t touched[SMX_ALL_REGISTERS / 64];
     smx_span reads[SMX_SOURCES + 3], writes[4];
 
     /* What the checks have found out since. */
@@ -108,6 +103,14 @@ typedef struct smx_usage {
     _Atomic uint8_t mark;     /* of its deferred report */
     _Atomic uint8_t idioms;   /* see idioms.c */
 } smx_usage;
+
+static inline bool smx_touches(const smx_usage *usage, const smx_register_set *set) {
+    uint64_t common = 0;
+#pragma GCC unroll 1
+    for (int i = 0; i < usage->word_count; i++)
+        common |= usage->touched[i] & set->words[usage->words[i]];
+    return common;
+}
 
 struct smx_step;
 
