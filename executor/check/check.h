@@ -23,6 +23,9 @@ void smx_run_checked(smx_wave *wave);
 /* Comes before data moves, when the addresses are the host's. */
 void smx_check_access(smx_wave *wave, smx_access *access, smx_space space);
 
+/* Whether none of these bytes of LDS or scratch has been given a value. */
+bool smx_was_never_written(const smx_wave *wave, smx_space space, const void *at, size_t bytes);
+
 /* Comes between rounds of turns, when a wave has looped for long. Faults if it always will. */
 void smx_check_progress(smx_group *group);
 

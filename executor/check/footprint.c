@@ -11,7 +11,7 @@ enum {
     GREATEST_BLOCK = 1 << 20
 };
 
-typedef enum line_state { UNTOUCHED, TOUCHED, HELD, SETTLED = 4 } line_state;
+typedef enum line_state { UNTOUCHED = 0, SETTLED = 1, TOUCHED = 2, HELD = 4 } line_state;
 
 typedef struct smx_page {
     uint64_t number;
@@ -126,15 +126,19 @@ static uint8_t state_at(const page *p, uint64_t offset) {
 
 uint64_t smx_unsettled_lanes(const smx_footprint *footprint, const smx_access *access,
                              uint64_t lanes) {
-    uint64_t unsettled = 0, last = access->bytes - 1, start = 1;
-    const page *p = NULL;
-    EACH_LANE (lane, lanes) {
-        uint64_t at = access->at[lane], offset = at % PAGE_BYTES;
-        if (at - offset != start) p = find_page(footprint, start = at - offset);
-        if (!p || !(state_at(p, offset) & state_at(p, offset + last) & SETTLED))
-            unsettled |= UINT64_C(1) << lane;
+    static const page untouched;
+    uint64_t settled = 0, last = access->bytes - 1, start = 0;
+    const page *p = &untouched;
+    /* From the top, since that shifts by a constant. The idle lanes' addresses do no harm. */
+    for (int lane = 63 - __builtin_clzll(lanes | 1); lane >= 0; lane--) {
+        uint64_t offset = access->at[lane] - start;
+        if (offset >= PAGE_BYTES) {
+            offset = access->at[lane] % PAGE_BYTES, start = access->at[lane] - offset;
+            if (!(p = find_page(footprint, start))) p = &untouched;
+        }
+        settled = 2 * settled + (state_at(p, offset) & state_at(p, offset + last) & SETTLED);
     }
-    return unsettled;
+    return lanes & ~settled;
 }
 
 /* ---- For the launch's host ---- */

@@ -70,7 +70,7 @@ static bool is_released(const smx_record *r, uint32_t acquired_at) {
 static bool comes_before(const smx_record *r, const smx_wave *wave) {
     const smx_global_group *own = &wave->group->checks->global;
     if (r->actor == own->actor) return r->wave == wave->number || r->time <= own->published;
-    if (own->acquired_at && r->time <= PEEK(r->actor->observed)) return true;
+    if (own->acquired_at && (r->is_crowd || r->time <= PEEK(r->actor->observed))) return true;
     return is_released(r, own->acquired_at) && !is_unwaited(r);
 }
 
@@ -106,7 +106,8 @@ static smx_party party_of(const smx_record *r, const smx_wave *wave) {
     const smx_global_group *own = &wave->group->checks->global;
     const smx_step *step = smx_program_known_step(
         dispatch->launch->program, (uintptr_t)smx_instruction_of(dispatch, r), wave->lanes);
-    return (smx_party){step ? step : wave->step, is_write(r->use), r->wave, r->actor->group,
+    return (smx_party){step ? step : wave->step, is_write(r->use), r->is_crowd ? -1 : (int)r->wave,
+                       r->actor->group,
                        .is_unwaited = r->actor != own->actor && is_released(r, own->acquired_at)};
 }
 
@@ -185,10 +186,20 @@ static void add_peer(peers *p, const smx_record *r) {
     p->one |= r->bytes;
 }
 
+/* Where each workgroup has a column, every line would have a long list. Returns the record that the
+ * next may join. */
+static smx_record *gather_crowd(smx_record *crowd, smx_record *r) {
+    if (!PEEK(r->actor->has_ended)) return crowd;
+    if (!crowd || crowd->site != r->site) return r;
+    crowd->bytes |= r->bytes, crowd->is_crowd = true;
+    r->bytes = 0;
+    return crowd;
+}
+
 /* A store takes the place of all that came before it, and any other access that of its like. */
 static void visit_line(visit *v, smx_held_line *line, smx_arena *arena) {
     uint64_t bytes = v->piece->bytes, of_siblings = 0;
-    smx_record *own = NULL;
+    smx_record *own = NULL, *crowd = NULL;
     peers others = {0};
     bool is_only_read = v->own.use == SMX_READ;
     for (smx_record **link = &line->records, *r; (r = *link);) {
@@ -204,6 +215,7 @@ static void visit_line(visit *v, smx_held_line *line, smx_arena *arena) {
         else if (is_like)
             add_peer(&others, r);
         is_only_read &= is_like;
+        if (r->bytes) crowd = gather_crowd(crowd, r);
 
         if (r->bytes)
             link = &r->next;

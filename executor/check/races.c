@@ -40,7 +40,9 @@ static smx_words name_of(const smx_party *party, const smx_wave *wave) {
     uint32_t id[3];
     smx_words w = {"another wave"};
     smx_block_of(wave->worker->dispatch, party->group, id);
-    if (party->group != wave->group->number)
+    if (party->group != wave->group->number && party->wave < 0)
+        snprintf(w.text, sizeof w.text, "another block");
+    else if (party->group != wave->group->number)
         snprintf(w.text, sizeof w.text, "block (%u, %u, %u), wave %d", id[0], id[1], id[2],
                  party->wave);
     else if (party->wave >= 0)

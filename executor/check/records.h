@@ -19,7 +19,7 @@ typedef struct smx_actor {
     atomic_bool has_ended;
 } smx_actor;
 
-enum { SMX_TIME_BITS = 25, SMX_END_OF_TIME = (1 << SMX_TIME_BITS) - 1 };
+enum { SMX_TIME_BITS = 24, SMX_END_OF_TIME = (1 << SMX_TIME_BITS) - 1 };
 
 typedef struct smx_record {
     uint64_t bytes;
@@ -28,6 +28,7 @@ typedef struct smx_record {
     int64_t site : 26; /* in words from the kernel's entry */
     uint64_t use : 2, wave : 5, lane : 6;
     uint64_t time : SMX_TIME_BITS;
+    uint64_t is_crowd : 1; /* it also stands for other workgroups that ended after doing the same */
 } smx_record;
 
 /* Where a worker gets records and actors. */

@@ -72,6 +72,14 @@ static uint64_t to_index(const smx_wave *wave, smx_space space) {
     return lds_bytes(wave->group) + wave->number * scratch_bytes(wave) - (uintptr_t)wave->scratch;
 }
 
+bool smx_was_never_written(const smx_wave *wave, smx_space space, const void *at, size_t bytes) {
+    const smx_shadow_memory *shadow = &wave->group->checks->shadow;
+    uint64_t first = (uintptr_t)at + to_index(wave, space);
+    for (uint64_t i = first; i < first + bytes; i++)
+        if (shadow->bits[i] != 0xff || shadow->tags[i / 4] & SMX_COMPUTED) return false;
+    return true;
+}
+
 void smx_redirect_to_shadow(smx_wave *twin, smx_access *access, smx_space space) {
     smx_twin *state = &twin->worker->checks->twin;
     smx_shadow_memory *shadow = &twin->group->checks->shadow;

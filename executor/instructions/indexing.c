@@ -53,7 +53,13 @@ static const smx_plain_operation modes[] = {
 };
 /* clang-format on */
 
-const smx_table smx_indexing_modes = SMX_TABLE(modes, smx_bind_plain);
+static const char *bind_mode(smx_step *step, const smx_machine *machine) {
+    const char *refusal = smx_bind_plain(step, machine);
+    if (step->run != stop_indexing) step->instruction.dst = (smx_operand){SMX_SCALAR, 1, SMX_M0};
+    return refusal;
+}
+
+const smx_table smx_indexing_modes = SMX_TABLE(modes, bind_mode);
 
 /* ---- Relative moves, which are plain ones with displaced operands ---- */
 

@@ -1,7 +1,7 @@
 /* Values, their parts, and the memory that holds them. */
 #include "values.h"
 
-#include "../../check/state.h"
+#include "../../check/check.h"
 #include "../../instructions/bits.h"
 #include "../../run/program.h"
 
@@ -113,15 +113,8 @@ bool smx_is_unwritten(const smx_debugger *d, const smx_value *value) {
     if (!wave->group->checks || !bytes ||
         (aperture != SMX_SHARED_APERTURE && aperture != SMX_PRIVATE_APERTURE))
         return false;
-    smx_range lds = wave->group->lds;
-    size_t each = (size_t)wave->lanes * wave->worker->dispatch->scratch_stride;
-    size_t index = aperture == SMX_SHARED_APERTURE
-                       ? (size_t)(bytes - lds.start)
-                       : lds.size + -lds.size % 64 + wave->number * each + (bytes - wave->scratch);
-    const smx_shadow_memory *shadow = &wave->group->checks->shadow;
-    for (size_t i = index; i < index + value->type->size; i++)
-        if (shadow->bits[i] != 0xff || shadow->tags[i / 4] & SMX_COMPUTED) return false;
-    return true;
+    smx_space space = aperture == SMX_SHARED_APERTURE ? SMX_IN_LDS : SMX_IN_SCRATCH;
+    return smx_was_never_written(wave, space, bytes, value->type->size);
 }
 
 /* ---- Values ---- */

@@ -1,6 +1,5 @@
 /* Floating dot products. Each is one step of a matrix instruction's arithmetic, so the library
  * computes them. MODE's rounding and denormals have no effect. */
-#include "../dpp.h"
 #include "lanewise.h"
 
 typedef struct dot {
@@ -161,7 +160,7 @@ static const char *bind(smx_step *step, const smx_machine *machine) {
     if (!(step->detail = prepare(row, machine))) return "this instruction";
     bind_sources(step, row, machine->family);
     step->run = run;
-    return smx_bind_dpp(step, machine);
+    return smx_bind_lanes(step, machine, SMX_COMPUTES | (row->d == SOFTMMA_F32 ? 0 : SMX_MERGES));
 }
 
 /* clang-format off */

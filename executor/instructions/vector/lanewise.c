@@ -1,8 +1,6 @@
 /* Binds and runs lanewise instructions. */
 #include "lanewise.h"
 
-#include "../dpp.h"
-
 #include <fenv.h>
 
 static smx_rows rows_for(const smx_wave *wave, const smx_step *step) {
@@ -160,23 +158,18 @@ static bool is_plain(const smx_step *step) {
            !(alu->neg | alu->abs | alu->omod | alu->clamp) && alu->extension == SMX_PLAIN;
 }
 
-static void describe(smx_step *step) {
+static unsigned traits_of(const smx_step *step) {
     const smx_lanewise *op = step->operation;
     const smx_instruction *instruction = &step->instruction;
     const smx_alu_modifiers *alu = &instruction->alu;
-    bool is_across = alu->extension >= SMX_DPP16;
     bool is_part = (is_16_bits(op->result) && !(op->flags & PACKED)) ||
                    (alu->extension == SMX_SDWA && alu->sdwa.dst_sel != SMX_DWORD);
     bool computes = is_float(step->types[0]) || is_float(op->result) ||
                     strstr(instruction->name, "_min") || strstr(instruction->name, "_max") ||
                     strstr(instruction->name, "_med") || strstr(instruction->name, "_dot");
-    step->usage.kind = is_across ? SMX_ANY_LANE : SMX_OWN_LANE;
-    step->usage.traits = (is_across || is_part ? SMX_MERGES : 0) | (computes ? SMX_COMPUTES : 0) |
-                         (op->result == MASK ? SMX_COMPARES : 0) |
-                         (op->flags & READS_VCC ? SMX_READS_VCC : 0) |
-                         (instruction->encoding == SMX_SOPC ? SMX_WRITES_SCC : 0);
-    if (is_16_bits(op->result) && is_part && alu->extension != SMX_SDWA)
-        step->usage.data_bits = alu->op_sel & 8 ? 0xffff0000 : 0xffff;
+    return (is_part ? SMX_MERGES : 0) | (computes ? SMX_COMPUTES : 0) |
+           (op->result == MASK ? SMX_COMPARES : 0) | (op->flags & READS_VCC ? SMX_READS_VCC : 0) |
+           (instruction->encoding == SMX_SOPC ? SMX_WRITES_SCC : 0);
 }
 
 const char *smx_bind_lanewise(smx_step *step, const smx_machine *machine) {
@@ -193,7 +186,8 @@ const char *smx_bind_lanewise(smx_step *step, const smx_machine *machine) {
         return "its destination";
 
     step->run = op->flags & PACKED ? run_packed : is_plain(step) ? run_plain : run_general;
-    describe(step);
+    if (is_16_bits(op->result) && !(op->flags & PACKED) && instruction->alu.extension != SMX_SDWA)
+        step->usage.data_bits = instruction->alu.op_sel & 8 ? 0xffff0000 : 0xffff;
     const char *refusal = check_modifiers(step);
-    return refusal ? refusal : smx_bind_dpp(step, machine);
+    return refusal ? refusal : smx_bind_lanes(step, machine, traits_of(step));
 }

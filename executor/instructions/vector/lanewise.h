@@ -8,6 +8,7 @@
 #ifndef SMX_LANEWISE_H
 #define SMX_LANEWISE_H
 
+#include "../dpp.h"
 #include "../rows.h"
 #include "../tables.h"
 
@@ -127,6 +128,15 @@ typedef struct smx_lanewise {
 
 /* For a table of smx_lanewise. A scalar instruction may be among a row's names. */
 smx_binder smx_bind_lanewise;
+
+/* How any binder of a lanewise instruction ends. `traits` are smx_traits. */
+static inline const char *smx_bind_lanes(smx_step *step, const smx_machine *machine,
+                                         unsigned traits) {
+    bool is_across = step->instruction.alu.extension >= SMX_DPP16;
+    step->usage.kind = is_across ? SMX_ANY_LANE : SMX_OWN_LANE;
+    step->usage.traits = traits | (is_across ? SMX_MERGES : 0);
+    return smx_bind_dpp(step, machine);
+}
 
 /* Defines a table that tables.c lists. */
 #define LANEWISE_TABLE(name, rows)                                                                 \

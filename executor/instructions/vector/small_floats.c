@@ -3,8 +3,6 @@
  * follow AMD's manual, and the tests that Composable Kernel and Triton run on a gfx950. */
 #include "small_floats.h"
 
-#include "../dpp.h"
-
 typedef enum element { SINGLE, HALF, BRAIN, FP8, BF8, FP6, BF6, FP4 } element;
 
 enum {
@@ -189,8 +187,10 @@ static const char *bind(smx_step *step, const smx_machine *machine) {
         instruction->dst.dwords != registers_for(c->count, c->to))
         return "its destination";
     step->run = convert;
+    bool is_part = c->count * bits_of(c->to) < 32;
     const char *refusal = check_modifiers(c, &instruction->alu, inputs);
-    return refusal ? refusal : smx_bind_dpp(step, machine);
+    return refusal ? refusal
+                   : smx_bind_lanes(step, machine, SMX_COMPUTES | (is_part ? SMX_MERGES : 0));
 }
 
 /* clang-format off */

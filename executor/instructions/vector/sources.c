@@ -1,6 +1,5 @@
 /* From an instruction's operand to the rows that its loop takes. Each stage gives new rows in
  * `space`, or else the ones that it was given. */
-#include "../dpp.h"
 #include "../halves.h"
 #include "lanewise.h"
 

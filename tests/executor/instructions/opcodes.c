@@ -33,6 +33,11 @@ static void bind_sample(void *user, const smx_sample *sample) {
         printf("%s: %s does not fit %s\n", s->machine.arch->name, name, refusal);
         s->misfits++;
     }
+    bool is_alu = sample->decoded.encoding >= SMX_VOP1 && sample->decoded.encoding <= SMX_VOPD;
+    if (!refusal && is_alu && sample->decoded.dst.place && step.usage.kind < SMX_OWN_LANE) {
+        printf("%s: the checks do not know that %s computes\n", s->machine.arch->name, name);
+        s->misfits++;
+    }
 }
 
 int main(int argc, char **argv) {

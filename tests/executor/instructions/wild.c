@@ -1,6 +1,8 @@
 /* A kernel cannot harm its host. Every opcode runs with random bits changed and with random
- * registers, beside memory that it must not touch. A sanitizer's build sees the rest. */
+ * registers, beside memory that it must not touch. A sanitizer's build sees the rest.
+ * Nor may it change a register that the checks do not know it to write. */
 #include "executor/isa/catalogue.h"
+#include "executor/run/observer.h"
 #include "harness.h"
 #include "objects.h"
 
@@ -35,6 +37,33 @@ static bool find(void *context, uint64_t address, smx_region *region) {
 
 static void ignore(void *context, const char *message) {
     (void)context, (void)message;
+}
+
+static uint32_t *register_of(smx_wave *wave, unsigned r) {
+    return r < SMX_FIRST_SCALAR ? smx_row(wave, r) : &wave->s[r - SMX_FIRST_SCALAR];
+}
+
+/* Keeps the wave as it was before the instruction on trial, and compares it at the next. */
+static void watch_registers(void *context, const smx_wave *wave) {
+    static uint32_t rows[(SMX_SPARE + SMX_SPARE_REGISTERS) * SMX_MOST_LANES];
+    static smx_wave before;
+    const char *code = (const char *)((const trial *)context)->code;
+    size_t bytes = sizeof *rows * SMX_VECTOR_REGISTERS * wave->lanes;
+    if (before.step && wave->step->address > code && !(before.step->usage.traits & SMX_RELATIVE)) {
+        EACH_SPAN (span, before.step->usage.writes)
+            EACH_REGISTER (r, span) {
+                memcpy(register_of(&before, r), register_of((smx_wave *)wave, r),
+                       r < SMX_FIRST_SCALAR ? 4 * wave->lanes : 4);
+                if (r == SMX_SCC_REGISTER) before.scc = wave->scc;
+            }
+        EXPECT(memcmp(rows, wave->v, bytes) == 0 &&
+                   memcmp(before.s, wave->s, sizeof wave->s) == 0 && before.scc == wave->scc,
+               "%s writes more than its usage says", before.step->instruction.name);
+    }
+    before.step = NULL;
+    if (wave->step->address != code) return;
+    before = *wave;
+    before.v = memcpy(rows, wave->v, bytes);
 }
 
 /* Pairs of words: an address near the data, small numbers, or any bits. */
@@ -78,7 +107,8 @@ static void try_sample(void *user, const smx_sample *sample) {
                              t->kernel,
                              {{t->kernel->lanes, 1, 1}, {t->kernel->lanes, 1, 1}},
                              {.packed = parameters, .packed_bytes = sizeof parameters},
-                             .host = {.find = find, .report = round % 2 ? ignore : NULL}};
+                             .host = {.find = find, .report = round % 2 ? ignore : NULL},
+                             .observer = &(smx_observer){t, .step = watch_registers}};
         *(smx_run(&launch, &error) ? &t->ended : &t->failed) += 1;
         smx_program_destroy(launch.program);
         for (int i = 0; i < BYTES; i++)
