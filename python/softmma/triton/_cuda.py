@@ -35,6 +35,7 @@ def pretend() -> None:
     _replace_generator()
     _redirect_autocast()
     _follow_into_backward()
+    _follow_into_operators()
     _OnCpu().__enter__()
 
 
@@ -183,6 +184,32 @@ def _follow_into_backward() -> None:
             return run(*args, **kwargs)
 
     torch.autograd._engine_run_backward = run_in_mode
+
+
+def _follow_into_operators() -> None:
+    """So is a call of a torch.library.custom_op, which may have a kernel for each device."""
+    register = torch.library.CustomOpDef.register_kernel
+
+    def register_on_cpu(operator: Any, devices: Any, kernel: Any = None) -> Any:
+        if kernel is None:
+            return functools.partial(register_on_cpu, operator, devices)
+        names = [devices] if isinstance(devices, str | None) else devices
+        kernels = vars(operator).setdefault("softmma_kernels", {})
+        kernels.update(dict.fromkeys(names, kernel))
+
+        @functools.wraps(kernel)
+        def run(*args: Any, **kwargs: Any) -> Any:
+            on_gpu = any(map(_is_on_gpu, _tensors([*args, *kwargs.values()])))
+            with _OnCpu():
+                chosen = kernels.get("cuda" if on_gpu else "cpu", kernels.get(None, kernel))
+                return chosen(*args, **kwargs)
+
+        for name in names:
+            is_ours = name in (None, "cpu", "cuda")
+            register(operator, "cpu" if name == "cuda" else name, run if is_ours else kernel)
+        return kernel
+
+    torch.library.CustomOpDef.register_kernel = register_on_cpu
 
 
 # ---- What takes no tensor ----

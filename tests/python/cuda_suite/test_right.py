@@ -69,6 +69,15 @@ def test_a_kernel_in_a_backward_pass_and_an_optimizer():
     assert x.tolist() == pytest.approx([0.5] * 3)
 
 
+def test_a_custom_operator_takes_the_kernel_for_its_device():
+    @torch.library.custom_op("suite::copy", mutates_args=(), device_types="cuda")
+    def operator(x: torch.Tensor) -> torch.Tensor:
+        return copied(x)
+
+    operator.register_kernel("cpu")(lambda x: -x)
+    assert operator(torch.ones(1, device="cuda")) == 1 and operator(torch.ones(1)) == -1
+
+
 def test_layer_norm_sums_its_gradients_in_f32():
     x = torch.ones(40000, 2, dtype=torch.float16, device="cuda")
     bias = torch.zeros_like(x[0], requires_grad=True)
