@@ -38,7 +38,7 @@ static bool is_new_place(const smx_wave *wave, smx_mistake mistake, const char *
     const smx_launch *launch = wave->worker->dispatch->launch;
     smx_places *places = smx_program_places(launch->program);
     const void *kernel = has_line(wave) ? NULL : launch->kernel;
-    smx_words here = smx_place_of(launch, wave->step->address);
+    smx_words here = smx_place_of(launch, smx_users_instruction(wave));
     smx_words there = other ? smx_place_of(launch, other) : here;
     bool is_first = strcmp(here.text, there.text) < 0;
     char key[2 * sizeof(smx_words) + 64];
@@ -80,6 +80,6 @@ uint8_t smx_defer_report(const smx_wave *wave, int lane, const char *format, ...
     smx_describe(&report, wave, lane, format, arguments);
     va_end(arguments);
     smx_tell_observers(wave, lane, report.message);
-    smx_words place = smx_place_of(launch, wave->step->address);
+    smx_words place = smx_place_of(launch, smx_users_instruction(wave));
     return smx_defer(has_line(wave) ? place.text : launch->kernel->name, report.message);
 }

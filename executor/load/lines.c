@@ -116,6 +116,7 @@ static smx_source_line find_line(Dwarf *dwarf, Dwarf_Addr address) {
         smx_source_line place = {0};
         if (row && dwarf_lineno(row, &place.line) == 0) place.file = dwarf_linesrc(row, NULL, NULL);
         if (!is_users(place)) find_call(&unit, &unit, address, 0, &place);
+        place.is_in_header = !is_users(place);
         if (place.file && place.line > 0) return place;
     }
     return (smx_source_line){0};

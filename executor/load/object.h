@@ -113,6 +113,7 @@ const char *smx_object_printf_format(const smx_object *object, size_t index);
 typedef struct smx_source_line {
     const char *file; /* lasts as long as the object */
     int line;
+    bool is_in_header; /* one of those, since its function was not inlined */
 } smx_source_line;
 smx_source_line smx_object_source(const smx_object *object, const char *address);
 

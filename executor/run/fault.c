@@ -27,6 +27,15 @@ smx_words smx_place_of(const smx_launch *launch, const char *instruction) {
     return w;
 }
 
+const char *smx_users_instruction(const smx_wave *wave) {
+    const smx_object *object = smx_program_object(wave->worker->dispatch->launch->program);
+    const char *at = wave->step->address;
+    for (int i = MIN(wave->depth, SMX_KEPT_CALLS);
+         at && i && smx_object_source(object, at).is_in_header;)
+        at = wave->calls[--i]->address;
+    return at && smx_object_source(object, at).is_in_header ? wave->step->address : at;
+}
+
 void smx_describe(smx_error *error, const smx_wave *wave, int lane, const char *format,
                   va_list cause) {
     const smx_launch *launch = wave->worker->dispatch->launch;
@@ -34,9 +43,9 @@ void smx_describe(smx_error *error, const smx_wave *wave, int lane, const char *
     char text[sizeof error->message / 2];
     vsnprintf(text, sizeof text, format, cause);
     smx_fail(error, SMX_OK, "%s%skernel %s, block (%u, %u, %u), wave %d%s: %s",
-             smx_place_of(launch, wave->step->address).text, wave->step->address ? ": " : "",
-             smx_title_of(launch->kernel).text, id[0], id[1], id[2], wave->number,
-             thread_of(wave, lane).text, text);
+             smx_place_of(launch, smx_users_instruction(wave)).text,
+             wave->step->address ? ": " : "", smx_title_of(launch->kernel).text, id[0], id[1],
+             id[2], wave->number, thread_of(wave, lane).text, text);
 }
 
 void smx_tell_observers(const smx_wave *wave, int lane, const char *message) {

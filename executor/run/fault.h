@@ -13,6 +13,9 @@ typedef struct smx_words {
 /* An instruction's file and line, or else its distance from the kernel's entry. */
 smx_words smx_place_of(const smx_launch *launch, const char *instruction);
 
+/* The wave's instruction; or if that is in a header's function, the user's call to it. */
+const char *smx_users_instruction(const smx_wave *wave);
+
 /* Writes a message that opens with the place in the source and in the grid. */
 __attribute__((format(printf, 4, 0))) void
 smx_describe(smx_error *error, const smx_wave *wave, int lane, const char *format, va_list cause);

@@ -179,6 +179,7 @@ static void start_wave(smx_wave *wave, const smx_dispatch *dispatch, int fill) {
     wave->resume = dispatch->entry;
     wave->patience = SMX_PATIENCE;
     wave->scc = wave->is_at_barrier = false;
+    wave->depth = 0;
     wave->awaited = wave->awaited_global = 0;
 }
 

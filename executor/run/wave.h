@@ -94,6 +94,8 @@ typedef struct smx_worker {
     smx_worker_checks *checks;
 } smx_worker;
 
+enum { SMX_KEPT_CALLS = 12 };
+
 typedef struct smx_wave {
     const smx_step *step;   /* the instruction in hand */
     const smx_step *next;   /* NULL ends the wave's turn */
@@ -109,6 +111,9 @@ typedef struct smx_wave {
     smx_family family;
     int number;    /* within its workgroup */
     char *scratch; /* of its first lane */
+
+    int depth; /* of its calls, of which the outermost are kept for messages */
+    const smx_step *calls[SMX_KEPT_CALLS];
 
     int patience;            /* loops left before it lets other waves run */
     uint64_t awaited;        /* the last barrier that it signalled, counting from 1 */

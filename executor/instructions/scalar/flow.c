@@ -1,5 +1,6 @@
 /* Branches, calls, barriers and the end of a wave. */
 #include "../../run/program.h"
+#include "../bits.h"
 #include "../tables.h"
 
 /* Any loop passes through here, so no wave keeps its turn for ever. */
@@ -33,9 +34,22 @@ static void call(smx_wave *wave, const smx_step *step) {
     go_to(wave, step, step->target);
 }
 
+/* A jump that keeps a way back is a call. Past those that are kept, any other is taken to return.
+ */
+static void note_jump(smx_wave *wave, const smx_step *from, const smx_step *to) {
+    int depth = wave->depth;
+    if (from->instruction.dst.place == SMX_SCALAR) {
+        if (depth < SMX_KEPT_CALLS) wave->calls[depth] = from;
+        wave->depth = MIN(depth, INT16_MAX) + 1;
+    } else if (depth > SMX_KEPT_CALLS || (depth && wave->calls[depth - 1]->end == to->address)) {
+        wave->depth--;
+    }
+}
+
 /* s_setpc has no destination, so it keeps no way back. */
 static void swap_pc(smx_wave *wave, const smx_step *step) {
     const smx_step *to = smx_step_at(wave, smx_uniform(wave, step, 0));
+    note_jump(wave, step, to);
     get_pc(wave, step);
     go_to(wave, step, to);
 }

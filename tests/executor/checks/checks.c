@@ -96,10 +96,11 @@ START_TEST(mistakes_are_reported_and_right_forms_are_not) {
 }
 END_TEST
 
-START_TEST(unoptimized_right_forms_draw_no_word) {
+START_TEST(unoptimized_code_is_checked_alike) {
     SUCCEEDS("softmma-hipcc -O0 --offload-arch=%s \"$SOURCES/main.hip\" -o program",
              targets[2 * _i]);
     expect_output(shell("./program 2>&1"), 0, "hipSuccess");
+    expect_report("count_never_cleared", "is updated by an atomic", "hipSuccess");
 }
 END_TEST
 
@@ -116,6 +117,6 @@ void add_tests(TCase *tests) {
     if (system("softmma-hipcc -dumpmachine >/dev/null")) exit(SKIPPED); /* NOLINT(*-processor) */
     use_scratch_folder(tests);
     tcase_add_loop_test(tests, mistakes_are_reported_and_right_forms_are_not, 0, COUNT(targets));
-    tcase_add_loop_test(tests, unoptimized_right_forms_draw_no_word, 0, 2);
+    tcase_add_loop_test(tests, unoptimized_code_is_checked_alike, 0, 2);
     tcase_add_loop_test(tests, every_removal_that_matters_is_reported, 0, 2);
 }

@@ -18,7 +18,7 @@ CASE(fresh_scalar, 1) {
 }
 
 CASE(count_never_cleared, 1) {
-    COUNT_ONE(WRONG ? m.fresh : m.zeros); // count_never_cleared here
+    atomicAdd(WRONG ? m.fresh : m.zeros, 1); // count_never_cleared here
 }
 
 /* A zero would lose to every other value, and so would a NaN. */
