@@ -90,9 +90,10 @@ static void let_arrive(const smx_wave *wave, queue q, int left) {
     }
 }
 
+/* A count follows as in "vmcnt(1)", "vmcnt null, 0x1" or "loadcnt 0x1". */
 static void obey(const smx_wave *wave, const char *text, const char *counter, queue q) {
     const char *at = strstr(text, counter);
-    if (at) let_arrive(wave, q, (int)strtol(at + strlen(counter), NULL, 0));
+    if (at) let_arrive(wave, q, (int)strtol(strpbrk(at, "0123456789"), NULL, 0));
 }
 
 static void wait(const smx_wave *wave) {
@@ -104,10 +105,10 @@ static void wait(const smx_wave *wave) {
         let_arrive(wave, LDS, wave->step->instruction.immediate & 63);
         return;
     }
-    obey(wave, text, " vmcnt(", LOADS), obey(wave, text, "loadcnt ", LOADS);
-    obey(wave, text, "vscnt null, ", STORES), obey(wave, text, "storecnt ", STORES);
-    obey(wave, text, "lgkmcnt(", LDS), obey(wave, text, "dscnt ", LDS);
-    obey(wave, text, "lgkmcnt(", SCALARS), obey(wave, text, "kmcnt ", SCALARS);
+    obey(wave, text, "vmcnt", LOADS), obey(wave, text, "loadcnt", LOADS);
+    obey(wave, text, "vscnt", STORES), obey(wave, text, "storecnt", STORES);
+    obey(wave, text, "lgkmcnt", LDS), obey(wave, text, "dscnt", LDS);
+    obey(wave, text, "kmcnt", SCALARS);
 }
 
 /* ---- Setting out ---- */

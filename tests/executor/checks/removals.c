@@ -133,6 +133,22 @@ typedef struct tally {
     int removed, matter, reported, missed;
 } tally;
 
+static void print_site(const site *s, const char *verdict) {
+    enum { SHOWN = 6 };
+    const smx_kernel *kernel = study.launch->kernel;
+    smx_family family = smx_object_target(smx_program_object(study.launch->program))->family;
+    const uint32_t *word = s->words[0];
+    fprintf(stderr, "removals: %s at %+td bytes from the entry", verdict,
+            (char *)word - kernel->entry);
+    smx_instruction decoded[2];
+    for (int i = 0, count;
+         i < SHOWN && (count = smx_decode(family, kernel->lanes, word, 4, decoded)); i++) {
+        fprintf(stderr, "; %s", smx_print(family, decoded, count).text);
+        word += decoded->bytes / 4;
+    }
+    fputc('\n', stderr);
+}
+
 static void try_removing(const site *s, tally *t) {
     uint32_t kept[] = {*s->words[0], *s->words[1]};
     *s->words[0] = *s->words[1] = nop;
@@ -140,9 +156,7 @@ static void try_removing(const site *s, tally *t) {
     *s->words[0] = kept[0], *s->words[1] = kept[1];
     t->removed++, t->matter += matters, t->reported += reported, t->missed += matters && !reported;
     if (!reported && (matters || getenv("UNREPORTED")))
-        fprintf(stderr, "removals: %s at %+td bytes from the entry\n",
-                matters ? "missed" : "unreported",
-                (char *)s->words[0] - study.launch->kernel->entry);
+        print_site(s, matters ? "missed" : "unreported");
 }
 
 static void study_kernel(const smx_launch *launch) {
