@@ -67,10 +67,15 @@ static bool is_released(const smx_record *r, uint32_t acquired_at) {
     return acquired_at && r->time <= PEEK(actor->earlier);
 }
 
+static bool is_observed(const smx_record *r, const smx_wave *wave) {
+    return r->time <= PEEK(r->actor->observed) ||
+           (PEEK(wave->worker->dispatch->checks->has_crowds_flags) && PEEK(r->actor->has_ended));
+}
+
 static bool comes_before(const smx_record *r, const smx_wave *wave) {
     const smx_global_group *own = &wave->group->checks->global;
     if (r->actor == own->actor) return r->wave == wave->number || r->time <= own->published;
-    if (own->acquired_at && (r->is_crowd || r->time <= PEEK(r->actor->observed))) return true;
+    if (own->acquired_at && !r->is_crowd && is_observed(r, wave)) return true;
     return is_released(r, own->acquired_at) && !is_unwaited(r);
 }
 
@@ -111,6 +116,13 @@ static smx_party party_of(const smx_record *r, const smx_wave *wave) {
                        .is_unwaited = r->actor != own->actor && is_released(r, own->acquired_at)};
 }
 
+static void observe(const visit *v, const smx_record *flag) {
+    smx_launch_checks *launch = v->wave->worker->dispatch->checks;
+    POST(flag->actor->observed, PEEK(flag->actor->now));
+    POST(launch->has_plain_flags, true);
+    if (flag->is_crowd) POST(launch->has_crowds_flags, true);
+}
+
 /* An atomic says for itself that it releases or acquires. A plain store that sets a flag is known
  * for that only now. */
 static void hand_over(visit *v, const smx_record *r) {
@@ -118,9 +130,9 @@ static void hand_over(visit *v, const smx_record *r) {
     if (r->actor == v->own.actor) {
         if (takes) smx_order_group(v->wave->group);
     } else if (v->own.use == SMX_WRITE) {
-        POST(v->own.actor->observed, PEEK(v->own.actor->now));
+        observe(v, &v->own);
     } else if (takes) {
-        if (r->use == SMX_WRITE) POST(r->actor->observed, PEEK(r->actor->now));
+        if (r->use == SMX_WRITE) observe(v, r);
         v->wave->worker->checks->acquires = true;
     }
 }
@@ -140,6 +152,7 @@ static void meet(visit *v, const smx_record *r) {
     smx_verdict verdict = smx_judge(&other, v->wave->step, is_write(v->own.use));
     if (verdict == SMX_HANDOVER) hand_over(v, r);
     if (verdict != SMX_RACE) return;
+    if (r->is_crowd && PEEK(v->wave->worker->dispatch->checks->has_plain_flags)) return;
 
     uint64_t common = r->bytes & v->piece->bytes;
     if (other.writes && is_write(v->own.use)) {
@@ -186,10 +199,11 @@ static void add_peer(peers *p, const smx_record *r) {
     p->one |= r->bytes;
 }
 
-/* Where each workgroup has a column, every line would have a long list. Returns the record that the
- * next may join. */
+/* Where each workgroup has a column, every line would have a long list. Those that have released
+ * nothing are alike to all who come later. Returns the record that the next may join. */
 static smx_record *gather_crowd(smx_record *crowd, smx_record *r) {
-    if (!PEEK(r->actor->has_ended)) return crowd;
+    if (!PEEK(r->actor->has_ended) || PEEK(r->actor->released) || PEEK(r->actor->observed))
+        return crowd;
     if (!crowd || crowd->site != r->site) return r;
     crowd->bytes |= r->bytes, crowd->is_crowd = true;
     r->bytes = 0;

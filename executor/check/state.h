@@ -13,7 +13,9 @@
 
 struct smx_launch_checks {
     smx_footprint *footprint;
-    _Atomic uint64_t releases; /* so far, by all workgroups */
+    _Atomic uint64_t releases;    /* so far, by all workgroups */
+    atomic_bool has_plain_flags;  /* a plain store has turned out to set one, */
+    atomic_bool has_crowds_flags; /* and it is not known whose */
     smx_stalemate stalemate;
 };
 

@@ -33,6 +33,7 @@ static const struct {
     {"cleared_by_one_block",   IN_GLOBAL "updates"},
     {"last_block",             "no fence finishes that store"},
     {"chain_of_flags",         IN_GLOBAL "reads"},
+    {"one_gathers_all",        IN_GLOBAL "reads"},
     {"lock",                   IN_GLOBAL},
     {"grid_barrier",           IN_GLOBAL "writes"},
 

@@ -85,3 +85,19 @@ CASE(grid_barrier, 6, true) {
         grid.sync();
     }
 }
+
+/* Many end before the last looks, and their flags share a line. */
+CASE(one_gathers_all, 12) {
+    int *flags = m.zeros, *parts = m.zeros + THREADS;
+    if (THREAD != 0) return;
+    if (BLOCK < 11) {
+        parts[BLOCK * 32] = BLOCK; // one_gathers_all there
+        POST(&flags[BLOCK], 1);
+        return;
+    }
+    for (int i = 0; i < 11; i++) {
+        while (!WRONG && !PEEK(&flags[i])) {
+        }
+        m.out[i] = parts[i * 32 + THREAD]; // one_gathers_all here
+    }
+}
