@@ -1,0 +1,100 @@
+#!/usr/bin/env python3
+"""Fetches programs that others built for AMD's GPUs, and runs them on softmma's HIP runtime.
+
+It needs apt, an x86-64 machine and a build. docs/programs.md has the results."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path.append(str(ROOT / "compat/hipcc"))
+
+# ruff: noqa: E402
+import cupy_wheel
+import hipblaslt
+import llama
+import rocblas
+import rocprim
+from packages import Packages
+from softmma_hipcc import HipccError
+from trial import Outcome, Trial, cpu_seconds
+
+
+@dataclass(frozen=True)
+class Program:
+    check: Callable[[Trial], str]  # returns the program's version
+    archs: tuple[str, ...]
+    cases: int = 0  # of a sample, where one is drawn
+    quick_cases: int = 0
+
+
+PROGRAMS = {
+    "rocblas": Program(rocblas.check, ("gfx90a", "gfx1100"), cases=2000, quick_cases=100),
+    "hipblaslt": Program(hipblaslt.check, ("gfx90a", "gfx1201"), cases=200, quick_cases=20),
+    "llama": Program(llama.check, ("gfx90a", "gfx1100")),
+    "cupy": Program(cupy_wheel.check, ("gfx942", "gfx1201")),
+    "rocprim": Program(rocprim.check, ("gfx90a", "gfx1100"), cases=75, quick_cases=8),
+}
+
+
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("folder", type=Path, help="for downloads and logs, outside the checkout")
+    add("--only", action="append", choices=PROGRAMS, help="this program; may be repeated")
+    add("--arch", action="append", help="this GPU, in place of the published ones; may be repeated")
+    add("--seed", type=int, default=1, help="draws the samples; 1 by default")
+    size = parser.add_mutually_exclusive_group()
+    size.add_argument("--quick", action="store_true", help="small samples")
+    size.add_argument("--cases", type=int, metavar="N", help="samples of this size")
+    add("--build", type=Path, default=ROOT / "build", help="Meson's folder")
+    options = parser.parse_args()
+    options.folder, options.build = options.folder.resolve(), options.build.resolve()
+    if options.folder.is_relative_to(ROOT):
+        parser.error("the folder must be outside the checkout")
+    if not (options.build / "compat/hip/libamdhip64.so.6").exists():
+        parser.error(f"{options.build} has no HIP runtime: run scripts/test")
+    if options.cases is not None and options.cases < 1:
+        parser.error("--cases must be at least 1")
+    return options
+
+
+def try_program(name: str, arch: str, options: argparse.Namespace) -> bool:
+    program = PROGRAMS[name]
+    cases = options.cases or (program.quick_cases if options.quick else program.cases)
+    log = options.folder / "logs" / f"{name}-{arch}.log"
+    log.parent.mkdir(parents=True, exist_ok=True)
+    log.write_text("")
+    trial = Trial(
+        Packages(options.folder), options.build, arch, options.seed, cases, options.quick, log
+    )
+    start = cpu_seconds()
+    version = program.check(trial)
+    counts = [f"{trial.outcomes[kind]} {kind.value}" for kind in Outcome if trial.outcomes[kind]]
+    print(f"{name} {version} on {arch}: {', '.join(counts)}; {cpu_seconds() - start:.0f} s of CPU")
+    for note in trial.notes:
+        print(f"    {note}")
+    if reports := log.read_text().count("softmma-hip: "):
+        print(f"    {reports} reports from softmma-hip: see {log}")
+    sys.stdout.flush()
+    return trial.outcomes[Outcome.PASSED] > 0 and trial.outcomes[Outcome.FAILED] == 0
+
+
+def main() -> int:
+    options = parse()
+    try:
+        verdicts = [
+            try_program(name, arch, options)
+            for name in options.only or PROGRAMS
+            for arch in options.arch or PROGRAMS[name].archs
+        ]
+    except HipccError as error:
+        sys.exit(str(error))
+    return 0 if all(verdicts) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
