@@ -1,6 +1,7 @@
 """Wrong kernels and wrong calls are told of, at their lines."""
 
 import re
+import runpy
 import warnings
 
 import numpy as np
@@ -41,6 +42,15 @@ def test_an_overrun_names_its_line_and_element_and_later_launches_work(arch):
 
     run_copy(x, y, 100)
     assert torch.equal(y, x[:100])
+
+
+def test_a_copy_of_a_kernel_names_its_own_file(tmp_path):
+    for file in tmp_path / "first.py", tmp_path / "second.py":
+        file.write_text(
+            "import triton\n@triton.jit\ndef put(x):\n    triton.language.store(x, 1)\n"
+        )
+        with pytest.raises(KernelError, match=re.escape(f"{file}:4: ")):
+            runpy.run_path(str(file))["put"][(1,)](torch.empty(0))
 
 
 def test_an_empty_tensor_has_nothing_to_read():

@@ -1,6 +1,8 @@
 """Puts the simulated GPU in the place of Triton's."""
 
 import dataclasses
+import hashlib
+import os
 
 import triton
 from triton.backends import backends
@@ -35,6 +37,7 @@ def activate(arch: str, *, cuda: bool = False) -> None:
 
     backends["amd"] = dataclasses.replace(backends["amd"], driver=Driver)
     triton.runtime.driver.set_active(Driver())
+    compiler.ASTSource.hash = _hash_with_file
     _memory.fill_new_tensors_with_junk(is_checked)
     _timing.take_first_configurations()
     if cuda:
@@ -47,6 +50,15 @@ def _check_triton() -> None:
         raise UnsupportedError(f"Triton {triton.__version__} is too old: install {oldest} or later")
     if triton.knobs.runtime.interpret:
         raise UnsupportedError("with TRITON_INTERPRET set, Triton makes no machine code to run")
+
+
+_hash = compiler.ASTSource.hash
+
+
+def _hash_with_file(source: compiler.ASTSource) -> str:
+    """Otherwise a kernel that was copied or moved comes from the cache, and names its old file."""
+    file = os.fsencode(source.fn.fn.__code__.co_filename)
+    return hashlib.sha256(_hash(source).encode() + file).hexdigest()
 
 
 def _forget_kernels() -> None:
