@@ -26,6 +26,7 @@ typedef struct smx_region {
     /* For the checks. */
     bool is_shared_with_host; /* so the host may end a poll */
     bool is_unchecked;        /* the runtime's own, whose protocols are not the kernel's */
+    bool is_printed;          /* one of those, in which printf's arguments go to the host */
 
     /* A bit for each byte, from the lowest bit of the first word, and kernels set those that they
      * write. A byte was never written if its bit is clear and it still holds smx_fresh_byte(). NULL

@@ -83,6 +83,7 @@ static void before_event(smx_wave *wave, const smx_step *step) {
     smx_worker_checks *checks = wave->worker->checks;
     checks->spaces = 0;
     checks->acquires = step->usage.traits & SMX_GRID_BARRIER;
+    if (step->usage.traits & (SMX_FENCES | SMX_GRID_BARRIER)) smx_note_fence(wave);
     if (step->usage.traits & SMX_GRID_BARRIER) smx_release(wave);
     if (step->usage.traits & SMX_SIGNALS) smx_hold_unwaited_stores(wave);
 }

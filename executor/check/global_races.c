@@ -1,5 +1,8 @@
 #include "../run/program.h"
+#include "idioms.h"
 #include "state.h"
+
+#include <sched.h>
 
 #define PEEK(atomic) atomic_load_explicit(&(atomic), memory_order_acquire)
 #define POST(atomic, value) atomic_store_explicit(&(atomic), value, memory_order_release)
@@ -31,6 +34,12 @@ void smx_order_global(smx_group *group) {
 
 static bool has_unwaited_stores(const smx_wave *wave) {
     return !smx_has_finished(&wave->checks->waits, wave->checks->global.first_unwaited);
+}
+
+void smx_note_fence(smx_wave *wave) {
+    smx_global_group *own = &wave->group->checks->global;
+    own->has_fenced = true;
+    if (own->actor) POST(own->actor->has_fenced, true);
 }
 
 void smx_release(smx_wave *wave) {
@@ -72,9 +81,14 @@ static bool is_observed(const smx_record *r, const smx_wave *wave) {
            (PEEK(wave->worker->dispatch->checks->has_crowds_flags) && PEEK(r->actor->has_ended));
 }
 
-static bool comes_before(const smx_record *r, const smx_wave *wave) {
+static bool needs_fence(const smx_record *r, smx_use later) {
+    return r->use < SMX_ATOMIC_READ && later < SMX_ATOMIC_READ && !PEEK(r->actor->has_fenced);
+}
+
+static bool comes_before(const smx_record *r, const smx_wave *wave, smx_use later) {
     const smx_global_group *own = &wave->group->checks->global;
     if (r->actor == own->actor) return r->wave == wave->number || r->time <= own->published;
+    if (!own->has_fenced && needs_fence(r, later)) return false;
     if (own->acquired_at && !r->is_crowd && is_observed(r, wave)) return true;
     return is_released(r, own->acquired_at) && !is_unwaited(r);
 }
@@ -85,11 +99,18 @@ static smx_use use_of(const smx_wave *wave, const smx_access *access) {
     return access->writes ? SMX_WRITE : SMX_READ;
 }
 
+static bool draws_a_number(const smx_step *step) {
+    return (step->usage.traits & (SMX_UPDATES | SMX_CONTENDS)) == SMX_UPDATES && !smx_is_poll(step);
+}
+
 void smx_synchronize_access(smx_wave *wave, const smx_access *access) {
     smx_use use = use_of(wave, access);
     if (!access->lanes || use < SMX_ATOMIC_READ) return;
+    if (access->region && access->region->is_printed) return; /* or printf would hide races */
     if (access->writes) smx_release(wave);
-    wave->worker->checks->acquires |= !access->writes || wave->step->instruction.dst.place;
+    if (access->writes && !wave->step->instruction.dst.place) return;
+    wave->worker->checks->acquires = true;
+    if (!draws_a_number(wave->step)) wave->group->checks->global.has_fenced = true;
 }
 
 /* ---- Meetings ---- */
@@ -102,6 +123,7 @@ typedef struct visit {
     /* Of the line in hand. */
     const smx_piece *piece;
     smx_party rival;
+    smx_actor *rivals_actor;
     uint64_t contested; /* with the rival */
     uint64_t rewritten; /* the bytes that one who is not ordered before it has stored too */
 } visit;
@@ -113,7 +135,8 @@ static smx_party party_of(const smx_record *r, const smx_wave *wave) {
         dispatch->launch->program, (uintptr_t)smx_instruction_of(dispatch, r), wave->lanes);
     return (smx_party){step ? step : wave->step, is_write(r->use), r->is_crowd ? -1 : (int)r->wave,
                        r->actor->group,
-                       .is_unwaited = r->actor != own->actor && is_released(r, own->acquired_at)};
+                       .is_unwaited = r->actor != own->actor && is_released(r, own->acquired_at) &&
+                                      is_unwaited(r)};
 }
 
 static void observe(const visit *v, const smx_record *flag) {
@@ -133,7 +156,7 @@ static void hand_over(visit *v, const smx_record *r) {
         observe(v, &v->own);
     } else if (takes) {
         if (r->use == SMX_WRITE) observe(v, r);
-        v->wave->worker->checks->acquires = true;
+        v->wave->worker->checks->acquires = v->wave->group->checks->global.has_fenced = true;
     }
 }
 
@@ -156,17 +179,31 @@ static void meet(visit *v, const smx_record *r) {
 
     uint64_t common = r->bytes & v->piece->bytes;
     if (other.writes && is_write(v->own.use)) {
-        if (r->actor == v->own.actor ? may_set_flag(v->wave) : PEEK(r->actor->is_storing))
-            common = 0;
+        if (r->actor == v->own.actor && may_set_flag(v->wave)) common = 0;
         v->rewritten |= r->bytes;
     }
-    if (common && (!v->contested || other.writes)) v->rival = other, v->contested = common;
+    if (common && (!v->contested || other.writes))
+        v->rival = other, v->rivals_actor = r->actor, v->contested = common;
 }
 
 static int lane_at(const smx_access *access, uint64_t address) {
     EACH_LANE (lane, access->lanes)
         if (address - access->at[lane] < access->bytes) return lane;
     return SMX_WHOLE_WAVE;
+}
+
+/* A store that another thread has in hand must land before this one can be compared with it.
+ * Returns false if that thread is waiting too, since it may be waiting for this one. */
+static bool has_rival_stored(const visit *v) {
+    const smx_dispatch *dispatch = v->wave->worker->dispatch;
+    smx_actor *own = v->own.actor, *rival = v->rivals_actor;
+    if (rival == own) return true;
+    smx_storing storing;
+    own->storing = SMX_AWAITS_A_STORE;
+    while ((storing = rival->storing) == SMX_IS_STORING && !dispatch->has_failed)
+        sched_yield();
+    own->storing = SMX_IS_STORING;
+    return storing == SMX_HAS_STORED;
 }
 
 static void accuse(const visit *v, const smx_access *access) {
@@ -177,7 +214,7 @@ static void accuse(const visit *v, const smx_access *access) {
     int lane = lane_at(access, v->piece->line + first);
     if (certain)
         smx_report_race(v->wave, lane, SMX_IN_GLOBAL, line + first, access->writes, &v->rival);
-    else
+    else if (!smx_is_reported(v->wave, SMX_GLOBAL_RACE) && has_rival_stored(v))
         smx_add_doubt(v->wave, lane, SMX_IN_GLOBAL, line, v->contested, &v->rival);
 }
 
@@ -217,7 +254,7 @@ static void visit_line(visit *v, smx_held_line *line, smx_arena *arena) {
     peers others = {0};
     bool is_only_read = v->own.use == SMX_READ;
     for (smx_record **link = &line->records, *r; (r = *link);) {
-        bool is_like = r->use == v->own.use, is_ordered = comes_before(r, v->wave);
+        bool is_like = r->use == v->own.use, is_ordered = comes_before(r, v->wave, v->own.use);
         if (r->bytes & bytes && !is_ordered && (is_write(r->use) || is_write(v->own.use)))
             meet(v, r);
         if (!own && can_merge(v, r))
@@ -258,7 +295,7 @@ static bool is_all_written(smx_wave *wave, const smx_access *access, const smx_p
 
 static void begin_store(smx_wave *wave, smx_actor *actor, smx_use use) {
     smx_global_wave *own = &wave->checks->global;
-    POST(actor->is_storing, true);
+    POST(actor->storing, SMX_IS_STORING);
     if (use != SMX_WRITE || has_unwaited_stores(wave)) return;
     tick(actor);
     own->unwaited_from = PEEK(actor->now);
@@ -299,5 +336,5 @@ void smx_check_global_races(smx_wave *wave, const smx_access *access, const smx_
 
 void smx_finish_global_access(smx_wave *wave) {
     smx_actor *actor = wave->group->checks->global.actor;
-    if (actor && PEEK(actor->is_storing)) POST(actor->is_storing, false);
+    if (actor && PEEK(actor->storing)) POST(actor->storing, SMX_HAS_STORED);
 }

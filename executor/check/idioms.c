@@ -74,25 +74,34 @@ static bool closes(loop *l, const smx_step *step) {
     return false;
 }
 
+static bool is_like(const smx_step *step, const smx_step *load) {
+    return step->instruction.name && strcmp(step->instruction.name, load->instruction.name) == 0 &&
+           step->instruction.memory.offset == load->instruction.memory.offset;
+}
+
 /* A compiler may put a copy of the loop's first test before the loop. */
 static bool finds_poll(const smx_step *load) {
     const smx_step *step = load;
     for (int i = 0; step && i < NEAR; i++, step = step->next)
-        if (strcmp(step->instruction.name ? step->instruction.name : "", load->instruction.name) ==
-                0 &&
-            step->instruction.memory.offset == load->instruction.memory.offset &&
-            closes(&(loop){.budget = MOST_SEARCHED}, step))
-            return true;
+        if (is_like(step, load) && closes(&(loop){.budget = MOST_SEARCHED}, step)) return true;
     return false;
 }
 
 /* ---- Guesses ---- */
 
-/* Unoptimized code is long, and has its atomics in functions of their own. */
+static bool may_share_memory(const smx_step *a, const smx_step *b) {
+    smx_encoding one = a->instruction.encoding, other = b->instruction.encoding;
+    return one == SMX_FLAT || other == SMX_FLAT || (one == SMX_DS) == (other == SMX_DS);
+}
+
+/* The atomic may be far off: unoptimized code has it in a function of its own, and optimized code
+ * first combines the wave's values. But a distant sum is more likely to be passing a result on. */
 static bool finds_atomic(const smx_step *load) {
     const smx_step *step = load;
     for (int i = 0; step && i < FAR && !(step->usage.traits & SMX_SIGNALS); i++) {
-        if (step->usage.traits & (i < NEAR ? SMX_UPDATES : SMX_CONTENDS)) return true;
+        if (step->usage.traits & SMX_UPDATES && may_share_memory(load, step) &&
+            (i < NEAR || !strstr(step->instruction.name, "_add")))
+            return true;
         step = step->next ? step->next : step->target;
     }
     return false;

@@ -194,27 +194,52 @@ static bool follows_own_load(const visit *v, smx_stamp writer) {
     return v->own & FOREIGN && (writer & WAVE) == (v->own & WAVE);
 }
 
-/* Returns whether there was a handover. */
-static bool judge_granule(smx_wave *wave, const visit *v, int lane, size_t i, bool writes) {
-    smx_stamp writer = v->writers[i], reader = v->readers[i];
-    bool meets_writer = meets(v, writer) && !follows_own_load(v, writer);
-    if (!meets_writer && !(writes && meets(v, reader))) return false;
+/* A wave looks at one flag, and at many elements of an array. */
+static bool is_spread(const visit *v) {
+    EACH_LANE (lane, v->lanes)
+        if (v->offsets[lane] != v->offsets[lowest_one(v->lanes)]) return true;
+    return false;
+}
 
-    smx_party other = party_of(wave, meets_writer ? writer : reader, meets_writer);
-    smx_verdict verdict = smx_judge(&other, wave->step, writes);
-    const char *at = wave->group->lds.start + (i << v->shift);
-    if (verdict == SMX_RACE && writes && writer >= v->floor)
-        smx_add_doubt(wave, lane, SMX_IN_LDS, at, ones(1 << v->shift), &other);
-    else if (verdict == SMX_RACE)
-        smx_report_race(wave, lane, SMX_IN_LDS, at, writes, &other);
-    return verdict == SMX_HANDOVER && meets_writer && wave->step->instruction.dst.place;
+typedef struct meeting {
+    int lane;
+    size_t granule;
+    bool writes, is_in_array;
+} meeting;
+
+static smx_verdict judge(smx_wave *wave, const visit *v, const meeting *m, bool with_writer) {
+    smx_stamp writer = v->writers[m->granule];
+    smx_party other = party_of(wave, with_writer ? writer : v->readers[m->granule], with_writer);
+    other.is_in_array = m->is_in_array;
+    smx_verdict verdict = smx_judge(&other, wave->step, m->writes);
+    if (verdict != SMX_RACE) return verdict;
+    const char *at = wave->group->lds.start + (m->granule << v->shift);
+    if (m->writes && writer >= v->floor)
+        smx_add_doubt(wave, m->lane, SMX_IN_LDS, at, ones(1 << v->shift), &other);
+    else
+        smx_report_race(wave, m->lane, SMX_IN_LDS, at, m->writes, &other);
+    return verdict;
+}
+
+/* Returns whether there was a handover, which orders the readers too if it passes a lock. */
+static bool judge_granule(smx_wave *wave, const visit *v, const meeting *m) {
+    smx_stamp writer = v->writers[m->granule];
+    smx_verdict verdict =
+        meets(v, writer) && !follows_own_load(v, writer) ? judge(wave, v, m, true) : SMX_HARMLESS;
+    bool is_handover = verdict == SMX_HANDOVER && wave->step->instruction.dst.place;
+    bool takes_lock = is_handover && wave->step->usage.traits & SMX_CONTENDS;
+    if (verdict != SMX_RACE && !takes_lock && m->writes && meets(v, v->readers[m->granule]))
+        judge(wave, v, m, false);
+    return is_handover;
 }
 
 static bool judge_meetings(smx_wave *wave, const visit *v, bool writes) {
-    bool is_handover = false;
+    bool is_handover = false, is_in_array = is_spread(v);
     EACH_LANE (lane, v->lanes)
-        for (unsigned i = 0; i < v->count; i++)
-            is_handover |= judge_granule(wave, v, lane, (v->offsets[lane] >> v->shift) + i, writes);
+        for (unsigned i = 0; i < v->count; i++) {
+            meeting m = {lane, (v->offsets[lane] >> v->shift) + i, writes, is_in_array};
+            is_handover |= judge_granule(wave, v, &m);
+        }
     return is_handover;
 }
 

@@ -5,10 +5,11 @@ enum { HINT_BITS = 7 };
 /* Lanes that share a line are often far apart, so `hints` has the last piece for each hash. */
 static void add(smx_pieces *pieces, uint8_t *hints, uint64_t line, uint64_t bytes, int lane) {
     uint8_t *hint = &hints[line * UINT64_C(0x9e3779b97f4a7c15) >> (64 - HINT_BITS)];
-    if (*hint < pieces->count && pieces->each[*hint].line == line)
-        pieces->each[*hint].bytes |= bytes;
-    else
-        pieces->each[ *hint = pieces->count++] = (smx_piece){line, bytes, lane};
+    if (*hint >= pieces->count || pieces->each[*hint].line != line) {
+        *hint = pieces->count++;
+        pieces->each[*hint] = (smx_piece){line, .lane = lane};
+    }
+    pieces->each[*hint].bytes |= bytes;
 }
 
 static bool is_one_run(const smx_access *access, int lanes) {

@@ -6,8 +6,9 @@
 
 enum {
     FIRST_TRIAL = 8, /* in rounds, as are the next two */
-    LONGEST_TRIAL = 24,
+    USUAL_TRIAL = 24,
     REST = 8,         /* between looks at one that is stuck */
+    STRICT_SHARE = 4, /* a strict trial may last for one part in so many of the rounds before it */
     HOST_SECONDS = 10 /* that another of the host's threads has to end a poll */
 };
 
@@ -23,8 +24,8 @@ typedef struct smx_trial {
     uint64_t situation, memory; /* digests, from the last look */
     uint64_t generation;        /* at the last look */
     uint64_t counted_in;        /* one more than the generation that has counted it as stuck */
-    uint64_t deadline;
-    bool is_stuck, reads_global, reads_host;
+    uint64_t length, deadline;  /* in rounds */
+    bool is_strict, is_stuck, reads_global, reads_host;
 
     int store_count; /* of the instruction in hand */
     uint64_t stored_over;
@@ -46,6 +47,7 @@ static void acquit(smx_group *group) {
     free(progress->trial);
     progress->trial = NULL;
     progress->next_look = 2 * progress->rounds;
+    progress->acquittals++;
 }
 
 void smx_start_progress(smx_group *group) {
@@ -96,17 +98,20 @@ static uint64_t bytes_under(const smx_access *access) {
 
 /* ---- Registers ---- */
 
-/* Keeps a register's value. Returns the lanes in which it has changed. */
-static uint64_t keep(suspect *s, const smx_wave *wave, unsigned r) {
-    uint32_t *kept = s->values[r];
+static uint32_t value_of(const smx_wave *wave, unsigned r, int lane) {
+    if (r < SMX_FIRST_SCALAR) return smx_row(wave, r)[lane];
+    return r == SMX_SCC_REGISTER ? wave->scc : wave->s[r - SMX_FIRST_SCALAR];
+}
+
+static void keep(suspect *s, const smx_wave *wave, unsigned r) {
+    for (int lane = 0; lane < wave->lanes; lane++)
+        s->values[r][lane] = value_of(wave, r, lane);
+}
+
+static uint64_t changed_lanes(const suspect *s, const smx_wave *wave, unsigned r) {
     uint64_t changed = 0;
-    for (int lane = 0; lane < wave->lanes; lane++) {
-        uint32_t value = r < SMX_FIRST_SCALAR    ? smx_row(wave, r)[lane]
-                         : r == SMX_SCC_REGISTER ? wave->scc
-                                                 : wave->s[r - SMX_FIRST_SCALAR];
-        changed |= (uint64_t)(kept[lane] != value) << lane;
-        kept[lane] = value;
-    }
+    for (int lane = 0; lane < wave->lanes; lane++)
+        changed |= (uint64_t)(s->values[r][lane] != value_of(wave, r, lane)) << lane;
     return changed;
 }
 
@@ -180,11 +185,21 @@ static bool is_as_before(suspect *s, const smx_wave *wave) {
     bool is_same = true;
     for (unsigned r = 0; r < SMX_ALL_REGISTERS; r++) {
         if (!smx_set_has(&s->known, r)) continue;
-        uint64_t differing = keep(s, wave, r) | s->varying[r];
+        uint64_t differing = changed_lanes(s, wave, r) | s->varying[r];
+        keep(s, wave, r);
         is_same &= !(differing & ~s->excused[r]);
         s->varying[r] = s->excused[r] |= differing;
     }
     return is_same;
+}
+
+static bool have_all_recurred(const trial *t, const smx_group *group) {
+    for (int i = 0; i < group->wave_count; i++) {
+        const suspect *s = &t->suspects[i];
+        for (unsigned r = 0; r < SMX_ALL_REGISTERS; r++)
+            if (smx_set_has(&s->known, r) && changed_lanes(s, &group->waves[i], r)) return false;
+    }
+    return true;
 }
 
 /* ---- Verdicts ---- */
@@ -202,7 +217,9 @@ static void begin_trial(smx_group *group) {
     t->situation = situation_of(group);
     t->memory = own_memory_of(group);
     t->generation = generation_of(stalemate_of(group));
-    t->deadline = progress->rounds + LONGEST_TRIAL;
+    t->is_strict = progress->acquittals % 2;
+    t->length = MAX(t->is_strict ? progress->rounds / STRICT_SHARE : 0, USUAL_TRIAL);
+    t->deadline = progress->rounds + t->length;
 }
 
 static bool is_looping(const smx_wave *wave) {
@@ -284,7 +301,8 @@ void smx_check_progress(smx_group *group) {
         acquit(group);
         return;
     }
-    if (situation_of(group) != t->situation) return;
+    if (situation_of(group) != t->situation || (t->is_strict && !have_all_recurred(t, group)))
+        return;
 
     uint64_t generation = generation_of(stalemate_of(group));
     bool is_same = true;
@@ -297,7 +315,7 @@ void smx_check_progress(smx_group *group) {
     if (is_same) {
         find_stuck(group, t);
         progress->next_look = progress->rounds + (t->counted_in > generation ? REST : 0);
-        t->deadline = progress->next_look + LONGEST_TRIAL;
+        t->deadline = progress->next_look + t->length;
     }
     t->generation = generation;
 }

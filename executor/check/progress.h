@@ -2,8 +2,11 @@
  *
  * A workgroup that has looped for long is put on trial. It is stuck if it comes back to the same
  * state with global memory unchanged. Registers that differ, such as a count of attempts, are
- * followed through the loop, and may be left out if they decide nothing. If it reads global memory,
- * another may yet free it, so the launch ends only when all that are running are stuck. */
+ * followed through the loop, and may be left out if they decide nothing. An inner loop's count does
+ * decide, so every other trial is strict: it leaves none out, and waits longer for all to recur.
+ *
+ * If the workgroup reads global memory, another may yet free it, so the launch ends only when all
+ * that are running are stuck. */
 #ifndef SMX_PROGRESS_H
 #define SMX_PROGRESS_H
 
@@ -22,7 +25,7 @@ typedef struct smx_stalemate {
 } smx_stalemate;
 
 typedef struct smx_progress {
-    uint64_t rounds, next_look;
+    uint64_t rounds, next_look, acquittals;
     struct smx_trial *trial; /* or NULL */
 } smx_progress;
 

@@ -3,25 +3,28 @@
 
 #include <stdio.h>
 
-static bool is_atomic(const smx_step *step) {
-    return step->usage.traits & SMX_UPDATES || step->instruction.memory.coherent;
+static bool is_atomic(const smx_step *step, bool is_in_array) {
+    return step->usage.traits & SMX_UPDATES || (step->instruction.memory.coherent && !is_in_array);
 }
 
 /* Whether it looks for a flag or a lock. On most cards the store that sets one is a plain store. */
-static bool is_watching(const smx_step *step, bool writes) {
+static bool is_watching(const smx_step *step, bool writes, bool is_in_array) {
     if (step->instruction.dst.place == SMX_ABSENT) return false;
-    return (!writes && step->instruction.memory.coherent) || step->usage.traits & SMX_CONTENDS ||
+    return (!writes && is_atomic(step, is_in_array)) || step->usage.traits & SMX_CONTENDS ||
            smx_is_poll(step);
 }
 
 smx_verdict smx_judge(const smx_party *earlier, const smx_step *later, bool later_writes) {
-    bool are_atomic = is_atomic(earlier->step) && is_atomic(later);
-    if (are_atomic)
+    bool is_in_array = earlier->is_in_array;
+    bool was_atomic = is_atomic(earlier->step, is_in_array);
+    if (was_atomic && is_atomic(later, is_in_array))
         return earlier->writes && later->instruction.dst.place ? SMX_HANDOVER : SMX_HARMLESS;
-    if (earlier->writes && is_watching(later, later_writes)) return SMX_HANDOVER;
-    if (later_writes && is_watching(earlier->step, earlier->writes)) return SMX_HANDOVER;
-    if (!later_writes && is_atomic(earlier->step) && smx_is_guess(later)) return SMX_HARMLESS;
-    if (!earlier->writes && is_atomic(later) && smx_is_guess(earlier->step)) return SMX_HARMLESS;
+    if (earlier->writes && is_watching(later, later_writes, is_in_array)) return SMX_HANDOVER;
+    if (later_writes && is_watching(earlier->step, earlier->writes, is_in_array))
+        return SMX_HANDOVER;
+    if (!later_writes && was_atomic && smx_is_guess(later)) return SMX_HARMLESS;
+    if (!earlier->writes && is_atomic(later, is_in_array) && smx_is_guess(earlier->step))
+        return SMX_HARMLESS;
     return SMX_RACE;
 }
 

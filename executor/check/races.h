@@ -11,6 +11,7 @@ typedef struct smx_party {
     int wave; /* -1 if it is not known */
     uint64_t group;
     bool is_unwaited; /* a store that no wait had finished when its wave signalled the other */
+    bool is_in_array; /* they meet among data, so `volatile` does not make either a flag's */
 } smx_party;
 
 typedef enum smx_verdict {

@@ -5,6 +5,9 @@
 
 #include "lines.h"
 
+/* While a workgroup stores, its records are ahead of the memory. */
+typedef enum smx_storing { SMX_HAS_STORED, SMX_IS_STORING, SMX_AWAITS_A_STORE } smx_storing;
+
 /* A workgroup, as others see it. Its clock ticks when it synchronizes. */
 typedef struct smx_actor {
     uint64_t group;
@@ -15,8 +18,8 @@ typedef struct smx_actor {
     _Atomic uint32_t released, released_at, earlier;
     _Atomic uint32_t observed; /* another has seen a flag that it set by this time */
     _Atomic uint32_t unwaited; /* a wave and a time: its stores since were not released; or 0 */
-    atomic_bool is_storing;    /* its records are ahead of the memory */
-    atomic_bool has_ended;
+    _Atomic uint8_t storing;   /* smx_storing */
+    atomic_bool has_fenced, has_ended;
 } smx_actor;
 
 enum { SMX_TIME_BITS = 24, SMX_END_OF_TIME = (1 << SMX_TIME_BITS) - 1 };

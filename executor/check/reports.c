@@ -31,15 +31,22 @@ void smx_forget_places(smx_places *places) {
 
 static bool has_line(const smx_wave *wave) {
     const smx_program *program = wave->worker->dispatch->launch->program;
-    return smx_object_source(smx_program_object(program), wave->step->address).file;
+    return smx_nearest_line(smx_program_object(program), wave->step->address).file;
+}
+
+static smx_words line_of(const smx_launch *launch, const char *instruction) {
+    smx_words place = smx_place_of(launch, instruction);
+    char *doubt = strstr(place.text, SMX_OR_NEAR);
+    if (doubt) *doubt = 0;
+    return place;
 }
 
 static bool is_new_place(const smx_wave *wave, smx_mistake mistake, const char *other) {
     const smx_launch *launch = wave->worker->dispatch->launch;
     smx_places *places = smx_program_places(launch->program);
     const void *kernel = has_line(wave) ? NULL : launch->kernel;
-    smx_words here = smx_place_of(launch, smx_users_instruction(wave));
-    smx_words there = other ? smx_place_of(launch, other) : here;
+    smx_words here = line_of(launch, smx_users_instruction(wave));
+    smx_words there = other ? line_of(launch, other) : here;
     bool is_first = strcmp(here.text, there.text) < 0;
     char key[2 * sizeof(smx_words) + 64];
     snprintf(key, sizeof key, "%d %p %s %s", mistake, kernel, is_first ? here.text : there.text,
@@ -80,6 +87,6 @@ uint8_t smx_defer_report(const smx_wave *wave, int lane, const char *format, ...
     smx_describe(&report, wave, lane, format, arguments);
     va_end(arguments);
     smx_tell_observers(wave, lane, report.message);
-    smx_words place = smx_place_of(launch, smx_users_instruction(wave));
+    smx_words place = line_of(launch, smx_users_instruction(wave));
     return smx_defer(has_line(wave) ? place.text : launch->kernel->name, report.message);
 }

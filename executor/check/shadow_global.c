@@ -59,24 +59,28 @@ static void read_shadows(smx_wave *wave, const smx_access *access) {
 
 /* ---- Stores ---- */
 
-/* Whole bytes that were only copied, beside some that were written, and alike in every lane: that
- * is how a structure's padding looks. */
+/* Padding is whole bytes, or the top of the one in which bit-fields end. */
+static bool has_shape_of_padding(const uint8_t *bits, unsigned bytes) {
+    for (unsigned i = 0; i < bytes; i++)
+        if (bits[i] != (uint8_t)(bits[i] | -bits[i])) return false;
+    return memchr(bits, 0, bytes);
+}
+
+/* Bits that were only copied, beside a byte that was written, and alike in every lane: that is how
+ * a structure's padding looks. */
 static bool is_padding(const smx_twin *state, const smx_origin *origin) {
     const uint8_t *first = state->global[lowest_one(state->output_lanes)];
     if (state->tag & SMX_COMPUTED || origin->is_stray || origin->mark ||
-        smx_is_wholly(first, state->bytes_used, 0xff))
+        !has_shape_of_padding(first, state->bytes_used))
         return false;
-    for (unsigned i = 0; i < state->bytes_used; i++)
-        if (first[i] != 0 && first[i] != 0xff) return false;
     EACH_LANE (lane, state->output_lanes)
         if (memcmp(state->global[lane], first, state->bytes_used) != 0) return false;
     return true;
 }
 
-/* The one with the most tainted bytes, or -1 if the store has none that count. */
+/* The one with the most tainted bytes, or -1 if there are none. */
 static int worst_lane(const smx_wave *wave) {
     const smx_twin *state = &wave->worker->checks->twin;
-    if (!state->output_lanes || is_padding(state, smx_origin_of(wave, state->tag))) return -1;
     int worst = -1, most = 0;
     EACH_LANE (lane, state->output_lanes) {
         int count = 0;
@@ -92,7 +96,13 @@ static void store_shadows(smx_wave *wave, const smx_access *access) {
     unsigned first = state->bytes_stored;
     int worst = worst_lane(wave);
     state->bytes_stored += access->bytes;
-    EACH_LANE (lane, worst < 0 ? 0 : access->lanes) {
+    if (worst < 0) return;
+    if (access->region && access->region->is_printed) {
+        smx_report_unwritten(wave, UINT64_C(1) << worst, state->tag, "is printed");
+        return;
+    }
+    if (is_padding(state, smx_origin_of(wave, state->tag))) return;
+    EACH_LANE (lane, access->lanes) {
         const uint8_t *bits = state->global[lane] + first;
         const smx_region *region = region_of(wave, access, lane);
         if (region->is_unchecked || smx_is_wholly(bits, access->bytes, 0)) continue;

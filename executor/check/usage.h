@@ -56,7 +56,8 @@ enum smx_trait {
     SMX_GRID_BARRIER = 1 << 16,
     SMX_WAITS = 1 << 17,       /* for the smx_counters in its `parameter` */
     SMX_INVALIDATES = 1 << 18, /* a cache, which counts as a load */
-    SMX_RELATIVE = 1 << 19     /* M0 displaces its operands */
+    SMX_FENCES = 1 << 19,      /* memory, for the whole device */
+    SMX_RELATIVE = 1 << 20     /* M0 displaces its operands */
 };
 
 enum smx_counter {

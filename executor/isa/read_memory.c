@@ -53,7 +53,7 @@ static void find_coherence(smx_reader *r) {
     smx_memory_modifiers *memory = &r->out->memory;
     bool has_sc1 = r->family == SMX_GFX942 || r->family == SMX_GFX950;
     bool loads = r->out->dst.place || memory->lds;
-    if (smx_has(r, SMX_ATOMIC) || !(loads || r->out->src[SMX_DATA].place)) return;
+    if (smx_has(r, SMX_ATOMIC)) return;
     if (r->family == SMX_GFX12)
         memory->coherent = memory->cache >> SCOPE_LOW >= DEVICE_SCOPE;
     else if (has_sc1 && r->out->encoding != SMX_SMEM)

@@ -15,12 +15,22 @@ static smx_words thread_of(const smx_wave *wave, int lane) {
     return w;
 }
 
+smx_source_line smx_nearest_line(const smx_object *object, const char *instruction) {
+    enum { FARTHEST = 256 };
+    smx_source_line source = {0};
+    for (int bytes = 0; !source.file && bytes <= FARTHEST; bytes += 4)
+        source = smx_object_source(object, instruction - bytes);
+    return source;
+}
+
 smx_words smx_place_of(const smx_launch *launch, const char *instruction) {
     smx_words w = {""};
     if (!instruction) return w;
-    smx_source_line source = smx_object_source(smx_program_object(launch->program), instruction);
+    const smx_object *object = smx_program_object(launch->program);
+    smx_source_line source = smx_nearest_line(object, instruction);
     if (source.file)
-        snprintf(w.text, sizeof w.text, "%s:%d", source.file, source.line);
+        snprintf(w.text, sizeof w.text, "%s:%d%s", source.file, source.line,
+                 smx_object_source(object, instruction).file ? "" : SMX_OR_NEAR);
     else
         snprintf(w.text, sizeof w.text, "%+td bytes from the entry",
                  instruction - launch->kernel->entry);

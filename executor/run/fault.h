@@ -10,6 +10,11 @@ typedef struct smx_words {
     char text[640];
 } smx_words;
 
+/* An instruction that the compiler has merged from several lines has none of its own. It takes that
+ * of one shortly before it, and its place ends in these words. */
+#define SMX_OR_NEAR " (or near)"
+smx_source_line smx_nearest_line(const smx_object *object, const char *instruction);
+
 /* An instruction's file and line, or else its distance from the kernel's entry. */
 smx_words smx_place_of(const smx_launch *launch, const char *instruction);
 

@@ -4,6 +4,7 @@
 #include "fresh.h"
 #include "handles.h"
 #include "list.h"
+#include "services.h"
 #include "strays.h"
 
 #include <pthread.h>
@@ -129,6 +130,7 @@ bool smm_allocation_region(uint64_t address, smx_region *region) {
                            .read_only = found->read_only,
                            .is_shared_with_host = !smm_is_plain(found),
                            .is_unchecked = smm_is_service(found),
+                           .is_printed = smm_services_print_from(found->start),
                            .written = smm_fresh_bits(found),
                            .deferrals = smm_fresh_deferrals(found)};
     return true;

@@ -74,6 +74,10 @@ hipError_t smm_services_open(smx_services *services, const smx_kernel *kernel, u
     return hipSuccess;
 }
 
+bool smm_services_print_from(const void *start) {
+    return (hostcall && hostcall->start == start) || (printed && printed->start == start);
+}
+
 void smm_services_attend(void) {
     if (hostcall) smm_hostcall_answer(hostcall->start);
 }

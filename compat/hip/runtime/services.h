@@ -11,6 +11,9 @@
 hipError_t smm_services_open(smx_services *services, const smx_kernel *kernel, uint32_t cooperating,
                              uint32_t threads);
 
+/* Whether an allocation that starts here takes printf's arguments. */
+bool smm_services_print_from(const void *start);
+
 /* Answers the waves that wait. Any of the launch's threads may call it. */
 void smm_services_attend(void);
 

@@ -200,8 +200,17 @@ static const smx_plain_operation operations[] = {
 };
 /* clang-format on */
 
+/* RDNA's barriers come with a fence too, but only for the workgroup's own cache. */
+static bool is_device_fence(const smx_step *step) {
+    const smx_instruction *instruction = &step->instruction;
+    if (((const smx_plain_operation *)step->operation)->run != fence) return false;
+    return strstr(instruction->name, "global_") ? instruction->memory.coherent
+                                                : !strstr(instruction->name, "_gl0_");
+}
+
 static const char *bind(smx_step *step, const smx_machine *machine) {
-    step->usage.traits = strstr(step->instruction.name, "_inv") ? SMX_INVALIDATES : 0;
+    step->usage.traits = (strstr(step->instruction.name, "_inv") ? SMX_INVALIDATES : 0) |
+                         (is_device_fence(step) ? SMX_FENCES : 0);
     return smx_bind_plain(step, machine);
 }
 

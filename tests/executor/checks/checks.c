@@ -24,6 +24,10 @@ static const struct {
     {"late_in_a_long_loop",    IN_LDS},
     {"histogram",              IN_LDS "updates"},
     {"flag_in_lds",            IN_LDS "writes"},
+    {"sum_passed_on",          IN_LDS "updates"},
+    {"compaction",             IN_LDS "updates"},
+    {"volatile_reduction",     IN_LDS "writes"},
+    {"scan",                   IN_LDS "reads"},
 
     {"sum_without_atomic",     "nothing orders the two blocks"},
     {"shift_in_place",         "which block (0, 0, 0), wave "},
@@ -36,6 +40,9 @@ static const struct {
     {"one_gathers_all",        IN_GLOBAL "reads"},
     {"lock",                   IN_GLOBAL},
     {"grid_barrier",           IN_GLOBAL "writes"},
+    {"greatest_so_far",        IN_GLOBAL "reads"},
+    {"work_queue",             "nothing orders the two blocks"},
+    {"printing_blocks",        "nothing orders the two blocks"},
 
     {"sum_never_cleared",      STORED "device memory"},
     {"fresh_copy",             STORED "device memory"},
@@ -52,6 +59,9 @@ static const struct {
     {"through_a_matrix",       "lane 3, thread (3, 0, 0): a value that was " STORED "device memory"},
     {"through_a_workspace",    STORED "shared memory"},
     {"read_past_the_end",      "0 bytes past the end of an allocation of 65536"},
+    {"bit_fields",             "never written decides a branch"},
+    {"doubled",                STORED "device memory"},
+    {"printed",                "thread (70, 0, 0): a value that was never written is printed"},
 },
 failures[] = {
     {"flag_never_set",         "this poll can never end"},
@@ -61,6 +71,8 @@ failures[] = {
     {"long_but_finite",        "this loop can never end"},
     {"bounded_poll",           "this poll can never end"},
     {"more_blocks_than_fit",   "more cannot start, since the card holds"},
+    {"all_flags",              "this poll can never end"},
+    {"full_table",             "can never end"},
 };
 /* clang-format on */
 

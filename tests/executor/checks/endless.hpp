@@ -54,3 +54,22 @@ CASE(more_blocks_than_fit, 400) {
     while (PEEK(m.zeros) < (WRONG ? int(gridDim.x) : 8)) // more_blocks_than_fit here
         __builtin_amdgcn_s_sleep(1);
 }
+
+/* The count of its inner loop is seldom the same from one look to the next. */
+CASE(all_flags, 7) {
+    if (THREAD != 0) return;
+    if (!WRONG || BLOCK != 2) POST(m.zeros + BLOCK, 1);
+    for (unsigned count = 0; count < gridDim.x;) {
+        count = 0;
+        for (unsigned i = 0; i < gridDim.x; i++)
+            count += PEEK(m.zeros + i); // all_flags here
+    }
+}
+
+CASE(full_table, 1) {
+    if (THREAD != 0) return;
+    int slot = 0;
+    while (m.zeros[THREAD + slot] == (!WRONG && slot == 27)) // full_table here
+        slot = (slot + 1) % 37;
+    m.out[THREAD] = slot;
+}

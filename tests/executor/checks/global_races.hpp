@@ -101,3 +101,27 @@ CASE(one_gathers_all, 12) {
         m.out[i] = parts[i * 32 + THREAD]; // one_gathers_all here
     }
 }
+
+/* It skips the atomic when that would change nothing. */
+CASE(greatest_so_far, 4) {
+    int value = GLOBAL_THREAD + m.zeros[1 + THREAD];
+    if (value <= *m.zeros) return; // greatest_so_far here
+    if (WRONG) *m.zeros = value;   // greatest_so_far there
+    if (!WRONG) __hip_atomic_fetch_max(m.zeros, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+}
+
+/* Drawing numbers from one counter does not order the blocks. */
+CASE(work_queue, 4) {
+    __shared__ int job;
+    if (THREAD == 0) job = COUNT_ONE(m.zeros);
+    __syncthreads();
+    m.out[job * (WRONG ? THREADS - 1 : THREADS) + THREAD] = job; // work_queue here
+}
+
+/* Nor does printing. A precision of 0 prints a zero as nothing. */
+CASE(printing_blocks, 2) {
+    if (THREAD != 0) return;
+    printf("%.0d", 0);
+    m.out[WRONG ? 0 : BLOCK] = BLOCK; // printing_blocks here
+    printf("%.0d", 0);
+}

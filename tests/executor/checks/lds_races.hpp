@@ -103,3 +103,48 @@ CASE(flag_in_lds, 1) {
         __builtin_amdgcn_s_sleep(1);
     m.out[THREAD] = value; // flag_in_lds there
 }
+
+/* An atomic follows the read, but in other memory. */
+CASE(sum_passed_on, 2) {
+    __shared__ int sum;
+    if (THREAD == 0) sum = 0;
+    __syncthreads();
+    COUNT_ONE(&sum); // sum_passed_on here
+    if (!WRONG) __syncthreads();
+    if (THREAD == 0) atomicAdd(m.zeros, sum); // sum_passed_on there
+}
+
+CASE(compaction, 1) {
+    __shared__ int count, kept[THREADS];
+    count = kept[THREAD] = 0;
+    __syncthreads();
+    if (THREAD % 3 == m.zeros[THREAD]) kept[COUNT_ONE(&count)] = THREAD; // compaction here
+    if (!WRONG) __syncthreads();
+    if (THREAD < count) m.out[THREAD] = kept[THREAD]; // compaction there
+}
+
+/* It takes two waves for one. */
+CASE(volatile_reduction, 1) {
+    __shared__ int cell[THREADS];
+    volatile int *sums = cell;
+    sums[THREAD] = THREAD; // volatile_reduction here
+    if (!WRONG) __syncthreads();
+    if (THREAD >= 32) return;
+    for (int distance = WRONG ? 64 : 32; distance; distance /= 2)
+        sums[THREAD] += sums[THREAD + distance]; // volatile_reduction there
+    m.out[THREAD] = sums[0];
+}
+
+/* On some targets the compiler leaves the store without a line. */
+CASE(scan, 1) {
+    __shared__ int sums[THREADS];
+    sums[THREAD] = m.zeros[THREAD] + 1;
+    __syncthreads();
+    for (int distance = 1; distance < int(blockDim.x); distance *= 2) {
+        int before = THREAD >= distance ? sums[THREAD - distance] : 0; // scan here
+        if (!WRONG) __syncthreads();
+        sums[THREAD] += before; // scan there
+        __syncthreads();
+    }
+    m.out[THREAD] = sums[THREAD];
+}

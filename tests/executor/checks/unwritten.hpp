@@ -118,7 +118,7 @@ CASE(read_past_the_end, 1) {
     m.out[THREAD] = THREAD < THREADS - 1 ? ahead : 0;
 }
 
-inline __global__ void take_100_from_workspace(Memory m) {
+static __global__ void take_100_from_workspace(Memory m) {
     int value = m.fresh[THREAD];
     asm volatile("" : "+v"(value));
     m.out[THREAD] = THREAD < 100 ? value : 0;
@@ -130,4 +130,28 @@ CASE(through_a_workspace, 1, false, take_100_from_workspace) {
     if (THREAD < (WRONG ? 99 : 100)) tile[THREAD] = THREAD;
     __syncthreads();
     m.fresh[THREAD ^ 1] = tile[THREAD ^ 1] + 1; // through_a_workspace here
+}
+
+struct Fields {
+    unsigned kind : 3, size : 7, is_last : 1;
+};
+
+CASE(bit_fields, 1) {
+    __shared__ Fields cell[THREADS];
+    cell[THREAD].kind = cell[THREAD].size = THREAD;
+    if (!WRONG) cell[THREAD].is_last = 0;
+    __syncthreads();
+    reinterpret_cast<Fields *>(m.out)[THREAD] = cell[THREAD ^ 1];
+    if (cell[THREAD ^ 2].is_last) // bit_fields here
+        m.fresh[THREAD] = 1;
+}
+
+/* Its lowest bit is known, which does not make the rest padding. */
+CASE(doubled, 1) {
+    m.out[THREAD] = 2 * (WRONG ? m.fresh : m.zeros)[THREAD]; // doubled here
+}
+
+CASE(printed, 1) {
+    int value = (WRONG ? m.fresh : m.zeros)[THREAD]; // printed there
+    if (THREAD == 70) printf("%.0d%s", value, "");   // printed here
 }
