@@ -83,7 +83,7 @@ typedef struct smx_launch {
     uint32_t stack_bytes;     /* of each thread, if the kernel has a dynamic stack */
     uint32_t resident_groups; /* how many the card holds at once, and so may wait for each other */
     uint64_t seed;            /* unless 0, it shuffles the waves' turns */
-    bool has_signed_offsets;  /* in buffers, as Triton's are, so a negative one is no mask */
+    bool is_tritons; /* its buffers' offsets are signed, and its waves repeat each other's loads */
     const smx_observer *observer; /* or NULL */
     bool has_one_thread;          /* the caller's, whatever OpenMP allows */
 } smx_launch;

@@ -168,13 +168,21 @@ static bool may_set_flag(const smx_wave *wave) {
            __builtin_popcountll(smx_exec(wave)) == 1;
 }
 
+/* Every wave of Triton's loads a small tensor, and one stores it back. The others' copies are dead.
+ */
+static bool is_spare_load(const visit *v, const smx_record *r) {
+    const smx_record *load = r->use == SMX_READ ? r : &v->own, *store = load == r ? &v->own : r;
+    return v->wave->worker->dispatch->launch->is_tritons && r->actor == v->own.actor &&
+           load->use == SMX_READ && load->site < store->site;
+}
+
 static void meet(visit *v, const smx_record *r) {
     bool are_atomic = r->use >= SMX_ATOMIC_READ && v->own.use >= SMX_ATOMIC_READ;
     if (are_atomic && r->actor != v->own.actor) return;
     smx_party other = party_of(r, v->wave);
     smx_verdict verdict = smx_judge(&other, v->wave->step, is_write(v->own.use));
     if (verdict == SMX_HANDOVER) hand_over(v, r);
-    if (verdict != SMX_RACE) return;
+    if (verdict != SMX_RACE || is_spare_load(v, r)) return;
     if (r->is_crowd && PEEK(v->wave->worker->dispatch->checks->has_plain_flags)) return;
 
     uint64_t common = r->bytes & v->piece->bytes;

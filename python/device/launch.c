@@ -80,7 +80,7 @@ static void review(void *Py_UNUSED(context), const smx_footprint *footprint) {
 void prepare_launch(smx_launch *launch) {
     smx_host *host = &launch->host;
     current.runtime = *host;
-    launch->has_signed_offsets = true;
+    launch->is_tritons = true;
     host->find = find;
     host->identify = NULL;
     host->report = current.is_checked ? report : NULL;

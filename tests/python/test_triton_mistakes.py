@@ -174,6 +174,12 @@ def test_programs_that_race_are_reported():
     assert any(all(words in report for words in (*lines, "total + 0")) for report in found)
 
 
+def test_one_program_may_update_fewer_elements_than_it_has_threads():
+    total = torch.ones(1)
+    assert not reports(add_up_racing[(1,)], torch.ones(4), total)
+    assert total == 2
+
+
 @triton.jit
 def wait_for(flag):
     while tl.atomic_cas(flag, 0, 1) == 1:

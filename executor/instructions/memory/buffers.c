@@ -159,7 +159,7 @@ int smx_locate_in_buffer(smx_access *pieces, smx_wave *wave, const smx_step *ste
         locate_in_scratch(pieces, wave, &b, &p);
         return 1;
     }
-    if (wave->checks && wave->worker->dispatch->launch->has_signed_offsets)
+    if (wave->checks && wave->worker->dispatch->launch->is_tritons)
         report_negative_offsets(pieces, wave, &b, &p);
     if (locate_plainly(pieces, wave, &b, &p)) {
         smx_reach_global(wave, pieces);
