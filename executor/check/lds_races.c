@@ -2,6 +2,8 @@
 #include "../run/program.h"
 #include "state.h"
 
+#include <assert.h>
+
 /* A stamp's fields. Later epochs make greater stamps, and 0 is none. */
 enum {
     SITE = 0xffff, /* of the instruction: its address in words, cut short */
@@ -294,6 +296,7 @@ void smx_land_stores(smx_wave *wave) {
 static void remember_store(smx_wave *wave, const visit *v, unsigned bytes) {
     smx_lds_wave *own = &wave->checks->lds;
     if (own->store_count == SMX_MOST_LDS_STORES) smx_land_stores(wave);
+    assert(own->store_count < SMX_MOST_LDS_STORES);
     smx_lds_store *store = &own->stores[own->store_count++];
     memcpy(store->offsets, v->offsets, sizeof v->offsets);
     store->lanes = v->lanes, store->bytes = bytes, store->stamp = v->own;
