@@ -2,14 +2,13 @@ if not has_executor or meson.is_cross_build() or get_option('b_sanitize') != 'no
   subdir_done()
 endif
 
-# A libamdhip64 that removes each barrier and wait in turn.
+# A HIP runtime to preload, which removes each barrier and wait in turn.
 removals = shared_library(
-  'amdhip64',
+  'removals',
   ['late.c', 'removals.c', hip_exports[1]],
   c_args: '-fno-lto',
   dependencies: hip_runtime_dep,
   link_args: ['-Wl,--version-script=' + hip_exports[0].full_path(), '-Wl,--wrap=smx_run'],
-  soversion: '7',
 )
 
 checks_environment = environment(
