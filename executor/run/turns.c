@@ -58,11 +58,21 @@ static void run_observed(smx_wave *wave) {
     (wave->checks ? smx_run_checked : run_plainly)(wave);
 }
 
+static bool stores_to_global(const smx_step *step) {
+    return step && step->usage.kind == SMX_MEMORY && step->usage.traits & SMX_STORES &&
+           step->instruction.encoding != SMX_DS;
+}
+
+/* On a card, waves start together, so one's load as a rule precedes another's later store. Triton
+ * counts on that whenever its waves each load a copy of what one of them then overwrites. */
 static inline void run_steps(smx_wave *wave, void (*run)(smx_wave *)) {
+    const smx_launch *launch = wave->worker->dispatch->launch;
+    bool keeps_abreast = launch->is_tritons && !launch->seed;
     for (const smx_step *step = wave->resume; step; step = wave->next) {
         wave->step = step;
         wave->next = step->next;
         run(wave);
+        if (keeps_abreast && stores_to_global(wave->next)) smx_yield(wave);
     }
 }
 

@@ -185,6 +185,34 @@ def test_threads_may_launch_at_once():
 
 
 @triton.jit
+def take_ticket(counter, out):
+    ticket = tl.load(counter)
+    tl.store(counter, ticket + 1)
+    tl.store(out + tl.arange(0, 512), ticket)
+
+
+@pytest.mark.parametrize("arch", ["gfx942", "gfx1201"])
+def test_every_wave_loads_a_scalar_before_one_overwrites_it(arch):
+    activate(arch)
+    counter, out = torch.tensor(7), torch.empty(512, dtype=torch.int64)
+    take_ticket[(1,)](counter, out)
+    assert counter == 8 and (out == 7).all()
+
+
+@triton.jit
+def increment(x, SIZE: tl.constexpr):
+    i = tl.arange(0, SIZE)
+    tl.store(x + i, tl.load(x + i) + 1)
+
+
+@pytest.mark.parametrize("size", [1, 32, 128])
+def test_updating_fewer_elements_than_there_are_threads_is_no_race(size):
+    x = torch.zeros(size)
+    increment[(1,)](x, size, num_warps=8)
+    assert (x == 1).all()
+
+
+@triton.jit
 def say(x):
     tl.device_print("got", tl.load(x))
 

@@ -181,6 +181,22 @@ def test_one_program_may_update_fewer_elements_than_it_has_threads():
 
 
 @triton.jit
+def reverse_through(scratch, out, WAITS: tl.constexpr):
+    i = tl.arange(0, 256)
+    tl.store(scratch + i, i)
+    if WAITS:
+        tl.debug_barrier()
+    tl.store(out + i, tl.load(scratch + 255 - i))
+
+
+def test_waves_that_exchange_through_memory_need_a_barrier():
+    scratch, out = torch.zeros(2, 256)
+    assert not reports(reverse_through[(1,)], scratch, out, True)
+    (report,) = reports(reverse_through[(1,)], scratch, out, False)
+    assert place_of(reverse_through, "tl.load") in report and "no barrier" in report
+
+
+@triton.jit
 def wait_for(flag):
     while tl.atomic_cas(flag, 0, 1) == 1:
         pass
