@@ -59,6 +59,7 @@ typedef struct smx_dispatch {
     smx_range constants;
     const char *packet, *queue, *arguments;
 
+    atomic_int workers; /* that are at work on it */
     _Atomic uint64_t next_group;
     _Atomic uint64_t extra_groups;   /* that are resident, beyond one for each thread */
     _Atomic uint64_t global_barrier; /* see ds_gws_barrier */

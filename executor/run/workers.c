@@ -70,7 +70,7 @@ static void go_round(roster *r) {
             if (r->first) dispatch->extra_groups--;
         } else {
             append(r, group);
-            if (!admit(r)) sched_yield();
+            if (!admit(r) && dispatch->workers > 1) sched_yield();
         }
     }
 }
@@ -91,11 +91,13 @@ static void work(void *dispatch) {
     roster r = {.worker = {dispatch, .strays = strays}};
     if (r.worker.dispatch->checks && !smx_begin_worker_checks(&r.worker))
         run_out_of_memory(dispatch);
+    r.worker.dispatch->workers++;
     fenv_t callers;
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
     go_round_until_fault(&r);
     fesetenv(&callers);
+    r.worker.dispatch->workers--;
     release(r.first);
     release(r.spare);
     smx_end_worker_checks(&r.worker);

@@ -27,7 +27,9 @@ static int *fresh(size_t bytes = BYTES) {
 }
 
 static void use(const int *from, int count = COUNT) {
-    add_one<<<1, count>>>(fresh(), from);
+    int *sums = fresh(), output[COUNT];
+    add_one<<<1, count>>>(sums, from);
+    (void)hipMemcpyDtoH(output, sums, count * sizeof(int));
 }
 
 static long resident_kib() {
