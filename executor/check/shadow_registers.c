@@ -195,6 +195,7 @@ static void run_beside_twins(smx_wave *wave, const smx_step *step, int twins, ui
     step->run(wave, step);
     take_results(&real, wave, step);
 
+    /* NOLINTBEGIN(clang-analyzer-core.uninitialized.*): every run has taken the same rows */
     int i = 0;
     EACH_SPAN (span, step->usage.writes)
         EACH_REGISTER (r, span) {
@@ -210,6 +211,7 @@ static void run_beside_twins(smx_wave *wave, const smx_step *step, int twins, ui
             smx_set_shadow(wave, r, bits, tag);
             i++;
         }
+    /* NOLINTEND(clang-analyzer-core.uninitialized.*) */
     check_exec(wave, step, tag);
 }
 
