@@ -59,6 +59,7 @@ struct Counted {
     __device__ Counted(const Counted &other) : copies(other.copies + 1) {}
 };
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the debugger must find such a copy
 __device__ Large spread(Counted counted, Point &point, const int *tile) {
     Large large;
     for (int i = 0; i < 40; i++)

@@ -39,7 +39,7 @@ CASE(two_writers, 1) {
 
 /* Each word has bytes of several waves'. */
 CASE(bytes_of_a_word, 1) {
-    __shared__ char cell[THREADS];
+    __shared__ unsigned char cell[THREADS];
     cell[THREAD % 64 * 4 + (WRONG ? THREAD / 128 : THREAD / 64)] = THREAD; // bytes_of_a_word here
     __syncthreads();
     m.out[THREAD] = cell[THREAD / 4 * 4];
