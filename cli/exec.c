@@ -85,7 +85,7 @@ exit_status exec_command(int argc, char **argv) {
         {0}};
     const command_syntax syntax = {
         "[--arch A] [--runtime-only] [--strict] -- PROGRAM [ARGUMENTS]",
-        "Runs a program on softmma's rocBLAS, hipSPARSELt and HIP libraries, and exits\n"
+        "Runs a program on softmma's rocBLAS, hipBLAS, hipSPARSELt and HIP, and exits\n"
         "with its status. Once softmma is installed, this also points make, CMake and\n"
         "pkg-config at them, and puts softmma's hipcc on the PATH. With --runtime-only,\n"
         "the program keeps AMD's own rocBLAS, hipBLASLt and the rest, and their kernels\n"
