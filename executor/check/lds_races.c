@@ -18,8 +18,6 @@ enum {
 
 typedef smx_stamp stamps __attribute__((vector_size(16)));
 
-#define SPECIALIZED __attribute__((always_inline)) static inline
-
 static size_t stamp_count(const smx_group *group) {
     return (group->lds.size + 3) / 4 * 4 >> group->checks->lds.shift;
 }

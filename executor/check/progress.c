@@ -75,7 +75,7 @@ static uint64_t situation_of(const smx_group *group) {
     uint64_t digest = 0;
     for (const smx_wave *wave = group->waves; wave < group->waves + group->wave_count; wave++) {
         digest = mix(mix(digest, (uintptr_t)wave->resume), smx_exec(wave));
-        digest = mix(mix(digest, wave->awaited > group->barriers_passed), wave->awaited_global);
+        digest = mix(mix(digest, smx_has_arrived(wave)), wave->awaited_global);
         digest = mix(digest, wave->mode);
     }
     return digest;
@@ -222,15 +222,11 @@ static void begin_trial(smx_group *group) {
     t->deadline = progress->rounds + t->length;
 }
 
-static bool is_looping(const smx_wave *wave) {
-    return wave->resume && !(wave->is_at_barrier && wave->awaited > wave->group->barriers_passed);
-}
-
 static smx_words circumstances(const smx_group *group) {
     const smx_dispatch *dispatch = group->waves->worker->dispatch;
     smx_words w = {""};
     for (int i = group->wave_count; i--;)
-        if (group->waves[i].resume && !is_looping(&group->waves[i]))
+        if (group->waves[i].resume && !smx_can_run(&group->waves[i]))
             snprintf(w.text, sizeof w.text, "; so wave %d can never pass the barrier at %.500s", i,
                      smx_place_of(dispatch->launch, group->waves[i].step->address).text);
     uint64_t started = dispatch->next_group;
@@ -244,7 +240,7 @@ static smx_words circumstances(const smx_group *group) {
 _Noreturn static void condemn(smx_group *group, const char *cause) {
     smx_words more = circumstances(group);
     smx_wave *wave = group->waves;
-    while (!is_looping(wave) && wave + 1 < group->waves + group->wave_count)
+    while (!smx_can_run(wave) && wave + 1 < group->waves + group->wave_count)
         wave++;
     const smx_step *poll = group->checks->progress.trial->suspects[wave->number].poll;
     if (poll) wave->step = poll;

@@ -140,8 +140,6 @@ void smx_load_shadow(smx_wave *wave, const smx_access *access, int lane, uint8_t
     state->has_run = true;
 }
 
-#define SPECIALIZED __attribute__((always_inline)) static inline
-
 SPECIALIZED bool any_shadow(const smx_access *access, uint64_t lanes, uint64_t shift,
                             size_t bytes) {
     uint64_t any = 0;

@@ -14,6 +14,9 @@
 #define UNROLLED(i, count) _Pragma("GCC unroll 8") for (int i = 0; i < (count); i++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* For a function whose callers each give it a constant size. */
+#define SPECIALIZED __attribute__((always_inline)) static inline
+
 #define FOUR_BITS(first) 1u << (first), 2u << (first), 4u << (first), 8u << (first)
 static const uint32_t lane_bits[32] = {FOUR_BITS(0),  FOUR_BITS(4),  FOUR_BITS(8),  FOUR_BITS(12),
                                        FOUR_BITS(16), FOUR_BITS(20), FOUR_BITS(24), FOUR_BITS(28)};

@@ -18,22 +18,18 @@ static void open_barrier_if_full(smx_group *group) {
     group->barriers_passed++;
 }
 
-static bool has_arrived(const smx_wave *wave) {
-    return wave->awaited > wave->group->barriers_passed;
-}
-
 /* A barrier no longer waits for a wave that has ended. */
 void smx_end_wave(smx_wave *wave) {
     smx_group *group = wave->group;
     wave->next = wave->resume = NULL;
-    group->arrivals -= has_arrived(wave);
+    group->arrivals -= smx_has_arrived(wave);
     group->living_waves--;
     open_barrier_if_full(group);
 }
 
 bool smx_signal_barrier(smx_wave *wave) {
     smx_group *group = wave->group;
-    if (has_arrived(wave))
+    if (smx_has_arrived(wave))
         smx_fault(wave, SMX_WHOLE_WAVE, SMX_UNSUPPORTED,
                   "it signals one barrier twice, which is not modelled");
     bool is_first = group->arrivals++ == 0;
@@ -103,7 +99,7 @@ bool smx_group_run(smx_group *group) {
         choose_order(order, group);
         for (int i = 0; i < group->wave_count; i++) {
             smx_wave *wave = &group->waves[order[i]];
-            if (wave->resume && !(wave->is_at_barrier && has_arrived(wave))) take_turn(wave);
+            if (smx_can_run(wave)) take_turn(wave);
         }
         if (!group->is_out_of_patience) continue;
         if (group->checks && group->living_waves) smx_check_progress(group);

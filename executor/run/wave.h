@@ -190,6 +190,15 @@ static inline void smx_yield(smx_wave *wave) {
     wave->next = NULL;
 }
 
+/* At a barrier that has yet to open. */
+static inline bool smx_has_arrived(const smx_wave *wave) {
+    return wave->awaited > wave->group->barriers_passed;
+}
+
+static inline bool smx_can_run(const smx_wave *wave) {
+    return wave->resume && !(wave->is_at_barrier && smx_has_arrived(wave));
+}
+
 /* Lets the other waves run, and the other workgroups too if this one may be waiting for them. */
 void smx_lose_patience(smx_wave *wave);
 

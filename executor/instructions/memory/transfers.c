@@ -3,8 +3,6 @@
 
 /* ---- Whole registers. A lane's are adjacent in memory, and a row apart in the wave. ---- */
 
-#define SPECIALIZED __attribute__((always_inline)) static inline
-
 typedef uint32_t four __attribute__((vector_size(16), aligned(4), may_alias));
 typedef uint64_t two __attribute__((vector_size(16)));
 
