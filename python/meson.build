@@ -59,7 +59,12 @@ if get_option('wheel')
     'softmma',
     install_dir: python.get_install_dir(pure: false),
     install_tag: 'python-runtime',
-    exclude_directories: ['__pycache__', 'torch/__pycache__', 'triton/__pycache__'],
+    exclude_directories: [
+      '__pycache__',
+      'torch/__pycache__',
+      'torch/_products/__pycache__',
+      'triton/__pycache__',
+    ],
   )
   foreach library : carried_libraries + carried_onednn['files']
     custom_target(

@@ -11,6 +11,8 @@ from typing import NamedTuple, TypeAlias
 import torch
 from torch import Tensor
 
+from ._block import Block, Declined
+
 Multiply: TypeAlias = Callable[[Tensor, Tensor], Tensor]
 """A product, in the type of its accumulator."""
 
@@ -120,7 +122,7 @@ def backward(multiply: Multiply, grad_out: Tensor, x: Inputs, how: Settings) -> 
 
 
 def fused_forward(
-    multiply: Multiply,
+    block: Block,
     query: Tensor,
     key: Tensor,
     value: Tensor,
@@ -129,16 +131,17 @@ def fused_forward(
     *,
     attn_mask: Tensor | None = None,
     scale: float | None = None,
-) -> tuple[Tensor, Tensor] | None:
+) -> tuple[Tensor, Tensor]:
+    block.require(query, key, value)
     if dropout_p:
-        return None
+        raise Declined("this kernel has no dropout")
     inputs = Inputs(query, key, value, attn_mask)
-    output, logsumexp = forward(multiply, inputs, Settings(is_causal, scale))
+    output, logsumexp = forward(block.multiply, inputs, Settings(is_causal, scale))
     return torch.empty_like(query).copy_(output), logsumexp
 
 
 def fused_backward(
-    multiply: Multiply,
+    block: Block,
     grad_out: Tensor,
     query: Tensor,
     key: Tensor,
@@ -151,7 +154,8 @@ def fused_backward(
     attn_mask: Tensor | None = None,
     scale: float | None = None,
 ) -> tuple[Tensor, ...]:
+    block.require(grad_out, query, key, value)
     inputs = Inputs(query, key, value, attn_mask)
-    gradients = backward(multiply, grad_out, inputs, Settings(is_causal, scale))
+    gradients = backward(block.multiply, grad_out, inputs, Settings(is_causal, scale))
     pairs = zip(inputs[:3], gradients[:3], strict=True)
     return tuple(torch.empty_like(each).copy_(gradient) for each, gradient in pairs)

@@ -1,23 +1,27 @@
 """One `with emulate(...)`: how it multiplies each type, and what it has counted."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
-from typing import Any
+import itertools
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
 from .._arithmetic import ArithmeticLike
+from .._arrays import Array
 from .._conversions import conversion_flags
 from .._core import UnsupportedError
+from .._formats import find_format
 from .._matmul import matmul
 from .._options import choice
 from .._warnings import warn
 from ._attention_pieces import AttentionPieces
-from ._chains import CHOOSING_OPTIONS, OfArchitecture, OfArithmetic, find_chains
+from ._chains import CHOOSING_OPTIONS, Chain, chain_of_fmas, find_chains
+from ._libraries import Library, allows_tf32, rounding_to_tf32
 from ._report import Report
-from ._tensors import FORMATS, is_plain, to_array, to_tensor
+from ._tensors import FORMATS, NARROW_FORMATS, is_plain, to_array, to_tensor
 
 # The keywords of `matmul` that say how to multiply.
 _OPTIONS = CHOOSING_OPTIONS | {
@@ -28,6 +32,25 @@ _OPTIONS = CHOOSING_OPTIONS | {
 
 class NotEmulatedWarning(UserWarning):
     """PyTorch's own code computed a product, so its bits are not the GPU's."""
+
+
+class Declined(Exception):
+    """Leaves the operator at hand to PyTorch. Its message says why."""
+
+
+class Product(NamedTuple):
+    """One call of `matmul`, as a watcher sees it. The arrays are lent for the call alone."""
+
+    a: Array
+    b: Array
+    keywords: dict[str, Any]
+    result: Array
+
+
+class _Thread(threading.local):
+    def __init__(self, leave: Callable[[str, str], None]) -> None:
+        self.attention_pieces = AttentionPieces(leave)
+        self.products = 0  # emulated or not
 
 
 class Block:
@@ -41,113 +64,154 @@ class Block:
         for key in options:
             choice("option", key, sorted(_OPTIONS))
         conversion_flags(options.get("input_rounding"))
-        self._chains = chains = find_chains(arch, arithmetic, options)
-        if float32_as is None and chains.named_format in ("f32", "xf32"):
-            float32_as = chains.named_format
+        self._source = source = find_chains(arch, arithmetic, options)
+        if float32_as is None and source.named_format in ("f32", "xf32"):
+            float32_as = source.named_format
         if float32_as not in (None, "f32"):
-            chains.require(str(float32_as))  # What was asked for by name must exist.
-        self._float32_as = float32_as or "f32"
-        self._float32_under_tf32 = float32_as or _format_under_tf32(chains)
+            source.require(str(float32_as))  # What was asked for by name must exist.
+        self._float32_as = float32_as
+        # Without an instruction for it, the switch does nothing, except on gfx950. There hipBLASLt
+        # builds TF32 from several products of bf16, which f32 must not stand in for.
+        self._has_tf32 = source.has("xf32") or source.name == "gfx950"
+        self._chains: dict[tuple[str, str, bool], Chain] = {}
+        self._counting = threading.Lock()
 
-        self.report = Report(chains.name)
-        self.attention_pieces = AttentionPieces(self.leave)
-        self.is_open = False
+        self.arch, self.vendor, self.options = source.name, source.vendor, options
+        self.report = Report(source.name)
+        self.this_thread = _Thread(self.leave)
+        self.watcher: Callable[[Product], None] | None = None
         self.holds_block = False
-        self.products = 0  # emulated or not
         self.refusal: str | None = None  # the latest
-        self._options = options
-        self._takes_named: dict[str, bool] = {}  # of the formats that are emulated
-        others = (format for dtype, format in FORMATS.items() if dtype != torch.float32)
-        for format in {*others, self._float32_as, self._float32_under_tf32}:
-            with suppress(UnsupportedError):
-                self._takes_named[format] = chains.choose(format)
-        named_is_idle = options.get("instruction") and not any(self._takes_named.values())
-        if not self._takes_named or named_is_idle:
-            raise UnsupportedError(f"{chains.name} multiplies no type of PyTorch's with {options}")
+        self._check_options()
 
-    @contextmanager
-    def opened(self) -> Iterator[None]:
-        outer = [each for each in _blocks.get() if each.is_open]
-        for each in outer:
-            each.holds_block = True
-        _blocks.set((*outer, self))
-        self.is_open = True
-        try:
-            yield
-        finally:
-            self.is_open = False
-
-    def _format_for(self, dtype: torch.dtype) -> str | None:
-        if dtype != torch.float32:
-            return FORMATS.get(dtype)
-        return self._float32_under_tf32 if _allows_tf32() else self._float32_as
-
-    def accepts(self, tensors: Sequence[Tensor]) -> bool:
-        dtype = tensors[0].dtype
-        return self._format_for(dtype) in self._takes_named and all(
-            is_plain(each) and each.dtype == dtype for each in tensors
+    def _check_options(self) -> None:
+        """Options that no tensor would use are a mistake."""
+        formats = [*FORMATS.values(), self._float32_as or "xf32", "e2m1"]
+        pairs = itertools.chain(
+            zip(formats, formats, strict=True), itertools.product(NARROW_FORMATS.values(), repeat=2)
         )
+        for pair in pairs:
+            with suppress(UnsupportedError):
+                if self._source.choose(*pair).is_named or not self.options.get("instruction"):
+                    return
+        raise UnsupportedError(f"{self.arch} multiplies no type of PyTorch's with {self.options}")
 
-    def multiply(self, a: Tensor, b: Tensor, **options: Any) -> Tensor:
-        """By default, the result has the accumulator's type."""
-        format = str(self._format_for(a.dtype))
-        chain = self._chains.use(format, self.report)
-        self.products += 1
-        options = {**self._options, **options, **chain, "type": format}
-        if a.dtype == torch.float32 and options.get("input_rounding") is None:
-            options["input_rounding"] = self._chains.rounding_of_libraries(format)
-        return to_tensor(matmul(to_array(a), to_array(b), **options))
+    def accepts(self, *tensors: Tensor, library: Library = Library.GEMM) -> bool:
+        try:
+            self.require(*tensors, library=library)
+        except Declined:
+            return False
+        return True
+
+    def require(self, *tensors: Tensor, library: Library = Library.GEMM) -> None:
+        """Declines unless they are dense tensors of one floating type that can be multiplied."""
+        dtype = tensors[0].dtype
+        if not all(map(is_plain, tensors)):
+            raise Declined("its tensors are not all dense and on the CPU")
+        if dtype not in FORMATS:
+            raise Declined(f"softmma does not take {dtype}")
+        if any(each.dtype != dtype for each in tensors):
+            raise Declined("its tensors differ in type")
+        self._chain(dtype, dtype, library)
+
+    def multiply(
+        self,
+        a: Tensor,
+        b: Tensor,
+        *,
+        library: Library = Library.GEMM,
+        dtype: torch.dtype | None = None,
+        **keywords: Any,
+    ) -> Tensor:
+        """`a @ b` as `library` sums it, rounded once to `dtype` or left in the accumulator's type.
+
+        `keywords` go to `matmul`. Raises `Declined` if nothing multiplies these types.
+        """
+        chain = self._chain(a.dtype, b.dtype, library)
+        if dtype is None:
+            return to_tensor(self.run(chain, to_array(a), to_array(b), **keywords))
+        batch = a.shape[:-2]
+        if batch != b.shape[:-2]:
+            batch = torch.broadcast_shapes(batch, b.shape[:-2])
+        # With `output_type`, an overflow would draw a warning, which a GPU does not give.
+        d = torch.empty(*batch, a.shape[-2], b.shape[-1], dtype=dtype, device="cpu")
+        self.run(chain, to_array(a), to_array(b), out=to_array(d), **keywords)
+        return d
+
+    def run(self, chain: Chain, a: Array, b: Array, **keywords: Any) -> Array:
+        """Every emulated product passes through here."""
+        if isinstance(chain.link, str):
+            self.report.arithmetics.add(chain.link)
+        else:
+            self.report.instructions.add(chain.link)
+        self.this_thread.products += 1
+        keywords = chain.keywords | keywords
+        result = matmul(a, b, **keywords)
+        if self.watcher:
+            self.watcher(Product(a, b, keywords, result))
+        return result
+
+    def _chain(self, a: torch.dtype, b: torch.dtype, library: Library) -> Chain:
+        if a != torch.float32:
+            return self.chain_for(_format_of(a), _format_of(b), library)
+        format = self._float32_format(library)
+        chain = self.chain_for(format, format, library)
+        is_cut_short = find_format(chain.keywords["type_a"]).name == "xf32"
+        if is_cut_short and self.options.get("input_rounding") is None:
+            rounding = {"input_rounding": rounding_to_tf32(library, self.vendor)}
+            return chain._replace(keywords=chain.keywords | rounding)
+        return chain
+
+    def _float32_format(self, library: Library) -> str:
+        if self._float32_as and library is not Library.VECTOR:
+            return self._float32_as
+        return "xf32" if self._has_tf32 and allows_tf32(library, self.vendor) else "f32"
+
+    def chain_for(self, a: str, b: str, library: Library = Library.GEMM) -> Chain:
+        """By the formats' names. Raises `Declined` if nothing multiplies them."""
+        key = a, b, library is Library.VECTOR
+        if key not in self._chains:
+            self._chains[key] = self._choose(*key)
+        return self._chains[key]
+
+    def _choose(self, a: str, b: str, avoids_matrix_cores: bool) -> Chain:
+        # An arithmetic's file describes matrix cores, and every GPU has FMAs beside them.
+        may_widen = a in (FORMATS.values() if self.vendor else ("f32", "f64"))
+        if avoids_matrix_cores or (may_widen and not self._source.has(a)):
+            return chain_of_fmas(self.vendor, a, self.options)
+        try:
+            return self._source.choose(a, b)
+        except UnsupportedError:
+            what = "TF32" if a == "xf32" else a if a == b else f"{a} by {b}"
+            options = " with these options" if self.options.keys() & CHOOSING_OPTIONS else ""
+            hint = "; float32_as names another format" if a in ("f32", "xf32") else ""
+            raise Declined(f"no instruction multiplies {what}{options}{hint}") from None
+
+    def count(self, name: str) -> None:
+        """Accounts for an operator whose products were emulated."""
+        with self._counting:
+            self.report.emulated[name] += 1
 
     def leave(self, name: str, why: str) -> None:
         """Accounts for a product that PyTorch is about to compute."""
-        arch = self.report.arch
-        self.products += 1
-        if self._options.get("strict"):
-            self.refusal = f"strict refuses {name}, which is not emulated on {arch}: {why}"
+        if self.options.get("strict"):
+            self.refusal = f"strict refuses {name}, which is not emulated on {self.arch}: {why}"
             raise UnsupportedError(self.refusal)
-        self.report.not_emulated[name] += 1
-        if self.report.not_emulated[name] == 1:
-            warn(
-                f"{name} is not emulated on {arch}, and has the CPU's bits: {why}",
-                NotEmulatedWarning,
-            )
+        self.notice(name, why)
 
-    def obstacle(self, tensors: Sequence[Tensor]) -> str:
-        """Why an operator that is usually emulated is not."""
-        dtype = tensors[0].dtype
-        if not all(map(is_plain, tensors)):
-            return "its tensors are not all dense and on the CPU"
-        format = self._format_for(dtype)
-        if format in self._takes_named:
-            return "softmma does not take these arguments"
-        if format is None:
-            return f"softmma does not take {dtype}"
-        hint = "; float32_as names another format" if dtype == torch.float32 else ""
-        what = "TF32" if format == "xf32" else dtype
-        return f"no instruction multiplies {what} with these options{hint}"
+    def notice(self, name: str, why: str) -> None:
+        """The same, where `strict` has no say."""
+        self.this_thread.products += 1
+        with self._counting:
+            self.report.not_emulated[name] += 1
+            is_first = self.report.not_emulated[name] == 1
+        if is_first:
+            message = f"{name} is not emulated on {self.arch}, and has the CPU's bits: {why}"
+            warn(message, NotEmulatedWarning)
 
 
-def _allows_tf32() -> bool:
-    """From PyTorch 2.9, `fp32_precision` follows every form of the switch, and `allow_tf32` cannot
-    be read once a newer form is used."""
-    switches = torch.backends.cuda.matmul
-    if hasattr(switches, "fp32_precision"):
-        return bool(switches.fp32_precision == "tf32")
-    return bool(switches.allow_tf32)
-
-
-def _format_under_tf32(chains: OfArchitecture | OfArithmetic) -> str:
-    """Without an instruction for it, the switch does nothing, except on gfx950. There hipBLASLt
-    builds TF32 from several products of bf16, which f32 must not stand in for."""
-    with suppress(UnsupportedError):
-        chains.require("xf32")
-        return "xf32"
-    return "xf32" if chains.name == "gfx950" else "f32"
-
-
-# Each thread and each asyncio task sees its own.
-_blocks: ContextVar[tuple[Block, ...]] = ContextVar("softmma_blocks", default=())
-
-
-def current_block() -> Block | None:
-    return next((each for each in reversed(_blocks.get()) if each.is_open), None)
+def _format_of(dtype: torch.dtype) -> str:
+    format = FORMATS.get(dtype) or NARROW_FORMATS.get(dtype)
+    if format is None:
+        raise Declined(f"softmma does not take {dtype}")
+    return format

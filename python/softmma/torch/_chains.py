@@ -1,81 +1,88 @@
-"""What a block chains for each format: an architecture's instruction, or a given arithmetic."""
+"""What a block chains for each pair of formats: an instruction, or an arithmetic."""
 
 from contextlib import suppress
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 from .. import _core
 from .._arithmetic import Arithmetic, ArithmeticLike, as_arithmetic, find_target
 from .._catalogue import Instruction, architecture, default_instruction, instruction
+from .._core import UnsupportedError
 from .._formats import find_format, format_number
-from ._report import Report
 
 CHOOSING_OPTIONS = {"accumulator", "k_order", "tile_m", "tile_k"}
 """The keywords of `matmul` that bear on the instruction."""
+
+_SPLITTING_OPTIONS = {"split_k", "slice_k", "reduction", "remainder_first", "threads"}
+
+# The NaN that a vector unit makes, by vendor and format.
+_NANS = {
+    ("amd", "f32"): "ffc00000",
+    ("amd", "f64"): "fff8000000000000",
+    ("nvidia", "f32"): "7fffffff",
+    ("nvidia", "f64"): "fff8000000000000",
+}
+
+
+class Chain(NamedTuple):
+    keywords: dict[str, Any]  # for `matmul`
+    link: Instruction | str  # what it repeats: an instruction, or the name of an arithmetic
+    is_named: bool = False  # by the block's `instruction`
 
 
 class OfArchitecture:
     def __init__(self, arch: str, options: dict[str, Any]) -> None:
         self.name = architecture(arch).name
+        self.vendor: str | None = "amd" if self.name.startswith("gfx") else "nvidia"
         wanted = options.get("instruction")
         self._named = instruction(self.name, wanted) if wanted else None
         self.named_format = self._named.a if self._named else None
-        self._choosing = {key: options[key] for key in options.keys() & CHOOSING_OPTIONS}
-        self._chosen: dict[str, Instruction] = {}
+        self._options = options
+
+    def has(self, format: str) -> bool:
+        with suppress(UnsupportedError):
+            self.require(format)
+            return True
+        return False
 
     def require(self, format: str) -> None:
         default_instruction(self.name, format)
 
-    def choose(self, format: str) -> bool:
-        """Returns whether the named one serves it. Raises `UnsupportedError` if none does."""
-        if self._named and self._named.a == find_format(format, self.name).name:
-            self._chosen[format] = self._named
-            return True
-        self._chosen[format] = default_instruction(self.name, format, **self._choosing)
-        return False
-
-    def use(self, format: str, report: Report) -> dict[str, Any]:
-        """Notes the use, and returns the keywords for `matmul`."""
-        chained = self._chosen[format]
-        report.instructions.add(chained)
-        return {"arch": self.name, "instruction": chained.name if self._named else None}
-
-    def rounding_of_libraries(self, float32_as: str) -> str:
-        """AMD's hand float32 to the xf32 instruction, which cuts it. cuBLAS rounds it first."""
-        is_amd = self.name.startswith("gfx")
-        return "cut" if is_amd and find_format(float32_as, self.name).name == "xf32" else "even"
+    def choose(self, a: str, b: str) -> Chain:
+        """Raises `UnsupportedError` if no instruction serves."""
+        keywords = {**self._options, "arch": self.name, "type_a": a, "type_b": b}
+        formats = tuple(find_format(each, self.name).name for each in (a, b))
+        if self._named and (self._named.a, self._named.b) == formats:
+            return Chain(keywords, self._named, True)
+        choosing = {key: keywords[key] for key in keywords.keys() & CHOOSING_OPTIONS}
+        chosen = default_instruction(self.name, a, b, **choosing)
+        return Chain({**keywords, "instruction": None}, chosen)
 
 
 class OfArithmetic:
-    name = "arithmetic"
+    name, vendor = "arithmetic", None
 
     def __init__(self, arithmetic: Arithmetic, options: dict[str, Any]) -> None:
-        self._arithmetic, self._set = arithmetic, arithmetic._set
+        self._arithmetic, self._set, self._options = arithmetic, arithmetic._set, options
         self._named: str | None = options.get("instruction") or None
         self.named_format = _core.sole_formats(self._set, self._named)[0]
         self._accumulator = format_number(options.get("accumulator"), self._set)
-        self._chosen: dict[str, tuple[str, str | None]] = {}  # its name, and what chose it
+
+    def has(self, format: str) -> bool:
+        return any(each.constants["a"] == format for each in self._arithmetic)
 
     def require(self, format: str) -> None:
-        self._name_for(format, None)
+        self._name_for(format, format, None)
 
-    def choose(self, format: str) -> bool:
+    def choose(self, a: str, b: str) -> Chain:
+        keywords = {**self._options, "arithmetic": self._arithmetic, "type_a": a, "type_b": b}
         with suppress(ValueError):  # The named one may be for another format.
-            self._chosen[format] = self._name_for(format, self._named), self._named
-            return True
-        self._chosen[format] = self._name_for(format, None), None
-        return False
+            return Chain(keywords, self._name_for(a, b, self._named), True)
+        return Chain({**keywords, "instruction": None}, self._name_for(a, b, None))
 
-    def use(self, format: str, report: Report) -> dict[str, Any]:
-        name, instruction = self._chosen[format]
-        report.arithmetics.add(name)
-        return {"arithmetic": self._arithmetic, "instruction": instruction}
-
-    def rounding_of_libraries(self, float32_as: str) -> str:
-        return "even"
-
-    def _name_for(self, format: str, name: str | None) -> str:
-        both = format_number(format, self._set)
-        return _core.choose_arithmetic(self._set, name, both, both, self._accumulator, (0, 0))[1]
+    def _name_for(self, a: str, b: str, name: str | None) -> str:
+        formats = format_number(a, self._set), format_number(b, self._set)
+        return _core.choose_arithmetic(self._set, name, *formats, self._accumulator, (0, 0))[1]
 
 
 def find_chains(
@@ -84,3 +91,18 @@ def find_chains(
     value = None if arithmetic is None else as_arithmetic(arithmetic)
     target = find_target(arch, value)
     return OfArchitecture(str(target), options) if value is None else OfArithmetic(value, options)
+
+
+def chain_of_fmas(vendor: str | None, format: str, options: dict[str, Any]) -> Chain:
+    """What libraries do without matrix cores. Narrower factors are widened to f32."""
+    wide = "f64" if format == "f64" else "f32"
+    arithmetic = _fma(wide, _NANS[vendor or "nvidia", wide])
+    keywords = {key: options[key] for key in options.keys() & _SPLITTING_OPTIONS}
+    keywords |= {"arithmetic": arithmetic, "type_a": wide, "type_b": wide}
+    return Chain(keywords, arithmetic.name)
+
+
+@cache
+def _fma(format: str, nan: str) -> Arithmetic:
+    formats = "".join(f"{each} {format}\n" for each in "abd")
+    return Arithmetic(f"arithmetic fma_{format}\nrule fma\n{formats}nan {nan}\n")

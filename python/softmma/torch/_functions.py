@@ -16,7 +16,8 @@ from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
 from . import _late_backward
-from ._block import current_block
+from ._products import FUNCTIONS
+from ._scope import current_block
 from ._tensors import tensors_in
 from ._uncompiled import uncompiled
 from ._unfused_attention import attend
@@ -65,11 +66,13 @@ class Functions(TorchFunctionMode):
         if _HIDDEN_PRODUCTS.fullmatch(name):
             block.leave(name, "softmma has no such operator")
 
-        products = block.products
-        result = attend(block, *args, **kwargs) if is_attention else None
+        state = block.this_thread
+        products = state.products
+        handle = attend if is_attention else FUNCTIONS.get(function)
+        result = handle(block, *args, **kwargs) if handle else None
         if result is None:
             result = function(*args, **kwargs)
-        if block.products != products:
+        if state.products != products:
             _late_backward.watch(block, result)
         elif name in _INNER_PRODUCTS and _has_sums(tensors_in(*args, *kwargs.values())[:2]):
             block.leave(name, "PyTorch multiplies it element by element")

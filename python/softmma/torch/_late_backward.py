@@ -15,7 +15,8 @@ from torch import Tensor
 from torch._C._autograd import _get_sequence_nr as next_node_number
 from torch.utils.weak import WeakTensorKeyDictionary
 
-from ._block import Block, current_block
+from ._block import Block
+from ._scope import current_block
 from ._tensors import tensors_in
 
 

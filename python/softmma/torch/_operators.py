@@ -1,25 +1,22 @@
 """Intercepts operators below autograd, where forward and backward products look alike."""
 
-import re
 import threading
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch._C import DispatchKey
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from .._formats import find_format
 from . import _attention, _late_backward
-from ._block import Block, current_block
-from ._tensors import FORMATS, is_plain, tensors_in, to_array
+from ._block import Block, Declined
+from ._kinds import Kind, kind_of
+from ._products import OPERATORS
+from ._scope import current_block, opened
+from ._tensors import is_plain, tensors_in
 from ._uncompiled import uncompiled
-
-# The rank of each product's factors, and whether a tensor to add comes before them.
-_PRODUCTS = {"mm": (2, False), "addmm": (2, True), "bmm": (3, False), "baddbmm": (3, True)}
 
 _ATTENTION: dict[str, tuple[str, Callable[..., Any]]] = {
     "_scaled_dot_product_flash_attention_for_cpu": ("attention", _attention.fused_forward),
@@ -29,25 +26,15 @@ _ATTENTION: dict[str, tuple[str, Callable[..., Any]]] = {
     ),
 }
 
-# Words in the names of the operators that hold products, and of their helpers that hold none.
-_PRODUCT_WORD = re.compile(
-    r"""(^|_)(
-        [a-z0-9]*mm | matmul | (add)?mv | (v|vec|tensor)?dot | addr | inner | einsum | cov
-      | corrcoef | (q|bi|tri)?linear | q?conv(\dd)? | convolution | rnn | lstm | gru | attention
-      | transformer | [cp]dist | euclidean_dist | affine_grid | matrix_(exp|power) | pinv
-      | householder_product | ormqr | geqrf | qr | svd | eig(h|vals)? | lstsq | cholesky | lu | ldl
-      | (sp)?solve | inv | (slog)?det
-    )(_|$)""",
-    re.VERBOSE,
-)
-_HELPER_WORD = re.compile(r"(^|_)((pre|un)?pack|reorder|flatten|quantize|search|params)(_|$)")
+_CPU = torch._C.DispatchKeySet(DispatchKey.CPU)
 
 
 class Operators(TorchDispatchMode):
-    def __init__(self, blocks: list[Block]) -> None:
-        """`blocks` holds those that are open on this thread, at any time."""
+    def __init__(self, blocks: list[Block], lent: list[Block]) -> None:
+        """At any time, the lists hold the blocks that this thread has opened or follows, and those
+        among them that it follows."""
         super().__init__()
-        self._blocks, self._thread = blocks, threading.get_ident()
+        self._blocks, self._lent, self._thread = blocks, lent, threading.get_ident()
 
     # The base class would also set flags that all threads share.
     def __enter__(self) -> "Operators":
@@ -65,150 +52,121 @@ class Operators(TorchDispatchMode):
         args: Sequence[Any] = (),
         kwargs: dict[str, Any] | None = None,
     ) -> Any:
-        kwargs, block = kwargs or {}, current_block()
         if any(map(_dispatches_for_itself, types)):
             return NotImplemented  # A subclass goes first, and its own products come back here.
-        if block is None and threading.get_ident() != self._thread:
-            self._account_for_other_thread(operator, args)
         _late_backward.settle_if_due()
+        block = current_block()
         if block is None:
-            return operator(*args, **kwargs)
-        products = block.products
-        try:
-            result = self._run(block, operator, args, kwargs)
-        except BaseException:
-            block.attention_pieces.abandon()
-            raise
-        _late_backward.follow(block, result, block.products != products)
-        return result
+            return self._run_outside(operator, args, kwargs or {})
+        return self._run(block, operator, args, kwargs or {})
+
+    def _run_outside(self, operator: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        # `torch.jit.fork` takes the mode to its threads, but not the block.
+        if self._blocks and threading.get_ident() != self._thread:
+            with opened(self._blocks[-1]):
+                return self._run(self._blocks[-1], operator, args, kwargs)
+        kind = kind_of(operator)
+        if self._lent and kind.holds_products and _have_values(args):
+            self._lent[-1].notice(kind.name, "its thread went on after the block had ended")
+        return operator(*args, **kwargs)
 
     def _run(self, block: Block, operator: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        state = block.this_thread
+        products = state.products
+        try:
+            result = self._compute(block, operator, args, kwargs)
+        except BaseException:
+            state.attention_pieces.abandon()
+            raise
+        _late_backward.follow(block, result, state.products != products)
+        return result
+
+    def _compute(
+        self, block: Block, operator: Any, args: Sequence[Any], kwargs: dict[str, Any]
+    ) -> Any:
+        kind, state = kind_of(operator), block.this_thread
         # Nested and sparse tensors have kernels of their own, even for a composite operator.
-        if _is_composite(operator) and all(map(is_plain, tensors_in(*args, *kwargs.values()))):
+        if kind.is_composite and _are_plain(args, kwargs):
             with self:
                 return operator._op_dk(DispatchKey.CompositeImplicitAutograd, *args, **kwargs)
 
-        name = operator.overloadpacket.__name__
-        block.attention_pieces.see(operator.name(), args, kwargs)
-        if _is_extension(operator) and _are_plain(*args, *kwargs.values()):
-            products = block.products
+        state.attention_pieces.see(kind.full_name, args, kwargs)
+        if kind.is_aten and (kind.name in _ATTENTION or kind.base_name in OPERATORS):
+            result = _emulated(block, kind, operator, args, kwargs)
+            return operator(*args, **kwargs) if result is None else result
+        if kind.calls_others and _are_plain(args, kwargs):
+            products = state.products
             with self:
-                result = operator.redispatch(
-                    torch._C.DispatchKeySet(DispatchKey.CPU), *args, **kwargs
-                )
-            if products == block.products:
-                _account_for(block, name, args)
+                result = operator.redispatch(_CPU, *args, **kwargs)
+            if products == state.products:
+                _account_for(block, kind, args)
             return result
-        if operator.namespace == "aten" and (name in _ATTENTION or _is_product(name)):
-            result = _emulated(block, name, args, kwargs)
-            if result is not None:
-                return result
-        else:
-            _account_for(block, name, args)
+        _account_for(block, kind, args)
         return operator(*args, **kwargs)
-
-    def _account_for_other_thread(self, operator: Any, args: Sequence[Any]) -> None:
-        """`torch.jit.fork` takes the mode to its threads, but not the block."""
-        name = operator.overloadpacket.__name__
-        if _holds_products(name) and _have_values(args):
-            for block in self._blocks[-1:]:
-                block.leave(name, "it ran on another thread")
 
 
 def _dispatches_for_itself(kind: Any) -> bool:
     return kind.__torch_dispatch__ is not Tensor.__torch_dispatch__
 
 
-def _is_composite(operator: Any) -> bool:
-    """Whether it only calls others. Under `inference_mode`, those arrive here still whole."""
-    return _has_kernel(operator, "CompositeImplicitAutograd") and not _has_kernel(operator, "CPU")
-
-
-def _is_extension(operator: Any) -> bool:
-    """Whether it is a library's own operator, which may call PyTorch's products."""
-    return operator.namespace != "aten" and (
-        _has_kernel(operator, "CPU") or _has_kernel(operator, "CompositeExplicitAutograd")
-    )
-
-
-def _has_kernel(operator: Any, key: str) -> bool:
-    name = operator.name()
-    return bool(
-        torch._C._dispatch_has_kernel(name)
-        and torch._C._dispatch_has_kernel_for_dispatch_key(name, key)
-    )
-
-
-def _are_plain(*arguments: object) -> bool:
-    tensors = tensors_in(*arguments)
-    return bool(tensors) and all(map(is_plain, tensors))
+def _are_plain(args: Sequence[Any], kwargs: dict[str, Any]) -> bool:
+    return all(map(is_plain, tensors_in(*args, *kwargs.values())))
 
 
 def _have_values(args: Sequence[Any]) -> bool:
     return not any(each.is_meta for each in tensors_in(*args))
 
 
-def _is_product(name: str) -> bool:
-    return name.removesuffix("_") in _PRODUCTS
-
-
-@cache
-def _holds_products(name: str) -> bool:
-    return bool(_PRODUCT_WORD.search(name) and not _HELPER_WORD.search(name))
-
-
-def _account_for(block: Block, name: str, args: Sequence[Any]) -> None:
-    if _holds_products(name) and _have_values(args):
-        block.leave(name, "softmma has no such operator")
+def _account_for(block: Block, kind: Kind, args: Sequence[Any]) -> None:
+    if kind.holds_products and _have_values(args):
+        block.leave(kind.name, "softmma has no such operator")
     else:
-        block.report.other[name] += 1
+        block.report.other[kind.name] += 1
 
 
-def _emulated(block: Block, name: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
-    """None leaves the call to PyTorch, which also has the last word on bad arguments."""
-    tensors = [each for each in args[:3] if isinstance(each, Tensor)]
-    if name in _ATTENTION:
-        name, attend = _ATTENTION[name]
-        result = attend(block.multiply, *args, **kwargs) if block.accepts(tensors) else None
-    elif not _can_multiply(name, tensors) or _is_piece_of_attention(block, tensors):
+def _emulated(
+    block: Block, kind: Kind, operator: Any, args: Sequence[Any], kwargs: dict[str, Any]
+) -> Any:
+    """None leaves the call to PyTorch."""
+    name, handle = _ATTENTION.get(kind.name) or (kind.name, OPERATORS[kind.base_name])
+    if not _have_values(args) or _is_piece_of_attention(block, kind, args):
         return None
-    else:
-        result = _product(block, name, args, **kwargs)
-    if result is not None:
-        block.report.emulated[name] += 1
-    elif all(each.numel() and not each.is_meta for each in tensors):
-        block.leave(name, block.obstacle(tensors))
+    inputs = {key: value for key, value in kwargs.items() if key not in _outputs_of(operator)}
+    try:
+        if not _are_plain(args, kwargs):
+            raise Declined("its tensors are not all dense and on the CPU")
+        result = handle(block, *args, **inputs)
+    except Declined as why:
+        if all(each.numel() for each in tensors_in(*args[:3])):
+            block.leave(name, str(why))
+        return None
+    if result is None:
+        return None
+    outputs = [args[0]] if kind.name.endswith("_") else [kwargs[k] for k in _outputs_of(operator)]
+    if outputs:
+        result = _stored(name, result, outputs)
+    block.count(name)
     return result
 
 
-def _is_piece_of_attention(block: Block, tensors: Sequence[Tensor]) -> bool:
-    return tensors[0].dtype == torch.float32 and block.attention_pieces.claim()
+@cache
+def _outputs_of(operator: Any) -> tuple[str, ...]:
+    return tuple(each.name for each in operator._schema.arguments if each.is_out)
 
 
-def _can_multiply(name: str, tensors: Sequence[Tensor]) -> bool:
-    rank, _ = _PRODUCTS[name.removesuffix("_")]
-    a, b = tensors[-2:]
-    if a.is_nested or b.is_nested:  # They have no shape to check.
-        return True
-    return bool(a.dim() == b.dim() == rank and (*a.shape[:-2], a.shape[-1]) == b.shape[:-1])
+def _stored(name: str, result: Any, outputs: list[Tensor]) -> Any:
+    for value, output in zip(tensors_in(result), outputs, strict=True):
+        if value.dtype != output.dtype:
+            raise RuntimeError(f"{name} gives {value.dtype}, but its output holds {output.dtype}")
+        if value.shape != output.shape:
+            if name.endswith("_"):
+                raise RuntimeError(f"{name} gives {value.shape}, in place of {output.shape}")
+            output.resize_(value.shape)
+        output.copy_(value)
+    return outputs[0] if isinstance(result, Tensor) else tuple(outputs)
 
 
-def _product(
-    block: Block, name: str, args: Sequence[Any], out: Tensor | None = None, **scalars: float
-) -> Tensor | None:
-    _, adds = _PRODUCTS[name.removesuffix("_")]
-    if len(args) != 2 + adds or not block.accepts([*args] if out is None else [*args, out]):
-        return None
-    a, b = args[-2:]
-    epilogue = {"c": to_array(args[0]), "beta": 1, **scalars} if adds else {}
-    if scalars.get("alpha") == 0:  # As in a BLAS, the factors are not read.
-        a, b = a[..., :0], b[..., :0, :]
-        epilogue["alpha"] = -0.0 if epilogue["beta"] else 0.0  # Adding -0 keeps the sign of any c.
-    # With `output_type`, an overflow would draw a warning, which a GPU does not give.
-    d = np.empty((*a.shape[:-1], b.shape[-1]), find_format(FORMATS[a.dtype]).dtype)
-    result = block.multiply(a, b, out=d, **epilogue)
-    if name.endswith("_"):
-        return args[0].copy_(result)
-    if out is None:
-        return result.clone()  # NumPy's memory could not be resized.
-    return out.resize_(result.shape).copy_(result)
+def _is_piece_of_attention(block: Block, kind: Kind, args: Sequence[Any]) -> bool:
+    if kind.name not in ("mm", "bmm") or args[0].dtype != torch.float32:
+        return False
+    return block.this_thread.attention_pieces.claim()

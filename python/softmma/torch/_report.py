@@ -26,7 +26,7 @@ class Report:
     """Those that the emulated products chained."""
 
     arithmetics: set[str] = field(default_factory=set)
-    """In place of those, the names of the given arithmetics that they chained."""
+    """The names of the arithmetics that they chained instead: a given one, or "fma_f32"."""
 
     def __str__(self) -> str:
         instructions = sorted(f"{each.name} ({each.evidence})" for each in self.instructions)

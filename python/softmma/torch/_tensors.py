@@ -8,6 +8,16 @@ from .._arrays import Array, view
 
 FORMATS = {torch.float64: "f64", torch.float32: "f32", torch.float16: "f16", torch.bfloat16: "bf16"}
 
+NARROW_FORMATS = {
+    torch.float8_e4m3fn: "e4m3",
+    torch.float8_e5m2: "e5m2",
+    torch.float8_e4m3fnuz: "e4m3_fnuz",
+    torch.float8_e5m2fnuz: "e5m2_fnuz",
+    torch.int8: "i8",
+    torch.uint8: "u8",
+}
+"""Those that only the scaled and the integer products take."""
+
 
 def is_plain(tensor: torch.Tensor) -> bool:
     is_dense = tensor.layout == torch.strided and not tensor.is_nested

@@ -13,7 +13,8 @@ from torch.backends.cuda import SDPBackend
 
 from . import _attention
 from ._attention import Inputs, Settings, wide_type
-from ._block import Block, current_block
+from ._block import Block
+from ._scope import current_block
 from ._tensors import is_plain
 
 
@@ -35,7 +36,7 @@ def attend(
         return None
     x = Inputs(*map(_autocast, given))
     shape = _shape_of_scores(x, enable_gqa)
-    if shape is None or not block.accepts(x[:3]) or not 0 <= dropout_p <= 1:
+    if shape is None or not block.accepts(*x[:3]) or not 0 <= dropout_p <= 1:
         return None
     chosen = torch._fused_sdp_choice(*x, dropout_p, is_causal, scale=scale, enable_gqa=enable_gqa)
     if chosen != SDPBackend.MATH.value:
@@ -48,7 +49,7 @@ def attend(
     kept = None
     if dropout_p:  # Drawn as PyTorch draws it, so that a seed drops the same weights.
         kept = F.dropout(x.query.new_ones(shape, dtype=wide_type(x.query)), dropout_p) != 0
-    block.report.emulated["attention"] += 1
+    block.count("attention")
     output: Tensor = _Attention.apply(*x, Settings(is_causal, scale, dropout_p, kept))
     return output
 
@@ -109,8 +110,8 @@ class _Attention(torch.autograd.Function):
     def backward(ctx: Any, grad_out: Tensor) -> tuple[Tensor | None, ...]:
         inputs = Inputs(*ctx.saved_tensors)
         block = current_block()
-        if block and block.accepts(inputs[:3]):
-            block.report.emulated["attention_backward"] += 1
+        if block and block.accepts(*inputs[:3]):
+            block.count("attention_backward")
         return *_attention.backward(_WideProduct.apply, grad_out, inputs, ctx.how), None
 
 
@@ -121,7 +122,7 @@ class _WideProduct(torch.autograd.Function):
     def forward(ctx: Any, a: Tensor, b: Tensor) -> Tensor:
         ctx.save_for_backward(a, b)
         block = current_block()
-        if block and block.accepts((a, b)):
+        if block and block.accepts(a, b):
             return block.multiply(a, b)
         with torch.autocast("cpu", enabled=False):
             return a.to(wide_type(a)) @ b.to(wide_type(b))

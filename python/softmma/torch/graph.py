@@ -11,7 +11,7 @@ from .._arrays import Array, ArrayLike
 from .._formats import is_native
 from .._graph import Graph, as_graph, read_ids
 from .._matmul import matmul
-from ._block import current_block
+from ._scope import current_block
 from ._tensors import to_array, to_tensor
 
 __all__ = ["gather_mm", "gspmm", "segment_mm"]

@@ -1,0 +1,5 @@
+"""convolution."""
+
+from typing import Any
+
+OPERATORS: dict[str, Any] = {}

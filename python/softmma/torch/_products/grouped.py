@@ -1,0 +1,5 @@
+"""grouped."""
+
+from typing import Any
+
+OPERATORS: dict[str, Any] = {}

@@ -1,0 +1,5 @@
+"""scaled."""
+
+from typing import Any
+
+OPERATORS: dict[str, Any] = {}
