@@ -78,16 +78,16 @@ def test_backward_products_are_emulated():
 
 
 def test_reports_what_is_left_to_pytorch():
-    x, image = torch.randn(4, 4), torch.randn(1, 1, 4, 4)
+    x = torch.randn(4, 4)
     with pytest.warns(softmma.torch.NotEmulatedWarning), emulate("RX7900XTX") as report:
-        results = x @ x, x @ x[0], F.conv2d(image, image), x.to_sparse() @ x
+        results = x.cfloat() @ x.cfloat(), x.long() @ x[0].long(), x.inverse(), x.to_sparse() @ x
         (x.half() @ x.half()).relu()
-    assert torch.equal(results[0], x @ x)
+    assert torch.equal(results[0], x.cfloat() @ x.cfloat())
     assert report.emulated == {"mm": 1}
-    assert report.not_emulated == {"mm": 2, "mv": 1, "convolution": 1}
+    assert report.not_emulated == {"mm": 2, "mv": 1, "linalg_inv_ex": 1}
     assert report.other["relu"] == 1
     assert "v_wmma_f32_16x16x16_f16 (" in str(report)
-    assert "4 (2 mm, 1 mv, 1 convolution)" in str(report)
+    assert "4 (2 mm, 1 mv, 1 linalg_inv_ex)" in str(report)
 
 
 def test_autocast_and_float32_as():

@@ -137,7 +137,7 @@ def test_second_derivatives():
     inputs = [
         x.requires_grad_() for x in draw([(2, 3, 4), (5, 4), (2, 5, 2), (3, 5)], torch.float64)
     ]
-    with pytest.warns(NotEmulatedWarning, match="^dot"), emulate(ARCH):  # The check takes some.
+    with emulate(ARCH, strict=True):
         assert torch.autograd.gradgradcheck(
             lambda *x: attend(*x, dropout_p=0.2), inputs, fast_mode=True
         )

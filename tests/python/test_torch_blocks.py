@@ -4,7 +4,6 @@ import asyncio
 import copy
 import threading
 import warnings
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -60,7 +59,7 @@ def test_a_block_is_invisible_from_another_thread():
 def test_the_innermost_block_alone_acts():
     with emulate("gfx942") as outer:
         with pytest.warns(NotEmulatedWarning), emulate("h100") as inner:
-            H @ H, X @ X
+            H @ H, X.long() @ X.long()
         X @ X
     assert (inner.emulated, inner.not_emulated) == ({"mm": 1}, {"mm": 1})
     assert (outer.emulated, outer.not_emulated) == ({"mm": 1}, {})
@@ -103,25 +102,13 @@ def quantized_linear():
 
 
 LEFT = {
-    "mm": lambda: X @ X,
-    "mv": lambda: H @ H[0],
-    "dot": lambda: H[0] @ H[0],
-    "addbmm": lambda: torch.addbmm(H, H[None], H[None]),
+    "mm": lambda: X.to_sparse() @ X,
     "bmm": lambda: X[None].long() @ X[None].long(),
     "addmm": lambda: torch.addmm(*[X.cfloat()] * 3),
-    "_int_mm": lambda: torch._int_mm(X.char(), X.char()),
-    "_addmm_activation": lambda: torch._addmm_activation(H[0], H, H),
-    "convolution": lambda: F.conv1d(H[None], H[..., None]),
-    "_trilinear": lambda: F.bilinear(H, H, H[None]),
-    "_euclidean_dist": lambda: torch.cdist(X, X, compute_mode="use_mm_for_euclid_dist"),
-    "linalg_matrix_exp": lambda: torch.matrix_exp(X),
+    "linalg_vecdot": lambda: torch.linalg.vecdot(X.cfloat(), X.cfloat()),
+    "_cdist_forward": lambda: torch.cdist(X, X, p=1),
     "linalg_inv_ex": lambda: X.inverse(),
-    "affine_grid_generator": lambda: F.affine_grid(X[None, :2, :3], (1, 1, 4, 4), True),
-    "attention": lambda: F.scaled_dot_product_attention(*[X[None, None]] * 3),
     "linear_dynamic": quantized_linear,
-    "addr": lambda: torch.addr(H, H[0], H[0]),
-    "linalg_vecdot": lambda: torch.linalg.vecdot(H, H),
-    "segment_mm": lambda: graph.segment_mm(H, H[None], [16]),
 }
 
 
@@ -166,34 +153,28 @@ def test_nested_tensors_give_a_result(grad_mode, layout):
         assert [each.split()[0] for each in messages] == ["linear"]
 
 
-def test_a_block_whose_products_ran_on_another_thread_warns():
-    with (
-        ThreadPoolExecutor() as pool,
-        pytest.warns(NotEmulatedWarning, match="other threads") as said,
-        emulate("gfx1100"),
-    ):
-        result = pool.submit(torch.mm, H, H).result()
-    assert [each.filename for each in said] == [__file__]
-    assert torch.equal(result, H @ H)
-
-
-@pytest.mark.filterwarnings("ignore:.*torch.jit")
-def test_a_product_that_torchscript_forks_is_named():
-    unit = torch.jit.CompilationUnit("""
-def square(x):
-    return x @ x
-def forked(x):
-    return torch.jit._wait(torch.jit._fork(square, x))
-""")
-    with pytest.warns(NotEmulatedWarning, match="^mm .* another thread"), emulate("h100") as report:
-        unit.forked(H)
-    assert report.not_emulated == {"mm": 1}
-
-
 def test_a_custom_operators_products_are_seen():
     with emulate("gfx1100") as report:
         assert torch.equal(square(H), H @ H)
     assert report.emulated == {"mm": 2}
+
+
+@torch.library.custom_op("softmma_tests::layers", mutates_args=())
+def layers(x: torch.Tensor) -> torch.Tensor:
+    return F.scaled_dot_product_attention(square(x), x, x[:, :8]) @ x[0, :8]
+
+
+@torch.library.custom_op("softmma_tests::from_nothing", mutates_args=())
+def from_nothing(size: int) -> torch.Tensor:
+    return H[:size] @ H
+
+
+def test_a_custom_operator_is_emulated_as_its_body_is():
+    with emulate("gfx1100") as body:
+        expected = F.scaled_dot_product_attention(H @ H, H, H[:, :8]) @ H[0, :8], H[:4] @ H
+    with emulate("gfx1100") as report:
+        assert all(map(torch.equal, (layers(H), from_nothing(4)), expected))
+    assert report.emulated == body.emulated == {"mm": 2, "attention": 1, "mv": 1}
 
 
 def test_a_compiled_function_hides_no_product():
@@ -322,8 +303,8 @@ def test_float32_as_does_not_overflow_in_silence():
 
 
 def test_an_instruction_that_would_serve_no_tensor_is_refused():
-    name = softmma.default_instruction("gfx942", "fp8").name
-    with pytest.raises(softmma.UnsupportedError), emulate("gfx942", instruction=name):
+    name = softmma.default_instruction("gfx1100", "i4").name
+    with pytest.raises(softmma.UnsupportedError), emulate("gfx1100", instruction=name):
         pass
 
 

@@ -51,6 +51,7 @@ class _Thread(threading.local):
     def __init__(self, leave: Callable[[str, str], None]) -> None:
         self.attention_pieces = AttentionPieces(leave)
         self.products = 0  # emulated or not
+        self.inner_product: str | None = None  # the function at hand, if its sum is a product's
 
 
 class Block:

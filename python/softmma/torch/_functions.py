@@ -18,7 +18,6 @@ from torch.overrides import TorchFunctionMode
 from . import _late_backward
 from ._products import FUNCTIONS
 from ._scope import current_block
-from ._tensors import tensors_in
 from ._uncompiled import uncompiled
 from ._unfused_attention import attend
 
@@ -71,16 +70,14 @@ class Functions(TorchFunctionMode):
         handle = attend if is_attention else FUNCTIONS.get(function)
         result = handle(block, *args, **kwargs) if handle else None
         if result is None:
-            result = function(*args, **kwargs)
+            state.inner_product = name if name in _INNER_PRODUCTS else None
+            try:
+                result = function(*args, **kwargs)
+            finally:
+                state.inner_product = None
         if state.products != products:
             _late_backward.watch(block, result)
-        elif name in _INNER_PRODUCTS and _has_sums(tensors_in(*args, *kwargs.values())[:2]):
-            block.leave(name, "PyTorch multiplies it element by element")
         return result
-
-
-def _has_sums(factors: Sequence[Tensor]) -> bool:
-    return all(each.dim() and each.numel() and not each.is_meta for each in factors)
 
 
 @cache

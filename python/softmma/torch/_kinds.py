@@ -17,12 +17,14 @@ _PRODUCT_WORD = re.compile(
     )(_|$)""",
     re.VERBOSE,
 )
-_HELPER_WORD = re.compile(r"(^|_)((pre|un)?pack|reorder|flatten|quantize|search|params)(_|$)")
+_HELPER_WORD = re.compile(
+    r"(^|_)((pre|un)?pack|reorder|flatten|quantize|search|params|combination|erf|subclass)(_|$)"
+)
 
 # On every device, PyTorch writes these in terms of its own products.
 _BUILT_OF_PRODUCTS = {
     *("_trilinear", "_euclidean_dist", "affine_grid_generator", "linalg_matrix_exp"),
-    *("conv_tbc", "linear"),
+    *("conv_tbc", "linear", "_native_multi_head_attention", "_transformer_encoder_layer_fwd"),
 }
 
 

@@ -1,7 +1,8 @@
 """Intercepts operators below autograd, where forward and backward products look alike."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import cache
 from typing import Any
 
@@ -12,13 +13,14 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from . import _attention, _late_backward
 from ._block import Block, Declined
+from ._functions import Functions
 from ._kinds import Kind, kind_of
-from ._products import OPERATORS
+from ._products import OPERATORS, Handler, dense
 from ._scope import current_block, opened
 from ._tensors import is_plain, tensors_in
 from ._uncompiled import uncompiled
 
-_ATTENTION: dict[str, tuple[str, Callable[..., Any]]] = {
+_ATTENTION: dict[str, tuple[str, Handler]] = {
     "_scaled_dot_product_flash_attention_for_cpu": ("attention", _attention.fused_forward),
     "_scaled_dot_product_flash_attention_for_cpu_backward": (
         "attention_backward",
@@ -91,12 +93,12 @@ class Operators(TorchDispatchMode):
                 return operator._op_dk(DispatchKey.CompositeImplicitAutograd, *args, **kwargs)
 
         state.attention_pieces.see(kind.full_name, args, kwargs)
-        if kind.is_aten and (kind.name in _ATTENTION or kind.base_name in OPERATORS):
-            result = _emulated(block, kind, operator, args, kwargs)
+        if handler := _handler_for(block, kind):
+            result = _emulated(block, *handler, operator, args, kwargs)
             return operator(*args, **kwargs) if result is None else result
-        if kind.calls_others and _are_plain(args, kwargs):
+        if kind.calls_others and _is_for_cpu(args, kwargs):
             products = state.products
-            with self:
+            with self, nullcontext() if kind.is_aten else Functions():
                 result = operator.redispatch(_CPU, *args, **kwargs)
             if products == state.products:
                 _account_for(block, kind, args)
@@ -113,6 +115,11 @@ def _are_plain(args: Sequence[Any], kwargs: dict[str, Any]) -> bool:
     return all(map(is_plain, tensors_in(*args, *kwargs.values())))
 
 
+def _is_for_cpu(args: Sequence[Any], kwargs: dict[str, Any]) -> bool:
+    devices = (each for each in (*args, *kwargs.values()) if isinstance(each, torch.device))
+    return _are_plain(args, kwargs) and all(each.type == "cpu" for each in devices)
+
+
 def _have_values(args: Sequence[Any]) -> bool:
     return not any(each.is_meta for each in tensors_in(*args))
 
@@ -124,12 +131,27 @@ def _account_for(block: Block, kind: Kind, args: Sequence[Any]) -> None:
         block.report.other[kind.name] += 1
 
 
+def _handler_for(block: Block, kind: Kind) -> tuple[str, Handler] | None:
+    """With the name under which the report counts it."""
+    if not kind.is_aten:
+        return None
+    if kind.base_name in OPERATORS:
+        return kind.name, OPERATORS[kind.base_name]
+    if kind.name == "sum" and block.this_thread.inner_product:
+        return block.this_thread.inner_product, dense.sum_of_products
+    return _ATTENTION.get(kind.name)
+
+
 def _emulated(
-    block: Block, kind: Kind, operator: Any, args: Sequence[Any], kwargs: dict[str, Any]
+    block: Block,
+    name: str,
+    handle: Handler,
+    operator: Any,
+    args: Sequence[Any],
+    kwargs: dict[str, Any],
 ) -> Any:
     """None leaves the call to PyTorch."""
-    name, handle = _ATTENTION.get(kind.name) or (kind.name, OPERATORS[kind.base_name])
-    if not _have_values(args) or _is_piece_of_attention(block, kind, args):
+    if not _have_values(args) or _is_piece_of_attention(block, name, args):
         return None
     inputs = {key: value for key, value in kwargs.items() if key not in _outputs_of(operator)}
     try:
@@ -142,7 +164,7 @@ def _emulated(
         return None
     if result is None:
         return None
-    outputs = [args[0]] if kind.name.endswith("_") else [kwargs[k] for k in _outputs_of(operator)]
+    outputs = [args[0]] if name.endswith("_") else [kwargs[k] for k in _outputs_of(operator)]
     if outputs:
         result = _stored(name, result, outputs)
     block.count(name)
@@ -166,7 +188,7 @@ def _stored(name: str, result: Any, outputs: list[Tensor]) -> Any:
     return outputs[0] if isinstance(result, Tensor) else tuple(outputs)
 
 
-def _is_piece_of_attention(block: Block, kind: Kind, args: Sequence[Any]) -> bool:
-    if kind.name not in ("mm", "bmm") or args[0].dtype != torch.float32:
+def _is_piece_of_attention(block: Block, name: str, args: Sequence[Any]) -> bool:
+    if name not in ("mm", "bmm") or args[0].dtype != torch.float32 or args[0].is_nested:
         return False
-    return block.this_thread.attention_pieces.claim()
+    return dense.can_multiply(args[0], args[1]) and block.this_thread.attention_pieces.claim()

@@ -1,5 +1,7 @@
 """Products of matrices and vectors of one floating type, which PyTorch hands to a BLAS."""
 
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -13,8 +15,8 @@ from .._tensors import to_array
 _NARROW = (torch.float16, torch.bfloat16)
 
 
-def _can_multiply(a: Tensor, b: Tensor, rank: int) -> bool:
-    return bool(a.dim() == b.dim() == rank and (*a.shape[:-2], a.shape[-1]) == b.shape[:-1])
+def can_multiply(a: Tensor, b: Tensor) -> bool:
+    return bool(a.dim() > 1 and (*a.shape[:-2], a.shape[-1]) == b.shape[:-1])
 
 
 def _can_add(c: Tensor, shape: tuple[int, ...]) -> bool:
@@ -35,7 +37,7 @@ def _gemm(
     beta: float = 1,
 ) -> Tensor | None:
     dtype = out_dtype or a.dtype
-    if not _can_multiply(a, b, rank) or a.dtype != b.dtype:
+    if a.dim() != rank or not can_multiply(a, b) or a.dtype != b.dtype:
         return None
     if dtype != a.dtype and (dtype != torch.float32 or a.dtype not in _NARROW):
         raise RuntimeError(f"out_dtype must be {a.dtype}, or torch.float32 for 16-bit factors")
@@ -73,7 +75,7 @@ def _addbmm(
     block: Block, c: Tensor, a: Tensor, b: Tensor, *, alpha: float = 1, beta: float = 1
 ) -> Tensor | None:
     """PyTorch makes one `addmm` of each pair, and so rounds after each."""
-    if not _can_multiply(a, b, 3) or not len(a):
+    if a.dim() != 3 or not can_multiply(a, b) or not len(a):
         return None
     total = _gemm(block, 2, c, a[0], b[0], alpha=alpha, beta=beta)
     for pair in zip(a[1:], b[1:], strict=True):
@@ -118,6 +120,24 @@ def _addr(block: Block, c: Tensor, x: Tensor, y: Tensor, **scalars: Any) -> Tens
     dtype = torch.promote_types(c.dtype, torch.promote_types(x.dtype, y.dtype))
     c, x, y = (each.to(dtype) for each in (c, x, y))
     return _gemm(block, 2, c, x[:, None], y[None], library=Library.VECTOR, **scalars)
+
+
+def sum_of_products(
+    block: Block, x: Tensor, dim: Sequence[int] = (), keepdim: bool = False, dtype: Any = None
+) -> Tensor | None:
+    """For `vecdot` and its kin, which round each product, on a GPU too, and then call `sum`."""
+    if not x.dim() or not x.numel():
+        return None
+    block.require(x, library=Library.VECTOR)
+    axes = [each % x.dim() for each in dim or range(x.dim())]
+    kept = [each for each in range(x.dim()) if each not in axes]
+    shape = [x.shape[each] for each in kept]
+    terms = x.permute(kept + axes).reshape(math.prod(shape), -1)
+    ones = x.new_ones(terms.shape[1], 1)
+    sums = block.multiply(terms, ones, library=Library.VECTOR, dtype=dtype or x.dtype)
+    return sums.resize_(
+        [1 if i in axes else n for i, n in enumerate(x.shape)] if keepdim else shape
+    )
 
 
 OPERATORS: dict[str, Any] = {
