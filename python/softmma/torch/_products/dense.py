@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -13,6 +14,11 @@ from .._libraries import Library
 from .._tensors import to_array
 
 _NARROW = (torch.float16, torch.bfloat16)
+
+# Kernels for vectors spread k over many threads, in orders that we do not know. One chain is about
+# as accurate while it is short, but a long one is far worse: 2^25 ones would add up to 2^24.
+_LONGEST_CHAIN = 1 << 14
+_IN_SLICES = {"split_k": 0, "slice_k": _LONGEST_CHAIN, "reduction": "tree"}
 
 
 def can_multiply(a: Tensor, b: Tensor) -> bool:
@@ -52,6 +58,8 @@ def _gemm(
     if alpha == 0:  # As in a BLAS, the factors are not read.
         a, b = a[..., :0], b[..., :0, :]
         epilogue["alpha"] = -0.0 if beta else 0.0  # Adding -0 keeps the sign of any c.
+    if library is Library.VECTOR and a.shape[-1] > _LONGEST_CHAIN:
+        epilogue |= _IN_SLICES
     return block.multiply(a, b, library=library, dtype=dtype, **epilogue)
 
 
@@ -114,12 +122,24 @@ def _dot(block: Block, x: Tensor, y: Tensor) -> Tensor | None:
     return None if result is None else result.resize_(())
 
 
-def _addr(block: Block, c: Tensor, x: Tensor, y: Tensor, **scalars: Any) -> Tensor | None:
-    if not x.dim() == y.dim() == 1:
+def _addr(
+    block: Block, c: Tensor, x: Tensor, y: Tensor, *, alpha: float = 1, beta: float = 1
+) -> Tensor | None:
+    """PyTorch's own kernel computes `beta * c + alpha * x * y` from the left, in the tensors' type.
+    From 32 bits up, the compiler fuses the first product into the sum."""
+    if not (x.dim() == y.dim() == 1 and _can_add(c, (len(x), len(y)))):
         return None
     dtype = torch.promote_types(c.dtype, torch.promote_types(x.dtype, y.dtype))
     c, x, y = (each.to(dtype) for each in (c, x, y))
-    return _gemm(block, 2, c, x[:, None], y[None], library=Library.VECTOR, **scalars)
+    block.require(x, library=Library.VECTOR)
+    multiply = partial(block.multiply, library=Library.VECTOR, dtype=dtype)
+    outer = multiply((x * x.new_tensor(alpha))[:, None], y[None])
+    if not beta:
+        return outer
+    if dtype in _NARROW:
+        return outer.add_(c * c.new_tensor(beta))
+    column = c.expand(outer.shape).reshape(-1, 1)
+    return multiply(column, c.new_tensor([[beta]]), c=to_array(outer.view(-1, 1))).resize_as_(outer)
 
 
 def sum_of_products(
@@ -128,13 +148,15 @@ def sum_of_products(
     """For `vecdot` and its kin, which round each product, on a GPU too, and then call `sum`."""
     if not x.dim() or not x.numel():
         return None
-    block.require(x, library=Library.VECTOR)
     axes = [each % x.dim() for each in dim or range(x.dim())]
     kept = [each for each in range(x.dim()) if each not in axes]
     shape = [x.shape[each] for each in kept]
     terms = x.permute(kept + axes).reshape(math.prod(shape), -1)
-    ones = x.new_ones(terms.shape[1], 1)
-    sums = block.multiply(terms, ones, library=Library.VECTOR, dtype=dtype or x.dtype)
+    sums = _gemm(
+        block, 2, None, terms, x.new_ones(terms.shape[1], 1), dtype, library=Library.VECTOR
+    )
+    if sums is None:
+        return None
     return sums.resize_(
         [1 if i in axes else n for i, n in enumerate(x.shape)] if keepdim else shape
     )
