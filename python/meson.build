@@ -22,6 +22,7 @@ binding_sources = files(
   'binding/gemm.c',
   'binding/graph.c',
   'binding/module.c',
+  'binding/sparse.c',
   'binding/text.c',
 )
 extension = {

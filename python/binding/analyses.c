@@ -51,6 +51,19 @@ static bool set_operands(softmma_gemm_desc *product, const array *a, const array
     return false;
 }
 
+/* A has only its stored values. */
+static bool set_sparse_operands(softmma_gemm_desc *p, const array *a, const array *index,
+                                const array *b, const array *c) {
+    if (!is_matrix(a, "a") || !is_matrix(b, "b")) return false;
+    p->m = a->view.shape[0];
+    p->k = b->view.shape[0];
+    p->n = b->view.shape[1];
+    p->b = array_matrix(b);
+    return set_optional(&p->a, a, "the compressed a", p->m, sparse_columns(p->k)) &&
+           set_optional(&p->a_index, index, "a's index", p->m, sparse_columns(p->k)) &&
+           set_optional(&p->c, c, "c", p->m, p->n);
+}
+
 /* A block of 0 is that of the product's arithmetic. */
 static bool set_scales(softmma_gemm_desc *p, const array *a_scale, const array *b_scale,
                        int block) {
@@ -105,15 +118,17 @@ static softmma_status run_explain(analysis *x, softmma_position at, int64_t step
 PyObject *core_explain(PyObject *Py_UNUSED(module), PyObject *arguments) {
     analysis x = {.product = SOFTMMA_GEMM_DESC_INIT};
     softmma_gemm_desc *p = &x.product;
-    ARRAY a = {0}, b = {0}, c = {0}, a_scale = {0}, b_scale = {0};
+    ARRAY a = {0}, b = {0}, c = {0}, a_scale = {0}, b_scale = {0}, a_index = {0};
     softmma_position at = {0};
     long long steps;
-    if (!PyArg_ParseTuple(arguments, "O&O&(O&O&O&)(O&O&)i(LL)L", to_context, &x.session.context,
+    if (!PyArg_ParseTuple(arguments, "O&O&(O&O&O&)(O&O&)i(LL)L|O&", to_context, &x.session.context,
                           to_method, p, array_to_read, &a, array_to_read, &b, array_to_read, &c,
                           array_to_read, &a_scale, array_to_read, &b_scale, &p->d.format, &at.row,
-                          &at.col, &steps) ||
-        !set_operands(p, &a, &b, &c) || !set_scales(p, &a_scale, &b_scale, 0))
+                          &at.col, &steps, array_to_read, &a_index))
         return NULL;
+    bool fit = a_index.view.obj ? set_sparse_operands(p, &a, &a_index, &b, &c)
+                                : set_operands(p, &a, &b, &c);
+    if (!fit || !set_scales(p, &a_scale, &b_scale, 0)) return NULL;
     return end(&x, run_explain(&x, at, steps));
 }
 

@@ -138,11 +138,12 @@ PyObject *core_sole_formats(PyObject *Py_UNUSED(module), PyObject *arguments) {
 PyObject *core_choose_arithmetic(PyObject *Py_UNUSED(module), PyObject *arguments) {
     const arithmetic_set *set;
     softmma_gemm_desc p = SOFTMMA_GEMM_DESC_INIT;
-    int block;
+    int block, sparse = false;
     session s = {0};
-    if (!PyArg_ParseTuple(arguments, "O&ziii(ii)", to_set, &set, &p.instruction, &p.a.format,
-                          &p.b.format, &p.accumulator, &p.a_scale.format, &block))
+    if (!PyArg_ParseTuple(arguments, "O&ziii(ii)|p", to_set, &set, &p.instruction, &p.a.format,
+                          &p.b.format, &p.accumulator, &p.a_scale.format, &block, &sparse))
         return NULL;
+    if (sparse) p.a_index.format = SOFTMMA_U8;
     softmma_status status = choose_for_product(&s, &p, set, block);
     softmma_arithmetic x = status == SOFTMMA_OK ? *p.arithmetic : (softmma_arithmetic){0};
     if (!ended_well(&s, status)) return NULL;

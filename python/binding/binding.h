@@ -125,6 +125,16 @@ PyObject *core_gsddmm(PyObject *module, PyObject *arguments);
 PyObject *core_edge_softmax(PyObject *module, PyObject *arguments);
 PyObject *core_relation_mm(PyObject *module, PyObject *arguments);
 
+/* ---- sparse.c ---- */
+
+/* Those of a compressed A, and of its index. */
+static inline int64_t sparse_columns(int64_t k) {
+    return (k + 3) / 4 * 2;
+}
+
+PyObject *core_prune(PyObject *module, PyObject *arguments);
+PyObject *core_compress(PyObject *module, PyObject *arguments);
+
 /* ---- text.c ---- */
 
 /* Start from all zero, and free `bytes`. */

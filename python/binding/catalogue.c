@@ -68,10 +68,12 @@ PyObject *core_assumption(PyObject *Py_UNUSED(module), PyObject *arguments) {
 PyObject *core_default_instruction(PyObject *Py_UNUSED(module), PyObject *arguments) {
     softmma_gemm_desc desc = SOFTMMA_GEMM_DESC_INIT;
     const softmma_instruction *found;
-    if (!PyArg_ParseTuple(arguments, "siii(iii)", &desc.arch, &desc.a.format, &desc.b.format,
-                          &desc.accumulator, &desc.k_order, &desc.tile_m, &desc.tile_k) ||
-        !succeeded(softmma_gemm_instruction(&desc, &found)))
+    int sparse = false;
+    if (!PyArg_ParseTuple(arguments, "siii(iii)|p", &desc.arch, &desc.a.format, &desc.b.format,
+                          &desc.accumulator, &desc.k_order, &desc.tile_m, &desc.tile_k, &sparse))
         return NULL;
+    if (sparse) desc.a_index.format = SOFTMMA_U8;
+    if (!succeeded(softmma_gemm_instruction(&desc, &found))) return NULL;
     if (!found) return PyErr_Format(unsupported_error, "native has no instructions");
     return describe_instruction(found);
 }

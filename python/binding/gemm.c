@@ -3,9 +3,10 @@
 
 #include "analysis/scales.h"
 
-enum { A, B, C, D, A_SCALE, B_SCALE, OPERANDS };
+enum { A, B, C, D, A_SCALE, B_SCALE, A_INDEX, OPERANDS };
 
-static const char *const names[OPERANDS] = {"a", "b", "c", "out", "scale_a", "scale_b"};
+static const char *const names[OPERANDS] = {"a",       "b",       "c",        "out",
+                                            "scale_a", "scale_b", "a's index"};
 
 typedef struct axis {
     int64_t count;
@@ -68,12 +69,13 @@ static bool make_plan(plan *p, softmma_gemm_desc *desc, const array *const x[OPE
     for (int i = 0; i < p->rank; i++)
         p->axes[i] = (axis){.count = extent(x[D], i)};
     int64_t m = desc->m = extent(x[D], ROWS), n = desc->n = extent(x[D], COLUMNS);
-    int64_t k = desc->k = extent(x[A], COLUMNS);
+    int64_t k = desc->k = extent(x[B], ROWS);
+    int64_t stored = x[A_INDEX]->view.obj ? sparse_columns(k) : k;
     softmma_format scale = x[x[A_SCALE]->view.obj ? A_SCALE : B_SCALE]->format;
     int64_t scales = ceil_div(k, scale_block_of(desc, scale));
 
-    const int64_t rows[OPERANDS] = {m, k, m, m, m, scales};
-    const int64_t cols[OPERANDS] = {k, n, n, n, scales, n};
+    const int64_t rows[OPERANDS] = {m, k, m, m, m, scales, m};
+    const int64_t cols[OPERANDS] = {stored, n, n, n, scales, n, stored};
     for (int i = 0; i < OPERANDS; i++)
         if (!fit_operand(p, i, x[i], rows[i], cols[i])) return false;
     merge_batch_axes(p);
@@ -94,8 +96,8 @@ static softmma_matrix matrix_for(const plan *p, int operand, const array *x, int
 
 static softmma_status run(const softmma_context *context, softmma_gemm_desc *desc, const plan *p,
                           const array *const x[OPERANDS]) {
-    softmma_matrix *const matrices[OPERANDS] = {&desc->a, &desc->b,       &desc->c,
-                                                &desc->d, &desc->a_scale, &desc->b_scale};
+    softmma_matrix *const matrices[OPERANDS] = {
+        &desc->a, &desc->b, &desc->c, &desc->d, &desc->a_scale, &desc->b_scale, &desc->a_index};
     int64_t calls = 1;
     for (int i = BATCH + 1; i < p->rank; i++)
         calls *= p->axes[i].count;
@@ -130,12 +132,13 @@ int to_method(PyObject *argument, void *desc) {
 PyObject *core_gemm(PyObject *Py_UNUSED(module), PyObject *arguments) {
     const softmma_context *context;
     softmma_gemm_desc desc = SOFTMMA_GEMM_DESC_INIT;
-    ARRAY a = {0}, b = {0}, c = {0}, d = {0}, a_scale = {0}, b_scale = {0};
-    if (!PyArg_ParseTuple(arguments, "O&O&(O&O&O&)(O&O&)O&", to_context, &context, to_method, &desc,
-                          array_to_read, &a, array_to_read, &b, array_to_read, &c, array_to_read,
-                          &a_scale, array_to_read, &b_scale, array_to_write, &d))
+    ARRAY a = {0}, b = {0}, c = {0}, d = {0}, a_scale = {0}, b_scale = {0}, a_index = {0};
+    if (!PyArg_ParseTuple(arguments, "O&O&(O&O&O&)(O&O&)O&|O&", to_context, &context, to_method,
+                          &desc, array_to_read, &a, array_to_read, &b, array_to_read, &c,
+                          array_to_read, &a_scale, array_to_read, &b_scale, array_to_write, &d,
+                          array_to_read, &a_index))
         return NULL;
-    const array *const operands[OPERANDS] = {&a, &b, &c, &d, &a_scale, &b_scale};
+    const array *const operands[OPERANDS] = {&a, &b, &c, &d, &a_scale, &b_scale, &a_index};
     plan p;
     if (!make_plan(&p, &desc, operands)) return NULL;
 

@@ -25,6 +25,7 @@ from ._core import UnsupportedError
 from ._core import version as __version__
 from ._matmul import matmul
 from ._mismatches import Comparison, Identification, Report, compare, explain, identify
+from ._sparse import prune
 from ._warnings import AssumedWarning, RangeWarning
 
 __all__ = [
@@ -50,6 +51,7 @@ __all__ = [
     "instructions",
     "layout",
     "matmul",
+    "prune",
 ]
 
 if not TYPE_CHECKING:

@@ -96,12 +96,13 @@ def default_instruction(
     k_order: str = "rising",
     tile_m: int = 0,
     tile_k: int = 0,
+    sparse: bool = False,
 ) -> Instruction:
     """The instruction that `matmul` chains for these formats and options. B's is A's by default."""
     formats = find_format(a, arch).number, find_format(a if b is None else b, arch).number
     chain = format_number(accumulator, arch)
     order = choice("k order", k_order, K_ORDERS), tile_m, tile_k
-    return Instruction(*_core.default_instruction(arch, *formats, chain, order))
+    return Instruction(*_core.default_instruction(arch, *formats, chain, order, sparse))
 
 
 def layout(arch: str, instruction: str, operand: str, *, wave: int = 0) -> Layout:

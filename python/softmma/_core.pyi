@@ -68,6 +68,7 @@ def choose_arithmetic(
     b: int,
     accumulator: int,
     scale_and_block: tuple[int, int],
+    sparse: bool = False,
     /,
 ) -> tuple[bytes, str, str]:
     """The arithmetic itself, its name and its d."""
@@ -80,7 +81,13 @@ def find_scaling(offered: int, stated: int, held: int, k: int, blocks: int, /) -
 
 def find_instruction(arch: str, name: str, /) -> _Instruction: ...
 def default_instruction(
-    arch: str, a: int, b: int, accumulator: int, k_order_and_tile: tuple[int, int, int], /
+    arch: str,
+    a: int,
+    b: int,
+    accumulator: int,
+    k_order_and_tile: tuple[int, int, int],
+    sparse: bool = False,
+    /,
 ) -> _Instruction: ...
 def tensile_formats(name: str, /) -> tuple[str | None, str | None]:
     """Those that a solution's name gives to the accumulator and to the output."""
@@ -107,12 +114,15 @@ def look_like_patterns(
     integers: NDArray[Any], bytes: int, signed: bool, wanted: int, /
 ) -> bool: ...
 def absurd_scale_code(codes: NDArray[Any], /) -> int: ...
+def prune(pruned: _Operand, dense: _Operand, mode: int, /) -> None: ...
+def compress(values: _Operand, index: _Operand, dense: _Operand, /) -> None: ...
 def gemm(
     context: _Context,
     method: _Method,
     operands: _Operands,
     scales: tuple[_Operand, _Operand],
     d: _Operand,
+    a_index: _Operand = None,  # with it, A is compressed
     /,
 ) -> str | None:
     """Returns the instruction's name if its evidence is `assumed`."""
@@ -173,6 +183,7 @@ def explain(
     output: int,
     element: tuple[int, int],
     steps: int,
+    a_index: _Operand = None,
     /,
 ) -> _Report: ...
 def compare(

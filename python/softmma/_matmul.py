@@ -29,6 +29,7 @@ from ._formats import (
 )
 from ._options import context, formats_with, method
 from ._scales import Scales, read_scales
+from ._sparse import compress, is_sparse
 from ._warnings import warn_of_assumed
 
 
@@ -58,6 +59,8 @@ def matmul(
     slice_k: int = 0,
     reduction: str = "in-order",
     remainder_first: int = 0,
+    sparse: bool = False,
+    prune: str | None = None,
     scale_a: ArrayLike | None = None,
     scale_b: ArrayLike | None = None,
     scale_type: FormatLike | None = None,
@@ -95,6 +98,9 @@ def matmul(
         split_k, slice_k: Deals slices of k, each `slice_k` long, in turn to `split_k` chains.
         reduction: How those chains are added: "in-order", "tree", "rounded" or "in-place".
         remainder_first: A slice that is not whole tiles of this many k begins with the short one.
+        sparse: Chains the 2:4 sparse instruction. `a` is written out in full, and once it has its
+            type must have at most two nonzero values in each four k.
+        prune: "strip" or "tile". The same, but on a copy of `a` that `softmma.prune` has made 2:4.
         scale_a, scale_b: For each 32 of k, a power of two or its E8M0 code as uint8. For NVFP4,
             a value of E4M3 for each 16.
         scale_type: "e8m0" or "e4m3". NVFP4's codes as uint8 need it.
@@ -111,12 +117,13 @@ def matmul(
     (a, a_format), (b, b_format) = factors(
         a, b, types, target, instruction, input_rounding, saturate
     )
-    shape = _product_shape(a.shape, b.shape)
+    shape = product_shape(a.shape, b.shape)
     scales = read_scales(
         scale_a, scale_b, scale_type, a.shape[-1], (target,), instruction, a_format.number
     )
+    sparse = is_sparse(sparse, prune, instruction)
     chosen, chain_format = choose_chain(
-        target, instruction, accumulator, a_format, b_format, scales
+        target, instruction, accumulator, a_format, b_format, scales, sparse
     )
     d_format = None if output_type is None else find_format(output_type, target)
 
@@ -142,6 +149,7 @@ def matmul(
         if b.ndim == 1:
             b = b[:, np.newaxis]
 
+    a, a_index = compress(a, prune) if sparse else (a, None)
     assumed = _core.gemm(
         context(backend, threads, strict),
         method(
@@ -166,6 +174,7 @@ def matmul(
         ((a, a_format.number), (b, b_format.number), None if start is None else operand(start)),
         scales.operands,
         (d, d_format.number),
+        a_index,
     )
     if assumed and arch:
         warn_of_assumed(assumed, arch)
@@ -174,7 +183,7 @@ def matmul(
     return result
 
 
-def _product_shape(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, ...]:
+def product_shape(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, ...]:
     if not a or not b or a[-1] != b[-2:][0]:
         raise ValueError(f"cannot multiply the shapes {a} and {b}")
     batch = a[:-2] or b[:-2]
@@ -244,12 +253,13 @@ def choose_chain(
     a: Format,
     b: Format,
     scales: Scales,
+    sparse: bool = False,
 ) -> tuple[bytes, Format]:
     """The choice among the target's arithmetics, if it has any, and the accumulator's format."""
     if not isinstance(target, str):
         asked = format_number(accumulator, target)
         chosen, _, d = _core.choose_arithmetic(
-            target, instruction, a.number, b.number, asked, scales.kind
+            target, instruction, a.number, b.number, asked, scales.kind, sparse
         )
         return chosen, FORMATS[d]
     if accumulator is not None:

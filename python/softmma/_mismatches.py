@@ -29,9 +29,10 @@ from ._formats import (
     format_number,
     operand,
 )
-from ._matmul import choose_chain, factors, input_types
+from ._matmul import choose_chain, factors, input_types, product_shape
 from ._options import context, formats_with, method
 from ._scales import read_scales
+from ._sparse import compress, is_sparse
 from ._warnings import RangeWarning, warn, warn_of_assumed
 
 
@@ -74,6 +75,8 @@ def explain(
     input_rounding: str | None = None,
     saturate: bool = False,
     output_type: FormatLike | None = None,
+    sparse: bool = False,
+    prune: str | None = None,
     scale_a: ArrayLike | None = None,
     scale_b: ArrayLike | None = None,
     scale_type: FormatLike | None = None,
@@ -101,9 +104,16 @@ def explain(
         options.get("tensile"), options.get("accumulator"), output_type
     )
     options["accumulator"] = accumulator
-    chosen, chains = choose_chain(target, instruction, accumulator, a_format, b_format, scales)
+    sparse = is_sparse(sparse, prune, instruction)
+    chosen, chains = choose_chain(
+        target, instruction, accumulator, a_format, b_format, scales, sparse
+    )
     check_scalars(chains, alpha=options.get("alpha"), beta=options.get("beta"))
     start = None if c is None else read_c(c, chains, saturate or options.get("beta") == 0)
+    a_index = None
+    if sparse:
+        product_shape(a.shape, b.shape)  # A compressed A no longer shows its k.
+        a, a_index = compress(a, prune)
     report = Report(
         _core.explain(
             context("cpu", 1, strict),
@@ -113,6 +123,7 @@ def explain(
             format_number(output_type, target),
             element,
             steps,
+            a_index,
         )
     )
     if report["evidence"] == "assumed":
