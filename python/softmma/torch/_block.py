@@ -115,6 +115,10 @@ class Block:
             raise Declined("its tensors differ in type")
         self._chain(dtype, dtype, library)
 
+    def compute(self, name: str, handle: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        """Every operator's handler is called through here. A comparison repeats it elsewhere."""
+        return handle(self, *args, **kwargs)
+
     def multiply(
         self,
         a: Tensor,

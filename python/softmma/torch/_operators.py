@@ -157,7 +157,7 @@ def _emulated(
     try:
         if not _are_plain(args, kwargs):
             raise Declined("its tensors are not all dense and on the CPU")
-        result = handle(block, *args, **inputs)
+        result = block.compute(name, handle, *args, **inputs)
     except Declined as why:
         if all(each.numel() for each in tensors_in(*args[:3])):
             block.leave(name, str(why))
