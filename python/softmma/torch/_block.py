@@ -34,6 +34,10 @@ class NotEmulatedWarning(UserWarning):
     """PyTorch's own code computed a product, so its bits are not the GPU's."""
 
 
+class AdaptedWarning(UserWarning):
+    """The GPU's own PyTorch refuses a call, which was computed as a port to that GPU would be."""
+
+
 class Declined(Exception):
     """Leaves the operator at hand to PyTorch. Its message says why."""
 
@@ -74,7 +78,7 @@ class Block:
         # Without an instruction for it, the switch does nothing, except on gfx950. There hipBLASLt
         # builds TF32 from several products of bf16, which f32 must not stand in for.
         self._has_tf32 = source.has("xf32") or source.name == "gfx950"
-        self._chains: dict[tuple[str, str, bool], Chain] = {}
+        self._chains: dict[tuple[str, str, bool, str | None], Chain] = {}
         self._counting = threading.Lock()
 
         self.arch, self.vendor, self.options = source.name, source.vendor, options
@@ -172,22 +176,25 @@ class Block:
             return self._float32_as
         return "xf32" if self._has_tf32 and allows_tf32(library, self.vendor) else "f32"
 
-    def chain_for(self, a: str, b: str, library: Library = Library.GEMM) -> Chain:
-        """By the formats' names. Raises `Declined` if nothing multiplies them."""
-        key = a, b, library is Library.VECTOR
+    def chain_for(
+        self, a: str, b: str, library: Library = Library.GEMM, scale: str | None = None
+    ) -> Chain:
+        """By the formats' names, and that of any block scales. Raises `Declined` if none serves."""
+        key = a, b, library is Library.VECTOR, scale
         if key not in self._chains:
             self._chains[key] = self._choose(*key)
         return self._chains[key]
 
-    def _choose(self, a: str, b: str, avoids_matrix_cores: bool) -> Chain:
+    def _choose(self, a: str, b: str, avoids_matrix_cores: bool, scale: str | None) -> Chain:
         # An arithmetic's file describes matrix cores, and every GPU has FMAs beside them.
         may_widen = a in (FORMATS.values() if self.vendor else ("f32", "f64"))
         if avoids_matrix_cores or (may_widen and not self._source.has(a)):
             return chain_of_fmas(self.vendor, a, self.options)
         try:
-            return self._source.choose(a, b)
+            return self._source.choose(a, b, scale)
         except UnsupportedError:
             what = "TF32" if a == "xf32" else a if a == b else f"{a} by {b}"
+            what += f" with {scale} block scales" if scale else ""
             options = " with these options" if self.options.keys() & CHOOSING_OPTIONS else ""
             hint = "; float32_as names another format" if a in ("f32", "xf32") else ""
             raise Declined(f"no instruction multiplies {what}{options}{hint}") from None
@@ -196,6 +203,12 @@ class Block:
         """Accounts for an operator whose products were emulated."""
         with self._counting:
             self.report.emulated[name] += 1
+
+    def adapt(self, how: str) -> None:
+        """Accounts for a call that the GPU can compute, though its PyTorch would refuse it."""
+        if how not in self.report.adapted:
+            self.report.adapted.add(how)
+            warn(f"on {self.arch}, {how}", AdaptedWarning)
 
     def leave(self, name: str, why: str) -> None:
         """Accounts for a product that PyTorch is about to compute."""

@@ -1,7 +1,7 @@
 """What a block chains for each pair of formats: an instruction, or an arithmetic."""
 
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from .. import _core
@@ -12,6 +12,9 @@ from .._formats import find_format, format_number
 
 CHOOSING_OPTIONS = {"accumulator", "k_order", "tile_m", "tile_k"}
 """The keywords of `matmul` that bear on the instruction."""
+
+K_PER_SCALE = {"e8m0": 32, "e4m3": 16}
+"""For the block scales that instructions take: MX's and NVFP4's."""
 
 _SPLITTING_OPTIONS = {"split_k", "slice_k", "reduction", "remainder_first", "threads"}
 
@@ -48,15 +51,26 @@ class OfArchitecture:
     def require(self, format: str) -> None:
         default_instruction(self.name, format)
 
-    def choose(self, a: str, b: str) -> Chain:
-        """Raises `UnsupportedError` if no instruction serves."""
+    def choose(self, a: str, b: str, scale: str | None = None) -> Chain:
+        """`scale` is the format of block scales. Raises `UnsupportedError` if nothing serves."""
         keywords = {**self._options, "arch": self.name, "type_a": a, "type_b": b}
+        if scale:
+            return self._choose_scaled(a, b, scale, keywords)
         formats = tuple(find_format(each, self.name).name for each in (a, b))
         if self._named and (self._named.a, self._named.b) == formats:
             return Chain(keywords, self._named, True)
         choosing = {key: keywords[key] for key in keywords.keys() & CHOOSING_OPTIONS}
         chosen = default_instruction(self.name, a, b, **choosing)
         return Chain({**keywords, "instruction": None}, chosen)
+
+    def _choose_scaled(self, a: str, b: str, scale: str, keywords: dict[str, Any]) -> Chain:
+        accumulator = keywords.get("accumulator")
+        find = partial(Arithmetic.of, self.name, a, b, accumulator=accumulator, scale_type=scale)
+        if self._named and self._named.scale == scale:
+            with suppress(ValueError):  # It may be for another format.
+                find(instruction=self._named.name)
+                return Chain(keywords, self._named, True)
+        return Chain({**keywords, "instruction": None}, instruction(self.name, find().name))
 
 
 class OfArithmetic:
@@ -74,15 +88,16 @@ class OfArithmetic:
     def require(self, format: str) -> None:
         self._name_for(format, format, None)
 
-    def choose(self, a: str, b: str) -> Chain:
+    def choose(self, a: str, b: str, scale: str | None = None) -> Chain:
         keywords = {**self._options, "arithmetic": self._arithmetic, "type_a": a, "type_b": b}
         with suppress(ValueError):  # The named one may be for another format.
-            return Chain(keywords, self._name_for(a, b, self._named), True)
-        return Chain({**keywords, "instruction": None}, self._name_for(a, b, None))
+            return Chain(keywords, self._name_for(a, b, self._named, scale), True)
+        return Chain({**keywords, "instruction": None}, self._name_for(a, b, None, scale))
 
-    def _name_for(self, a: str, b: str, name: str | None) -> str:
+    def _name_for(self, a: str, b: str, name: str | None, scale: str | None = None) -> str:
         formats = format_number(a, self._set), format_number(b, self._set)
-        return _core.choose_arithmetic(self._set, name, *formats, self._accumulator, (0, 0))[1]
+        scales = format_number(scale), K_PER_SCALE[scale] if scale else 0
+        return _core.choose_arithmetic(self._set, name, *formats, self._accumulator, scales)[1]
 
 
 def find_chains(

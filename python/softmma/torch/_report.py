@@ -28,6 +28,9 @@ class Report:
     arithmetics: set[str] = field(default_factory=set)
     """The names of the arithmetics that they chained instead: a given one, or "fma_f32"."""
 
+    adapted: set[str] = field(default_factory=set)
+    """How calls were changed that the GPU's own PyTorch would refuse, as for their fp8 type."""
+
     def __str__(self) -> str:
         instructions = sorted(f"{each.name} ({each.evidence})" for each in self.instructions)
         instructions += sorted(self.arithmetics)
@@ -36,7 +39,7 @@ class Report:
             f"  products emulated:        {_itemised(self.emulated)}\n"
             f"  products left to PyTorch: {_itemised(self.not_emulated)}\n"
             f"  other operators:          {self.other.total()}"
-        )
+        ) + "".join(f"\n  adapted: {each}" for each in sorted(self.adapted))
 
 
 def _itemised(counts: Counter[str]) -> str:
