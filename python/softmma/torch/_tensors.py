@@ -1,10 +1,13 @@
 """Tensors and arrays that share their memory."""
 
+from typing import Any
+
 import ml_dtypes
 import numpy as np
 import torch
 
 from .._arrays import Array, view
+from .._formats import find_format
 
 FORMATS = {torch.float64: "f64", torch.float32: "f32", torch.float16: "f16", torch.bfloat16: "bf16"}
 
@@ -17,6 +20,10 @@ NARROW_FORMATS = {
     torch.uint8: "u8",
 }
 """Those that only the scaled and the integer products take."""
+
+
+def is_narrow_float(dtype: torch.dtype) -> bool:
+    return bool(dtype.is_floating_point and dtype.itemsize == 1)
 
 
 def is_plain(tensor: torch.Tensor) -> bool:
@@ -37,7 +44,20 @@ def tensors_in(*values: object) -> list[torch.Tensor]:
 
 def to_array(tensor: torch.Tensor) -> Array:
     """`Tensor.numpy` would forbid the tensor ever to be resized."""
-    return view(tensor.detach())
+    tensor = tensor.detach()
+    dtype: Any = tensor.dtype
+    if is_narrow_float(dtype):  # Older versions of PyTorch cannot export these.
+        return view(tensor.view(torch.uint8)).view(find_format(dtype).dtype)
+    return view(tensor)
+
+
+def to_elements(tensor: torch.Tensor) -> Array:
+    """Like `to_array`, but takes packed fp4 apart along the last axis, the low half first."""
+    if str(tensor.dtype) != "torch.float4_e2m1fn_x2":
+        return to_array(tensor)
+    pairs = to_array(tensor.view(torch.uint8))
+    codes = np.stack([pairs & 15, pairs >> 4], axis=-1)
+    return codes.reshape(*pairs.shape[:-1], 2 * pairs.shape[-1]).view(ml_dtypes.float4_e2m1fn)
 
 
 def to_tensor(array: Array) -> torch.Tensor:

@@ -9,7 +9,7 @@ are wrong and PyTorch should say so.
 from collections.abc import Callable
 from typing import Any
 
-from . import convolution, dense, grouped, recurrent, scaled
+from . import convolution, dense, grouped, integer, recurrent, scaled
 
 Handler = Callable[..., Any]
 
@@ -19,6 +19,7 @@ OPERATORS: dict[str, Handler] = {
     **recurrent.OPERATORS,
     **scaled.OPERATORS,
     **grouped.OPERATORS,
+    **integer.OPERATORS,
 }
 """By their names in `aten`. They are called below autograd."""
 
