@@ -5,16 +5,28 @@
 
 #include <pthread.h>
 
+/* A matrix instruction, in a mode that has this evidence. */
+typedef struct use {
+    const softmma_instruction *instruction;
+    softmma_evidence evidence;
+} use;
+
+/* Past these, the judge is asked again. */
+enum { REMEMBERED_USES = 16 };
+
 typedef struct launch_state {
     PyObject *request; /* Python's _Request */
+    PyObject *judge;   /* Python's _Judge, or None */
     int is_checked;
     const smx_object *object;
     smx_host runtime; /* as the runtime had it, for the memory behind printf */
     loans arguments;
 
-    pthread_mutex_t lock; /* of the next two */
+    pthread_mutex_t lock; /* of the next four */
     bool has_sought;
     loans pointed_to;
+    use admitted[REMEMBERED_USES];
+    int admitted_count;
 
     PyObject *type, *value, *traceback; /* of the first exception in a callback */
 } launch_state;
@@ -58,6 +70,36 @@ static bool find(void *context, uint64_t address, smx_region *region) {
     return found;
 }
 
+/* ---- Matrix instructions ---- */
+
+static bool was_admitted(use u) {
+    for (const use *old = current.admitted; old < current.admitted + current.admitted_count; old++)
+        if (old->instruction == u.instruction && old->evidence == u.evidence) return true;
+    return false;
+}
+
+static bool ask_judge(use u) {
+    PyGILState_STATE gil = PyGILState_Ensure();
+    PyObject *answer = PyObject_CallFunction(current.judge, "sO", u.instruction->name,
+                                             u.evidence == SOFTMMA_ASSUMED ? Py_True : Py_False);
+    bool is_admitted = answer;
+    Py_XDECREF(answer);
+    leave(gil);
+    if (is_admitted && current.admitted_count < REMEMBERED_USES)
+        current.admitted[current.admitted_count++] = u;
+    return is_admitted;
+}
+
+/* A thread asks whenever it turns to another instruction, which is too often to take the GIL. */
+static bool admits(void *Py_UNUSED(context), const softmma_instruction *instruction,
+                   softmma_evidence evidence) {
+    use u = {instruction, evidence};
+    pthread_mutex_lock(&current.lock);
+    bool is_admitted = was_admitted(u) || ask_judge(u);
+    pthread_mutex_unlock(&current.lock);
+    return is_admitted;
+}
+
 /* ---- Mistakes ---- */
 
 static void report(void *Py_UNUSED(context), const char *message) {
@@ -83,6 +125,7 @@ void prepare_launch(smx_launch *launch) {
     launch->is_tritons = true;
     host->find = find;
     host->identify = NULL;
+    if (current.judge != Py_None) host->admits = admits;
     host->report = current.is_checked ? report : NULL;
     host->review = current.is_checked ? review : NULL;
 }
@@ -138,12 +181,15 @@ static void run_without_gil(const call *c, void **each) {
 
 PyObject *device_launch(PyObject *Py_UNUSED(module), PyObject *arguments) {
     call c;
-    if (!PyArg_ParseTuple(arguments, "O&(III)IIpy#pO", to_pointer, &c.function, &c.grid.x,
+    current.judge = Py_None;
+    if (!PyArg_ParseTuple(arguments, "O&(III)IIpy#pO|O", to_pointer, &c.function, &c.grid.x,
                           &c.grid.y, &c.grid.z, &c.threads, &c.shared_bytes, &c.is_cooperative,
-                          &c.words, &c.word_bytes, &current.is_checked, &current.request))
+                          &c.words, &c.word_bytes, &current.is_checked, &current.request,
+                          &current.judge))
         return NULL;
     current.object = c.function->module->object;
     current.has_sought = false;
+    current.admitted_count = 0;
     current.type = current.value = current.traceback = NULL;
 
     void **each = point_to_parameters(&c);

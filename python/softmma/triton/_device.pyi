@@ -1,5 +1,6 @@
 """The simulated GPU, built from python/device. Its functions must not overlap."""
 
+from collections.abc import Callable
 from typing import Protocol, TypeAlias
 
 _Range: TypeAlias = tuple[int, int]  # its start and size
@@ -9,6 +10,10 @@ _Partial: TypeAlias = tuple[int, int, bytes]
 
 # The address, whether it was written, the file and line, and the block, wave and lane.
 _Stray: TypeAlias = tuple[int, bool, str, int, tuple[int, int, int], int, int]
+
+# Is told the name of each matrix instruction before it first runs, and whether its bits are assumed
+# in that mode. An exception ends the launch, which raises it.
+_Judge: TypeAlias = Callable[[str, bool], None]
 
 class _Request(Protocol):
     """What a launch asks for, from any of its threads. Ranges rise, and do not overlap."""
@@ -40,6 +45,7 @@ def launch(
     parameters: bytes,
     is_checked: bool,
     request: _Request,
+    judge: _Judge | None = None,
     /,
 ) -> None:
-    """Each parameter takes eight bytes."""
+    """Each parameter takes eight bytes. Without a judge, the runtime tells of assumed bits."""

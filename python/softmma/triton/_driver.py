@@ -1,16 +1,22 @@
 """Triton's driver and launcher. AMD's would need a C compiler, and tensors on a card."""
 
 import math
-from typing import Any
+from contextlib import AbstractContextManager, nullcontext
+from typing import TYPE_CHECKING, Any
 
 import torch
+import triton
 from triton.backends.amd.driver import HIPDriver
 from triton.runtime import _allocation
 
+from .._core import UnsupportedError
 from . import _cuda, _gpu, _interface, _mistakes, _timing
 from ._arguments import Arguments
-from ._gpu import Function
+from ._gpu import Card, Function
 from ._mistakes import KernelError
+
+if TYPE_CHECKING:
+    from ._device import _Judge
 
 _MOST_PROGRAMS = 2**31 - 1  # along an axis, as in AMD's launcher
 
@@ -37,13 +43,19 @@ class Launcher:
             return
         if not all(0 <= count <= _MOST_PROGRAMS for count in (x, y, z)):
             raise ValueError(f"a grid's sizes go from 0 to {_MOST_PROGRAMS}, unlike {(x, y, z)}")
+        driver = triton.runtime.driver.active
+        if not isinstance(driver, Driver):
+            raise UnsupportedError(
+                f"kernel {function.name} needs a simulated {function.arch}, and none is active here"
+            )
         if enter_hook:
             enter_hook(launch_metadata)
         if x and y and z:
-            scratch = self._allocate_scratch((x, y, z), stream)
-            with torch._C.DisableTorchFunction():
-                outcome = self._run(function, (x, y, z), values, scratch)
-            _mistakes.deliver(*outcome)
+            with driver.watch(function.name, values) as judge:
+                scratch = self._allocate_scratch((x, y, z), stream)
+                with torch._C.DisableTorchFunction():
+                    outcome = self._run(driver.card, function, (x, y, z), values, scratch, judge)
+                _mistakes.deliver(*outcome)
         if exit_hook:
             exit_hook(launch_metadata)
 
@@ -64,10 +76,12 @@ class Launcher:
 
     def _run(
         self,
+        card: Card,
         function: Function,
         grid: tuple[int, int, int],
         values: tuple[Any, ...],
         scratch: dict[str, Any],
+        judge: "_Judge | None",
     ) -> tuple[list[str], str | None]:
         """Returns the reports, and the fault if there was one."""
         if len(values) != len(self.signature):
@@ -81,10 +95,10 @@ class Launcher:
             arguments.add_pointer(name, value)
 
         metadata, fault = self.metadata, None
-        shape = grid, metadata.num_warps * metadata.warp_size, metadata.shared
-        is_cooperative, is_checked = metadata.launch_cooperative_grid, _mistakes.mode() != "off"
+        threads, is_checked = metadata.num_warps * metadata.warp_size, _mistakes.mode() != "off"
+        shape = grid, threads, metadata.shared, metadata.launch_cooperative_grid
         try:
-            function.launch(*shape, is_cooperative, arguments.packed(), is_checked, arguments)
+            function.launch(card.arch, *shape, arguments.packed(), is_checked, arguments, judge)
         except KernelError as error:
             fault = arguments.explain(str(error))
         if arguments.reports:
@@ -97,10 +111,13 @@ def _zeros(size: int, alignment: int, stream: int) -> torch.Tensor:
 
 
 class Utilities:
+    def __init__(self, driver: "Driver") -> None:
+        self._driver = driver
+
     def load_binary(
         self, name: str, image: bytes, shared: int, device: int
     ) -> tuple[Function, Function, int, int, int]:
-        function = Function(image, name)
+        function = Function(image, name, self._driver.card.arch)
         spills = function.scratch_bytes // 4
         return function, function, function.registers, spills, function.most_threads
 
@@ -108,7 +125,7 @@ class Utilities:
         """A Function is unloaded once nothing refers to it."""
 
     def get_device_properties(self, device: int) -> dict[str, Any]:
-        card = _gpu.card()
+        card = self._driver.card
         return {
             "arch": card.arch,
             "cooperativeLaunch": 1,
@@ -125,10 +142,21 @@ class Utilities:
 
 class Driver(HIPDriver):
     def __init__(self) -> None:
-        self.utils, self.launcher_cls = Utilities(), Launcher
+        self.utils, self.launcher_cls = Utilities(self), Launcher
         self.get_device_capability = _interface.get_device_capability
         self.get_current_device = _interface.current_device
         self.set_current_device = _interface.set_device
+
+    @property
+    def card(self) -> Card:
+        assert _gpu.activated, "softmma.triton.activate() comes first"
+        return _gpu.activated
+
+    def watch(
+        self, kernel: str, values: tuple[Any, ...]
+    ) -> AbstractContextManager["_Judge | None"]:
+        """Surrounds each launch."""
+        return nullcontext()
 
     @staticmethod
     def is_active() -> bool:
@@ -145,3 +173,6 @@ class Driver(HIPDriver):
 
     def get_empty_cache_for_benchmark(self) -> torch.Tensor:
         return torch.empty(0)
+
+    def clear_cache(self, cache: torch.Tensor) -> None:
+        """There is none."""

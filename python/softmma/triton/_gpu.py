@@ -1,11 +1,14 @@
-"""The simulated GPU, which does one thing at a time for the whole process."""
+"""The simulated GPU, which is one card and does one thing at a time for the whole process."""
 
 import os
 import threading
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import NamedTuple
+
+import triton
 
 from .._core import UnsupportedError
 from . import _device
@@ -29,7 +32,9 @@ class Card(NamedTuple):
     bus_bits: int
 
 
-_card: Card | None = None
+activated: Card | None = None
+"""The whole process's, once `activate` has been called."""
+
 _lock = threading.Lock()
 os.register_at_fork(
     before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
@@ -53,30 +58,29 @@ def _turn() -> Iterator[None]:
             raise _EXCEPTIONS.get(code, KernelError)(cause) from None
 
 
-def select(arch: str) -> None:
-    global _card
+@cache
+def find_card(arch: str) -> Card:
     with _turn():
-        _card = Card(*_device.select(arch))
-
-
-def is_selected() -> bool:
-    return _card is not None
+        return Card(*_device.select(arch))
 
 
 def card() -> Card:
-    assert _card, "softmma.triton.activate() comes first"
-    return _card
+    """That of Triton's driver, which inside `softmma.torch.emulate` is the block's."""
+    found = getattr(triton.runtime.driver.active, "card", activated)
+    assert found, "softmma.triton.activate() comes first"
+    return found
 
 
 class Function:
-    """A kernel, loaded for the card of the moment."""
+    """A kernel, loaded for one architecture."""
 
-    def __init__(self, image: bytes, name: str) -> None:
-        self.image, self.name = image, name
+    def __init__(self, image: bytes, name: str, arch: str) -> None:
+        self.image, self.name, self.arch = image, name, arch
         self._load()
 
     def _load(self) -> None:
         with _turn():
+            _device.select(self.arch)
             loaded = _device.load(self.image, self.name)
         self._handle, self.parameters, self.registers, self.scratch_bytes, self.most_threads = (
             loaded
@@ -91,6 +95,7 @@ class Function:
 
     def launch(
         self,
+        arch: str,
         grid: tuple[int, int, int],
         threads: int,
         shared_bytes: int,
@@ -98,7 +103,9 @@ class Function:
         parameters: bytes,
         is_checked: bool,
         request: "_device._Request",
+        judge: "_device._Judge | None",
     ) -> None:
         with _turn():
+            _device.select(arch)
             shape = grid, threads, shared_bytes, is_cooperative
-            _device.launch(self._handle, *shape, parameters, is_checked, request)
+            _device.launch(self._handle, *shape, parameters, is_checked, request, judge)

@@ -1,5 +1,6 @@
 """What becomes of a kernel's faults, and of the checks' reports."""
 
+import hashlib
 import linecache
 import os
 import re
@@ -35,6 +36,13 @@ def mode() -> str:
     if text not in ("report", "fatal", "off"):
         raise ValueError(f"SOFTMMA_HIP_CHECKS is {text!r}; use report, fatal or off")
     return text
+
+
+def hash_with_file(hash: str, source: Any) -> str:
+    """Otherwise a kernel that was copied or moved comes from the cache, and names its old file."""
+    return hashlib.sha256(
+        hash.encode() + os.fsencode(source.fn.fn.__code__.co_filename)
+    ).hexdigest()
 
 
 def with_source(message: str) -> str:

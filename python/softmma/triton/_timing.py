@@ -4,6 +4,7 @@ import copy
 import math
 from collections.abc import Callable
 from contextvars import ContextVar
+from types import MethodType
 from typing import Any
 
 from triton.runtime import Autotuner
@@ -40,11 +41,14 @@ class _Settled(dict[str, Any]):
 
 
 def _bench_first(tuner: Autotuner, *arguments: Any, config: Any, **options: Any) -> Any:
-    """Triton still decides what is valid, and runs the hooks. What is not takes for ever."""
+    """Triton still decides what is valid, and runs users' hooks. What is not takes for ever."""
     if isinstance(tuner.nargs, _Settled):
         return [math.inf] * 3
     trial = copy.copy(tuner)
     trial.do_bench = _try
+    if not (tuner.user_defined_pre_hook or tuner.user_defined_post_hook):
+        # Triton's own restore tensors, which a trial leaves alone, from copies that threads share.
+        trial.pre_hook = trial.post_hook = lambda *arguments, **options: None
     times = _bench(trial, *arguments, config=config, **options)
     if math.isfinite(times[0]):
         tuner.nargs = _Settled(tuner.nargs)
@@ -63,3 +67,10 @@ def _skip_disk_cache(
 
 def take_first_configurations() -> None:
     Autotuner._bench, Autotuner.check_disk_cache = _bench_first, _skip_disk_cache
+
+
+def untimed_copy(tuner: Autotuner, choices: dict[Any, Any]) -> Autotuner:
+    """Does the same for one call, and keeps what it chooses apart from what the tuner has."""
+    twin = copy.copy(tuner)
+    twin.cache, twin.cache_results, twin._bench = choices, False, MethodType(_bench_first, twin)
+    return twin
