@@ -5,7 +5,7 @@ import warnings
 
 from . import _core
 
-_LIBRARIES = ("softmma", "torch", "triton")
+_LIBRARIES = ("contextlib", "softmma", "torch", "triton")
 
 
 class AssumedWarning(UserWarning):

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from .._arithmetic import ArithmeticLike
 from .._arrays import Array
+from .._catalogue import Instruction
 from .._conversions import conversion_flags
 from .._core import UnsupportedError
 from .._formats import find_format
@@ -210,6 +211,14 @@ class Block:
             self.report.adapted.add(how)
             warn(f"on {self.arch}, {how}", AdaptedWarning)
 
+    def count_kernel(self, name: str, instructions: set[Instruction]) -> None:
+        """Accounts for a launch on the executor, which ran these matrix instructions."""
+        self.this_thread.products += 1  # It may have multiplied without them.
+        with self._counting:
+            self.report.kernels[name] += 1
+            (self.report.emulated if instructions else self.report.other)[name] += 1
+            self.report.instructions |= instructions
+
     def leave(self, name: str, why: str) -> None:
         """Accounts for a product that PyTorch is about to compute."""
         if self.options.get("strict"):
@@ -217,14 +226,14 @@ class Block:
             raise UnsupportedError(self.refusal)
         self.notice(name, why)
 
-    def notice(self, name: str, why: str) -> None:
+    def notice(self, name: str, why: str, bits: str = "the CPU's") -> None:
         """The same, where `strict` has no say."""
         self.this_thread.products += 1
         with self._counting:
             self.report.not_emulated[name] += 1
             is_first = self.report.not_emulated[name] == 1
         if is_first:
-            message = f"{name} is not emulated on {self.arch}, and has the CPU's bits: {why}"
+            message = f"{name} is not emulated on {self.arch}, and has {bits} bits: {why}"
             warn(message, NotEmulatedWarning)
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from .._arithmetic import ArithmeticLike
-from . import _modes, _threads
+from . import _modes, _threads, _triton
 from ._block import Block, NotEmulatedWarning
 from ._report import Report
 from ._scope import opened
@@ -28,6 +28,8 @@ def emulate(
     `NotEmulatedWarning`, or refused under `strict`. Of nested blocks, the innermost alone acts. A
     block that sees no product at all warns as it ends.
 
+    Triton's kernels are compiled for `arch` and run on the executor, if it is one of AMD's.
+
     Args:
         arithmetic: In place of `arch`: an `Arithmetic`, or the path of an arithmetic file.
         float32_as: The format that float32 factors are rounded to: "f32", "xf32", "bf16", ...
@@ -39,7 +41,8 @@ def emulate(
     block = Block(arch, arithmetic, float32_as, options)
     with acting(block):
         yield block.report
-    if not (block.report.emulated or block.report.not_emulated or block.holds_block):
+    report = block.report
+    if not (report.emulated or report.not_emulated or report.kernels or block.holds_block):
         message = (
             f"no product was emulated on {block.arch}, as the block saw none: any that ran in "
             "other processes, on unrelated threads or outside PyTorch have the CPU's bits"
@@ -51,6 +54,7 @@ def emulate(
 def acting(block: Block) -> Iterator[None]:
     """A block may act many times."""
     _threads.follow_handovers()
+    _triton.follow_kernels()
     with _modes.installed(block), opened(block):
         try:
             yield
