@@ -15,7 +15,7 @@ from . import _attention, _late_backward
 from ._block import Block, Declined
 from ._functions import Functions
 from ._kinds import Kind, kind_of
-from ._products import OPERATORS, Handler, dense
+from ._products import OPERATORS, Handler, dense, scaled
 from ._scope import current_block, opened
 from ._tensors import is_plain, tensors_in
 from ._uncompiled import uncompiled
@@ -154,6 +154,8 @@ def _emulated(
     if not _have_values(args) or _is_piece_of_attention(block, name, args):
         return None
     inputs = {key: value for key, value in kwargs.items() if key not in _outputs_of(operator)}
+    if name in scaled.TYPED_BY_OUT and "out" in kwargs:
+        inputs["type_of_out"] = kwargs["out"].dtype
     try:
         if not _are_plain(args, kwargs):
             raise Declined("its tensors are not all dense and on the CPU")

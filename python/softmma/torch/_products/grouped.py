@@ -18,7 +18,7 @@ from ..._core import UnsupportedError
 from .._block import Block
 from .._tensors import to_array
 from .scaled import check_output_type, refusing
-from .scaled_sums import scaled_product
+from .scaled_sums import find_chain, scaled_product
 from .scales import (
     SCALE_FORMATS,
     Factor,
@@ -100,7 +100,7 @@ def _grouped_mm(
 ) -> Tensor:
     _check(a, b, offs, bias)
     dtype = out_dtype or a.dtype
-    if b.dtype != a.dtype or dtype not in (a.dtype, torch.promote_types(a.dtype, torch.float32)):
+    if b.dtype != a.dtype or dtype not in (a.dtype, torch.float32):
         raise RuntimeError(f"a grouped product of {a.dtype} and {b.dtype} cannot give {dtype}")
     block.require(a, b)
     groups = _find_groups(a.shape, b.mT.shape, offs)
@@ -167,12 +167,13 @@ def _scaled_groups(
     for each in scalings:
         if each.recipe not in (Recipe.RowWise, *SCALE_FORMATS):
             raise RuntimeError(f"PyTorch's grouped products have no {each.recipe.name} scales")
+    with refusing(block, name):
+        chain = find_chain(block, a, b, of_a.recipe)
     groups = _find_groups(a.shape, b.shape, offs)
     factors = _factors(a, groups.in_a, of_a), _factors(b, groups.in_b, of_b)
     d = groups.zeros(dtype)
-    with refusing(block, name):
-        for x, y, in_output in zip(*factors, groups.in_output, strict=True):
-            d[in_output] = scaled_product(block, x, y, dtype, is_fast=is_fast, is_grouped=True)
+    for x, y, in_output in zip(*factors, groups.in_output, strict=True):
+        d[in_output] = scaled_product(block, chain, x, y, dtype, is_fast=is_fast, is_grouped=True)
     return d
 
 

@@ -15,7 +15,7 @@ from ..._arrays import Array
 from ..._core import UnsupportedError
 from .._block import Block, Declined
 from .._tensors import NARROW_FORMATS
-from .scaled_sums import scaled_product
+from .scaled_sums import find_chain, scaled_product
 from .scales import (
     SCALE_FORMATS,
     Recipe,
@@ -112,18 +112,21 @@ def _scaled_mm(
     scale_result: Tensor | None = None,
     out_dtype: torch.dtype | None = None,
     use_fast_accum: bool = False,
+    *,
+    type_of_out: torch.dtype | None = None,
 ) -> Tensor:
     x, y = _read_matrices(a, b, bias)
-    check_output_type(dtype := out_dtype or a.dtype)
+    check_output_type(dtype := out_dtype or type_of_out or a.dtype)
     if scale_result is not None and scale_result.numel() != 1:
         raise RuntimeError(f"scale_result must have one element, not {scale_result.numel()}")
     of_a, of_b = _infer_scalings(x, y, scale_a, scale_b)
     cpu_has_it = of_a.recipe is of_b.recipe is Recipe.TensorWise
     with nullcontext() if cpu_has_it else refusing(block, "_scaled_mm"):
-        factors = read_factor(x, of_a, block.vendor), read_factor(y, of_b, block.vendor)
-        return scaled_product(
-            block, *factors, dtype, is_fast=use_fast_accum, bias=bias, scale_result=scale_result
-        )
+        chain = find_chain(block, x, y, of_a.recipe)
+    factors = read_factor(x, of_a, block.vendor), read_factor(y, of_b, block.vendor)
+    return scaled_product(
+        block, chain, *factors, dtype, is_fast=use_fast_accum, bias=bias, scale_result=scale_result
+    )
 
 
 def _shaped(scaling: Scaling, values: Array) -> Scaling:
@@ -163,15 +166,21 @@ def _scaled_mm_v2(
     out_dtype: torch.dtype | None,
     contraction_dim: Sequence[int] = (),
     use_fast_accum: bool = False,
+    *,
+    type_of_out: torch.dtype | None = None,
 ) -> Tensor:
     x, y = _read_matrices(a, b, bias, contraction_dim)
-    check_output_type(dtype := out_dtype or a.dtype)
+    check_output_type(dtype := out_dtype or type_of_out or a.dtype)
     of_a = _shaped(named_scaling("scale_a", scale_a, recipe_a, swizzle_a), x)
     of_b = _shaped(named_scaling("scale_b", scale_b, recipe_b, swizzle_b), y)
     check_recipes(of_a, of_b)
     with refusing(block, "_scaled_mm_v2"):
-        factors = read_factor(x, of_a, block.vendor), read_factor(y, of_b, block.vendor)
-        return scaled_product(block, *factors, dtype, is_fast=use_fast_accum, bias=bias)
+        chain = find_chain(block, x, y, of_a.recipe)
+    factors = read_factor(x, of_a, block.vendor), read_factor(y, of_b, block.vendor)
+    return scaled_product(block, chain, *factors, dtype, is_fast=use_fast_accum, bias=bias)
 
 
 OPERATORS: dict[str, Any] = {"_scaled_mm": _scaled_mm, "_scaled_mm_v2": _scaled_mm_v2}
+
+TYPED_BY_OUT = ("_scaled_mm", "_scaled_mm_v2")
+"""Without `out_dtype`, these give the type of `out`, which they are told as `type_of_out`."""

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from ..._arrays import Array
-from ..._formats import find_format
+from ..._formats import find_format, format_of
 from .._block import Block, Declined
 from .._chains import K_PER_SCALE, Chain
 from .._tensors import is_narrow_float, to_array
@@ -26,8 +26,23 @@ _PROMOTING = ("sm_89", "sm_90")
 _FNUZ = {"e4m3": "e4m3_fnuz", "e5m2": "e5m2_fnuz"}
 
 
+def find_chain(block: Block, a: Array, b: Array, recipe: Recipe) -> Chain:
+    """Raises `Declined` if the GPU has no instruction for these values, even as FNUZ."""
+    of_a, of_b = format_of(a.dtype).name, format_of(b.dtype).name
+    scale = SCALE_FORMATS.get(recipe)
+    try:
+        return block.chain_for(of_a, of_b, scale=scale)
+    except Declined:
+        with suppress(Declined):
+            chain = block.chain_for(_FNUZ.get(of_a, of_a), _FNUZ.get(of_b, of_b), scale=scale)
+            block.adapt("OCP fp8 was multiplied as FNUZ, with the same bits and twice the scale")
+            return chain
+        raise
+
+
 def scaled_product(
     block: Block,
+    chain: Chain,
     a: Factor,
     b: Factor,
     dtype: torch.dtype,
@@ -37,14 +52,13 @@ def scaled_product(
     bias: Tensor | None = None,
     scale_result: Tensor | None = None,
 ) -> Tensor:
-    """Raises `Declined` if the GPU has no instruction for it."""
+    if not a.values.size or not b.values.size:
+        return torch.zeros(len(a.values), len(b.values), dtype=dtype, device="cpu")
+    # For row scales PyTorch has kernels of its own there, which are built on CUTLASS.
+    is_cutlass = block.vendor == "nvidia" and (is_grouped or block.arch != "sm_90")
     with np.errstate(all="ignore"):  # A GPU overflows in silence.
-        chain, a, b = _fitted(block, a, b)
-        if not a.values.size or not b.values.size:
-            return torch.zeros(len(a.values), len(b.values), dtype=dtype, device="cpu")
+        a, b = _in_format(a, chain.keywords["type_a"]), _in_format(b, chain.keywords["type_b"])
         sums = _sums(block, chain, a, b, is_fast)
-        # PyTorch has its own kernels for these, built on CUTLASS.
-        is_cutlass = block.vendor == "nvidia" and (is_grouped or block.arch != "sm_90")
         d = _scaled(sums.astype(np.float32, copy=False), a, b, rows_first=is_cutlass)
         if bias is not None:
             d = d + to_array(bias.float()).reshape(-1)
@@ -53,22 +67,9 @@ def scaled_product(
     return _rounded(torch.from_numpy(d), dtype, block.vendor)
 
 
-def _fitted(block: Block, a: Factor, b: Factor) -> tuple[Chain, Factor, Factor]:
-    """The chain, and the factors in formats that it takes."""
-    scale = SCALE_FORMATS.get(a.recipe)
-    try:
-        return block.chain_for(a.format, b.format, scale=scale), a, b
-    except Declined:
-        with suppress(Declined):
-            of_a, of_b = (_FNUZ.get(each.format, each.format) for each in (a, b))
-            chain = block.chain_for(of_a, of_b, scale=scale)
-            block.adapt("OCP fp8 was multiplied as FNUZ, with the same bits and twice the scale")
-            return chain, _as_fnuz(a), _as_fnuz(b)
-        raise
-
-
-def _as_fnuz(x: Factor) -> Factor:
-    if x.format not in _FNUZ:
+def _in_format(x: Factor, format: str) -> Factor:
+    """The chain's format is the factor's own, or its FNUZ twin."""
+    if format == x.format:
         return x
     return x._replace(values=_halves(x.format)[x.values.view(np.uint8)], scales=2 * x.scales)
 
