@@ -218,9 +218,10 @@ def test_fp8_outputs_are_scaled_and_saturate():
     assert scaled_mm("h100", a, b, scale_result=half)[0].item() == 2
 
 
-def test_out_receives_the_result():
+@pytest.mark.parametrize("out_dtype", [torch.bfloat16, None])
+def test_out_receives_the_result(out_dtype):
     a, b, out = whole(3, 32), whole(32, 5), torch.empty(0, dtype=torch.bfloat16)
-    assert scaled_mm("h100", a, b, out_dtype=torch.bfloat16, out=out) is out
+    assert scaled_mm("h100", a, b, out_dtype=out_dtype, out=out) is out
     assert out.double().equal(a.double() @ b.double())
 
 
