@@ -27,7 +27,8 @@ def cases():
 
 def scaled(a, b, scale_a, scale_b, bias):
     sums = softmma.matmul(a, b, "h100", type="e4m3", slice_k=128)
-    return softmma.convert((sums * scale_b).astype(np.float64) * scale_a + bias, "bf16")
+    d = sums * scale_b * scale_a if scale_a.ndim else sums * (scale_a * scale_b)
+    return softmma.convert(d + bias, "bf16")
 
 
 def convolved(images, filters, **options):
