@@ -42,6 +42,12 @@ def tensors_in(*values: object) -> list[torch.Tensor]:
     return tensors
 
 
+def require_tensors(**given: object) -> None:
+    for name, value in given.items():
+        if not isinstance(value, torch.Tensor):
+            raise TypeError(f"{name} must be a tensor, not {type(value).__name__}")
+
+
 def to_array(tensor: torch.Tensor) -> Array:
     """`Tensor.numpy` would forbid the tensor ever to be resized."""
     tensor = tensor.detach()

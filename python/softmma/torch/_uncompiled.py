@@ -2,16 +2,20 @@
 
 import sys
 from collections.abc import Callable
-from typing import Any
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import torch
 
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
-def uncompiled(method: Callable[..., Any]) -> Callable[..., Any]:
+
+def uncompiled(method: _Function) -> _Function:
     shielded = torch._disable_dynamo(method)
 
+    @wraps(method)
     def call(*args: Any, **kwargs: Any) -> Any:
         # The shield imports the compiler, which takes seconds and is not needed until it is there.
         return (shielded if "torch._dynamo" in sys.modules else method)(*args, **kwargs)
 
-    return call
+    return cast(_Function, call)
