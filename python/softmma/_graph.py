@@ -1,5 +1,6 @@
 """Graphs, from ids, SciPy matrices and DGL graphs."""
 
+from collections.abc import Iterable
 from functools import cached_property, partial
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import Array, ArrayLike, readable
+from ._options import choice
 
 
 def read_ids(name: str, values: ArrayLike) -> Array:
@@ -106,6 +108,13 @@ class Graph:
         return sources, destinations
 
     @cached_property
+    def in_degrees(self) -> Array:
+        """The number of edges of each destination."""
+        degrees = np.bincount(self.edges()[1], minlength=self.num_destinations)
+        degrees.flags.writeable = False
+        return degrees
+
+    @cached_property
     def reversed(self) -> "Graph":
         """The same edges with the same ids, each turned around."""
         sources, destinations = self.edges()
@@ -138,8 +147,12 @@ def _from_dgl(graph: Any) -> Graph:
         raise ValueError("the DGL graph has several edge types; pass one, as graph[edge_type]")
     source_type, _, destination_type = graph.canonical_etypes[0]
     counts = graph.num_src_nodes(source_type), graph.num_dst_nodes(destination_type)
-    # Each sparse format lists the edges in its own order, and only COO can be asked for the ids'.
-    sources, destinations, ids = map(readable, graph.edges(form="all", order=None))
+    return from_dgl_edges(graph.edges(form="all", order=None), counts)
+
+
+def from_dgl_edges(listed: Iterable[ArrayLike], counts: tuple[int, int]) -> Graph:
+    """Each sparse format lists edges in its own order, and only COO can be asked for the ids'."""
+    sources, destinations, ids = map(readable, listed)
     if len(ids):  # A compressed format may have none, and then numbers its edges as they lie.
         by_id = np.argsort(ids, kind="stable")
         sources, destinations = sources[by_id], destinations[by_id]
@@ -155,3 +168,27 @@ def _from_scipy(matrix: Any) -> Graph:
     if matrix.format == "coo":
         return Graph.from_edges(matrix.col, matrix.row, (columns, rows))
     raise TypeError(f"a {matrix.format} matrix's data is not a value for each edge; use tocsr()")
+
+
+def softmax_graph(graph: Graph, eids: ArrayLike | None, norm_by: str) -> Graph:
+    """The graph in which the edges that `edge_softmax` weighs together share a destination."""
+    if eids is not None:
+        kept = read_ids("eids", eids)
+        if np.any((kept < 0) | (kept >= graph.num_edges)):
+            raise ValueError(f"eids must be at least 0 and below {graph.num_edges}")
+        sources, destinations = graph.edges()
+        counts = graph.num_sources, graph.num_destinations
+        graph = Graph.from_edges(sources[kept], destinations[kept], counts)
+    return graph.reversed if choice("norm_by", norm_by, ("dst", "src")) else graph
+
+
+def segment_graph(lengths: ArrayLike, shape: tuple[int, ...]) -> Graph:
+    """An edge from each row of an array of this shape to its segment."""
+    sizes = read_ids("lengths", lengths)
+    if not shape:
+        raise ValueError("values needs an axis of rows")
+    if np.any((sizes < 0) | (sizes > shape[0])):
+        raise ValueError(f"lengths must be at least 0 and at most {shape[0]}")
+    if sizes.sum() != shape[0]:
+        raise ValueError(f"the lengths add up to {sizes.sum()}, but values has {shape[0]} rows")
+    return Graph.from_csr(np.append(0, sizes.cumsum()), np.arange(shape[0]), num_sources=shape[0])

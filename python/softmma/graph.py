@@ -12,7 +12,7 @@ from . import _core
 from ._arrays import Array, ArrayLike, readable
 from ._catalogue import default_instruction
 from ._formats import FormatLike, accumulator_for, find_format, format_of, is_native, operand
-from ._graph import Graph, as_graph, id_operand, read_ids
+from ._graph import Graph, as_graph, id_operand, read_ids, segment_graph, softmax_graph
 from ._options import choice, context
 from ._warnings import warn_of_assumed
 
@@ -26,6 +26,8 @@ __all__ = [
     "gspmm",
     "gspmm_arg",
     "segment_mm",
+    "segment_reduce",
+    "update_all",
 ]
 
 _GSPMM_OPS = ("copy_lhs", "copy_rhs", "add", "sub", "mul", "div")
@@ -98,6 +100,22 @@ def gspmm(
     return _gspmm(graph, reducer, x, threads)
 
 
+def update_all(
+    graph: object,
+    op: str,
+    reducer: str,
+    lhs: ArrayLike | None = None,
+    rhs: ArrayLike | None = None,
+    *,
+    threads: int = 0,
+) -> Array:
+    """`gspmm`, but 0 for a destination with no edges. An infinite message stays infinite."""
+    graph = as_graph(graph)
+    result = gspmm(graph, op, reducer, lhs, rhs, threads=threads)
+    result[graph.in_degrees == 0] = 0
+    return result
+
+
 def gspmm_arg(
     graph: object,
     op: str,
@@ -148,23 +166,23 @@ def edge_softmax(
 
     With `eids`, only those edges take part, and `logits` has a row for each of them.
     """
-    graph = as_graph(graph)
-    if eids is not None:
-        graph = _with_edges(graph, read_ids("eids", eids))
-    if choice("norm_by", norm_by, ("dst", "src")):
-        graph = graph.reversed
+    graph = softmax_graph(as_graph(graph), eids, norm_by)
     given = _features("logits", logits)
     result = np.empty_like(given[0])
     _core.edge_softmax(context("cpu", threads, False), graph._handle, given, operand(result))
     return result
 
 
-def _with_edges(graph: Graph, eids: Array) -> Graph:
-    if np.any((eids < 0) | (eids >= graph.num_edges)):
-        raise ValueError(f"eids must be at least 0 and below {graph.num_edges}")
-    sources, destinations = graph.edges()
-    counts = graph.num_sources, graph.num_destinations
-    return Graph.from_edges(sources[eids], destinations[eids], counts)
+def segment_reduce(
+    lengths: ArrayLike, values: ArrayLike, reducer: str = "sum", *, threads: int = 0
+) -> Array:
+    """Reduces the first `lengths[0]` rows of `values`, then the next `lengths[1]`, and so on.
+
+    `reducer` is one of `gspmm`'s. An empty segment gives 0.
+    """
+    values = readable(values)
+    graph = segment_graph(lengths, values.shape)
+    return update_all(graph, "copy_lhs", reducer, values, threads=threads)
 
 
 def segment_mm(

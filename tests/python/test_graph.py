@@ -20,6 +20,8 @@ from softmma.graph import (
     gspmm,
     gspmm_arg,
     segment_mm,
+    segment_reduce,
+    update_all,
 )
 
 each_type = pytest.mark.parametrize("dtype", [np.float64, np.float32, np.float16, bfloat16])
@@ -262,3 +264,28 @@ def test_assumed_arithmetic_warns():
     with pytest.warns(softmma.AssumedWarning) as warned:
         gather_mm(one, one[np.newaxis], [0], "gfx950")
     assert warned[0].filename == __file__
+
+
+@each_type
+@pytest.mark.parametrize("reducer", ["sum", "mean", "max", "min"])
+def test_update_all_zeroes_only_the_nodes_without_edges(dtype, reducer):
+    graph, x = Graph.from_edges([0, 1, 2], [0, 1, 3]), np.array([np.inf, -np.inf, 2, 7], dtype)
+    expected = np.array([np.inf, -np.inf, 0, 2], dtype)
+    assert same_bits(update_all(graph, "copy_lhs", reducer, x), expected)
+
+
+@pytest.mark.parametrize("reducer", ["sum", "mean", "max", "min"])
+def test_segment_reduce(rng, reducer):
+    x = whole(rng, 6, 3, dtype=np.float64)
+    reduce = getattr(np, reducer)
+    expected = [reduce(x[:2], 0), np.zeros(3), reduce(x[2:], 0), np.zeros(3)]
+    np.testing.assert_array_equal(segment_reduce([2, 0, 4, 0], x, reducer), expected)
+    assert segment_reduce([], x[:0], reducer).shape == (0, 3)
+
+
+@pytest.mark.parametrize(
+    ("lengths", "message"), [([2, 3], "add up to 5, but values has 6"), ([7, -1], "at least 0")]
+)
+def test_segment_reduce_checks_the_lengths(lengths, message):
+    with pytest.raises(ValueError, match=message):
+        segment_reduce(lengths, np.ones(6))
