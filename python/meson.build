@@ -64,6 +64,7 @@ if get_option('wheel')
       '__pycache__',
       'torch/__pycache__',
       'torch/_products/__pycache__',
+      'torch/graph/__pycache__',
       'triton/__pycache__',
     ],
   )
