@@ -1,7 +1,7 @@
-"""pytest's --softmma-arch.
+"""pytest's --softmma-arch and --softmma-dgl.
 
 pytest imports this in every session, so it stands outside the package and imports nothing of it
-until the option is given.
+until an option is given.
 """
 
 from collections.abc import Generator
@@ -19,6 +19,16 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help='run Triton kernels on this simulated AMD GPU, such as gfx942, and accept "cuda" as '
         "PyTorch's device",
     )
+    parser.getgroup("softmma").addoption(
+        "--softmma-dgl",
+        action="store_true",
+        help="compute dgl.ops with softmma, and fail any test that reaches DGL's own kernels",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.option.softmma_dgl:
+        config.pluginmanager.register(_Dgl(config))
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -81,3 +91,37 @@ class _Flags:
             for report in reports:
                 terminalreporter.line(f"  {report}")
         terminalreporter.line("With SOFTMMA_HIP_CHECKS=fatal, a mistake fails its test.")
+
+
+class _Dgl:
+    """Takes DGL's own kernels away, so that a test which passes cannot have used them."""
+
+    _KERNELS = (
+        *("SpMM", "SpMMHetero", "SDDMM", "SDDMMHetero", "SegmentReduce"),
+        *("Edge_softmax_forward", "Edge_softmax_backward"),
+    )
+
+    def __init__(self, config: pytest.Config) -> None:
+        try:
+            from softmma.torch.graph import route_dgl
+
+            self.route = route_dgl()
+        except ModuleNotFoundError as error:
+            raise pytest.UsageError(f"--softmma-dgl: {error}") from error
+        config.add_cleanup(self.route.undo)
+        patch = pytest.MonkeyPatch()
+        config.add_cleanup(patch.undo)
+        for kernel in self._KERNELS:
+            patch.setattr(f"dgl._sparse_ops._CAPI_DGLKernel{kernel}", self._refuse)
+
+    @staticmethod
+    def _refuse(*arguments: object) -> None:
+        pytest.fail("this reached one of DGL's own kernels, which --softmma-dgl takes away")
+
+    def pytest_report_header(self) -> str:
+        return "softmma: computes dgl.ops"
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        if calls := self.route.calls.most_common():  # Those of pytest-xdist's workers stay there.
+            counts = ", ".join(f"{count} {name}" for name, count in calls)
+            terminalreporter.line(f"softmma computed {counts}")

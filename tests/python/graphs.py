@@ -1,6 +1,10 @@
 """Graphs and features for the tests of the graph operators."""
 
+import sys
+from types import ModuleType
+
 import numpy as np
+import pytest
 
 SOURCES, DESTINATIONS, EDGES = 60, 80, 700
 
@@ -29,3 +33,9 @@ def features(rng, rows, shape, dtype):
     """Far enough from zero to divide by."""
     size = (rows, *shape)
     return (rng.uniform(0.25, 2, size) * rng.choice([-1, 1], size)).astype(dtype)
+
+
+def import_dgl():
+    """Without its data loader, which is built for a few old versions of PyTorch, DGL takes any."""
+    sys.modules.setdefault("dgl.graphbolt", ModuleType("dgl.graphbolt"))
+    return pytest.importorskip("dgl")

@@ -5,13 +5,13 @@ import itertools
 import numpy as np
 import pytest
 import torch
-from graphs import DOT_SHAPES, OPS, SHAPES, features, make_edges
+from graphs import DOT_SHAPES, OPS, SHAPES, features, import_dgl, make_edges
 
 import softmma.graph
 import softmma.torch
 from softmma.torch._tensors import to_tensor
 
-dgl = pytest.importorskip("dgl")
+dgl = import_dgl()
 
 SOURCES, DESTINATIONS, EDGES = 500, 400, 6000
 TOLERANCES = {torch.float64: 1e-12, torch.float32: 1e-4, torch.bfloat16: 2**-8}
