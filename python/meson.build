@@ -63,6 +63,7 @@ if get_option('wheel')
     exclude_directories: [
       '__pycache__',
       'torch/__pycache__',
+      'torch/_comparison/__pycache__',
       'torch/_products/__pycache__',
       'torch/graph/__pycache__',
       'triton/__pycache__',

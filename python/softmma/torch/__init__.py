@@ -2,7 +2,16 @@
 
 from . import graph
 from ._block import AdaptedWarning, NotEmulatedWarning
+from ._comparison import ModelComparison, compare
 from ._emulate import emulate
 from ._report import Report
 
-__all__ = ["AdaptedWarning", "NotEmulatedWarning", "Report", "emulate", "graph"]
+__all__ = [
+    "AdaptedWarning",
+    "ModelComparison",
+    "NotEmulatedWarning",
+    "Report",
+    "compare",
+    "emulate",
+    "graph",
+]

@@ -25,7 +25,7 @@ from ._report import Report
 from ._tensors import FORMATS, NARROW_FORMATS, is_plain, to_array, to_tensor
 
 # The keywords of `matmul` that say how to multiply.
-_OPTIONS = CHOOSING_OPTIONS | {
+OPTIONS = CHOOSING_OPTIONS | {
     *("instruction", "split_k", "slice_k", "reduction", "remainder_first", "fp16_ovfl"),
     *("input_rounding", "saturate", "backend", "threads", "strict"),
 }
@@ -68,7 +68,7 @@ class Block:
         options: dict[str, Any],
     ) -> None:
         for key in options:
-            choice("option", key, sorted(_OPTIONS))
+            choice("option", key, sorted(OPTIONS))
         conversion_flags(options.get("input_rounding"))
         self._source = source = find_chains(arch, arithmetic, options)
         if float32_as is None and source.named_format in ("f32", "xf32"):

@@ -1,0 +1,123 @@
+"""From a layer to `softmma.explain`. One row and one column of its product are all that is kept."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from torch import Tensor
+
+from ..._arrays import Array
+from ..._mismatches import Report, explain
+from .._block import Product
+from .._tensors import to_array
+
+
+class Sum(NamedTuple):
+    """One element of a product: `matmul(a, b, **keywords)` gives `value` again."""
+
+    a: Array
+    b: Array
+    keywords: dict[str, Any]
+    value: float
+
+
+class Witness(NamedTuple):
+    """The element on which two GPUs differ most."""
+
+    shape: tuple[int, ...]
+    element: tuple[int, ...]
+    ours: Sum
+    theirs: Sum
+
+
+Witnesses: TypeAlias = dict[str, Witness | None]
+"""A layer's, by GPU."""
+
+
+class Outcome(NamedTuple):
+    """What an operation returns, and the products that it is made of."""
+
+    tensors: list[Tensor]
+    products: list[Product]
+
+
+def witness_of(ours: Outcome, theirs: Outcome) -> Witness | None:
+    """None if the two GPUs cut the operation into different products."""
+    found, widest = None, -1.0
+    for x, y in zip(ours.products, theirs.products, strict=False):
+        if (x.a.shape, x.b.shape) == (y.a.shape, y.b.shape) and x.result.size:
+            results = x.result, y.result
+            if x.result.ndim == 2 and x.result.shape == ours.tensors[0].shape:
+                # Scales come after a product, and need not be the same on both.
+                results = to_array(ours.tensors[0]), to_array(theirs.tensors[0])
+            gaps = _gaps(*results)
+            element = tuple(map(int, np.unravel_index(gaps.argmax(), gaps.shape)))
+            if gaps[element] > widest:
+                widest = gaps[element]
+                found = Witness(gaps.shape, element, _sum_of(x, element), _sum_of(y, element))
+    return found
+
+
+def _gaps(x: Array, y: Array) -> Array:
+    wide = np.float64 if x.dtype in (np.float64, np.int32) else np.float32
+    with np.errstate(all="ignore"):
+        x, y = x.astype(wide), y.astype(wide)
+        gaps: Array = np.abs(x - y)
+    gaps[np.isnan(gaps)] = np.inf
+    gaps[(x == y) | (np.isnan(x) & np.isnan(y))] = 0
+    return gaps
+
+
+def _sum_of(product: Product, element: tuple[int, ...]) -> Sum:
+    *batch, i, j = element
+    shape = product.result.shape
+
+    def matrix(values: Array) -> Array:
+        return np.asarray(np.broadcast_to(values, shape[:-2] + values.shape[-2:])[tuple(batch)])
+
+    unwanted = ("out", "threads", "backend")
+    keywords = {k: v for k, v in product.keywords.items() if k not in unwanted and v is not None}
+    if "out" in product.keywords:
+        keywords["output_type"] = product.result.dtype
+    if "c" in keywords:
+        keywords["c"] = np.broadcast_to(keywords["c"], shape)[element].reshape(1, 1)
+    if "scale_a" in keywords:
+        keywords["scale_a"] = matrix(keywords["scale_a"])[[i]]
+    if "scale_b" in keywords:
+        keywords["scale_b"] = matrix(keywords["scale_b"])[:, [j]]
+    a, b = matrix(product.a)[[i]], matrix(product.b)[:, [j]]
+    return Sum(a, b, keywords, float(product.result[element]))
+
+
+@dataclass(repr=False)
+class Explanation:
+    """How two GPUs compute one element of a product from the same inputs."""
+
+    layer: str
+    shape: tuple[int, ...]
+    element: tuple[int, ...]
+
+    sums: dict[str, Sum]
+    """By GPU: the row, the column and the keywords that `softmma.explain` was given."""
+
+    reports: dict[str, Report]
+    """By GPU: what it returned."""
+
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, layer: str, witness: Witness, labels: Sequence[str], steps: int) -> "Explanation":
+        sums = dict(zip(labels, (witness.ours, witness.theirs), strict=True))
+        reports = {k: explain(v.a, v.b, steps=steps, **v.keywords) for k, v in sums.items()}
+        return cls(layer, witness.shape, witness.element, sums, reports)
+
+    def __repr__(self) -> str:
+        values = " and ".join(f"{each.value:.9g} on {label}" for label, each in self.sums.items())
+        parts = [
+            f"{self.layer}, element {list(self.element)} of a product of {list(self.shape)}:\n"
+            f"{values}. Below, that element is D[0,0].",
+            *self.notes,
+            *(f"==== {label} ====\n{report}" for label, report in self.reports.items()),
+        ]
+        return "\n\n".join(parts)

@@ -1,0 +1,123 @@
+"""What a comparison finds, as plain records."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass
+class Difference:
+    """How some values differ from the baseline's. Zeros of either sign are equal, as are NaNs."""
+
+    values: int = 0
+    differing: int = 0
+
+    nonfinite: int = 0
+    """Those that differ and are infinite or NaN on either side. The sizes below leave them out."""
+
+    rms: float = 0.0
+    largest: float = 0.0
+
+    relative: float = 0.0
+    """`rms` over the baseline's own rms; 1 if that is 0 and `rms` is not."""
+
+    integers: int = 0
+    """Those that differ and are integers or booleans. The sizes leave them out too."""
+
+
+@dataclass
+class OutOfRange:
+    """Values that products lose at the ends of their formats."""
+
+    flushed_inputs: int = 0
+    """Subnormal factors that the GPU reads as zero."""
+
+    flushed_outputs: int = 0
+    """Subnormal sums that it writes as zero."""
+
+    overflows: int = 0
+    """Infinities and NaNs that come of finite inputs."""
+
+    def __add__(self, other: "OutOfRange") -> "OutOfRange":
+        return OutOfRange(**{key: count + vars(other)[key] for key, count in vars(self).items()})
+
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+
+@dataclass
+class Layer:
+    """One call of a module. Its dicts are by GPU, and have the noise floor too."""
+
+    name: str
+    type: str
+    depth: int  # 0 for the model itself
+
+    call: int = 0
+    """How many calls of this module returned before this one."""
+
+    difference: dict[str, Difference] = field(default_factory=dict)
+    """In its outputs, with all that came before. A GPU that made no such call is absent."""
+
+    added: dict[str, Difference] = field(default_factory=dict)
+    """In its own products, given the baseline's inputs; of several, the one that differs most."""
+
+    beyond_order: list[str] = field(default_factory=list)
+    """The GPUs on which it adds more than another order of summation would."""
+
+    out_of_range: dict[str, OutOfRange] = field(default_factory=dict)
+    """In its own products, on those GPUs that lose any value. The baseline may be one."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.name}#{self.call}" if self.call else self.name
+
+
+@dataclass
+class Output:
+    """One of the things that the model returns."""
+
+    name: str
+    values: int
+
+    nonfinite: int
+    """The baseline's infinities and NaNs."""
+
+    rows: int
+    """How many rows of class scores it has; 0 if it is something else."""
+
+    difference: dict[str, Difference] = field(default_factory=dict)
+    """A GPU on which it has another shape is absent."""
+
+    top1_changed: dict[str, int] = field(default_factory=dict)
+    """The rows whose highest score is another class's."""
+
+
+Verdict = Literal["equal", "noise", "larger", "unknown"]
+
+
+@dataclass
+class Finding:
+    """The answer for one GPU."""
+
+    verdict: Verdict
+    """Whether the final outputs are "equal", differ by no more than a change of kernel ("noise"),
+    or by more ("larger"). It is "unknown" if the runs do not tell."""
+
+    summary: str
+    """The verdict in words, with any reason to doubt it."""
+
+    details: list[str]
+
+    first: str | None
+    """The first layer whose outputs differ."""
+
+    adds_most: list[str]
+    """Up to five layers, by what they add when given the baseline's inputs."""
+
+    out_of_range: OutOfRange
+
+    not_emulated: dict[str, int]
+    """The operators that PyTorch's own code computed, here or on the baseline."""
+
+    assumed: list[str]
+    """The instructions whose low bits are a guess, here or on the baseline."""

@@ -1,0 +1,156 @@
+"""What `compare` returns."""
+
+import difflib
+import html
+import os
+import textwrap
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from .._report import Report
+from ._explanation import Explanation, Witnesses
+from ._page import page
+from ._records import Difference, Finding, Layer, Output
+from ._same_inputs import severity
+from ._tables import Tables
+from ._verdict import Evidence
+
+_WIDTH = 100
+
+
+class ModelComparison:
+    """Printed, it is the verdicts and their tables. `result["mi300x"]` is one GPU's `Finding`.
+
+    It holds neither the model nor its activations.
+    """
+
+    def __init__(
+        self, evidence: Evidence, findings: dict[str, Finding], witnesses: list[Witnesses]
+    ) -> None:
+        self.baseline: str = evidence.baseline
+        self.floor: str = evidence.floor
+        """The label of the baseline with another kernel."""
+
+        self.findings = findings
+        self.outputs: list[Output] = evidence.outputs
+        self.layers: list[Layer] = evidence.layers
+        """In the order in which they returned, so the model itself is last."""
+
+        self.reports: dict[str, Report] = evidence.reports
+        """What `emulate` counted in each run."""
+
+        self._evidence, self._witnesses = evidence, witnesses
+        self._tables = Tables(evidence, findings)
+
+    def __getitem__(self, arch: str) -> Finding:
+        return self.findings[self._label(arch, list(self.findings))]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.findings)
+
+    def layer(self, name: str) -> Layer:
+        """By its module's name. "name#1" is the module's second call."""
+        return self.layers[self._place_of(name)]
+
+    def explain(
+        self, layer: str | Layer | None = None, arch: str | None = None, *, steps: int = 4
+    ) -> Explanation:
+        """`softmma.explain` on both GPUs, for the element that differs most given the same inputs.
+
+        Args:
+            layer: By default the first that differs. Its products include those of the modules that
+                it calls. If it has none, the latest product before it is taken.
+            arch: By default the first GPU on which the layer differs. It may be the floor.
+            steps: The text shows this many steps, those that err most; 0 shows all.
+        """
+        labels = list(self.findings) if arch is None else [self._label(arch, self._tables.labels)]
+        if layer is None:
+            adding = (each for each in self.layers for label in labels if _adds(each, label))
+            layer = next(adding, self.layers[-1])
+        places = self._products_for(layer if isinstance(layer, str) else layer.title)
+        label = next((k for k in labels for i in places if _adds(self.layers[i], k)), labels[0])
+        place = max(places, key=lambda i: severity(self.layers[i].added.get(label, Difference())))
+        title, witness = self.layers[place].title, self._witnesses[place].get(label)
+        if witness is None:
+            raise ValueError(f"{self.baseline} and {label} have no product of {title} in common")
+        explanation = Explanation.of(title, witness, (self.baseline, label), steps)
+        explanation.notes += [
+            f"On {label}, {each}." for each in sorted(self.reports[label].adapted)
+        ]
+        return explanation
+
+    def table(self) -> str:
+        """Every layer, where printing shows an outline."""
+        return str(self._tables.every_layer())
+
+    def to_dict(self) -> dict[str, Any]:
+        """All the figures, as `json.dump` takes them."""
+        return {
+            "baseline": self.baseline,
+            "floor": self.floor,
+            "findings": {label: asdict(each) for label, each in self.findings.items()},
+            "outputs": [asdict(each) for each in self.outputs],
+            "layers": [asdict(each) for each in self.layers],
+        }
+
+    @property
+    def html(self) -> str:
+        """A whole page with plots, which needs no other file and has no script."""
+        return page(self._evidence, self.findings)
+
+    def save_html(self, path: str | os.PathLike[str]) -> None:
+        Path(path).write_text(self.html, encoding="utf-8", errors="replace")
+
+    def __repr__(self) -> str:
+        parts = [
+            "\n".join([_wrapped(each.summary, ""), *(_wrapped(x, "  ") for x in each.details)])
+            for each in self.findings.values()
+        ]
+        return "\n\n".join([*parts, *map(str, self._tables)])
+
+    def _repr_html_(self) -> str:
+        """The frame keeps the page's style out of the notebook."""
+        style = "width: 100%; height: 45rem; border: 0"
+        return f'<iframe sandbox style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
+
+    def _products_for(self, name: str) -> list[int]:
+        """The places of the layers with products in this one, or else of the latest before it."""
+        start = end = self._place_of(name)
+        while start and self.layers[start - 1].depth > self.layers[end].depth:
+            start -= 1
+        places = [i for i in range(end + 1) if self.layers[i].added]
+        if not places:
+            raise ValueError(f"no product was emulated in or before {name}")
+        return [each for each in places if each >= start] or places[-1:]
+
+    def _place_of(self, name: str) -> int:
+        titles = [each.title for each in self.layers]
+        title = name.removesuffix("#0") or titles[-1]
+        if title not in titles:
+            close = [each for each in titles if each.endswith(title)][:3]
+            hint = ", ".join(close or difflib.get_close_matches(title, titles))
+            raise KeyError(f"no layer {name!r} ran" + f"; try {hint}" * bool(hint))
+        return titles.index(title)
+
+    @staticmethod
+    def _label(arch: str, labels: list[str]) -> str:
+        if arch not in labels:
+            raise KeyError(f"{arch!r} is not among those set against the baseline: {labels}")
+        return arch
+
+
+def _adds(layer: Layer, label: str) -> bool:
+    return label in layer.added and layer.added[label].differing > 0
+
+
+def _wrapped(text: str, indent: str) -> str:
+    return textwrap.fill(
+        text,
+        _WIDTH,
+        initial_indent=indent,
+        subsequent_indent="    ",
+        break_long_words=False,
+        break_on_hyphens=False,
+    )

@@ -1,0 +1,133 @@
+"""Repeats each of the baseline's operations on the other GPUs, to see what each adds by itself."""
+
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from .._block import Block, Declined, Product
+from .._tensors import tensors_in
+from ._explanation import Outcome, Witnesses, witness_of
+from ._ranges import ObservedBlock, Operation, TargetBlock
+from ._records import Difference, Layer
+from ._targets import Target
+from ._values import chunks, measure
+
+# Against a floor that it passes by less than this factor, a difference is of the same kind.
+_MARGIN = 4
+
+# So many outputs may round the other way by chance, however little their sums differ.
+_CHANCE_ROUNDINGS = 4
+
+
+class _Seen(threading.local):
+    def __init__(self) -> None:
+        self.products: list[Product] = []
+
+
+class RepeatingBlock(ObservedBlock):
+    """The baseline's. It fills in each layer's `added` and `beyond_order`."""
+
+    def __init__(self, targets: Sequence[Target], layer: Callable[[], Layer]) -> None:
+        baseline, floor, *others = targets
+        super().__init__(baseline)
+        self._layer, self._seen = layer, _Seen()
+        self._floor = TargetBlock(floor)
+        self._others = [(TargetBlock(t), TargetBlock(t.with_another_kernel())) for t in others]
+        for block in (self, self._floor, *(each for pair in self._others for each in pair)):
+            block.watcher = self._see
+        self.witnesses: dict[int, Witnesses] = {}  # by the layer's id
+
+    def _see(self, product: Product) -> None:
+        self._seen.products.append(product._replace(result=product.result.copy()))
+
+    def observe(self, operation: Operation, inputs: list[Tensor]) -> Any:
+        self._seen.products = []
+        result = operation(self)
+        ours = Outcome(tensors_in(result), self._seen.products)
+        if ours.products:
+            floor = self._repeat(operation, self._floor)
+            if floor:
+                self._note(self._floor, ours, floor)
+            for block, its_floor in self._others:
+                if theirs := self._repeat(operation, block):
+                    self._note(block, ours, theirs)
+                    if self._is_beyond_order(ours, theirs, floor, operation, its_floor):
+                        self._mark(block.target.label)
+        self._seen.products = []
+        return result
+
+    def _repeat(self, operation: Operation, block: Block) -> Outcome | None:
+        """None if the block leaves it to PyTorch, which that GPU's own run reports."""
+        self._seen.products = []
+        with suppress(Declined):
+            if tensors := tensors_in(operation(block)):
+                return Outcome(tensors, self._seen.products)
+        return None
+
+    def _note(self, block: TargetBlock, ours: Outcome, theirs: Outcome) -> None:
+        layer, label = self._layer(), block.target.label
+        found = measure(zip(ours.tensors, theirs.tensors, strict=True))
+        with self._counting:
+            if label not in layer.added or severity(found) > severity(layer.added[label]):
+                layer.added[label] = found
+                self.witnesses.setdefault(id(layer), {})[label] = witness_of(ours, theirs)
+
+    def _mark(self, label: str) -> None:
+        with self._counting:
+            if label not in (marked := self._layer().beyond_order):
+                marked.append(label)
+
+    def _is_beyond_order(
+        self,
+        ours: Outcome,
+        theirs: Outcome,
+        floor: Outcome | None,
+        operation: Operation,
+        its_floor: Block,
+    ) -> bool:
+        """Whether the two differ by more than sums of 32 bits (or 64) do among themselves, and by
+        more than a change of kernel on the steadier of the two GPUs."""
+        gap = _gap(ours, theirs)
+        excess = gap.total - _CHANCE_ROUNDINGS * gap.largest_rounding
+        depth = max(each.a.shape[-1] for each in ours.products)
+        unit = 2.0 ** (-53 if ours.tensors[0].dtype == torch.float64 else -24)
+        # A chain that cuts its sums errs in proportion to its length.
+        if excess <= (8 + depth / 16) * unit * gap.magnitude:
+            return False
+        if not floor or excess > _MARGIN * _gap(ours, floor).total:
+            return True
+        their_floor = self._repeat(operation, its_floor)
+        return not their_floor or excess > _MARGIN * _gap(theirs, their_floor).total
+
+
+def severity(found: Difference) -> tuple[bool, float, int]:
+    return found.nonfinite > 0, found.relative, found.differing
+
+
+class _Gap(NamedTuple):
+    """In sums of magnitudes. On average, rounding two numbers leaves that of their gap as it is."""
+
+    total: float
+    largest_rounding: float  # the most of one element's gap that its last rounding may account for
+    magnitude: float  # of the values themselves
+
+
+def _gap(ours: Outcome, theirs: Outcome) -> _Gap:
+    total = rounding = magnitude = 0.0
+    for first, second in zip(ours.tensors, theirs.tensors, strict=True):
+        if not first.is_floating_point():
+            total += float((first != second).sum())
+            continue
+        format = torch.finfo(first.dtype)
+        for x, y in chunks(first, second):
+            if not torch.equal(x.isfinite(), y.isfinite()):
+                return _Gap(float("inf"), 0.0, 0.0)
+            gap, size = (each.abs().nan_to_num(0, 0) for each in (y - x, x))
+            ulp = size.clamp(min=format.smallest_normal) * format.eps
+            total, magnitude = total + float(gap.sum()), magnitude + float(size.sum())
+            rounding = max(rounding, float(gap.minimum(ulp).max()))
+    return _Gap(total, rounding, magnitude)

@@ -1,0 +1,212 @@
+"""Decides whether a difference is larger than a change of kernel, and says so in words.
+
+The floor is one draw of a random quantity. In a small model, or after a router, it may be zero or
+tiny by chance. So a difference is called larger only if it also has a cause: a layer that differs,
+given the same inputs, by more than an order of summation explains.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from .._report import Report
+from ._records import Difference, Finding, Layer, OutOfRange, Output, Verdict
+from ._same_inputs import severity
+
+_MARGIN = 2  # Two draws of the floor seldom differ by more than this factor.
+
+_NOISE = "no larger than a change of kernel"
+
+
+@dataclass
+class Evidence:
+    baseline: str
+    floor: str
+    layers: list[Layer]
+    outputs: list[Output]
+    reports: dict[str, Report]
+    parted_in: dict[str, list[Layer]]  # where a run made other calls or chose other rows
+    unsteady: Layer | None  # the first on which the baseline's two runs disagree
+
+
+def judge(evidence: Evidence, label: str) -> Finding:
+    layers = evidence.layers
+    reports = evidence.reports[evidence.baseline], evidence.reports[label]
+    not_emulated = reports[0].not_emulated | reports[1].not_emulated
+    instructions = reports[0].instructions | reports[1].instructions
+    assumed = sorted(f"{i.name} on {i.arch}" for i in instructions if i.evidence == "assumed")
+    first = next((each for each in layers if _differs(each.difference.get(label))), None)
+    adding = [each for each in layers if _differs(each.added.get(label))]
+    adding.sort(key=lambda each: severity(each.added[label]), reverse=True)
+
+    verdict, words, reason = _decide(evidence, label)
+    doubts = "".join(f" {each}" for each in _doubts(not_emulated, assumed, reports))
+    details = [
+        *([reason] if reason else []),
+        *_on_outputs(evidence, label),
+        *_on_layers(evidence, label, first, adding),
+        *(line for each in (label, evidence.baseline) for line in _on_range(layers, each)),
+    ]
+    return Finding(
+        verdict=verdict,
+        summary=f"{label} against {evidence.baseline}: {words}.{doubts}",
+        details=details,
+        first=first.title if first else None,
+        adds_most=[each.title for each in adding[:5]],
+        out_of_range=out_of_range(layers, label),
+        not_emulated=dict(not_emulated),
+        assumed=assumed,
+    )
+
+
+def out_of_range(layers: list[Layer], label: str) -> OutOfRange:
+    return sum((each.out_of_range.get(label, OutOfRange()) for each in layers), OutOfRange())
+
+
+def _differs(found: Difference | None) -> bool:
+    return found is not None and found.differing > 0
+
+
+def _decide(evidence: Evidence, label: str) -> tuple[Verdict, str, str | None]:
+    """The verdict, its words, and a reason if the figures do not give it."""
+    outputs, floor = evidence.outputs, evidence.floor
+    ours, theirs = evidence.reports[evidence.baseline], evidence.reports[label]
+    if evidence.unsteady:
+        reason = (
+            f"Two runs on {evidence.baseline} part at {evidence.unsteady.title}. It may use a "
+            "global variable, a generator or a thread's own setting, which the runs cannot share."
+        )
+        return "unknown", "no verdict, as the model does not repeat its own results", reason
+    if not (ours.emulated and theirs.emulated):
+        return "unknown", "no verdict, as no product was emulated", None
+    if not any(each.values for each in outputs):
+        return "unknown", "no verdict, as the model returns no numbers", None
+    if all(label in each.difference and not each.difference[label].differing for each in outputs):
+        if outputs[0].nonfinite == outputs[0].values:
+            return "unknown", "no verdict, as no output is finite on either", None
+        return "equal", "the outputs are equal", None
+
+    if any(_nonfinite(each, label) and not _nonfinite(each, floor) for each in outputs):
+        return "larger", "LARGER than a change of kernel, as infinities or NaNs differ", None
+    if not any(_passes_floor(each, label, floor, each is outputs[0]) for each in outputs):
+        return "noise", _NOISE, None
+    # No layer can show a cause that lies in a kernel, or in a product that is left to PyTorch.
+    is_hidden = ours.not_emulated != theirs.not_emulated or ours.kernels or theirs.kernels
+    has_cause = any(label in each.beyond_order for each in evidence.layers)
+    if has_cause or is_hidden:
+        return "larger", "LARGER than a change of kernel", None
+    reason = (
+        "This floor happens to be lower, but given the same inputs no product differs by more than "
+        "an order of summation explains. Another kernel may move the outputs as far."
+    )
+    return "noise", _NOISE, reason
+
+
+def _nonfinite(output: Output, label: str) -> int:
+    return output.difference.get(label, Difference()).nonfinite
+
+
+def _passes_floor(output: Output, label: str, floor_label: str, is_main: bool) -> bool:
+    found, floor = output.difference.get(label), output.difference.get(floor_label)
+    if found is None or floor is None:  # It has another shape.
+        return floor is not None
+    # The ratio of two single numbers, such as losses, is often large by chance.
+    margin = _MARGIN if is_main else _MARGIN + 32 / max(output.values, 1)
+    return (
+        found.rms > margin * floor.rms
+        or found.nonfinite > margin * floor.nonfinite
+        or found.integers > margin * floor.integers
+    )
+
+
+def _doubts(
+    not_emulated: Counter[str], assumed: list[str], reports: Sequence[Report]
+) -> Iterator[str]:
+    if not_emulated:
+        items = ", ".join(f"{count} {name}" for name, count in not_emulated.most_common())
+        yield f"That leaves out the products that were not emulated: {items}."
+    if assumed:
+        yield f"The low bits of {', '.join(assumed)} are assumed, not measured."
+    for report in reports:
+        yield from (f"On {report.arch}, {each}." for each in sorted(report.adapted))
+    if any(each.kernels for each in reports):
+        yield "Triton's kernels have no floor, and are not repeated on the same inputs."
+
+
+def _on_outputs(evidence: Evidence, label: str) -> Iterator[str]:
+    for output in evidence.outputs:
+        is_main = output is evidence.outputs[0]
+        if is_main or _passes_floor(output, label, evidence.floor, is_main):
+            theirs, floor = _change_in(output, label), _change_in(output, evidence.floor)
+            yield f"Change in {output.name}: {theirs}."
+            yield f"With another kernel ({evidence.floor}): {floor}."
+        if output.nonfinite:
+            yield (
+                f"On {evidence.baseline} itself, {output.nonfinite:,} of the {output.values:,} "
+                f"values of {output.name} are infinite or NaN."
+            )
+
+
+def _change_in(output: Output, label: str) -> str:
+    found = output.difference.get(label)
+    if found is None:
+        return "another shape"
+    parts = []
+    if found.rms:
+        parts.append(f"{found.rms:.3g} rms, at most {found.largest:.3g}")
+    if found.integers:
+        parts.append(f"{found.integers:,} of {counted(found.values, 'integer')}")
+    if found.nonfinite:
+        parts.append(f"{counted(found.nonfinite, 'value')} infinite or NaN on one side")
+    if parts and output.rows:
+        parts.append(
+            f"another top-1 in {output.top1_changed[label]:,} of {counted(output.rows, 'row')}"
+        )
+    return "; ".join(parts) or "none"
+
+
+def _on_layers(
+    evidence: Evidence, label: str, first: Layer | None, adding: list[Layer]
+) -> Iterator[str]:
+    layers = evidence.layers
+    found = [(each, each.difference[label]) for each in layers if label in each.difference]
+    if first:
+        counts = first.difference[label]
+        yield (
+            f"The first layer to differ is {first.title}, in {counts.differing:,} of "
+            f"{counted(counts.values, 'value')}."
+        )
+    if beyond := [each for each in adding if label in each.beyond_order]:
+        yield (
+            f"Given the same inputs, {counted(len(beyond), 'layer')} of "
+            f"{sum(label in each.added for each in layers):,} with products differ"
+            f"{'s' * (len(beyond) == 1)} by more than an order of summation explains; "
+            f"{beyond[0].title} differs most."
+        )
+    if layer := next((each for each, counts in found if counts.nonfinite), None):
+        yield f"Infinities or NaNs first differ at {layer.title}."
+    if layer := next((each for each, counts in found if counts.integers), None):
+        yield f"Integers, such as a router's choices, first differ at {layer.title}."
+    if parted := evidence.parted_in[label]:
+        floor = " So does another kernel." if evidence.parted_in[evidence.floor] else ""
+        yield f"The run makes other calls or picks other rows, first in {parted[0].title}.{floor}"
+    if missing := sum(
+        label not in each.difference and evidence.floor in each.difference for each in layers
+    ):
+        yield f"Not compared, for want of a like call on {label}: {counted(missing, 'layer')}."
+
+
+def _on_range(layers: list[Layer], label: str) -> Iterator[str]:
+    for key, noun, verb in (
+        ("flushed_inputs", "subnormal input", "flushes"),
+        ("flushed_outputs", "subnormal output", "flushes"),
+        ("overflows", "output", "overflows in"),
+    ):
+        counts = [(getattr(each.out_of_range.get(label), key, 0), each.title) for each in layers]
+        if total := sum(count for count, _ in counts):
+            most = max(counts, key=lambda each: each[0])[1]
+            yield f"{label} {verb} {counted(total, noun)}, most of all in {most}."
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,480 @@
+"""`softmma.torch.compare`. Expected figures come from plain hooks under `emulate`."""
+
+import copy
+import json
+import math
+import os
+import pickle
+import random
+import signal
+import threading
+import weakref
+from dataclasses import dataclass
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+
+import softmma
+
+torch = pytest.importorskip("torch")
+
+from torch import nn  # noqa: E402
+
+from softmma.torch import compare, emulate  # noqa: E402
+
+ARCHS = ["h100", "mi300x"]
+F = nn.functional
+
+
+@pytest.fixture(autouse=True)
+def _seeded_and_leaves_no_thread():
+    torch.manual_seed(1)
+    yield
+    assert not [each for each in threading.enumerate() if each.name.startswith("softmma")]
+
+
+class Model(nn.Module):
+    """Its forward is a function of the model and the inputs."""
+
+    def __init__(self, function, **members):
+        super().__init__()
+        self.function = function
+        for name, member in members.items():
+            setattr(self, name, member)
+
+    def forward(self, *args, **kwargs):
+        return self.function(self, *args, **kwargs)
+
+
+def mlp(depth=2, width=64, dtype=torch.float32):
+    layers = [each for _ in range(depth) for each in (nn.Linear(width, width), nn.ReLU(True))]
+    return nn.Sequential(*layers[:-1]).to(dtype)
+
+
+def outputs_of(model, x, arch, **options):
+    model, outputs = copy.deepcopy(model), {}
+    for name, module in model.named_modules():
+        module.register_forward_hook(
+            lambda _m, _x, y, name=name: outputs.update({name or "(model)": y.double().clone()})
+        )
+    with torch.random.fork_rng(), torch.no_grad(), emulate(arch, **options):
+        model(x.clone())
+    return outputs
+
+
+def assert_measures(found, ours, theirs):
+    gap = theirs.double() - ours.double()
+    assert (found.values, found.differing) == (gap.numel(), gap.count_nonzero())
+    assert found.largest == gap.abs().max()
+    assert found.rms == pytest.approx(gap.square().mean().sqrt().item())
+    assert found.relative == pytest.approx((gap.norm() / ours.double().norm()).item())
+
+
+def test_measures_what_hooks_measure():
+    model = nn.Sequential(nn.Dropout(0.3, inplace=True), nn.BatchNorm1d(64), *mlp(3)).half()
+    x = torch.randn(48, 64).half()
+    result = compare(model, x, archs=["h100", "mi300x", "gfx90a", "gfx1100", "v100"])
+    ours = outputs_of(model, x, "h100")
+    runs = {arch: outputs_of(model, x, arch) for arch in result}
+    runs[result.floor] = outputs_of(model, x, "h100", split_k=2)
+    assert [each.name for each in result.layers] == list(ours)
+    for arch, theirs in runs.items():
+        for layer in result.layers:
+            assert_measures(layer.difference[arch], ours[layer.name], theirs[layer.name])
+        assert_measures(result.outputs[0].difference[arch], ours["(model)"], theirs["(model)"])
+        changed = (ours["(model)"].argmax(1) != theirs["(model)"].argmax(1)).sum()
+        assert result.outputs[0].top1_changed[arch] == changed
+    for arch in result:
+        assert result[arch].first == next(k for k in ours if not ours[k].equal(runs[arch][k]))
+        for name in "46":
+            same_input = ours[str(int(name) - 1)].half()
+            alone = outputs_of(model[int(name)], same_input, arch)["(model)"]
+            assert_measures(result.layer(name).added[arch], ours[name], alone)
+
+
+# Verdicts
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float32])
+@pytest.mark.parametrize("width", [8, 256])  # The first is too short to split.
+def test_an_order_of_summation_is_noise(dtype, width):
+    for _ in range(2):
+        model, x = mlp(2, width, dtype), torch.randn(16, width).to(dtype)
+        result = compare(model, x, archs=[*ARCHS, {"arch": "h100", "split_k": 4}])
+        assert {result[each].verdict for each in result} <= {"equal", "noise"}
+        assert not any(each.beyond_order for each in result.layers)
+
+
+def test_a_gpu_equals_itself():
+    result = compare(mlp(), torch.randn(4, 64), archs="h100, h100")
+    assert result["h100'"].verdict == "equal"
+    assert result["h100'"].first is None
+
+
+def test_flushed_inputs_are_counted_and_named():
+    model, x = mlp(3, dtype=torch.float16), torch.randn(16, 64).half()
+    for each in model[::2]:
+        each.weight.data[each.weight.abs() < 2**-14] = 0
+    model[2].weight.data *= 2**-12
+    model[2].bias.data.zero_()
+    model[4].weight.data *= 2**12
+    result = compare(model, x, archs=[*ARCHS, "gfx90a"])
+    assert result["mi300x"].verdict != "larger"
+    assert not result["mi300x"].out_of_range
+    assert result["gfx90a"].verdict == "larger"
+    assert "2" in result["gfx90a"].adds_most[:2]
+    factors = torch.cat([model[2].weight.double(), outputs_of(model, x, "gfx90a")["1"]])
+    subnormals = ((factors != 0) & (factors.abs() < 2**-14)).sum()
+    assert result.layer("2").out_of_range["gfx90a"].flushed_inputs == subnormals
+    assert "LARGER than a change of kernel" in str(result)
+
+
+def test_flushed_outputs_are_counted():
+    layer = nn.Linear(4, 3, bias=False).bfloat16()
+    layer.weight.data = torch.tensor([[2.0**-66], [0], [1]]).expand(3, 4).bfloat16()
+    result = compare(layer, torch.full((5, 4), 2.0**-66).bfloat16(), archs=["mi300x", "gfx90a"])
+    assert result["gfx90a"].out_of_range.flushed_outputs == 5
+    assert list(result.layers[0].out_of_range) == ["gfx90a"]
+
+
+@pytest.mark.parametrize("other", ["mi300x", {"arch": "h100", "float32_as": "f32"}])
+def test_tf32_cut_or_switched_off_is_larger(other):
+    result = compare(mlp(), torch.randn(16, 64), archs=["h100", other], float32_as="xf32")
+    (finding,) = result.findings.values()
+    assert finding.verdict == "larger"
+
+
+def test_short_sums_of_fp8_are_larger():
+    def forward(self, x):
+        one = torch.ones(())
+        return torch._scaled_mm(x, self.w.T, one, one, out_dtype=torch.bfloat16)
+
+    x, w = torch.randn(2, 32, 256).to(torch.float8_e4m3fn)
+    result = compare(Model(forward, w=w), x, archs=ARCHS)
+    assert result["mi300x"].verdict == "larger"
+    assert "FNUZ" in result["mi300x"].summary
+    for arch, each in (explanation := result.explain()).sums.items():
+        assert explanation.reports[arch]["result"] == pytest.approx(each.value)
+
+
+def test_new_infinities_are_larger():
+    x = torch.full((3, 64), 1e5)
+    archs = ["mi300x", {"arch": "mi300x", "float32_as": "f16", "name": "half"}]
+    with pytest.warns(softmma.RangeWarning):
+        result = compare(mlp(), x, archs=archs)
+    assert result["half"].verdict == "larger"
+    assert result.layer("0").out_of_range["half"].overflows == 3 * 64
+    assert result["half"].out_of_range.overflows == 3 * 64  # Later layers only pass them on.
+    json.dumps(result.to_dict(), allow_nan=False)
+
+
+def test_a_floor_that_overflows_is_shown():
+    layer = nn.Linear(64, 2, bias=False).bfloat16()
+    layer.weight.data.fill_(0)
+    layer.weight.data[0, [0, 32, 48]] = torch.tensor([-1.0, 1, 1]).bfloat16()
+    result = compare(layer, torch.full((1, 64), 2e38).bfloat16(), archs=ARCHS)
+    assert result["mi300x"].verdict == "equal"
+    assert result.outputs[0].difference[result.floor].nonfinite == 1
+    assert "(h100 split_k=2): 1 value infinite or NaN" in str(result)
+
+
+def test_no_verdict_without_evidence():
+    x = torch.randn(4, 64)
+    counter = iter(range(100))
+    unsteady = Model(lambda self, x: self.net(x + next(counter)), net=mlp())
+    for model, given, words in [
+        (unsteady, x, "does not repeat"),
+        (nn.ReLU(), x, "no product"),
+        (mlp(), x * math.nan, "no output is finite"),
+        (Model(lambda self, x: self.net(x) is None or None, net=mlp()), x, "no numbers"),
+    ]:
+        finding = compare(model, given, archs=ARCHS)["mi300x"]
+        assert (finding.verdict, words in finding.summary) == ("unknown", True)
+
+
+@pytest.mark.filterwarnings("ignore::softmma.AssumedWarning")
+def test_the_verdict_names_what_it_rests_on():
+    arch = next(
+        each.name
+        for each in softmma.architectures()
+        if softmma.default_instruction(each.name, "f16").evidence == "assumed"
+    )
+    model = Model(lambda self, x: torch.linalg.qr(self.net(x).float()).R, net=mlp().half())
+    finding = compare(model, torch.randn(4, 64).half(), archs=["h100", arch])[arch]
+    assert finding.not_emulated == {"linalg_qr": 1}
+    assert "1 linalg_qr" in finding.summary
+    assert f"{softmma.default_instruction(arch, 'f16').name} on {arch}" in finding.summary
+
+
+# Models as people write them
+
+COARSE = ["h100", {"arch": "h100", "float32_as": "bf16", "name": "coarse"}]
+
+
+def test_keywords_outputs_and_caches():
+    @dataclass
+    class Answer:
+        tokens: torch.Tensor
+        logits: torch.Tensor
+        extra: dict
+
+    def forward(self, *, x, cache, unused):
+        cache.append(self.net(x))
+        logits = torch.cat(cache)
+        return Answer(logits.argmax(1), logits, {"loss": logits.sum().item(), "text": "a"})
+
+    cache = [torch.randn(1, 64, requires_grad=True) * 2]
+    model = Model(forward, net=mlp())
+    result = compare(model, x=torch.randn(4, 64), cache=cache, unused=None, archs=COARSE)
+    assert len(cache) == 1
+    assert [(each.name, each.values, each.rows) for each in result.outputs] == [
+        ("logits", 320, 5),
+        ("tokens", 5, 0),
+        ("extra", 1, 0),
+    ]
+
+
+def test_shared_modules_and_products_of_a_parent():
+    def forward(self, x):
+        x = self.again(self.layer(x))
+        return F.scaled_dot_product_attention(*[x[None, None]] * 3)
+
+    layer = nn.Linear(64, 64)
+    result = compare(Model(forward, layer=layer, again=layer), torch.randn(4, 64), archs=COARSE)
+    assert [each.title for each in result.layers] == ["layer", "layer#1", "(model)"]
+    assert all(each.beyond_order == ["coarse"] for each in result.layers)
+
+
+def state_of(model):
+    tensors = [*model.state_dict().values(), torch.get_rng_state()]
+    return (
+        [each.clone().tolist() for each in tensors],
+        [(id(vars(each)), list(vars(each)), len(each._forward_hooks)) for each in model.modules()],
+        [each.grad for each in model.parameters()],
+        random.getstate(),
+        np.random.get_state()[1:3][1],  # noqa: NPY002
+        torch.get_float32_matmul_precision(),
+    )
+
+
+@pytest.mark.parametrize("ending", ["return", "error", "interrupt"])
+@pytest.mark.parametrize("at_run", [0, 2])
+def test_leaves_all_as_it_was(ending, at_run):
+    runs = iter(range(100))
+
+    def forward(self, x):
+        self.seen = x.mul_(random.random() + np.random.random())  # noqa: NPY002
+        torch.set_float32_matmul_precision("high")
+        x = self.net(x)
+        if next(runs) == at_run and ending != "return":
+            if ending == "error":
+                raise ZeroDivisionError
+            os.kill(os.getpid(), signal.SIGINT)
+            while True:
+                x = x + 1
+        return x
+
+    model = Model(forward, net=nn.Sequential(nn.BatchNorm1d(64), nn.Dropout(), mlp()))
+    x = torch.randn(4, 64)
+    before, given = state_of(model), x.clone()
+    if ending == "return":
+        assert compare(model, x, archs=["h100", "h100"])["h100'"].verdict == "equal"
+    else:
+        with pytest.raises(ZeroDivisionError if ending == "error" else KeyboardInterrupt):
+            compare(model, x, archs=ARCHS)
+    assert state_of(model) == before
+    assert x.equal(given)
+
+
+def test_a_training_step_changes_its_own_weights():
+    model, x = mlp(), torch.randn(4, 64)
+    before = state_of(model)
+
+    @torch.enable_grad()
+    def step(x):
+        model(x).square().sum().backward()
+        for weight in model.parameters():
+            weight.data -= 0.1 * weight.grad
+        return model[0].weight
+
+    result = compare(step, x, archs=COARSE)
+    assert state_of(model) == before
+    assert result["coarse"].verdict == "larger"
+    assert result.reports["coarse"].emulated == {"addmm": 2, "mm": 3}
+
+
+def test_a_weight_that_cannot_be_copied_is_not_changed():
+    model = mlp()
+    weight = model[0].weight
+    before = weight.clone()
+    with pytest.raises(ValueError, match="changes a weight"):
+        compare(lambda x: model(x) + weight.zero_(), torch.randn(64, 64), archs=ARCHS)
+    assert weight.equal(before)
+
+
+def gate():
+    """Positive in float32, and zero once its factors are rounded to bf16."""
+    layer = nn.Linear(64, 1)
+    layer.weight.data.fill_(1 + 2**-10)
+    layer.bias.data.fill_(-64)
+    return layer
+
+
+def experts():
+    return nn.ModuleList(nn.Linear(64, 64) for _ in range(3))
+
+
+def compared(result):
+    return [each.title for each in result.layers if "coarse" in each.difference]
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [([0], [1]), ([0, 1], [1]), ([1], [0, 1]), ([1], [])])
+def test_pairs_no_calls_of_other_experts(ours, theirs):
+    def forward(self, x):
+        for i in ours if self.gate(x).sum() > 0 else theirs:
+            x = self.act(self.experts[i](x))
+        return self.head(x)
+
+    model = Model(forward, gate=gate(), experts=experts(), act=nn.Tanh(), head=nn.Linear(64, 4))
+    result = compare(model, torch.ones(2, 64), archs=COARSE)
+    assert {"gate", "head", "(model)"} <= set(compared(result))
+    assert {each for each in compared(result) if "experts" in each} <= {
+        f"experts.{i}" for i in ours if i in theirs
+    }
+    assert len(ours) == len(theirs) or not any("act" in each for each in compared(result))
+    assert "makes other calls" in str(result)
+
+
+def test_pairs_no_calls_on_other_rows():
+    def forward(self, x):
+        choice = torch.tensor([0, 1, 2] if self.gate(x).sum() > 0 else [1, 0, 2])
+        y = torch.zeros_like(x)
+        for i, expert in enumerate(self.experts):
+            y[choice == i] = expert(x[choice == i])
+        return self.head(y)
+
+    model = Model(forward, gate=gate(), experts=experts(), head=nn.Linear(64, 4))
+    result = compare(model, torch.ones(3, 64), archs=COARSE)
+    assert compared(result) == ["gate", "experts.2", "head", "(model)"]
+
+
+def test_outputs_of_other_shapes():
+    model = Model(lambda self, x: x[self.gate(x)[:, 0] > 0], gate=gate())
+    result = compare(model, torch.ones(3, 64), archs=COARSE)
+    assert result["coarse"].verdict == "larger"
+    assert "another shape" in str(result)
+
+
+def test_locks_do_not_hang(monkeypatch):
+    def forward(self, x):
+        with self.lock_of(self):
+            return self.net(x)
+
+    x, shared = torch.randn(2, 64), threading.Lock()
+    model = Model(forward, net=mlp(), lock=threading.Lock(), lock_of=lambda self: self.lock)
+    assert compare(model, x, archs=COARSE)["coarse"].verdict == "larger"
+    monkeypatch.setattr("softmma.torch._comparison._compare._PATIENCE", 0.2)
+    with pytest.raises(RuntimeError, match="global lock"):
+        compare(Model(forward, net=mlp(), lock_of=lambda _: shared), x, archs=COARSE)
+    assert not shared.locked()
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit.*")
+def test_torchscript_is_one_layer():
+    net, x = mlp(), torch.randn(4, 64)
+    expected = compare(net, x, archs=COARSE).outputs
+    scripted = torch.jit.trace(net, x)
+    assert compare(scripted, x, archs=COARSE).outputs == expected
+    result = compare(nn.Sequential(scripted), x, archs=COARSE)
+    assert [each.name for each in result.layers] == ["0", "(model)"]
+    assert result.outputs == expected
+
+
+def test_autocast_and_inference_mode_reach_every_run():
+    with torch.autocast("cpu", torch.bfloat16), torch.inference_mode():
+        result = compare(mlp(), torch.randn(4, 64), archs=ARCHS)
+    assert result["mi300x"].verdict in ("equal", "noise")
+    assert {each.a for each in result.reports["mi300x"].instructions} == {"bf16"}
+
+
+def test_an_arithmetic_is_a_gpu(tmp_path):
+    short = softmma.Arithmetic.of("h100", "f16").replace(name="short", product_bits=10)
+    short.save(tmp_path / "file.txt")
+    model, x = mlp(dtype=torch.float16), torch.randn(16, 64).half()
+    result = compare(model, x, archs=["h100", short, tmp_path / "file.txt"])
+    assert [(k, result[k].verdict) for k in result] == [("short", "larger"), ("file", "larger")]
+    assert result.explain(arch="short").reports["short"]["arithmetic"] == "short"
+
+
+def test_keeps_no_activations():
+    def most_alive(depth):
+        alive, counts = weakref.WeakSet(), []
+        model = nn.Sequential(*(nn.Linear(8, 8) for _ in range(depth)))
+        for each in model:
+            each.register_forward_hook(
+                lambda _m, _x, y: alive.add(y.untyped_storage()) or counts.append(len(alive))
+            )
+        compare(model, torch.randn(4, 8), archs=ARCHS)
+        return max(counts)
+
+    assert most_alive(20) == most_alive(5)
+
+
+@pytest.mark.parametrize(
+    ("model", "archs", "error", "words"),
+    [
+        (nn.Linear(2, 2), ["h100"], ValueError, "baseline"),
+        (nn.Linear(2, 2), ["h100", "mi9000"], ValueError, "mi9000"),
+        (nn.Linear(2, 2), ["h100", {"arch": "h100", "splitk": 2}], ValueError, "splitk"),
+        (nn.Linear(2, 2), ["h100", 942], TypeError, "942"),
+        (nn.Linear(2, 2, device="meta"), ARCHS, ValueError, "to the CPU"),
+        (nn.LazyLinear(2), ARCHS, ValueError, "lazy"),
+        ("model.pt", ARCHS, TypeError, "not str"),
+    ],
+)
+def test_refuses_by_name(model, archs, error, words):
+    with pytest.raises(error, match=words):
+        compare(model, torch.ones(2), archs=archs)
+
+
+# What it gives
+
+
+def test_explains_the_element_that_differs_most():
+    model, x = mlp(2, 256, torch.float16), torch.randn(32, 256).half()
+    result = pickle.loads(pickle.dumps(compare(model, x, archs=ARCHS)))
+    ours, theirs = (outputs_of(model, x, arch)["0"] for arch in ARCHS)
+    for layer in (None, "0", "1", result.layers[0]):  # An activation leads to the product before.
+        explanation = result.explain(layer)
+        assert (ours - theirs)[explanation.element].abs() == (ours - theirs).abs().max() > 0
+        for arch, values in zip(ARCHS, (ours, theirs), strict=True):
+            assert explanation.reports[arch]["result"] == pytest.approx(values[explanation.element])
+    assert result.explain("(model)").layer == result["mi300x"].adds_most[0]
+    with pytest.raises(KeyError, match="no layer"):
+        result.explain("3")
+
+
+def test_text_stays_short_and_progress_is_asked_for(capsys):
+    model = nn.Sequential(*(mlp(2, 8) for _ in range(20)))
+    result = compare(model, torch.randn(2, 8), archs=COARSE, progress=True)
+    assert "pass 1 of 2" in capsys.readouterr().err
+    assert len(str(result).splitlines()) < 45 < 81 < len(result.table().splitlines())
+    compare(model[0], torch.randn(2, 8), archs=COARSE)
+    assert capsys.readouterr() == ("", "")
+
+
+def test_the_page_keeps_names_as_text(tmp_path):
+    name = "<script>alert('x')</script>\"&amp;"
+    model = nn.Sequential()
+    model.add_module(name, nn.Linear(64, 64))
+    archs = ["h100", {**COARSE[1], "name": "<b>"}]
+    compare(model, torch.randn(4, 64), archs=archs).save_html(tmp_path / "page.html")
+    tags, keys, texts, parser = set(), set(), [], HTMLParser()
+    parser.handle_starttag = lambda tag, pairs: (tags.add(tag), keys.update(dict(pairs)))
+    parser.handle_data = texts.append
+    parser.feed((tmp_path / "page.html").read_text())
+    assert name in texts
+    assert "svg" in tags
+    assert not tags & {"script", "b", "link", "img"}
+    assert not keys & {"src", "href"}
