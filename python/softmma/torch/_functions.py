@@ -18,6 +18,7 @@ from torch.overrides import TorchFunctionMode
 from . import _late_backward
 from ._products import FUNCTIONS
 from ._scope import current_block
+from ._tensors import keep_device
 from ._uncompiled import uncompiled
 from ._unfused_attention import attend
 
@@ -75,6 +76,8 @@ class Functions(TorchFunctionMode):
                 result = function(*args, **kwargs)
             finally:
                 state.inner_product = None
+        else:
+            keep_device(result, *args, *kwargs.values())
         if state.products != products:
             _late_backward.watch(block, result)
         return result

@@ -17,7 +17,7 @@ from ._functions import Functions
 from ._kinds import Kind, kind_of
 from ._products import OPERATORS, Handler, dense, scaled
 from ._scope import current_block, opened
-from ._tensors import is_plain, tensors_in
+from ._tensors import is_plain, keep_device, tensors_in
 from ._uncompiled import uncompiled
 
 _ATTENTION: dict[str, tuple[str, Handler]] = {
@@ -166,6 +166,7 @@ def _emulated(
         return None
     if result is None:
         return None
+    keep_device(result, *args)
     outputs = [args[0]] if name.endswith("_") else [kwargs[k] for k in _outputs_of(operator)]
     if outputs:
         result = _stored(name, result, outputs)

@@ -1,5 +1,6 @@
 """Tensors and arrays that share their memory."""
 
+import sys
 from typing import Any
 
 import ml_dtypes
@@ -46,6 +47,12 @@ def require_tensors(**given: object) -> None:
     for name, value in given.items():
         if not isinstance(value, torch.Tensor):
             raise TypeError(f"{name} must be a tensor, not {type(value).__name__}")
+
+
+def keep_device(result: object, *inputs: object) -> None:
+    """Under `softmma.triton.activate(cuda=True)`, what comes of "cuda" tensors must say so too."""
+    if place_like := getattr(sys.modules.get("softmma.triton._cuda"), "place_like", None):
+        place_like(result, tensors_in(*inputs))
 
 
 def to_array(tensor: torch.Tensor) -> Array:

@@ -15,7 +15,7 @@ from . import _attention
 from ._attention import Inputs, Settings, wide_type
 from ._block import Block
 from ._scope import current_block
-from ._tensors import is_plain
+from ._tensors import is_plain, keep_device
 
 
 def attend(
@@ -123,7 +123,9 @@ class _WideProduct(torch.autograd.Function):
         ctx.save_for_backward(a, b)
         block = current_block()
         if block and block.accepts(a, b):
-            return block.multiply(a, b)
+            product = block.multiply(a, b)
+            keep_device(product, a, b)
+            return product
         with torch.autocast("cpu", enabled=False):
             return a.to(wide_type(a)) @ b.to(wide_type(b))
 

@@ -1,7 +1,7 @@
 """Lets a program say "cuda" of tensors that are on the CPU.
 
 A storage remembers which of the two it stands for, since programs choose their path by that.
-PyTorch's own code is always told the truth.
+PyTorch's own code, and that of `softmma.torch`, is always told the truth.
 """
 
 import functools
@@ -20,6 +20,9 @@ GPU = torch.device("cuda", 0)
 _HIP_VERSION = "7.2.0"  # the release that the runtime follows
 _BEFORE_PYTORCHS = 5  # a priority among the ways to load a storage
 _is_pretending = False
+
+# These stand between a call and the modes of `softmma.torch`, to keep `torch.compile` out.
+_SHIELDS = ("softmma.torch._uncompiled", "torch._compile", "torch._dynamo.eval_frame")
 
 
 def is_pretending() -> bool:
@@ -48,8 +51,9 @@ def _caller_is_pytorch() -> bool:
     frame = sys._getframe(2)
     while frame.f_code.co_name == "__torch_function__" and frame.f_back:
         frame = frame.f_back
-    module: str = frame.f_globals.get("__name__", "")
-    return module.partition(".")[0] == "torch"
+        while frame.f_globals.get("__name__") in _SHIELDS and frame.f_back:
+            frame = frame.f_back
+    return f"{frame.f_globals.get('__name__')}.".startswith(("torch.", "softmma.torch."))
 
 
 def _names_gpu(device: object) -> bool:
@@ -95,6 +99,14 @@ def _place(results: Any, on_gpu: bool, inputs: list[torch.Tensor]) -> None:
         is_new = not hasattr(storage, "softmma_on_gpu") and all(storage is not s for s in old)
         if storage is not None and is_new:
             storage.softmma_on_gpu = on_gpu
+
+
+def place_like(results: Any, inputs: list[torch.Tensor]) -> None:
+    """For a function that `softmma.torch` has computed, by way of NumPy and so of the CPU."""
+    if _is_pretending and any(map(_is_on_gpu, inputs)):
+        for storage in map(_storage, _tensors([results])):
+            if storage is not None:
+                storage.softmma_on_gpu = True
 
 
 def _restored(storage: Any, location: str) -> Any:

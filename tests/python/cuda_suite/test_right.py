@@ -3,8 +3,11 @@ import io
 import numpy as np
 import pytest
 import torch
+import torch.nn.functional as F
 import triton
 from triton_kernels import run_copy
+
+from softmma.torch import emulate
 
 
 def copied(x):
@@ -142,3 +145,28 @@ def test_seeds_streams_and_properties():
     assert torch.cuda.get_device_capability() == (12, 0)
     with pytest.raises(RuntimeError, match="no cuda:1"):
         torch.ones(1, device="cuda:1")
+
+
+@pytest.mark.parametrize("device", ["cuda", "cpu"])
+def test_tensors_keep_their_device_in_a_block(device):
+    import torch._dynamo  # From now on, a shield stands before the block's modes.
+
+    x = torch.randn(2, 8, 16, device=device).half()
+    with emulate("gfx942", strict=True) as report:
+        results = x.clone(), x @ x.mT, F.scaled_dot_product_attention(x, x, x)
+        assert [each.device.type for each in results] == [device] * 3
+        assert torch.equal(copied(x.cuda()), x)
+    assert (report.emulated, report.kernels) == ({"bmm": 1, "attention": 1}, {"copy": 1})
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.float32])
+def test_emulated_gradients_are_on_the_gpu(dtype):
+    inputs = [torch.randn(1, 2, 8, 8, device="cuda", dtype=dtype).requires_grad_() for _ in "qkv"]
+    devices = []
+    for each in inputs:
+        each.register_hook(lambda gradient: devices.append(gradient.device.type))
+    with emulate("gfx942", strict=True):
+        (inputs[0] @ inputs[1]).sum().backward()
+        for dropout in 0.0, 0.5:  # PyTorch fuses only the first.
+            F.scaled_dot_product_attention(*inputs, dropout_p=dropout).sum().backward()
+    assert devices == ["cuda"] * 8
