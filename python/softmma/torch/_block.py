@@ -120,6 +120,10 @@ class Block:
             raise Declined("its tensors differ in type")
         self._chain(dtype, dtype, library)
 
+    def uses_fmas(self, dtype: torch.dtype, library: Library) -> bool:
+        """Whether a GPU multiplies this type without its matrix cores."""
+        return isinstance(self._chain(dtype, dtype, library).link, str)
+
     def compute(self, name: str, handle: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         """Every operator's handler is called through here. A comparison repeats it elsewhere."""
         return handle(self, *args, **kwargs)
@@ -131,13 +135,15 @@ class Block:
         *,
         library: Library = Library.GEMM,
         dtype: torch.dtype | None = None,
+        rounding: str | None = None,
         **keywords: Any,
     ) -> Tensor:
         """`a @ b` as `library` sums it, rounded once to `dtype` or left in the accumulator's type.
 
+        `rounding` is how the kernel at hand rounds to TF32, if not as its library mostly does.
         `keywords` go to `matmul`. Raises `Declined` if nothing multiplies these types.
         """
-        chain = self._chain(a.dtype, b.dtype, library)
+        chain = self._chain(a.dtype, b.dtype, library, rounding)
         if dtype is None:
             return to_tensor(self.run(chain, to_array(a), to_array(b), **keywords))
         batch = a.shape[:-2]
@@ -161,15 +167,17 @@ class Block:
             self.watcher(Product(a, b, keywords, result))
         return result
 
-    def _chain(self, a: torch.dtype, b: torch.dtype, library: Library) -> Chain:
+    def _chain(
+        self, a: torch.dtype, b: torch.dtype, library: Library, rounding: str | None = None
+    ) -> Chain:
         if a != torch.float32:
             return self.chain_for(_format_of(a), _format_of(b), library)
         format = self._float32_format(library)
         chain = self.chain_for(format, format, library)
         is_cut_short = find_format(chain.keywords["type_a"]).name == "xf32"
         if is_cut_short and self.options.get("input_rounding") is None:
-            rounding = {"input_rounding": rounding_to_tf32(library, self.vendor)}
-            return chain._replace(keywords=chain.keywords | rounding)
+            rounding = rounding or rounding_to_tf32(library, self.vendor)
+            return chain._replace(keywords=chain.keywords | {"input_rounding": rounding})
         return chain
 
     def _float32_format(self, library: Library) -> str:
