@@ -1,5 +1,255 @@
-"""convolution."""
+"""Convolutions and their gradients, which PyTorch hands to cuDNN or MIOpen."""
 
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-OPERATORS: dict[str, Any] = {}
+import torch
+from torch import Tensor
+
+from .._block import Block
+from .convolution_kernels import Kernel, Pass, Problem, choose_kernel
+from .correlation import Run, correlate, phases
+
+Sizes = Sequence[int]
+Gradients = tuple[Tensor | None, Tensor | None, Tensor | None]
+
+
+@dataclass(frozen=True)
+class _Convolution:
+    """A call that PyTorch would accept. Its passes are named as if it were not transposed: they
+    relate an `image` to its `features`, and either may be the input."""
+
+    input: Tensor
+    weight: Tensor
+    output_shape: tuple[int, ...]
+    memory_format: torch.memory_format
+    steps: list[tuple[int, int, int]]  # for each axis: stride, padding and dilation
+    transposed: bool
+    groups: int
+
+    def empty(self, shape: Sizes) -> Tensor:
+        dtype, format = self.input.dtype, self.memory_format
+        return torch.empty(shape, dtype=dtype, device="cpu", memory_format=format)
+
+    def kernel(self, block: Block, which: Pass) -> Kernel:
+        batch, _, *outputs = self.input.shape if self.transposed else self.output_shape
+        problem = Problem(
+            dtype=self.input.dtype,
+            groups=self.groups,
+            channels=self.weight.shape[1],
+            filters=len(self.weight) // self.groups,
+            taps=math.prod(self.weight.shape[2:]),
+            outputs=batch * math.prod(outputs),
+            is_strided=any(stride > 1 for stride, _, _ in self.steps),
+            is_transposed=self.transposed,
+            is_channels_last=_is_channels_last(self.input) or _is_channels_last(self.weight),
+        )
+        kernel = choose_kernel(block, problem, which)
+        block.require(self.input, library=kernel.library)
+        return kernel
+
+    def features(self, block: Block, image: Tensor, shape: Sizes, bias: Tensor | None) -> Tensor:
+        kernel, result = self.kernel(block, Pass.FORWARD), self.empty(shape)
+        fused = None
+        if bias is not None and kernel.is_pytorchs_depthwise:
+            fused, bias = bias.unflatten(0, (self.groups, -1)), None
+        axes = [
+            [Run(range(outputs), range(taps), -padding, stride, dilation)]
+            for outputs, taps, (stride, padding, dilation) in self._axes(shape)
+        ]
+        filters = self._by_group(self.weight, 0).transpose(1, 2)
+        source, target = self._by_group(image), self._by_group(result)
+        correlate(block, kernel, source, filters, axes, target, fused)
+        return _biased(result, bias)
+
+    def image(self, block: Block, features: Tensor, shape: Sizes, bias: Tensor | None) -> Tensor:
+        kernel, result = self.kernel(block, Pass.DATA), self.empty(shape)
+        axes = [
+            list(phases(outputs, taps, padding - (taps - 1) * dilation, stride, dilation))
+            for outputs, taps, (stride, padding, dilation) in self._axes(shape)
+        ]
+        filters = self._by_group(self.weight.flip(tuple(range(2, len(shape)))), 0)
+        correlate(block, kernel, self._by_group(features), filters, axes, self._by_group(result))
+        return _biased(result, bias)
+
+    def weight_gradient(self, block: Block, image: Tensor, features: Tensor) -> Tensor:
+        """The features slide over the image. Batch and channels trade places."""
+        kernel, result = self.kernel(block, Pass.WEIGHT), self.empty(self.weight.shape)
+        axes = [
+            [Run(range(taps), range(outputs), -padding, dilation, stride)]
+            for outputs, taps, (stride, padding, dilation) in self._axes(features.shape)
+        ]
+        source, filters = (self._by_group(each).transpose(1, 2) for each in (image, features))
+        correlate(block, kernel, source, filters, axes, self._by_group(result, 0))
+        return result
+
+    def _axes(self, shape: Sizes) -> Iterator[tuple[int, int, tuple[int, int, int]]]:
+        return zip(shape[2:], self.weight.shape[2:], self.steps, strict=True)
+
+    def _by_group(self, tensor: Tensor, axis: int = 1) -> Tensor:
+        """Splits an axis into (groups, those of one group), and puts the two first."""
+        return tensor.movedim(axis, 0).unflatten(0, (self.groups, -1))
+
+
+def _is_channels_last(tensor: Tensor) -> bool:
+    return bool(tensor.dim() > 3 and tensor.stride(1) == 1 and not tensor.is_contiguous())
+
+
+def _biased(result: Tensor, bias: Tensor | None) -> Tensor:
+    """PyTorch adds it to what the library has already rounded."""
+    if bias is not None:
+        result.movedim(1, -1).add_(bias)
+    return result
+
+
+def _checked(
+    input: Tensor,
+    weight: Tensor,
+    bias: Tensor | None,
+    stride: Sizes,
+    padding: Sizes,
+    dilation: Sizes,
+    transposed: bool,
+    output_padding: Sizes,
+    groups: int,
+) -> _Convolution | None:
+    """None if there is nothing to multiply, or if PyTorch has an error to raise."""
+    rank = weight.dim() - 2
+    is_of_one_type = all(each.dtype == input.dtype for each in (weight, bias) if each is not None)
+    if not (1 <= rank <= 3 and groups > 0 and is_of_one_type and input.numel() and weight.numel()):
+        return None
+    try:  # This checks the shapes.
+        backend = torch._C._select_conv_backend(
+            input, weight, bias, stride, padding, dilation, transposed, output_padding, groups
+        )
+    except RuntimeError:
+        return None
+
+    shape = [len(input), weight.shape[1] * groups if transposed else len(weight)]
+    lists, steps = (stride, padding, dilation, output_padding), []
+    for axis, (size, taps) in enumerate(zip(input.shape[2:], weight.shape[2:], strict=True)):
+        step, margin, gap, extra = (each[axis % len(each)] for each in lists)  # One serves all.
+        reach = (taps - 1) * gap - 2 * margin
+        last = (size - 1) * step + reach + extra if transposed else (size - 1 - reach) // step
+        shape.append(last + 1)
+        steps.append((step, margin, gap))
+        if gap < 1 or last < 0 or (transposed and extra >= max(step, gap)):
+            return None
+    memory_format = torch._C._conv_determine_backend_memory_format(input, weight, backend)
+    return _Convolution(input, weight, tuple(shape), memory_format, steps, transposed, groups)
+
+
+def _convolution(
+    block: Block, input: Tensor, weight: Tensor, bias: Tensor | None, *settings: Any
+) -> Tensor | None:
+    call = _checked(input, weight, bias, *settings[:6])  # Only `_convolution` has more.
+    if call is None:
+        return None
+    forward = call.image if call.transposed else call.features
+    return forward(block, input, call.output_shape, bias)
+
+
+def _convolution_backward(
+    block: Block, grad: Tensor, input: Tensor, weight: Tensor, _bias_sizes: Any, *settings: Any
+) -> Gradients | None:
+    *geometry, (wants_input, wants_weight, wants_bias) = settings
+    call = _checked(input, weight, None, *geometry)
+    if call is None or (grad.shape, grad.dtype) != (call.output_shape, input.dtype):
+        return None
+    if not (wants_input or wants_weight):
+        return None
+    backward = call.features if call.transposed else call.image
+    image, features = (grad, input) if call.transposed else (input, grad)
+    return (
+        backward(block, grad, input.shape, None) if wants_input else None,
+        call.weight_gradient(block, image, features) if wants_weight else None,
+        grad.sum([0, *range(2, grad.dim())]) if wants_bias else None,
+    )
+
+
+# PyTorch's backends for the CPU are operators too, and a program or a trace may name them.
+
+
+def _mkldnn(
+    block: Block,
+    input: Tensor,
+    weight: Tensor,
+    bias: Tensor | None,
+    padding: Sizes,
+    stride: Sizes = (1,),
+    dilation: Sizes = (1,),
+    groups: int = 1,
+) -> Tensor | None:
+    return _convolution(block, input, weight, bias, stride, padding, dilation, False, (0,), groups)
+
+
+def _slow(
+    block: Block,
+    input: Tensor,
+    weight: Tensor,
+    taps: Sizes,
+    bias: Tensor | None = None,
+    stride: Sizes = (1,),
+    padding: Sizes = (0,),
+    dilation: Sizes = (1,),
+    *,
+    output_padding: Sizes | None = None,
+    groups: int = 1,
+) -> Tensor | None:
+    weight, is_batched = _with_taps(weight, taps), input.dim() != len(taps) + 1
+    if weight.shape[2:] != tuple(taps):
+        return None
+    geometry = stride, padding, dilation, bool(output_padding), output_padding or (0,), groups
+    result = _convolution(block, input if is_batched else input[None], weight, bias, *geometry)
+    return result if result is None or is_batched else result[0].clone()
+
+
+def _slow_3d(block: Block, input: Tensor, weight: Tensor, *others: Any) -> Tensor | None:
+    is_whole = input.dim() == weight.dim() == 5 and weight.numel()
+    groups = input.shape[1] // weight.shape[1] if is_whole else 1
+    return _slow(block, input, weight, *others, groups=groups)
+
+
+def _slow_transposed(block: Block, *args: Any) -> Tensor | None:
+    output_padding = args[6] if len(args) > 6 else (0,)
+    return _slow(block, *args[:6], *args[7:], output_padding=output_padding)
+
+
+def _slow_backward(
+    block: Block,
+    grad: Tensor,
+    input: Tensor,
+    weight: Tensor,
+    taps: Sizes,
+    stride: Sizes,
+    padding: Sizes,
+    wanted: Sequence[bool] = (True, True, True),
+) -> Gradients | None:
+    settings = stride, padding, (1,), False, (0,), 1, wanted
+    result = _convolution_backward(block, grad, input, _with_taps(weight, taps), None, *settings)
+    if result is None or result[1] is None:
+        return result
+    return result[0], result[1].reshape(weight.shape), result[2]
+
+
+def _with_taps(weight: Tensor, taps: Sizes) -> Tensor:
+    """These backends also take the filters as the rows of a matrix."""
+    return weight.unflatten(1, (-1, *taps)) if weight.dim() == 2 else weight
+
+
+OPERATORS: dict[str, Any] = {
+    "convolution": _convolution,
+    "_convolution": _convolution,
+    "convolution_backward": _convolution_backward,
+    "mkldnn_convolution": _mkldnn,
+    "_nnpack_spatial_convolution": _mkldnn,
+    "_slow_conv2d_forward": _slow,
+    "_slow_conv2d_backward": _slow_backward,
+    "slow_conv3d_forward": _slow_3d,
+    "slow_conv_dilated2d": _slow,
+    "slow_conv_dilated3d": _slow,
+    "slow_conv_transpose2d": _slow_transposed,
+    "slow_conv_transpose3d": _slow_transposed,
+}
