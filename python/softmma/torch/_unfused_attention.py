@@ -8,14 +8,13 @@ from typing import Any
 import torch
 import torch.nn.functional as F
 from torch import Tensor
-from torch.autograd.forward_ad import unpack_dual
 from torch.backends.cuda import SDPBackend
 
 from . import _attention
 from ._attention import Inputs, Settings, wide_type
 from ._block import Block
+from ._differentiable import autocast, is_ordinary, wide_product
 from ._scope import current_block
-from ._tensors import is_plain, keep_device
 
 
 def attend(
@@ -32,9 +31,9 @@ def attend(
 ) -> Tensor | None:
     """`scaled_dot_product_attention`. None leaves it to PyTorch, whose operators are then seen."""
     given = query, key, value, attn_mask
-    if not all(_is_ordinary(each) for each in given if each is not None):
+    if not all(is_ordinary(each) for each in given if each is not None):
         return None
-    x = Inputs(*map(_autocast, given))
+    x = Inputs(*map(autocast, given))
     shape = _shape_of_scores(x, enable_gqa)
     if shape is None or not block.accepts(*x[:3]) or not 0 <= dropout_p <= 1:
         return None
@@ -52,23 +51,6 @@ def attend(
     block.count("attention")
     output: Tensor = _Attention.apply(*x, Settings(is_causal, scale, dropout_p, kept))
     return output
-
-
-def _is_ordinary(tensor: Tensor) -> bool:
-    """Not a wrapper, and under no transform besides plain autograd."""
-    return (
-        is_plain(tensor)
-        and not torch._C._dispatch_keys(tensor).has(torch._C.DispatchKey.Python)
-        and not torch._C._are_functorch_transforms_active()
-        and unpack_dual(tensor).tangent is None
-    )
-
-
-def _autocast(tensor: Any) -> Any:
-    if tensor is None or not torch.is_autocast_enabled("cpu"):
-        return tensor
-    eligible = tensor.is_floating_point() and tensor.dtype != torch.float64
-    return tensor.to(torch.get_autocast_dtype("cpu")) if eligible else tensor
 
 
 def _broadcast(*shapes: tuple[int, ...]) -> tuple[int, ...] | None:
@@ -103,7 +85,7 @@ class _Attention(torch.autograd.Function):
     def forward(ctx: Any, *arguments: Any) -> Tensor:
         *inputs, ctx.how = arguments
         ctx.save_for_backward(*inputs)
-        output, _ = _attention.forward(_WideProduct.apply, Inputs(*inputs), ctx.how)
+        output, _ = _attention.forward(wide_product, Inputs(*inputs), ctx.how)
         return output.clone(memory_format=torch.contiguous_format)
 
     @staticmethod
@@ -112,26 +94,4 @@ class _Attention(torch.autograd.Function):
         block = current_block()
         if block and block.accepts(*inputs[:3]):
             block.count("attention_backward")
-        return *_attention.backward(_WideProduct.apply, grad_out, inputs, ctx.how), None
-
-
-class _WideProduct(torch.autograd.Function):
-    """A product in its accumulator's type. Its gradient gives attention second derivatives."""
-
-    @staticmethod
-    def forward(ctx: Any, a: Tensor, b: Tensor) -> Tensor:
-        ctx.save_for_backward(a, b)
-        block = current_block()
-        if block and block.accepts(a, b):
-            product = block.multiply(a, b)
-            keep_device(product, a, b)
-            return product
-        with torch.autocast("cpu", enabled=False):
-            return a.to(wide_type(a)) @ b.to(wide_type(b))
-
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor]:
-        a, b = ctx.saved_tensors
-        grad = grad.to(a.dtype)
-        grad_a, grad_b = _WideProduct.apply(grad, b.mT), _WideProduct.apply(a.mT, grad)
-        return grad_a.sum_to_size(a.shape).to(a.dtype), grad_b.sum_to_size(b.shape).to(b.dtype)
+        return *_attention.backward(wide_product, grad_out, inputs, ctx.how), None
