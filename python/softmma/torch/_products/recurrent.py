@@ -1,6 +1,254 @@
-"""recurrent."""
+"""Recurrent layers and cells, which are caught above autograd.
 
+Below it, PyTorch has taken them apart into the products of its CPU code, which round elsewhere and
+obey another switch than cuDNN does.
+"""
+
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
-OPERATORS: dict[str, Any] = {}
-FUNCTIONS: dict[Any, Any] = {}
+import torch
+from torch import Tensor
+
+from .._block import Block, Declined
+from .._differentiable import autocast, is_ordinary
+from .._libraries import Library
+from .._scope import current_block
+from .._tensors import tensors_in
+from .recurrent_cells import GRU, LSTM, RELU, TANH, Cell, Tensors
+from .recurrent_sweep import Sweep, Weights
+
+
+class _Swept(torch.autograd.Function):
+    """The backward pass repeats the steps, which makes it differentiable in turn."""
+
+    @staticmethod
+    def forward(ctx: Any, name: str, sweep: Sweep, *tensors: Any) -> Tensors:
+        ctx.name_in_report, ctx.sweep = name, sweep
+        ctx.save_for_backward(*tensors)
+        _account_for(name, tensors[0], sweep.library)
+        with torch._C._DisableTorchDispatch():  # To a GPU, all of this is one operator.
+            return sweep.forward(*_grouped(tensors))
+
+    @staticmethod
+    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor | None, ...]:
+        arguments = _grouped(ctx.saved_tensors)
+        _account_for(f"{ctx.name_in_report}_backward", arguments[0], ctx.sweep.library)
+        with torch._C._DisableTorchDispatch():
+            of_input, of_weights, of_state = ctx.sweep.backward(*arguments, grads)
+        return None, None, of_input, *of_weights, *of_state
+
+
+def _grouped(tensors: Sequence[Any]) -> tuple[Tensor, Weights, Tensors]:
+    return tensors[0], Weights(*tensors[1:6]), tuple(tensors[6:])
+
+
+def _account_for(name: str, input: Tensor, library: Library) -> None:
+    """A backward pass may run in another block, or in none."""
+    if block := current_block():
+        try:
+            block.require(input, library=library)
+        except Declined as why:
+            block.leave(name, str(why))
+        else:
+            block.count(name)
+
+
+def _plan(
+    block: Block, cell: Cell, batch_sizes: Sequence[int], is_reversed: bool, weights: Weights
+) -> Sweep:
+    """For a layer. On sm_90, cuDNN keeps small hidden weights in the registers of one kernel."""
+    library = _library_of_layers()
+    dtype, width = weights.of_hidden.dtype, weights.of_hidden.shape[1]
+    is_persistent = (
+        (block.arch, library) == ("sm_90", Library.RECURRENT)
+        and dtype in (torch.float16, torch.float32)
+        and weights.projection is None
+        and width <= (384 if cell.gates == 1 else 192)
+    )
+    has_tiles = dtype == torch.float16 and not (width % 64 or batch_sizes[0] % 8)
+    persistent = (library if has_tiles else Library.VECTOR) if is_persistent else None
+    return Sweep(cell, batch_sizes, is_reversed, library, persistent)
+
+
+def _library_of_layers() -> Library:
+    return Library.RECURRENT if torch.backends.cudnn.enabled else Library.GEMM
+
+
+def _can_take(block: Block, library: Library, tensors: Sequence[Tensor]) -> bool:
+    """Otherwise PyTorch takes the call apart, and its products are seen one by one."""
+    is_whole = all(is_ordinary(each) and each.numel() for each in tensors)
+    return is_whole and not torch.jit.is_tracing() and block.accepts(*tensors, library=library)
+
+
+def _fit(cell: Cell, batch: int, features: int, weights: Weights, state: Tensors) -> bool:
+    if len(state) != 1 + (cell is LSTM) or any(each.dim() != 2 for each in state):
+        return False
+    output, width = state[0].shape[1], state[-1].shape[1]
+    rows = cell.gates * width
+    shapes = (rows, features), (rows, output), (rows,), (rows,), (output, width)
+    return (
+        all(
+            each is None or each.shape == wanted
+            for each, wanted in zip(weights, shapes, strict=True)
+        )
+        and all(len(each) == batch for each in state)
+        and (output == width or weights.projection is not None)
+    )
+
+
+def _cell(
+    cell: Cell,
+    block: Block,
+    input: Tensor,
+    hx: Tensor | Sequence[Tensor],
+    w_ih: Tensor,
+    w_hh: Tensor,
+    b_ih: Tensor | None = None,
+    b_hh: Tensor | None = None,
+) -> Tensor | Tensors | None:
+    """PyTorch's own kernel, between two products of the BLAS."""
+    input, state = autocast(input), tuple(map(autocast, tensors_in(hx)))
+    weights = Weights(*map(autocast, (w_ih, w_hh, b_ih, b_hh)))
+    if not _can_take(block, Library.GEMM, tensors_in(input, weights, state)):
+        return None
+    if input.dim() != 2 or not _fit(cell, len(input), input.shape[1], weights, state):
+        return None
+    sweep = Sweep(cell, [len(input)], False, Library.GEMM)
+    _, *after = _Swept.apply(f"{cell.name}_cell", sweep, input, *weights, *state)
+    return tuple(after) if cell is LSTM else after[0]
+
+
+def _layers(cell: Cell, block: Block, *args: Any, **kwargs: Any) -> Tensors | None:
+    """Each function has two forms. That for packed sequences has no `batch_first`."""
+    is_packed = "batch_sizes" in kwargs or (len(args) > 3 and isinstance(args[3], Sequence))
+    return (_packed if is_packed else _padded)(cell, block, *args, **kwargs)
+
+
+def _padded(cell: Cell, block: Block, input: Tensor, *args: Any, **kwargs: Any) -> Tensors | None:
+    batch_first = kwargs.pop("batch_first") if "batch_first" in kwargs else args[7]
+    if input.dim() != 3:
+        return None
+    input = input.transpose(0, 1) if batch_first else input
+    batch_sizes = torch.full([len(input)], input.shape[1], device="cpu")
+    result = _packed(cell, block, input.flatten(0, 1), batch_sizes, *args[:7], **kwargs)
+    if result is None:
+        return None
+    output = result[0].unflatten(0, input.shape[:2])
+    return output.transpose(0, 1) if batch_first else output, *result[1:]
+
+
+def _packed(
+    cell: Cell,
+    block: Block,
+    data: Tensor,
+    batch_sizes: Tensor,
+    hx: Tensor | Sequence[Tensor],
+    params: Sequence[Tensor],
+    has_biases: bool,
+    num_layers: int,
+    dropout: float,
+    train: bool,
+    bidirectional: bool,
+) -> Tensors | None:
+    data, hx, params = autocast(data), [*map(autocast, tensors_in(hx))], [*map(autocast, params)]
+    if not _can_take(block, _library_of_layers(), [data, *hx, *params]):
+        return None
+    sizes, directions = batch_sizes.tolist(), 1 + bidirectional
+    weights = _weights_of_sweeps(params, has_biases, num_layers * directions)
+    if not weights or any(each.dim() != 3 or len(each) != len(weights) for each in hx):
+        return None
+    if data.dim() != 2 or len(data) != sum(sizes) or sizes != sorted(sizes, reverse=True):
+        return None
+    states = list(zip(*hx, strict=True))
+    widths = [data.shape[1]] * directions + [hx[0].shape[2] * directions] * len(weights)
+    if not all(map(partial(_fit, cell, sizes[0]), widths, weights, states)):
+        return None
+
+    last_states = []
+    for layer in range(num_layers):
+        if layer:
+            data = torch.dropout(data, dropout, train)
+        outputs = []
+        for direction in range(directions):
+            at = layer * directions + direction
+            sweep = _plan(block, cell, sizes, bool(direction), weights[at])
+            output, *last = _Swept.apply(cell.name, sweep, data, *weights[at], *states[at])
+            outputs.append(output)
+            last_states.append(last)
+        data = torch.cat(outputs, dim=1)
+    return data, *map(torch.stack, zip(*last_states, strict=True))
+
+
+def _weights_of_sweeps(params: Sequence[Tensor], has_biases: bool, sweeps: int) -> list[Weights]:
+    """Empty if their number is wrong."""
+    plain = 4 if has_biases else 2
+    names = [*Weights._fields[:plain]] + ["projection"] * (len(params) > plain * sweeps)
+    if len(params) != len(names) * sweeps:
+        return []
+    starts = range(0, len(params), len(names))
+    return [Weights(**dict(zip(names, params[at:], strict=False))) for at in starts]
+
+
+# TorchScript and `torch.func` pass by the functions above. oneDNN then gets the LSTM's sweeps.
+
+
+def _from_onednn(
+    block: Block, tensors: Sequence[Tensor], is_reversed: bool, has_biases: bool
+) -> tuple[Sweep, tuple[Tensor, Weights, Tensors]]:
+    input, weights = tensors[0], Weights(*tensors[1 : 5 if has_biases else 3])
+    block.require(*tensors, library=_library_of_layers())
+    sweep = _plan(block, LSTM, [input.shape[1]] * len(input), is_reversed, weights)
+    return sweep, (input.flatten(0, 1), weights, _as_rows(tensors[5:]))
+
+
+def _onednn_forward(block: Block, *args: Any) -> Tensors:
+    sweep, arguments = _from_onednn(block, args[:7], is_reversed=args[7], has_biases=args[12])
+    # A backward pass after the block is oneDNN's, which cannot do without its own workspace.
+    *theirs, workspace = torch.mkldnn_rnn_layer(*args)
+    with torch.no_grad():
+        return *_shaped_like(theirs, sweep.forward(*arguments)), workspace
+
+
+def _onednn_backward(block: Block, *args: Any) -> Tensors:
+    tensors, results, given = args[:7], args[7:10], args[10:13]
+    sweep, arguments = _from_onednn(block, tensors, is_reversed=args[13], has_biases=args[17])
+    grads = _as_rows(_or_zeros(given, results))
+    with torch.no_grad():
+        of_input, of_weights, of_state = sweep.backward(*arguments, grads)
+    return _shaped_like(tensors, _or_zeros([of_input, *of_weights[:4], *of_state], tensors))
+
+
+def _as_rows(tensors: Sequence[Tensor]) -> Tensors:
+    return tuple(each.flatten(0, -2) for each in tensors)
+
+
+def _or_zeros(values: Sequence[Tensor | None], models: Sequence[Tensor]) -> Tensors:
+    pairs = zip(values, models, strict=True)
+    return tuple(torch.zeros_like(model) if value is None else value for value, model in pairs)
+
+
+def _shaped_like(models: Sequence[Tensor], values: Tensors) -> Tensors:
+    return tuple(value.reshape(model.shape) for model, value in zip(models, values, strict=True))
+
+
+OPERATORS: dict[str, Any] = {
+    "mkldnn_rnn_layer": _onednn_forward,
+    "mkldnn_rnn_layer_backward": _onednn_backward,
+}
+
+
+def _spellings(name: str) -> list[Any]:
+    """An exported program calls the operator itself."""
+    operator = getattr(torch.ops.aten, name)
+    return [getattr(torch, name), operator, *(getattr(operator, n) for n in operator.overloads())]
+
+
+_HANDLERS = {cell.name: partial(_layers, cell) for cell in (TANH, RELU, LSTM, GRU)}
+# The other two cells are the same linear layers on a GPU as on a CPU.
+_HANDLERS |= {f"{cell.name}_cell": partial(_cell, cell) for cell in (LSTM, GRU)}
+
+FUNCTIONS: dict[Any, Any] = {
+    function: handle for name, handle in _HANDLERS.items() for function in _spellings(name)
+}

@@ -1,0 +1,131 @@
+"""One direction of one recurrent layer, rounded where cuDNN rounds.
+
+One product takes the inputs of all steps, and one more for each step takes the hidden state. In the
+backward pass, the weights' gradients are likewise summed over all steps inside a product.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from .._attention import wide_type
+from .._differentiable import wide_product
+from .._libraries import Library
+from .recurrent_cells import GRU, Cell, Gates, Tensors
+
+
+class Weights(NamedTuple):
+    of_input: Tensor
+    of_hidden: Tensor
+    input_bias: Tensor | None = None
+    hidden_bias: Tensor | None = None
+    projection: Tensor | None = None
+
+
+class _Step(NamedTuple):
+    hidden: Tensor  # before it
+    kept: Tensors
+    unprojected: Tensor
+    output: Tensor
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """The input has a row for each sequence at each step, as in a `PackedSequence`."""
+
+    cell: Cell
+    batch_sizes: Sequence[int]
+    is_reversed: bool
+    library: Library
+    persistent: Library | None = None
+    """For a kernel that runs all the steps and never rounds the hidden state's product: how it
+    multiplies."""
+
+    def forward(self, input: Tensor, weights: Weights, state: Tensors) -> Tensors:
+        """The outputs, followed by the last state."""
+        steps, state = self._steps(input, weights, state)
+        return torch.cat([step.output for step in steps]), *state
+
+    def backward(
+        self, input: Tensor, weights: Weights, state: Tensors, grads: Tensors
+    ) -> tuple[Tensor, Weights, Tensors]:
+        """From the gradients of `forward`'s results, those of its arguments."""
+        dtype, wide = input.dtype, wide_type(input)
+        steps, _ = self._steps(input, weights, state)
+        grad_outputs = grads[0].split(list(self.batch_sizes))
+        carried = tuple(each.to(wide) for each in grads[1:])
+        rows = {}
+        for time in reversed(self._times()):
+            size = self.batch_sizes[time]
+            grad, *others = (each[:size] for each in carried)
+            grad = grad_output = grad + grad_outputs[time]
+            if weights.projection is not None:
+                grad = self._product(grad.to(dtype), weights.projection).to(wide)
+            kept = tuple(each.to(dtype).to(wide) for each in steps[time].kept)
+            back = self.cell.step_back(kept, grad, *others)
+            of_input, of_hidden = back.of_input.to(dtype), back.of_hidden.to(dtype)
+            rows[time] = of_input, of_hidden, grad_output.to(dtype)
+
+            direct, *others = (each.to(dtype).to(wide) for each in back.of_state)
+            recurrent = self._recurrent_product(of_hidden, weights.of_hidden)
+            carried = _updated(carried, (recurrent + direct, *others))
+
+        in_order = (rows[time] for time in range(len(steps)))
+        of_input, of_hidden, of_output = map(torch.cat, zip(*in_order, strict=True))
+        of_weights = Weights(
+            self._product(of_input.T, input),
+            self._product(of_hidden.T, torch.cat([step.hidden for step in steps])),
+            None if weights.input_bias is None else of_input.sum(0),
+            None if weights.hidden_bias is None else of_hidden.sum(0),
+        )
+        if weights.projection is not None:
+            unprojected = torch.cat([step.unprojected for step in steps])
+            of_weights = of_weights._replace(projection=self._product(of_output.T, unprojected))
+        of_state = tuple(each.to(dtype) for each in carried)
+        return self._product(of_input, weights.of_input), of_weights, of_state
+
+    def _steps(
+        self, input: Tensor, weights: Weights, state: Tensors
+    ) -> tuple[list[_Step], Tensors]:
+        """In the order of the input."""
+        dtype, wide = input.dtype, wide_type(input)
+        of_input = self._product(input, weights.of_input.T).to(wide)
+        zeros = of_input.new_zeros(of_input.shape[1])
+        biases = [zeros if each is None else each.to(wide) for each in weights[2:4]]
+        if self.persistent and self.cell is GRU:  # It adds beforehand those that it can.
+            is_late = torch.arange(len(zeros), device="cpu") >= 2 * state[0].shape[1]
+            early = of_input + biases[0] + biases[1].where(~is_late, 0)
+            of_input, biases = early.to(dtype).to(wide), [zeros, biases[1].where(is_late, 0)]
+
+        of_inputs, steps = of_input.split(list(self.batch_sizes)), {}
+        for time in self._times():
+            active = [each[: self.batch_sizes[time]] for each in state]
+            of_hidden = self._recurrent_product(active[0], weights.of_hidden.T)
+            gates = Gates(of_inputs[time], of_hidden, *biases)
+            after, kept = self.cell.step(gates, *(each.to(wide) for each in active))
+            unprojected, *others = (each.to(dtype) for each in after)
+            output = unprojected
+            if weights.projection is not None:
+                output = self._product(unprojected, weights.projection.T)
+            steps[time] = _Step(active[0], kept, unprojected, output)
+            state = _updated(state, (output, *others))
+        return [steps[time] for time in range(len(steps))], state
+
+    def _times(self) -> range:
+        return range(len(self.batch_sizes))[:: -1 if self.is_reversed else 1]
+
+    def _product(self, a: Tensor, b: Tensor) -> Tensor:
+        return wide_product(a, b, self.library).to(a.dtype)
+
+    def _recurrent_product(self, a: Tensor, b: Tensor) -> Tensor:
+        if self.persistent:
+            return wide_product(a, b, self.persistent).to(wide_type(a))
+        return self._product(a, b).to(wide_type(a))
+
+
+def _updated(state: Tensors, active: Tensors) -> Tensors:
+    """The sequences that have ended, or not yet begun, keep theirs."""
+    return tuple(torch.cat([new, old[len(new) :]]) for old, new in zip(state, active, strict=True))
