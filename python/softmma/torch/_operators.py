@@ -38,6 +38,11 @@ class Operators(TorchDispatchMode):
         super().__init__()
         self._blocks, self._lent, self._thread = blocks, lent, threading.get_ident()
 
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        """Newer PyTorch's own shield would import the compiler, and Triton with it."""
+        return False
+
     # The base class would also set flags that all threads share.
     def __enter__(self) -> "Operators":
         torch._C._push_on_torch_dispatch_stack(self)
