@@ -37,6 +37,7 @@ if has_openmp
 endif
 
 carried_libraries = []
+carried_tensor_needs = []
 carried_onednn = {'compile_args': [], 'link_args': [], 'files': []}
 if get_option('wheel')
   subdir('packaging/wheel')

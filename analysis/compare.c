@@ -137,11 +137,14 @@ static softmma_status check_names(const comparison_request *wanted) {
 
 /* ---- Inputs ---- */
 
-static int64_t count_subnormals(const softmma_matrix *x, int64_t rows, int64_t cols) {
+static int64_t count_subnormals(softmma_matrix all, int64_t batch, int64_t rows, int64_t cols) {
     int64_t count = 0;
-    for (int64_t i = 0; i < rows; i++)
-        for (int64_t j = 0; j < cols; j++)
-            count += is_subnormal_in(x->format, value_at(x, i, j));
+    for (int64_t place = 0; place < matrices_in(all, batch); place++) {
+        softmma_matrix x = matrix_at(all, place);
+        for (int64_t i = 0; i < rows; i++)
+            for (int64_t j = 0; j < cols; j++)
+                count += is_subnormal_in(x.format, value_at(&x, i, j));
+    }
     return count;
 }
 
@@ -159,8 +162,8 @@ static softmma_status count_flushed_inputs(softmma_gemm_desc product, int64_t *c
     bool flushed = false;
     ATTEMPT(softmma_gemm_trace(&probe, (softmma_position){0}, &result, note_flush, &flushed));
     if (flushed)
-        *count = count_subnormals(&product.a, product.m, product.k) +
-                 count_subnormals(&product.b, product.k, product.n);
+        *count = count_subnormals(product.a, product.batch, product.m, product.k) +
+                 count_subnormals(product.b, product.batch, product.k, product.n);
     return SOFTMMA_OK;
 }
 
@@ -180,15 +183,36 @@ static bool have_same_formats(const fitted *x, const fitted *y) {
            x->b.own == y->b.own && x->product.d.format == y->product.d.format;
 }
 
+static softmma_status scale_and_multiply(session *s, exact_value **values, softmma_gemm_desc p,
+                                         int scale_block, softmma_format format) {
+    ATTEMPT(apply_scales(s, &p, scale_block));
+    return exact_product(s, values, &p, format);
+}
+
+static softmma_status exact_batch(session *s, exact_value **values, softmma_gemm_desc p,
+                                  int scale_block, softmma_format format) {
+    if (stack_rows(&p)) return scale_and_multiply(s, values, p, scale_block, format);
+    ALLOCATE(s, *values, p.batch * p.m * p.n);
+    for (int64_t place = 0; place < p.batch; place++) {
+        const struct allocation *mark = s->allocations;
+        exact_value *one;
+        ATTEMPT(scale_and_multiply(s, &one, product_at(&p, place), scale_block, format));
+        memcpy(*values + place * p.m * p.n, one, p.m * p.n * sizeof *one);
+        session_release(s, mark);
+    }
+    return SOFTMMA_OK;
+}
+
 static softmma_status make_yardstick(session *s, yardstick *y, const comparison_request *wanted) {
     softmma_gemm_desc p = wanted->product;
-    ATTEMPT(bring_input(s, &y->a, p.a, p.m, p.k, y->first.a, wanted->conversion, &y->losses));
-    ATTEMPT(bring_input(s, &y->b, p.b, p.k, p.n, y->first.b, wanted->conversion, &y->losses));
+    ATTEMPT(
+        bring_input(s, &y->a, p.a, p.batch, p.m, p.k, y->first.a, wanted->conversion, &y->losses));
+    ATTEMPT(
+        bring_input(s, &y->b, p.b, p.batch, p.k, p.n, y->first.b, wanted->conversion, &y->losses));
     p.a = y->a.meant;
     p.b = y->b.meant;
-    ATTEMPT(apply_scales(s, &p, wanted->scale_block));
-    ALLOCATE(s, y->magnitudes, p.m * p.n);
-    return exact_product(s, &y->exact, &p, y->first.product.d.format);
+    ALLOCATE(s, y->magnitudes, p.batch * p.m * p.n);
+    return exact_batch(s, &y->exact, p, wanted->scale_block, y->first.product.d.format);
 }
 
 /* `known` has room for each architecture's, and its unused ones are zero. */
@@ -209,14 +233,15 @@ static int level_of(double error) {
     return level;
 }
 
-static void plot(const comparison *c, arch_result *r, softmma_position at, double error) {
+/* The rows count through the whole batch. */
+static void plot(const comparison *c, arch_result *r, int64_t row, int64_t col, double error) {
+    const softmma_gemm_desc *p = &c->product;
     int level = level_of(error);
     r->histogram[ERROR_LEVELS - 1 + (error < 0 ? -level : level)]++;
-    uint8_t *cell =
-        &r->map[at.row * c->map_rows / c->product.m][at.col * c->map_cols / c->product.n];
+    uint8_t *cell = &r->map[row * c->map_rows / (p->batch * p->m)][col * c->map_cols / p->n];
     if (level > *cell) *cell = (uint8_t)level;
     if (fabs(error) > fabs(r->worst_error)) {
-        r->worst = at;
+        r->worst = (softmma_position){row / p->m, row % p->m, col};
         r->worst_error = error;
     }
 }
@@ -232,15 +257,14 @@ static void count_outcome(arch_result *r, double result, exact_value exact) {
 }
 
 static void measure(const comparison *c, arch_result *r, const yardstick *y) {
-    int64_t n = c->product.n, outputs = c->product.m * n;
+    int64_t n = c->product.n, outputs = comparison_outputs(c);
     double errors = 0, ulps = 0;
     for (int64_t index = 0; index < outputs; index++) {
-        softmma_position at = {0, index / n, index % n};
         exact_value exact = y->exact[index];
-        double result = value_at(&r->d, at.row, at.col);
+        double result = value_at(&r->d, index / n, index % n);
         double error = exact_error_in_ulps(r->d.format, result, exact) * (exact.high < 0 ? -1 : 1);
         count_outcome(r, result, exact);
-        plot(c, r, at, error);
+        plot(c, r, index / n, index % n, error);
         y->magnitudes[index] = fabs(error);
         if (!isfinite(error) || !isfinite(exact.high)) continue;
         double ulp = ulp_at(r->d.format, exact.high);
@@ -290,9 +314,8 @@ static softmma_status run_arch(session *s, comparison *c, int index,
     r->inputs = y->losses;
     r->inputs.out_of_range += count_c_beyond(p, accumulator_of(p, r->instruction));
 
-    char *outputs;
-    ALLOCATE(s, outputs, p->m * p->n * bytes_of(p->d.format));
-    r->d = p->d = softmma_matrix_view(outputs, p->d.format, p->n, SOFTMMA_ROW_MAJOR);
+    ATTEMPT(allocate_batch(s, &p->d, p->batch, p->m, p->n, p->d.format));
+    r->d = p->d;
     ATTEMPT(session_gemm(s, *p, (double)index / c->count));
     ATTEMPT(count_flushed_inputs(*p, &r->flushed_inputs));
     measure(c, r, y);
@@ -301,7 +324,7 @@ static softmma_status run_arch(session *s, comparison *c, int index,
 
 static int64_t count_equal(const comparison *c, const arch_result *x, const arch_result *y) {
     int64_t equal = 0;
-    for (int64_t i = 0; i < c->product.m; i++)
+    for (int64_t i = 0; i < c->product.batch * c->product.m; i++)
         for (int64_t j = 0; j < c->product.n; j++)
             equal += same_value(value_at(&x->d, i, j), value_at(&y->d, i, j));
     return equal;
@@ -309,15 +332,16 @@ static int64_t count_equal(const comparison *c, const arch_result *x, const arch
 
 softmma_status compare_archs(session *s, comparison *c, const comparison_request *wanted) {
     const softmma_gemm_desc *p = &wanted->product;
-    if (!p->m || !p->n || !p->k)
+    if (!p->batch || !p->m || !p->n || !p->k)
         return REFUSE(s, SOFTMMA_INVALID, "A or B is empty, so there is nothing to compare");
     if (wanted->arch_count + wanted->set_count > COMPARE_MAX_ARCHS)
         return REFUSE(s, SOFTMMA_INVALID, "compare takes at most %d architectures and arithmetics",
                       COMPARE_MAX_ARCHS);
     ATTEMPT(check_names(wanted));
     *c = (comparison){.product = *p,
+                      .batch = s->batch,
                       .saturates = wanted->conversion & SOFTMMA_SATURATE,
-                      .map_rows = (int)least(p->m, MAP_SIDE),
+                      .map_rows = (int)least(p->batch * p->m, MAP_SIDE),
                       .map_cols = (int)least(p->n, MAP_SIDE)};
     ALLOCATE(s, c->archs, COMPARE_MAX_ARCHS);
     ATTEMPT(choose_targets(s, c, wanted));
@@ -337,7 +361,7 @@ softmma_status compare_archs(session *s, comparison *c, const comparison_request
 }
 
 double comparison_share(const comparison *c, int64_t count) {
-    return percentage(count, c->product.m * c->product.n);
+    return percentage(count, comparison_outputs(c));
 }
 
 const arch_result *comparison_worst(const comparison *c) {

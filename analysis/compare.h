@@ -41,7 +41,7 @@ typedef struct arch_result {
 } arch_result;
 
 typedef struct comparison_request {
-    /* Its sizes, A and B as they were given, C, scales, flags and accumulator. */
+    /* Its sizes and batch, A and B as they were given, C, beta, scales, flags and accumulator. */
     softmma_gemm_desc product;
     int scale_block;
     /* Names of formats, or NULL. "fp8" and "bf8" are each architecture's own. */
@@ -56,6 +56,7 @@ typedef struct comparison_request {
 
 typedef struct comparison {
     softmma_gemm_desc product; /* with the formats that the first architecture rounds to */
+    axes batch; /* whose matrices are measured together, and drawn one below another */
     bool saturates;
     int map_rows, map_cols;
     int count;
@@ -64,6 +65,10 @@ typedef struct comparison {
 
 /* No architecture's figures depend on the others. */
 softmma_status compare_archs(session *s, comparison *c, const comparison_request *wanted);
+
+static inline int64_t comparison_outputs(const comparison *c) {
+    return c->product.batch * c->product.m * c->product.n;
+}
 
 /* A count of outputs as a percentage. */
 double comparison_share(const comparison *c, int64_t count);

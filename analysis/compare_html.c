@@ -161,9 +161,11 @@ static void write_map(FILE *file, const comparison *c, const arch_result *r) {
         fputs("'/>\n", file);
     }
     fprintf(file,
-            "</svg><figcaption>D: the worst error in each %" PRId64 " × %" PRId64
+            "</svg><figcaption>D%s: the worst error in each %" PRId64 " × %" PRId64
             " outputs</figcaption></figure>\n",
-            ceil_div(c->product.m, c->map_rows), ceil_div(c->product.n, c->map_cols));
+            c->product.batch > 1 ? ", one matrix below another" : "",
+            ceil_div(c->product.batch * c->product.m, c->map_rows),
+            ceil_div(c->product.n, c->map_cols));
 }
 
 static void write_arch(FILE *file, const comparison *c, const arch_result *r) {
@@ -176,8 +178,8 @@ static void write_arch(FILE *file, const comparison *c, const arch_result *r) {
     fputs("<div class='plots'>\n", file);
     write_histogram(file, c, r);
     write_map(file, c, r);
-    fprintf(file, "</div>\n<p>Its worst element is D[%" PRId64 ",%" PRId64 "].</p>\n", r->worst.row,
-            r->worst.col);
+    fprintf(file, "</div>\n<p>Its worst element is D[%s].</p>\n",
+            spell_index(index_of_element(c->batch, r->worst)).text);
     if (r->worst_command) {
         fputs("<pre>", file);
         write_escaped(r->worst_command, file);

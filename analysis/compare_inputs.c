@@ -22,18 +22,16 @@ softmma_status route_input(session *s, input_route *route, softmma_operand opera
 }
 
 typedef struct values {
-    double *at; /* by rows, with no gaps */
-    int64_t rows, cols;
+    double *at; /* as allocate_batch lays them out */
+    int64_t batch, rows, cols, count;
 } values;
 
 /* `changed` is added to. */
 static softmma_status convert_values(session *s, softmma_matrix *to, const values *from,
                                      softmma_format format, uint32_t flags, int64_t *changed) {
-    char *elements;
-    int64_t count = from->rows * from->cols, inexact;
-    ALLOCATE(s, elements, count * bytes_of(format));
-    *to = softmma_matrix_view(elements, format, from->cols, SOFTMMA_ROW_MAJOR);
-    ATTEMPT(softmma_convert(elements, format, from->at, SOFTMMA_F64, count, flags, &inexact));
+    int64_t inexact;
+    ATTEMPT(allocate_batch(s, to, from->batch, from->rows, from->cols, format));
+    ATTEMPT(softmma_convert(to->data, format, from->at, SOFTMMA_F64, from->count, flags, &inexact));
     *changed += inexact;
     return SOFTMMA_OK;
 }
@@ -41,7 +39,7 @@ static softmma_status convert_values(session *s, softmma_matrix *to, const value
 static int64_t count_lost_zero_signs(const values *x, softmma_format format) {
     if (other_encoding(format) == format || signbit(rounded_to(format, -0.0))) return 0;
     int64_t count = 0;
-    for (int64_t i = 0; i < x->rows * x->cols; i++)
+    for (int64_t i = 0; i < x->count; i++)
         count += same_value(x->at[i], -0.0);
     return count;
 }
@@ -51,9 +49,9 @@ static softmma_status round_to_type(session *s, softmma_matrix *rounded, const v
                                     softmma_format type, uint32_t flags, input_losses *losses) {
     ATTEMPT(convert_values(s, rounded, x, type, flags, &losses->rounded));
     range limits = range_of(type, flags);
-    int64_t vanished = count_vanished(&limits, x->at, SOFTMMA_F64, x->rows * x->cols);
+    int64_t vanished = count_vanished(&limits, x->at, SOFTMMA_F64, x->count);
     losses->vanished += vanished;
-    for (int64_t i = 0; i < x->rows * x->cols; i++) {
+    for (int64_t i = 0; i < x->count; i++) {
         if (vanished && vanishes(&limits, x->at[i])) continue;
         bool lost = is_beyond(&limits, x->at[i]);
         losses->out_of_range += lost;
@@ -67,27 +65,34 @@ static softmma_status round_to_type(session *s, softmma_matrix *rounded, const v
 static softmma_status recode(session *s, softmma_matrix *x, const values *meant, softmma_format own,
                              uint32_t flags, input_losses *losses) {
     range before = range_of(x->format, flags), after = range_of(own, flags);
-    for (int64_t i = 0; i < meant->rows * meant->cols; i++)
+    for (int64_t i = 0; i < meant->count; i++)
         losses->out_of_range +=
             is_beyond(&after, meant->at[i]) && !is_beyond(&before, meant->at[i]);
     softmma_matrix typed;
-    ATTEMPT(copy_matrix(s, &typed, *x, meant->rows, meant->cols, SOFTMMA_F64, SOFTMMA_ROW_MAJOR));
-    values from = {.at = typed.data, .rows = meant->rows, .cols = meant->cols};
-    losses->vanished += count_vanished(&after, from.at, SOFTMMA_F64, from.rows * from.cols);
+    ATTEMPT(copy_batch(s, &typed, *x, meant->batch, meant->rows, meant->cols, SOFTMMA_F64, 0));
+    values from = *meant;
+    from.at = typed.data;
+    losses->vanished += count_vanished(&after, from.at, SOFTMMA_F64, from.count);
     return convert_values(s, x, &from, own, flags, &losses->recoded);
 }
 
-softmma_status bring_input(session *s, brought_input *x, softmma_matrix given, int64_t rows,
-                           int64_t cols, input_route route, uint32_t flags, input_losses *losses) {
+softmma_status bring_input(session *s, brought_input *x, softmma_matrix given, int64_t batch,
+                           int64_t rows, int64_t cols, input_route route, uint32_t flags,
+                           input_losses *losses) {
     *x = (brought_input){.multiplied = given, .meant = given};
     if (route.type == given.format && route.own == given.format) return SOFTMMA_OK;
-    if (route.is_adopted && !holds_matrix(route.type, &given, rows, cols))
+    batch = matrices_in(given, batch);
+    ATTEMPT(copy_batch(s, &x->meant, given, batch, rows, cols, SOFTMMA_F64, 0));
+    if (route.is_adopted && !holds_matrix(route.type, &x->meant, batch * rows, cols))
         return REFUSE(
             s, SOFTMMA_INVALID,
             "the arithmetic takes %s, which cannot hold the inputs; give %s to round them",
             name_of(route.type), s->operands ? "--type" : "a type");
-    ATTEMPT(copy_matrix(s, &x->meant, given, rows, cols, SOFTMMA_F64, SOFTMMA_ROW_MAJOR));
-    values meant = {.at = x->meant.data, .rows = rows, .cols = cols};
+    values meant = {.at = x->meant.data,
+                    .batch = batch,
+                    .rows = rows,
+                    .cols = cols,
+                    .count = batch * rows * cols};
     losses->zero_signs += count_lost_zero_signs(&meant, route.own);
     if (route.type != given.format)
         ATTEMPT(round_to_type(s, &x->multiplied, &meant, route.type, flags, losses));
@@ -99,8 +104,11 @@ int64_t count_c_beyond(const softmma_gemm_desc *product, softmma_format accumula
     if (!product->c.data || product->c.format == accumulator) return 0;
     range limits = range_of(accumulator, 0);
     int64_t count = 0;
-    for (int64_t i = 0; i < product->m; i++)
-        for (int64_t j = 0; j < product->n; j++)
-            count += is_beyond(&limits, value_at(&product->c, i, j));
+    for (int64_t place = 0; place < matrices_in(product->c, product->batch); place++) {
+        softmma_matrix c = matrix_at(product->c, place);
+        for (int64_t i = 0; i < product->m; i++)
+            for (int64_t j = 0; j < product->n; j++)
+                count += is_beyond(&limits, value_at(&c, i, j));
+    }
     return count;
 }

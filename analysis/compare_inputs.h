@@ -32,8 +32,9 @@ typedef struct brought_input {
 } brought_input;
 
 /* Adds to `losses`. */
-softmma_status bring_input(session *s, brought_input *x, softmma_matrix given, int64_t rows,
-                           int64_t cols, input_route route, uint32_t flags, input_losses *losses);
+softmma_status bring_input(session *s, brought_input *x, softmma_matrix given, int64_t batch,
+                           int64_t rows, int64_t cols, input_route route, uint32_t flags,
+                           input_losses *losses);
 
 /* The values of the product's C, if it has one, that the accumulator cannot hold. */
 int64_t count_c_beyond(const softmma_gemm_desc *product, softmma_format accumulator);

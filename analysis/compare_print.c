@@ -53,6 +53,7 @@ void comparison_print_title(FILE *file, const comparison *c, const char *times) 
         b_differs |= r->b != c->archs->b;
         d_differs |= r->d.format != c->archs->d.format;
     }
+    if (c->batch.count) fprintf(file, "%" PRId64 " of ", p->batch);
     fprintf(file, "%" PRId64 " %s %" PRId64 " %s %" PRId64 ", %s by %s into %s", p->m, times, p->n,
             times, p->k, shared_name(p->a.format, a_differs), shared_name(p->b.format, b_differs),
             shared_name(p->d.format, d_differs));
@@ -105,15 +106,16 @@ void comparison_print(FILE *file, const comparison *c) {
     print_errors(file, c);
     if (c->count > 1) print_equal_bits(file, c);
     const arch_result *r = comparison_worst(c);
-    fprintf(file, "\nThe worst element is D[%" PRId64 ",%" PRId64 "] on %s.\n", r->worst.row,
-            r->worst.col, r->label);
+    fprintf(file, "\nThe worst element is D[%s] on %s.\n",
+            spell_index(index_of_element(c->batch, r->worst)).text, r->label);
     if (r->worst_command) fprintf(file, "  %s\n", r->worst_command);
 }
 
-static void write_worst(json *out, const arch_result *r) {
+static void write_worst(json *out, const comparison *c, const arch_result *r) {
     json_begin_object(out, "worst");
     json_string(out, "name", r->label);
     json_string(out, "arch", r->where.arch);
+    json_axes(out, "batch", index_in(c->batch, r->worst.batch));
     json_integer(out, "row", r->worst.row);
     json_integer(out, "col", r->worst.col);
     json_number(out, "error_ulps", r->worst_error);
@@ -133,7 +135,7 @@ static void write_origin(json *out, const arch_result *r) {
 }
 
 static void write_arch(json *out, const comparison *c, const arch_result *r) {
-    double outputs = (double)(c->product.m * c->product.n);
+    double outputs = (double)comparison_outputs(c);
     json_begin_object(out, NULL);
     write_origin(out, r);
     json_string(out, "a", name_of(r->a));
@@ -155,13 +157,14 @@ static void write_arch(json *out, const comparison *c, const arch_result *r) {
     for (int j = 0; j < c->count; j++)
         json_number(out, c->archs[j].label, (double)r->equal[j] / outputs);
     json_end_object(out);
-    write_worst(out, r);
+    write_worst(out, c, r);
     json_end_object(out);
 }
 
 void comparison_write_json(FILE *file, const comparison *c) {
     json out = {file};
     json_begin_object(&out, NULL);
+    json_axes(&out, "batch_shape", c->batch);
     json_integer(&out, "m", c->product.m);
     json_integer(&out, "n", c->product.n);
     json_integer(&out, "k", c->product.k);
@@ -172,6 +175,6 @@ void comparison_write_json(FILE *file, const comparison *c) {
     for (int i = 0; i < c->count; i++)
         write_arch(&out, c, &c->archs[i]);
     json_end_array(&out);
-    write_worst(&out, comparison_worst(c));
+    write_worst(&out, c, comparison_worst(c));
     json_end_object(&out);
 }

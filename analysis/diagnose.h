@@ -43,7 +43,8 @@ typedef enum doubt {
     NO_DOUBT,
     DOUBT_FEW_OUTPUTS,
     DOUBT_DEGENERATE_INPUTS,
-    DOUBT_LARGE_ERROR
+    DOUBT_LARGE_ERROR,
+    DOUBT_MIXED_BATCH /* its matrices match different candidates */
 } doubt;
 
 typedef struct diagnosis {

@@ -83,9 +83,16 @@ static const struct {
                                  "too many rows or columns are alike, zero or not finite to show a "
                                  "bug's pattern. Try random inputs."},
     [DOUBT_LARGE_ERROR] = {"large-error", "that is enough to hide a bug. Try a wider accumulator, "
-                                          "a shorter k, or inputs of both signs."}};
+                                          "a shorter k, or inputs of both signs."},
+    [DOUBT_MIXED_BATCH] = {
+        "mixed-batch",
+        "Matrices of the batch match when taken alone, but no one candidate gives them all."}};
 
 static void describe_doubt(FILE *file, const diagnosis *why) {
+    if (why->doubt == DOUBT_MIXED_BATCH) {
+        fputs(doubts[why->doubt].advice, file);
+        return;
+    }
     fprintf(
         file,
         "Rounding can put the outputs off by %.1e of the size of their sums, as they are, but\n%s",

@@ -46,7 +46,7 @@ static void refine_row(void *argument, int64_t row) {
     const softmma_gemm_desc *p = &r->product;
     int64_t i = r->first_row + row;
     for (int64_t j = 0; j < p->n; j++) {
-        double c = p->flags & SOFTMMA_ACCUMULATE ? value_at(&p->c, i, j) : 0;
+        double c = p->c.data ? value_at(&p->c, i, j) : 0;
         double bound = (double)(p->k + 2) * 0x1p-53 * (r->row_norms[i] * r->col_norms[j] + fabs(c));
         double estimate = r->estimates[i * p->n + j];
         r->values[i * p->n + j] = is_settled(r->format, estimate, bound) ? (exact_value){estimate}

@@ -103,12 +103,13 @@ static void apply_alpha_and_beta(explanation *e, const softmma_gemm_desc *produc
     exact_sum sum = {0};
     exact_add_product(&sum, alpha, e->exact.high);
     exact_add_product(&sum, alpha, e->exact.low);
-    if (beta != 0) exact_add_product(&sum, beta, value_at(&product->c, e->row, e->col));
+    if (beta != 0) exact_add_product(&sum, beta, value_at(&product->c, e->at.row, e->at.col));
     e->exact = exact_value_of(sum);
 }
 
 softmma_status explain_output(session *s, explanation *e, const softmma_gemm_desc *product,
-                              int64_t row, int64_t col) {
+                              softmma_position at) {
+    int64_t row = at.row, col = at.col;
     if (row < 0 || row >= product->m || col < 0 || col >= product->n)
         return REFUSE(s, SOFTMMA_INVALID,
                       "the product is %" PRId64 " x %" PRId64 ", so it has no element %" PRId64
@@ -117,7 +118,7 @@ softmma_status explain_output(session *s, explanation *e, const softmma_gemm_des
     if (product->k < 1 || product->k > EXPLAIN_MAX_K)
         return REFUSE(s, SOFTMMA_INVALID, "k is %" PRId64 ", but explain takes 1 to 2^20",
                       product->k);
-    *e = (explanation){.row = row, .col = col};
+    *e = (explanation){.batch = s->batch, .at = at};
     softmma_gemm_desc desc = *product;
     ATTEMPT(softmma_gemm_instruction(&desc, &e->instruction));
     if (!e->instruction && !desc.arithmetic && !desc.tensile)
@@ -129,10 +130,10 @@ softmma_status explain_output(session *s, explanation *e, const softmma_gemm_des
     e->format = desc.d.format;
     ATTEMPT(evidence_for(s, desc, &e->evidence));
 
-    softmma_position at = {0, row, col};
     ATTEMPT(softmma_gemm_trace(&desc, at, &e->result, record, e));
     ATTEMPT(make_room(s, e));
     ATTEMPT(softmma_gemm_trace(&desc, at, &e->result, record, e));
+    desc = product_at(&desc, at.batch);
     account(e, &(output_scales){.a = view_from(desc.a_scale, row, 0),
                                 .b = transposed(view_from(desc.b_scale, 0, col)),
                                 .block = scale_block_of(&desc, scale_format_of(&desc))});
@@ -166,8 +167,7 @@ softmma_status explain_case(session *s, explanation *e, const softmma_op_desc *d
     const softmma_arithmetic *given = desc->arithmetic;
     *e = (explanation){.instruction = given ? NULL : desc->instruction,
                        .arithmetic = given ? given->name : desc->instruction->arithmetic,
-                       .row = -1,
-                       .col = -1};
+                       .at.row = -1};
     softmma_op *op;
     ATTEMPT(softmma_op_create(&op, s->context, desc));
     softmma_status status = trace_case(s, e, op, *dots);

@@ -16,7 +16,8 @@ typedef struct explanation {
     const softmma_instruction *instruction; /* NULL if an arithmetic was given */
     const char *arithmetic;                 /* its name */
     softmma_evidence evidence;              /* 0 if it was given */
-    int64_t row, col;                       /* -1 for a vector case */
+    axes batch;
+    softmma_position at; /* its row is -1 for a vector case */
     softmma_format format;
     uint64_t result;
     exact_value exact;
@@ -27,9 +28,9 @@ typedef struct explanation {
     int64_t event_count, step_count;
 } explanation;
 
-/* If the product's D has no format, it is the accumulator's. */
+/* If the product's D has no format, it is the accumulator's. The position's batch must exist. */
 softmma_status explain_output(session *s, explanation *e, const softmma_gemm_desc *product,
-                              int64_t row, int64_t col);
+                              softmma_position at);
 
 /* `dots` holds one case. */
 softmma_status explain_case(session *s, explanation *e, const softmma_op_desc *op,

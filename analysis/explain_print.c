@@ -252,8 +252,8 @@ static void print_outcome(FILE *file, const explanation *e) {
 softmma_status explanation_print(session *s, FILE *file, const explanation *e, int64_t steps) {
     selection shown;
     ATTEMPT(select_steps(s, &shown, e, steps));
-    if (e->row >= 0)
-        fprintf(file, "D[%" PRId64 ",%" PRId64 "] %s ", e->row, e->col,
+    if (e->at.row >= 0)
+        fprintf(file, "D[%s] %s ", spell_index(index_of_element(e->batch, e->at)).text,
                 e->instruction ? "on" : "by");
     if (e->instruction)
         fprintf(file, "%s, %s (%s)\n", e->instruction->arch->name, e->instruction->name,
@@ -318,8 +318,9 @@ void explanation_write_json(FILE *file, const explanation *e) {
     json_string(&out, "instruction", e->instruction ? e->instruction->name : NULL);
     json_string(&out, "arithmetic", e->arithmetic);
     json_string(&out, "evidence", softmma_evidence_name(e->evidence));
-    if (e->row >= 0) json_integer(&out, "row", e->row);
-    if (e->row >= 0) json_integer(&out, "col", e->col);
+    json_axes(&out, "batch", index_in(e->batch, e->at.batch));
+    if (e->at.row >= 0) json_integer(&out, "row", e->at.row);
+    if (e->at.row >= 0) json_integer(&out, "col", e->at.col);
     json_string(&out, "format", name_of(e->format));
     json_number(&out, "result", result);
     json_bits(&out, "result_bits", e->result, digits);

@@ -7,6 +7,13 @@
 
 #include <stdio.h>
 
+/* The part of a batch that the sizes, counts and rows of an identification are about. */
+typedef struct searched_batch {
+    axes shape;      /* none for a single product */
+    bool is_stacked; /* all of it, as one tall product */
+    int64_t place;   /* or else this matrix */
+} searched_batch;
+
 typedef struct identification {
     int64_t m, n, k;
     diagnosis diagnosis;
@@ -16,6 +23,7 @@ typedef struct identification {
     int64_t equal;     /* outputs with its bits */
     /* For each match, or the nearest. NULL where the files as given would not reproduce it. */
     const char *commands[MAX_MATCHES];
+    searched_batch batch;
 } identification;
 
 static inline int64_t outputs_of(const identification *found) {
@@ -26,6 +34,10 @@ static inline int64_t outputs_of(const identification *found) {
  * may be the transpose of the product's shape. `only` may be NULL. */
 softmma_status identify_output(session *s, identification *found, const softmma_gemm_desc *product,
                                int64_t d_rows, int64_t d_cols, const softmma_arch *only);
+
+/* Likewise for a batch, whose axes the session has. A match is of all its matrices. */
+softmma_status identify_batch(session *s, identification *found, const softmma_gemm_desc *batch,
+                              int64_t d_rows, int64_t d_cols, const softmma_arch *only);
 
 /* The verdict, in words and as members of the open object. */
 void diagnosis_print(FILE *file, const identification *found);

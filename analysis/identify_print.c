@@ -88,10 +88,24 @@ static void print_matches(FILE *file, const identification *found) {
     }
 }
 
+static void print_batch(FILE *file, const identification *found) {
+    const searched_batch *batch = &found->batch;
+    if (!batch->shape.count) return;
+    fprintf(file, "Of the batch's %" PRId64 " matrices, ", size_of_shape(batch->shape));
+    if (batch->is_stacked)
+        fprintf(file, "all share B, so they are one product of %" PRId64 " rows.\n", found->m);
+    else
+        fprintf(file, "this is about D[%s]%s.\n",
+                spell_index(index_in(batch->shape, batch->place)).text,
+                found->diagnosis.verdict == VERDICT_MATCH ? "; the others match in the same way"
+                                                          : "");
+}
+
 void identification_print(FILE *file, const identification *found) {
     const search *x = &found->search;
     const diagnosis *why = &found->diagnosis;
     diagnosis_print(file, found);
+    print_batch(file, found);
     if (x->match_count) {
         if (why->verdict != VERDICT_MATCH)
             fputs("With that mistake, every output is reproduced bit for bit.\n", file);
@@ -161,6 +175,9 @@ void identification_write_json(FILE *file, const identification *found) {
     json_begin_object(&out, NULL);
     json_bool(&out, "match", v == VERDICT_MATCH);
     diagnosis_write_json(&out, found);
+    json_axes(&out, "batch_shape", found->batch.shape);
+    if (!found->batch.is_stacked)
+        json_axes(&out, "batch", index_in(found->batch.shape, found->batch.place));
     json_integer(&out, "outputs", outputs_of(found));
     json_integer(&out, "equal_outputs", found->equal);
     json_integer(&out, "correctly_rounded_outputs", found->diagnosis.correctly_rounded);

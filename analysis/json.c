@@ -97,3 +97,11 @@ void json_bits(json *out, const char *key, uint64_t bits, int digits) {
     begin_value(out, key);
     fprintf(out->file, "\"0x%0*" PRIx64 "\"", digits, bits);
 }
+
+void json_axes(json *out, const char *key, axes numbers) {
+    if (!numbers.count) return;
+    json_begin_array(out, key);
+    for (int i = 0; i < numbers.count; i++)
+        json_integer(out, NULL, numbers.at[i]);
+    json_end_array(out);
+}

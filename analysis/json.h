@@ -3,6 +3,8 @@
 #ifndef SOFTMMA_JSON_H
 #define SOFTMMA_JSON_H
 
+#include "batches.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -25,6 +27,9 @@ void json_bool(json *out, const char *key, bool value);
 
 /* JSON has no infinity or NaN, so they give null. */
 void json_number(json *out, const char *key, double value);
+
+/* An array of the numbers. If there are none, the member is left out. */
+void json_axes(json *out, const char *key, axes numbers);
 
 /* A bit pattern, as a string of at least `digits` hexadecimal digits after "0x". */
 void json_bits(json *out, const char *key, uint64_t bits, int digits);

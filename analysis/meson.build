@@ -2,6 +2,7 @@
 analysis_sources = files(
   'arithmetic_choice.c',
   'arithmetic_set.c',
+  'batches.c',
   'built_in.c',
   'candidates.c',
   'case.c',
@@ -18,6 +19,7 @@ analysis_sources = files(
   'explain.c',
   'explain_print.c',
   'identify.c',
+  'identify_batch.c',
   'identify_print.c',
   'inputs.c',
   'json.c',

@@ -65,27 +65,6 @@ static option_list options_of(const softmma_gemm_desc *p, uint32_t rounding) {
     }};
 }
 
-/* As one word of a POSIX shell, in UTF-8 even if the word is not. */
-static void write_word(FILE *file, const char *word) {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,-./_";
-    if (*word && !word[strspn(word, plain)]) {
-        fprintf(file, " %s", word);
-        return;
-    }
-    fputs(" '", file);
-    for (int length; *word; word += length ? length : 1) {
-        length = utf8_length(word);
-        if (!length)
-            fprintf(file, "'\"$(printf '\\%o')\"'", (unsigned char)*word);
-        else if (*word == '\'')
-            fputs("'\\''", file);
-        else
-            fwrite(word, 1, length, file);
-    }
-    fputc('\'', file);
-}
-
 static void write_flag(FILE *file, const option *o) {
     fputs(" --", file);
     for (const char *letter = o->keyword; *letter; letter++)
@@ -101,16 +80,16 @@ static void write_shell(FILE *file, const session *s, option_list options,
     fputs(element ? "softmma explain" : "softmma gemm", file);
     if (options.set) {
         fputs(" --arithmetic", file);
-        write_word(file, options.set->source);
+        write_shell_word(file, options.set->source);
     }
     for (const option *o = options.at; o < options.at + OPTIONS; o++)
         if (o->text || o->number) write_flag(file, o);
     if (element)
-        fprintf(file, " --element %" PRId64 ",%" PRId64, element->row, element->col);
+        fprintf(file, " --element %s", spell_index(index_of_element(s->batch, *element)).text);
     else
         fputs(" -o again.npy", file);
     for (const char *const *word = s->operands; *word; word++)
-        write_word(file, *word);
+        write_shell_word(file, *word);
 }
 
 static void write_python(FILE *file, option_list options, const softmma_gemm_desc *product,
@@ -138,7 +117,7 @@ static softmma_status write_command(session *s, const char **command,
     if (s->fixed_format && s->fixed_format != product->a.format) return SOFTMMA_OK;
 
     /* Quoting makes a word at most twenty times as long. */
-    size_t bytes = 512;
+    size_t bytes = 512 + sizeof(spelling);
     for (const char *const *word = s->operands; word && *word; word++)
         bytes += 20 * strlen(*word) + 3;
     if (options.set)

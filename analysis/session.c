@@ -21,12 +21,16 @@ typedef struct allocation {
     max_align_t memory[];
 } allocation;
 
-void session_end(session *s) {
-    while (s->allocations) {
+void session_release(session *s, const allocation *mark) {
+    while (s->allocations != mark) {
         allocation *first = s->allocations;
         s->allocations = first->next;
         free(first);
     }
+}
+
+void session_end(session *s) {
+    session_release(s, NULL);
 }
 
 const char *session_error(const session *s) {

@@ -5,6 +5,8 @@
 #ifndef SOFTMMA_SESSION_H
 #define SOFTMMA_SESSION_H
 
+#include "batches.h"
+
 #include <softmma/softmma.h>
 #include <stdbool.h>
 
@@ -18,6 +20,7 @@ typedef struct session {
      * none, commands are written as Python calls. */
     const char *const *operands;
     softmma_format fixed_format; /* if the inputs have the product's values only in this one */
+    axes batch;                  /* the inputs' batch axes, by which positions are named */
 
     struct allocation *allocations;
     char error[1024];
@@ -25,6 +28,9 @@ typedef struct session {
 
 /* Frees everything that the session's calls returned. */
 void session_end(session *s);
+
+/* Frees what has been allocated since `mark` was the session's `allocations`. */
+void session_release(session *s, const struct allocation *mark);
 
 /* Why the session's call failed. */
 const char *session_error(const session *s);

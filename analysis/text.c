@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
 bool parse_integer(const char *text, int64_t *value) {
@@ -24,4 +25,24 @@ int utf8_length(const char *text) {
     }
     bool is_surrogate = code >= 0xd800 && code < 0xe000;
     return code < least[length] || code > 0x10ffff || is_surrogate ? 0 : length;
+}
+
+void write_shell_word(FILE *file, const char *word) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+,-./:_";
+    if (*word && !word[strspn(word, plain)]) {
+        fprintf(file, " %s", word);
+        return;
+    }
+    fputs(" '", file);
+    for (int length; *word; word += length ? length : 1) {
+        length = utf8_length(word);
+        if (!length)
+            fprintf(file, "'\"$(printf '\\%o')\"'", (unsigned char)*word);
+        else if (*word == '\'')
+            fputs("'\\''", file);
+        else
+            fwrite(word, 1, length, file);
+    }
+    fputc('\'', file);
 }

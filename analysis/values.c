@@ -91,27 +91,35 @@ bool cuts_inputs(const softmma_gemm_desc *product) {
     return !holds_operands(&words, SOFTMMA_XF32);
 }
 
-static softmma_status copy_rows(session *s, softmma_matrix *copy, softmma_matrix x, int64_t rows,
-                                int64_t cols, softmma_format format) {
+softmma_status allocate_batch(session *s, softmma_matrix *x, int64_t batch, int64_t rows,
+                              int64_t cols, softmma_format format) {
+    char *elements;
+    ALLOCATE(s, elements, batch * rows * cols * bytes_of(format));
+    *x = (softmma_matrix){elements, format, cols, 1, batch > 1 ? rows * cols : 0};
+    return SOFTMMA_OK;
+}
+
+softmma_status copy_batch(session *s, softmma_matrix *copy, softmma_matrix x, int64_t batch,
+                          int64_t rows, int64_t cols, softmma_format format, uint32_t flags) {
+    int64_t matrices = matrices_in(x, batch);
     int bytes = bytes_of(x.format);
-    char *elements, *gathered;
-    ALLOCATE(s, elements, rows * cols * bytes_of(format));
+    char *gathered;
+    ATTEMPT(allocate_batch(s, copy, matrices, rows, cols, format));
     ALLOCATE(s, gathered, cols * bytes);
-    *copy = softmma_matrix_view(elements, format, cols, SOFTMMA_ROW_MAJOR);
-    for (int64_t i = 0; i < rows && cols; i++) {
-        const char *row = view_from(x, i, 0).data;
+    for (int64_t i = 0; i < matrices * rows && cols; i++) {
+        const char *row = view_from(matrix_at(x, i / rows), i % rows, 0).data;
         for (int64_t j = 0; j < cols; j++)
             memcpy(gathered + j * bytes, row + j * x.col_stride * bytes, bytes);
-        ATTEMPT(softmma_convert(view_from(*copy, i, 0).data, format, gathered, x.format, cols, 0,
-                                NULL));
+        ATTEMPT(softmma_convert(view_from(*copy, i, 0).data, format, gathered, x.format, cols,
+                                flags, NULL));
     }
     return SOFTMMA_OK;
 }
 
 softmma_status copy_matrix(session *s, softmma_matrix *copy, softmma_matrix x, int64_t rows,
                            int64_t cols, softmma_format format, softmma_order order) {
-    if (order == SOFTMMA_ROW_MAJOR) return copy_rows(s, copy, x, rows, cols, format);
-    ATTEMPT(copy_rows(s, copy, transposed(x), cols, rows, format));
+    if (order == SOFTMMA_ROW_MAJOR) return copy_batch(s, copy, x, 1, rows, cols, format, 0);
+    ATTEMPT(copy_batch(s, copy, transposed(x), 1, cols, rows, format, 0));
     *copy = transposed(*copy);
     return SOFTMMA_OK;
 }

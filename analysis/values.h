@@ -59,6 +59,14 @@ static inline softmma_matrix doubles_view(const double *values, int64_t cols) {
     return softmma_matrix_view(values, SOFTMMA_F64, cols, SOFTMMA_ROW_MAJOR);
 }
 
+/* Room for a batch by rows, with no gaps, so that it is also one tall matrix. */
+softmma_status allocate_batch(session *s, softmma_matrix *x, int64_t batch, int64_t rows,
+                              int64_t cols, softmma_format format);
+
+/* Converts a batch into such room, with these flags. One matrix that serves them all stays one. */
+softmma_status copy_batch(session *s, softmma_matrix *copy, softmma_matrix x, int64_t batch,
+                          int64_t rows, int64_t cols, softmma_format format, uint32_t flags);
+
 /* Copies a matrix into `format`, with no gaps, in the given order. */
 softmma_status copy_matrix(session *s, softmma_matrix *copy, softmma_matrix x, int64_t rows,
                            int64_t cols, softmma_format format, softmma_order order);

@@ -1,9 +1,7 @@
 #include "analysed.h"
 
-#include "support/npy.h"
 #include "support/progress.h"
-
-#include <inttypes.h>
+#include "support/tensors/tensor.h"
 
 exit_status analysed_open(analysed *x, const char *label, const context_options *where) {
     TRY(context_open(&x->context, where));
@@ -12,16 +10,9 @@ exit_status analysed_open(analysed *x, const char *label, const context_options 
     return EXIT_OK;
 }
 
-exit_status refuse_batches(const array *x) {
-    if (!x->batched || x->batch == 1) return EXIT_OK;
-    return BAD_INPUT("%s holds %" PRId64 " matrices, but this command takes one", x->name,
-                     x->batch);
-}
-
 exit_status read_outputs(array *x, const char *path, softmma_format format, const char *name,
                          const operand_options *options) {
-    TRY(npy_read(x, path));
-    TRY(refuse_batches(x));
+    TRY(tensor_read(x, path));
     if (x->kind == 'f') return EXIT_OK;
     if (!format)
         return BAD_INPUT(
@@ -45,6 +36,8 @@ static void name_option(const char ***word, const char *option, const char *valu
 static void name_operands(analysed *x, const operand_options *options,
                           const scale_options *scales) {
     const char *paths[] = {x->a.name, x->b.name, x->c.name}, **word = x->words;
+    if (options->transpose_a) *word++ = "--transpose-a";
+    if (options->transpose_b) *word++ = "--transpose-b";
     if (options->bits) *word++ = "--bits";
     if (options->values) *word++ = "--values";
     name_option(&word, "--stored", options->stored);
@@ -63,34 +56,24 @@ static void name_operands(analysed *x, const operand_options *options,
 }
 
 static exit_status read_start(analysed *x, const operand_options *options, target where,
-                              const char *path, int64_t batch) {
+                              const char *path) {
     softmma_format a = x->a.format;
     TRY(find_format_on(where, type_name(options, SOFTMMA_A), &a));
     TRY(addend_read(&x->c, path, is_floating(a) ? SOFTMMA_F32 : SOFTMMA_I32, options));
-    TRY(refuse_batches(&x->c));
-    TRY(operand_check_shape(&x->c, "C", batch, x->product.m, x->product.n));
-    x->product.c = array_view(&x->c);
+    TRY(fit_addend(&x->c, &x->shape));
+    x->product.c = array_broadcast_view(&x->c);
     x->product.flags = SOFTMMA_ACCUMULATE;
     return EXIT_OK;
 }
 
 exit_status analysed_read_for(analysed *x, const operand_options *options, const operand_use *use,
                               const char *const paths[3], const scale_options *scales) {
-    int64_t batch;
     TRY(operand_read(&x->a, paths[0], SOFTMMA_A, options, use));
     TRY(operand_read(&x->b, paths[1], SOFTMMA_B, options, use));
-    TRY(refuse_batches(&x->a));
-    TRY(refuse_batches(&x->b));
-    TRY(operands_check_shapes(&x->a, &x->b, &batch));
-
-    softmma_gemm_desc *p = &x->product;
-    *p = (softmma_gemm_desc)SOFTMMA_GEMM_DESC_INIT;
-    p->m = x->a.rows;
-    p->n = x->b.cols;
-    p->k = x->a.cols;
-    p->a = array_view(&x->a);
-    p->b = array_view(&x->b);
-    if (paths[2]) TRY(read_start(x, options, use->where, paths[2], batch));
+    x->product = (softmma_gemm_desc)SOFTMMA_GEMM_DESC_INIT;
+    TRY(operands_set(&x->product, &x->shape, &x->a, &x->b));
+    x->session.batch = x->shape.batch;
+    if (paths[2]) TRY(read_start(x, options, use->where, paths[2]));
     name_operands(x, options, scales);
     return EXIT_OK;
 }

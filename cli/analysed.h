@@ -12,8 +12,9 @@ typedef struct analysed {
     session session;
     array a, b, c, d;
     scale_files scales;
+    product_shape shape;
     softmma_gemm_desc product;
-    const char *words[24];
+    const char *words[32];
 } analysed;
 
 exit_status analysed_open(analysed *x, const char *label, const context_options *where);
@@ -30,8 +31,6 @@ exit_status analysed_read_for(analysed *x, const operand_options *options, const
  * is what the user called it, or NULL. */
 exit_status read_outputs(array *x, const char *path, softmma_format format, const char *name,
                          const operand_options *options);
-
-exit_status refuse_batches(const array *x);
 
 /* Ends the progress line, and is the exit status for the session's call. */
 exit_status analysed_status(const analysed *x, softmma_status status);

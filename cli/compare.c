@@ -5,6 +5,7 @@
 #include "commands.h"
 #include "support/arithmetic_file.h"
 #include "support/output.h"
+#include "support/tensors/tensor.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -15,7 +16,7 @@ typedef struct request {
     int arch_count, file_count;
     operand_options operands;
     scale_options scales;
-    const char *accumulator, *output_type, *html;
+    const char *accumulator, *output_type, *bias, *html;
     context_options where;
     bool as_json;
 } request;
@@ -88,10 +89,12 @@ static exit_status read_product(analysed *x, comparison_request *asked, const re
     TRY(check_patterns(asked, asked->type_a, options->stored_a, options));
     TRY(check_patterns(asked, asked->type_b, options->stored_b, options));
     operand_use use = {.where = target_at(asked, 0), .keeps_values = true};
-    TRY(analysed_read_for(x, options, &use, (const char *[]){paths[0], paths[1], paths[2]},
-                          &wanted->scales));
+    const char *words[] = {paths[0], paths[1], paths[2]};
+    TRY(choose_addend(&words[2], wanted->bias));
+    TRY(analysed_read_for(x, options, &use, words, &wanted->scales));
     asked->product = x->product;
-    TRY(scale_files_read(&x->scales, &asked->product, ARRAY_NO_BATCH, comparison_scalings(asked),
+    if (wanted->bias) asked->product.flags = 0, asked->product.beta = 1;
+    TRY(scale_files_read(&x->scales, &asked->product, x->shape.batch, comparison_scalings(asked),
                          &wanted->scales, options));
     asked->scale_block = x->scales.kind.block;
     return find_format(wanted->accumulator, NULL, &asked->product.accumulator);
@@ -150,6 +153,7 @@ exit_status compare_command(int argc, char **argv) {
     const cli_option options[] = {
         {"--arch", "A,B,...", "these, instead of one for each arithmetic", read_archs, &wanted},
         {"--arithmetic", "FILE", "this too, or alone; it may be repeated", add_file, &wanted},
+        BIAS_OPTION(&wanted.bias),
         OPERAND_OPTIONS(&wanted.operands),
         SCALE_OPTIONS(&wanted.scales),
         RESULT_OPTIONS(&wanted.accumulator, &wanted.output_type),
@@ -160,9 +164,9 @@ exit_status compare_command(int argc, char **argv) {
         STRICT_OPTION(&wanted.where.strict),
         {0}};
     const command_syntax syntax = {
-        "[OPTIONS] A.npy B.npy [C.npy]",
+        "[OPTIONS] A B [C]",
         "Computes A B, starting from C if there is one, on several architectures. Shows\n"
-        "their errors in ULPs of the exact product, and how often their bits agree.",
+        "their errors in ULPs of the exact product, and how often their bits agree." TENSOR_HELP,
         options, 2, 3};
     arguments paths;
     TRY(parse_arguments(&syntax, argc, argv, &paths));

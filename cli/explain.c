@@ -4,6 +4,8 @@
 #include "analysed.h"
 #include "commands.h"
 #include "product.h"
+#include "support/files.h"
+#include "support/tensors/tensor.h"
 #include "support/vectors.h"
 
 #include <inttypes.h>
@@ -13,21 +15,50 @@
 typedef struct request {
     product_options product;
     context_options where;
-    softmma_position element;
+    axes element; /* none is the first */
     int64_t steps;
     bool as_json, describes_product;
 } request;
 
+static bool parse_index(const char *text, axes *index) {
+    *index = (axes){0};
+    do {
+        char number[32];
+        size_t length = strcspn(text, ",");
+        snprintf(number, sizeof number, "%.*s", (int)length, text);
+        text += length;
+        if (index->count == MAX_AXES || !parse_integer(number, &index->at[index->count++]))
+            return false;
+    } while (*text++);
+    return true;
+}
+
 static exit_status read_element(const cli_option *option, const char *text) {
-    softmma_position *element = option->target;
-    char row[32];
-    size_t length = strcspn(text, ",");
-    snprintf(row, sizeof row, "%.*s", (int)length, text);
-    if (text[length] && parse_integer(row, &element->row) &&
-        parse_integer(text + length + 1, &element->col))
-        return EXIT_OK;
-    return BAD_INPUT("%s takes a row and a column from 0, such as 3,5, not '%s'", option->name,
-                     text);
+    axes *element = option->target;
+    if (parse_index(text, element) && element->count >= 2) return EXIT_OK;
+    return BAD_INPUT(
+        "%s takes a row and a column from 0, such as 3,5, after any batch's index, not '%s'",
+        option->name, text);
+}
+
+/* A batch of one needs no index. */
+static exit_status find_position(softmma_position *at, axes element, const product_shape *shape) {
+    const axes *batch = &shape->batch;
+    int leading = element.count - 2;
+    bool exists = size_of_shape(*batch) > 0;
+    *at = (softmma_position){0};
+    if (element.count) {
+        *at = (softmma_position){0, element.at[leading], element.at[leading + 1]};
+        exists &= leading == batch->count || (!leading && size_of_shape(*batch) == 1);
+    }
+    for (int i = 0; exists && i < leading; i++) {
+        exists = element.at[i] >= 0 && element.at[i] < batch->at[i];
+        if (exists) at->batch = at->batch * batch->at[i] + element.at[i];
+    }
+    if (exists) return EXIT_OK;
+    return BAD_INPUT("the product is %s, so it has no element %s; give an index for each axis",
+                     spell_shape(shape_of_matrices(*batch, shape->m, shape->n)).text,
+                     spell_index(element).text);
 }
 
 static exit_status show(analysed *x, const explanation *e, const request *wanted) {
@@ -40,11 +71,11 @@ static exit_status show(analysed *x, const explanation *e, const request *wanted
 
 static exit_status explain_product(analysed *x, product *p, const request *wanted, char **paths) {
     TRY(product_read(p, &wanted->product, paths[0], paths[1], paths[2]));
-    TRY(refuse_batches(&p->a));
-    TRY(refuse_batches(&p->b));
+    softmma_position at;
+    TRY(find_position(&at, wanted->element, &p->shape));
+    x->session.batch = p->shape.batch;
     explanation e;
-    softmma_position at = wanted->element;
-    TRY(analysed_status(x, explain_output(&x->session, &e, &p->desc, at.row, at.col)));
+    TRY(analysed_status(x, explain_output(&x->session, &e, &p->desc, at)));
     return show(x, &e, wanted);
 }
 
@@ -87,7 +118,8 @@ static exit_status find_case(analysed *x, chosen_case *chosen, const char *path,
 
 static exit_status explain_vector(analysed *x, const request *wanted, char *path) {
     const char *suffix = strrchr(path, '.');
-    if (wanted->describes_product || (suffix && strcmp(suffix, ".npy") == 0))
+    if (wanted->describes_product || (suffix && strcmp(suffix, ".npy") == 0) ||
+        names_tensor_file(path))
         return BAD_INPUT("a product needs both A.npy and B.npy; a vector file takes only --steps, "
                          "--json, --strict and --arithmetic");
     chosen_case chosen = {take_line(path)};
@@ -112,15 +144,15 @@ exit_status explain_command(int argc, char **argv) {
         JSON_OPTION(&wanted.as_json),
         STRICT_OPTION(&wanted.where.strict),
         PRODUCT_OPTIONS(&wanted.product),
-        {"--element", "I,J", "the output's row and column; by default 0,0", read_element,
-         &wanted.element},
+        {"--element", "[B,...]I,J", "the output's batch, row and column; by default 0,0",
+         read_element, &wanted.element},
         {0}};
     const command_syntax syntax = {
-        "--arch A [--element I,J] [OPTIONS] A.npy B.npy [C.npy]\n"
+        "--arch ARCH [--element I,J] [OPTIONS] A B [C]\n"
         "       softmma explain [--json] [--arithmetic FILE] VECTORS[:LINE]",
         "Shows how the hardware computes one output of `softmma gemm`, or one case of a\n"
         "vector file: the products, their alignment, the bits lost, each rounding, and\n"
-        "the exact value beside the result.",
+        "the exact value beside the result." TENSOR_HELP,
         options, 1, 3};
     arguments paths;
     TRY(parse_arguments(&syntax, argc, argv, &paths));

@@ -1,10 +1,11 @@
-/* softmma gemm: multiplies .npy files. */
+/* softmma gemm: multiplies matrices from files. */
 #include "analysis/range.h"
 #include "commands.h"
 #include "product.h"
-#include "support/npy.h"
 #include "support/output.h"
 #include "support/progress.h"
+#include "support/tensors/npy.h"
+#include "support/tensors/tensor.h"
 
 #include <inttypes.h>
 
@@ -26,8 +27,10 @@ typedef struct run {
 
 static exit_status multiply(run *r) {
     softmma_gemm_desc desc = r->product.desc;
-    TRY(array_create(&r->d, "D", desc.d.format, r->product.batch, desc.m, desc.n));
+    TRY(array_create(&r->d, "D", desc.d.format,
+                     shape_of_matrices(r->product.shape.batch, desc.m, desc.n)));
     desc.d = array_view(&r->d);
+    TRY(array_set_shape(&r->d, r->product.shape.result));
     desc.progress = progress_show;
     desc.report = &r->report;
 
@@ -62,7 +65,8 @@ static void report_run(const run *r) {
     const softmma_gemm_desc *desc = &r->product.desc;
     const softmma_instruction *instruction = r->report.instruction;
     char batches[32] = "", arithmetic[128] = "native";
-    if (r->d.batched) snprintf(batches, sizeof batches, "%" PRId64 " of ", desc->batch);
+    if (r->product.shape.batch.count)
+        snprintf(batches, sizeof batches, "%" PRId64 " of ", desc->batch);
     if (desc->tensile) snprintf(arithmetic, sizeof arithmetic, "multiply-adds");
     if (instruction)
         snprintf(arithmetic, sizeof arithmetic, "%s %s (%s)", instruction->arch->name,
@@ -100,11 +104,11 @@ exit_status gemm_command(int argc, char **argv) {
         FLAG_OPTION("--quiet", "do not report the instruction, kernel and time", &wanted.quiet),
         {0}};
     const command_syntax syntax = {
-        "--arch A [OPTIONS] A.npy B.npy [C.npy] -o D.npy\n"
-        "       softmma gemm --arithmetic FILE [OPTIONS] A.npy B.npy [C.npy] -o D.npy",
+        "--arch ARCH [OPTIONS] A B [C] -o D.npy\n"
+        "       softmma gemm --arithmetic FILE [OPTIONS] A B [C] -o D.npy",
         "Computes D = A B as one chain of a matrix instruction over k. The chain starts\n"
         "from C if there is one; with --alpha or --beta it starts from 0, and C is added\n"
-        "at the end. Arrays of three dimensions are batches.",
+        "at the end." TENSOR_HELP,
         options, 2, 3};
     arguments paths;
     TRY(parse_arguments(&syntax, argc, argv, &paths));

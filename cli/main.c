@@ -16,7 +16,7 @@ static const struct command {
     {"demo", demo_command, "show one product on every architecture"},
     {"list", list_command, "list the instructions and the evidence for each"},
     {"arithmetic", arithmetic_command, "print an architecture's arithmetics as a file to edit"},
-    {"gemm", gemm_command, "multiply .npy matrices as a GPU does"},
+    {"gemm", gemm_command, "multiply matrices as a GPU does"},
     {"explain", explain_command, "show one output step by step, with the bits lost"},
     {"compare", compare_command, "measure one product's errors on several architectures"},
     {"identify", identify_command, "find what reproduces a GPU's output, or its bug"},

@@ -32,6 +32,7 @@ static exit_status find_target(product *p, const product_options *o) {
 /* Takes what the options say before any matrix is read, so that a slip is reported at once. */
 static exit_status apply_options(product *p, const product_options *o, bool has_c) {
     TRY(find_target(p, o));
+    if (o->bias && o->beta.given) return BAD_INPUT("--beta is for a C, not for --bias");
     if (!has_c && o->beta.value != 0) return BAD_INPUT("--beta needs a C");
     softmma_gemm_desc *desc = &p->desc;
     desc->arch = o->arch;
@@ -45,7 +46,7 @@ static exit_status apply_options(product *p, const product_options *o, bool has_
     desc->reduction = (softmma_reduction)o->reduction;
     desc->remainder_first = (int32_t)o->remainder_first;
     desc->flags = (o->clamp ? SOFTMMA_CLAMP : 0) | (o->fp16_ovfl ? SOFTMMA_FP16_OVFL : 0);
-    if (o->alpha.given || o->beta.given || o->tensile) {
+    if (o->alpha.given || o->beta.given || o->tensile || o->bias) {
         desc->alpha = o->alpha.given ? o->alpha.value : 1;
         desc->beta = o->beta.given ? o->beta.value : has_c;
     } else if (has_c) {
@@ -63,14 +64,8 @@ static exit_status read_operands(product *p, const product_options *o, const cha
         .where = target_of(p, o), .instruction = p->instruction, .arithmetic = o->instruction};
     TRY(operand_read(&p->a, a, SOFTMMA_A, &o->operands, &use));
     TRY(operand_read(&p->b, b, SOFTMMA_B, &o->operands, &use));
-    TRY(operands_check_shapes(&p->a, &p->b, &p->batch));
-    p->desc.a = array_view(&p->a);
-    p->desc.b = array_view(&p->b);
-    p->desc.m = p->a.rows;
-    p->desc.n = p->b.cols;
-    p->desc.k = p->a.cols;
-    p->desc.batch = p->batch == ARRAY_NO_BATCH ? 1 : p->batch;
-    return scale_files_read(&p->scales, &p->desc, p->batch,
+    TRY(operands_set(&p->desc, &p->shape, &p->a, &p->b));
+    return scale_files_read(&p->scales, &p->desc, p->shape.batch,
                             scalings_of(use.where, o->instruction, p->a.format), &o->scales,
                             &o->operands);
 }
@@ -93,9 +88,9 @@ static exit_status make_sparse(const array *a, int prune) {
 static exit_status compress(product *p, int prune) {
     array *a = &p->a, values;
     TRY(make_sparse(a, prune));
-    int64_t cols = (a->cols + 3) / 4 * 2;
-    TRY(array_create(&p->a_index, "A's indices", SOFTMMA_U8, a->batch, a->rows, cols));
-    TRY(array_create(&values, a->name, a->format, a->batch, a->rows, cols));
+    axes shape = {3, {a->batch, a->rows, (a->cols + 3) / 4 * 2}};
+    TRY(array_create(&p->a_index, "A's indices", SOFTMMA_U8, shape));
+    TRY(array_create(&values, a->name, a->format, shape));
     softmma_matrix dense = array_view(a);
     p->desc.a = array_view(&values);
     p->desc.a_index = array_view(&p->a_index);
@@ -118,6 +113,8 @@ static void suggest_types(const array *x, const product_options *o) {
                "--stored %s --type fp8",
                format_name(x->format));
     if (has_type) return;
+    if (other_encoding(x->format) != x->format)
+        report("--type fp8 or bf8 converts the values to the encoding that it has, if any");
     if (o->arch)
         report("--type rounds A and B to another type; 'softmma list --arch %s' shows which",
                o->arch);
@@ -158,15 +155,16 @@ static exit_status check_scalar(const char *option, double value, softmma_format
 
 static exit_status read_c(product *p, const product_options *o, const char *path) {
     TRY(addend_read(&p->c, path, chain_format(p), &o->operands));
-    TRY(operand_check_shape(&p->c, "C", p->batch, p->desc.m, p->desc.n));
     TRY(array_convert(&p->c, chain_format(p), 0));
-    p->desc.c = array_view(&p->c);
+    TRY(fit_addend(&p->c, &p->shape));
+    p->desc.c = array_broadcast_view(&p->c);
     return EXIT_OK;
 }
 
 exit_status product_read(product *p, const product_options *o, const char *a, const char *b,
                          const char *c) {
     *p = (product){.desc = SOFTMMA_GEMM_DESC_INIT};
+    TRY(choose_addend(&c, o->bias));
     TRY(apply_options(p, o, c != NULL));
     TRY(read_operands(p, o, a, b));
     TRY(choose_instruction(p, o));

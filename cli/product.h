@@ -1,4 +1,4 @@
-/* A matrix product as the command line states it: .npy files, and options for its arithmetic. */
+/* A matrix product as the command line states it: files, and options for its arithmetic. */
 #ifndef SOFTMMA_PRODUCT_H
 #define SOFTMMA_PRODUCT_H
 
@@ -11,7 +11,7 @@ enum { NO_PRUNING = -1 };
 
 /* Start from PRODUCT_OPTIONS_INIT. */
 typedef struct product_options {
-    const char *arch, *arithmetic, *instruction, *accumulator, *output_type, *tensile;
+    const char *arch, *arithmetic, *instruction, *accumulator, *output_type, *tensile, *bias;
     operand_options operands;
     optional_real alpha, beta;
     bool clamp, fp16_ovfl, sparse;
@@ -29,6 +29,7 @@ typedef struct product_options {
     ARITHMETIC_OPTION("multiply as this file says, in place of --arch", &(o)->arithmetic),         \
     TEXT_OPTION("--arch", "A", "gfx942, mi300x, sm_90, ...; or native, for BLAS", &(o)->arch),     \
     TEXT_OPTION("--instruction", "I", "chain this one instead of the default", &(o)->instruction), \
+    BIAS_OPTION(&(o)->bias),                                                                       \
     OPERAND_OPTIONS(&(o)->operands),                                                               \
     RESULT_OPTIONS(&(o)->accumulator, &(o)->output_type),                                          \
     REAL_OPTION("--alpha", "X", "D = alpha A B + beta C; by default 1", &(o)->alpha),              \
@@ -58,7 +59,7 @@ typedef struct product {
     arithmetic_set arithmetics;
     array a, b, c, a_index;
     scale_files scales;
-    int64_t batch;                          /* or ARRAY_NO_BATCH */
+    product_shape shape;
     const softmma_instruction *instruction; /* NULL for "native" and for an arithmetic */
     softmma_gemm_desc desc;                 /* complete, except that D has only its format */
 } product;

@@ -30,6 +30,8 @@ BuildRequires:  pkgconfig(libdw)
 BuildRequires:  pkgconfig(libzstd)
 BuildRequires:  pkgconfig(zlib)
 BuildRequires:  (pkgconfig(msgpack-c) or pkgconfig(msgpack))
+BuildRequires:  pkgconfig(libzip)
+BuildRequires:  pkgconfig(json-c)
 %if %{with check}
 BuildRequires:  pkgconfig(check)
 BuildRequires:  pkgconfig(mpfr)
@@ -74,7 +76,7 @@ their own, so they can be installed beside a real ROCm.
 %autosetup
 
 %build
-%meson -Dpython=disabled -Dexecutor=enabled \
+%meson -Dpython=disabled -Dexecutor=enabled -Dtensor_files=enabled \
     -Dhip=%{?with_hip:enabled}%{!?with_hip:disabled} \
     -Dlibxsmm=%{?with_libxsmm:enabled}%{!?with_libxsmm:disabled} \
     -Donednn=%{?with_onednn:enabled}%{!?with_onednn:disabled} \

@@ -10,6 +10,7 @@ blas_packages=(libopenblas-dev)
 [[ $(uname -m) != x86_64 ]] || blas_packages+=(libxsmm-dev libdnnl-dev)
 gpu_packages=(clang-22 lld-22)
 executor_packages=(libelf-dev libdw-dev libzstd-dev zlib1g-dev libmsgpack-dev)
+tensor_packages=(libzip-dev libjson-c-dev)
 
 say() { echo "softmma: $*" >&2; }
 
@@ -30,7 +31,8 @@ is_present() {
     check) has_library check ;;
     libmpfr-dev) has_library mpfr ;;
     libopenblas-dev) has_library openblas ;;
-    libelf-dev | libdw-dev | libzstd-dev) has_library "${1%-dev}" ;;
+    libelf-dev | libdw-dev | libzstd-dev | libzip-dev) has_library "${1%-dev}" ;;
+    libjson-c-dev) has_library json-c ;;
     zlib1g-dev) has_library zlib ;;
     libmsgpack-dev) has_library msgpack-c || has_library msgpack ;;
     *) has_command "$1" ;;
@@ -92,7 +94,8 @@ configure() {
     ! is_configured || options+=(--reconfigure)
     say "configuring $build"
     quietly meson setup "${options[@]}" "$build" "$root" || exit 3
-    for package in "${blas_packages[@]}" "${gpu_packages[@]}" "${executor_packages[@]}"; do
+    for package in "${blas_packages[@]}" "${gpu_packages[@]}" "${executor_packages[@]}" \
+        "${tensor_packages[@]}"; do
         ! is_present "$package" || echo "$package"
     done >"$build/optional-packages"
 }

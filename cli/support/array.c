@@ -7,31 +7,51 @@
 #include <math.h>
 #include <stdlib.h>
 
+static const int64_t MAX_EXTENT = INT64_C(1) << 40;
+
 const char *format_name(softmma_format format) {
     return softmma_format_describe(format)->name;
 }
 
-static void set_format(array *x, softmma_format format) {
-    const softmma_format_info *info = softmma_format_describe(format);
+void array_set_type(array *x, char kind, int bytes, softmma_format format) {
+    x->kind = kind;
+    x->bytes = bytes;
     x->format = format;
-    x->kind = info->kind == SOFTMMA_FLOATING ? 'f' : info->kind == SOFTMMA_SIGNED ? 'i' : 'u';
-    x->bytes = info->bytes;
 }
 
-static exit_status allocate(array *x) {
-    int64_t count;
-    bool too_many = __builtin_mul_overflow(x->rows, x->cols, &count) ||
-                    __builtin_mul_overflow(count, x->batch, &count);
-    x->data = too_many ? NULL : calloc(count ? count : 1, x->bytes);
+void array_set_format(array *x, softmma_format format) {
+    const softmma_format_info *info = softmma_format_describe(format);
+    char kind = info->kind == SOFTMMA_FLOATING ? 'f' : info->kind == SOFTMMA_SIGNED ? 'i' : 'u';
+    array_set_type(x, kind, info->bytes, format);
+}
+
+exit_status array_set_shape(array *x, axes shape) {
+    if (shape.count > MAX_AXES)
+        return BAD_INPUT("%s has %d dimensions, and the limit is %d", x->name, shape.count,
+                         MAX_AXES);
+    int64_t span = x->bytes;
+    for (int i = 0; i < shape.count; i++)
+        if (shape.at[i] > MAX_EXTENT ||
+            (shape.at[i] && __builtin_mul_overflow(span, shape.at[i], &span)))
+            return BAD_INPUT("%s has a shape beyond the limits of 2^40 a side and 2^63 bytes",
+                             x->name);
+    x->shape = shape;
+    x->cols = shape.count ? shape.at[--shape.count] : 1;
+    x->rows = shape.count ? shape.at[--shape.count] : 1;
+    x->batch = size_of_shape(shape);
+    return EXIT_OK;
+}
+
+exit_status array_allocate(array *x) {
+    x->data = calloc(array_count(x) ? array_count(x) : 1, x->bytes);
     return x->data ? EXIT_OK : NO_MEMORY(x->name);
 }
 
-exit_status array_create(array *x, const char *name, softmma_format format, int64_t batch,
-                         int64_t rows, int64_t cols) {
-    bool batched = batch != ARRAY_NO_BATCH;
-    *x = (array){name, .batched = batched, .batch = batched ? batch : 1, rows, cols};
-    set_format(x, format);
-    return allocate(x);
+exit_status array_create(array *x, const char *name, softmma_format format, axes shape) {
+    *x = (array){name};
+    array_set_format(x, format);
+    TRY(array_set_shape(x, shape));
+    return array_allocate(x);
 }
 
 void array_free(array *x) {
@@ -45,9 +65,15 @@ int64_t array_count(const array *x) {
 
 softmma_matrix array_view(const array *x) {
     softmma_matrix view = {x->data, x->format, x->cols, 1, x->rows * x->cols};
-    if (x->fortran_order)
-        view = (softmma_matrix){x->data, x->format, x->batch, x->batch * x->rows, 1};
+    if (x->by_columns) view.row_stride = 1, view.col_stride = x->rows;
     if (x->batch == 1) view.batch_stride = 0;
+    return view;
+}
+
+softmma_matrix array_broadcast_view(const array *x) {
+    softmma_matrix view = array_view(x);
+    if (x->rows == 1) view.row_stride = 0;
+    if (x->cols == 1) view.col_stride = 0;
     return view;
 }
 
@@ -60,12 +86,6 @@ uint64_t array_bits_at(const array *x, int64_t i) {
     }
 }
 
-uint64_t array_get(const array *x, int64_t batch, int64_t row, int64_t col) {
-    softmma_matrix view = array_view(x);
-    return array_bits_at(x,
-                         batch * view.batch_stride + row * view.row_stride + col * view.col_stride);
-}
-
 exit_status array_reinterpret(array *x, softmma_format format) {
     const softmma_format_info *info = softmma_format_describe(format);
     if (x->bytes != info->bytes)
@@ -76,11 +96,13 @@ exit_status array_reinterpret(array *x, softmma_format format) {
         bool is_sign_extended =
             info->kind == SOFTMMA_SIGNED && (int8_t)bits >> (info->bits - 1) == -1;
         if (bits >> info->bits && !is_sign_extended)
-            return BAD_INPUT("%s has bytes of more than %d bits, so they are not %s, one to a byte",
-                             x->name, info->bits, info->name);
+            return BAD_INPUT(
+                "%s has bytes of more than %d bits, so they are not %s, one to a byte%s", x->name,
+                info->bits, info->name,
+                info->bits == 4 ? "; for two, add x2 to the type, as in --stored fp4x2" : "");
     }
     x->tied_to_format = true;
-    set_format(x, format);
+    array_set_format(x, format);
     return EXIT_OK;
 }
 
@@ -104,8 +126,8 @@ typedef struct losses {
 
 static exit_status replace_elements(array *x, softmma_format format, uint32_t flags, losses *lost) {
     array result = *x;
-    set_format(&result, format);
-    TRY(allocate(&result));
+    array_set_format(&result, format);
+    TRY(array_allocate(&result));
     exit_status status = x->format
                              ? checked(softmma_convert(result.data, format, x->data, x->format,
                                                        array_count(x), flags, &lost->changed))

@@ -5,7 +5,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-enum { REMEMBERED = 8, NAME_BYTES = 256, HEAD_BYTES = 4096 };
+enum { REMEMBERED = 16, NAME_BYTES = 256, HEAD_BYTES = 4096 };
 
 /* Only the latest are kept: a command that has both inputs and outputs has fewer than that. */
 typedef struct file_list {
@@ -18,7 +18,12 @@ typedef struct file_list {
 
 static file_list inputs, outputs;
 
-static bool same_file(const struct stat *x, const struct stat *y) {
+int folder_length(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash - path) + 1 : 0;
+}
+
+bool same_file(const struct stat *x, const struct stat *y) {
     return x->st_dev == y->st_dev && x->st_ino == y->st_ino;
 }
 
@@ -102,7 +107,7 @@ static bool begins(const char *text, const char *start) {
 
 /* The first line that is not a comment tells a text's kind. */
 static file_kind kind_of_text(const char *text) {
-    if (begins(text, "\xef\xbb\xbf")) text += 3;
+    if (begins(text, BYTE_ORDER_MARK)) text += 3;
     for (text += strspn(text, " \t\r\n"); *text == '#'; text += strspn(text, " \t\r\n"))
         text += strcspn(text, "\n");
     if (begins(text, "<!doctype html") || begins(text, "<html")) return FILE_HTML;
@@ -110,7 +115,30 @@ static file_kind kind_of_text(const char *text) {
     if (begins(text, "arch ") || begins(text, "instruction ") || begins(text, "origin "))
         return FILE_VECTORS;
     if (begins(text, "arithmetic ")) return FILE_ARITHMETIC;
-    return FILE_UNKNOWN;
+    return begins(text, "{") ? FILE_JSON : FILE_UNKNOWN;
+}
+
+/* A protocol, and what begins torch.save's magic number, a frame, a dict, a list or an object. */
+static bool begins_pickle(const char *head) {
+    return head[0] == '\x80' && head[1] >= 2 && head[1] <= 5 && strspn(head + 2, "\x8a\x95}]c");
+}
+
+/* torch.save writes a zip archive that begins with a pickle, and used to write a bare one. */
+static file_kind kind_of_zip(const char *head, size_t length) {
+    enum { NAME_LENGTH = 26, NAME = 30 };
+    static const char suffix[] = "/data.pkl";
+    size_t end = length > NAME ? NAME + (uint8_t)head[NAME_LENGTH] : 0;
+    return end && end <= length && begins(head + end - strlen(suffix), suffix) ? FILE_PICKLE
+                                                                               : FILE_ZIP;
+}
+
+file_kind kind_of_head(const char *head, size_t length) {
+    if (begins(head, "\x93NUMPY")) return FILE_NPY;
+    /* The high half of a header's length, and its brace. The low half could pass for any magic. */
+    if (length > 8 && memcmp(head + 4, "\0\0\0\0{", 5) == 0) return FILE_SAFETENSORS;
+    if (begins(head, "PK\3\4") || begins(head, "PK\5\6")) return kind_of_zip(head, length);
+    if (begins_pickle(head)) return FILE_PICKLE;
+    return strlen(head) < length ? FILE_BINARY : kind_of_text(head);
 }
 
 static file_kind kind_of(const char *path) {
@@ -119,23 +147,45 @@ static file_kind kind_of(const char *path) {
     char head[HEAD_BYTES + 1] = "";
     ssize_t length = read(descriptor, head, HEAD_BYTES);
     close(descriptor);
-    if (begins(head, "\x93NUMPY")) return FILE_NPY;
-    if (begins(head, "PK\3\4")) return FILE_ZIP;
-    return (ssize_t)strlen(head) < length ? FILE_BINARY : kind_of_text(head);
+    return length < 0 ? FILE_UNKNOWN : kind_of_head(head, length);
+}
+
+static const char *const kind_names[] = {[FILE_NPY] = "a .npy file",
+                                         [FILE_HTML] = "an HTML page",
+                                         [FILE_SVG] = "an SVG drawing",
+                                         [FILE_VECTORS] = "a vector file",
+                                         [FILE_JSON] = "JSON",
+                                         [FILE_ZIP] = "a zip archive",
+                                         [FILE_SAFETENSORS] = "a .safetensors file",
+                                         [FILE_PICKLE] = "a pickle",
+                                         [FILE_BINARY] = "a binary file",
+                                         [FILE_ARITHMETIC] = "an arithmetic file"};
+
+bool names_tensor_file(const char *word) {
+    static const char *const suffixes[] = {".npz", ".safetensors", ".pt", ".pth", ".ckpt"};
+    for (const char *dot = strchr(word, '.'); dot; dot = strchr(dot + 1, '.'))
+        for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++) {
+            size_t length = strlen(suffixes[i]);
+            if (strcspn(dot, ":") == length && strncasecmp(dot, suffixes[i], length) == 0)
+                return true;
+        }
+    return false;
+}
+
+exit_status check_output_name(const char *path, file_kind kind) {
+    if (names_tensor_file(path))
+        return BAD_INPUT("the output is %s, so it cannot be called %s", kind_names[kind], path);
+    const char *suffix = strrchr(path, '.');
+    if (kind == FILE_NPY && suffix && (strcmp(suffix, ".bin") == 0 || strcmp(suffix, ".raw") == 0))
+        report("warning: %s will be a .npy file, with a header before its elements", path);
+    return EXIT_OK;
 }
 
 exit_status check_replaceable(const char *path, file_kind kind) {
-    static const char *const names[] = {[FILE_NPY] = "a .npy file",
-                                        [FILE_HTML] = "an HTML page",
-                                        [FILE_SVG] = "an SVG drawing",
-                                        [FILE_VECTORS] = "a vector file",
-                                        [FILE_ZIP] = "a zip archive",
-                                        [FILE_BINARY] = "a binary file",
-                                        [FILE_ARITHMETIC] = "an arithmetic file"};
     file_kind old = kind_of(path);
     if (old == FILE_UNKNOWN || old == kind || (old == FILE_BINARY && kind == FILE_NPY))
         return EXIT_OK;
     return BAD_INPUT("%s is %s, and the output, %s, would destroy it; if it is an input, the "
                      "output's own name is missing",
-                     path, names[old], names[kind]);
+                     path, kind_names[old], kind_names[kind]);
 }

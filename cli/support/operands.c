@@ -1,8 +1,10 @@
 #include "operands.h"
 
-#include "npy.h"
+#include "tensors/elements.h"
+#include "tensors/tensor.h"
 
-#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
 
 exit_status find_format_on(target where, const char *name, softmma_format *format) {
     session s = {0};
@@ -13,9 +15,28 @@ exit_status find_format(const char *name, const char *arch, softmma_format *form
     return find_format_on((target){.arch = arch}, name, format);
 }
 
-/* A file has no architecture, so "fp8" and "bf8" are refused. */
+/* A file has no architecture, so "fp8" and "bf8" are refused. A type of 4 bits with x2 after it is
+ * two to a byte, as in PyTorch's float4_e2m1fn_x2. */
 static exit_status find_stored(const char *name, stated *said) {
-    return find_format(name, NULL, &said->stored);
+    size_t length = name ? strlen(name) : 0;
+    said->is_paired = length > 2 && strcasecmp(name + length - 2, "x2") == 0;
+    if (!said->is_paired) return find_format(name, NULL, &said->stored);
+    char single[32];
+    snprintf(single, sizeof single, "%.*s", (int)length - 2, name);
+    TRY(find_format(single, NULL, &said->stored));
+    if (softmma_format_describe(said->stored)->bits == 4) return EXIT_OK;
+    return BAD_INPUT("%s is no type: only fp4, i4 and u4 lie two to a byte", name);
+}
+
+static exit_status read_stored(array *x, const char *word, const stated *said) {
+    TRY(tensor_read(x, word));
+    return said->is_paired && x->kind != 'f' ? elements_split_bytes(x) : EXIT_OK;
+}
+
+exit_status choose_addend(const char **c, const char *bias) {
+    if (bias && *c) return BAD_INPUT("give C or --bias, not both");
+    if (bias) *c = bias;
+    return EXIT_OK;
 }
 
 exit_status addend_read(array *x, const char *path, softmma_format format,
@@ -24,7 +45,7 @@ exit_status addend_read(array *x, const char *path, softmma_format format,
     stated said = {
         .wanted = format, .bits = options->bits, .values = options->values, .option = "--stored-c"};
     TRY(find_stored(options->stored_c, &said));
-    TRY(npy_read(x, path));
+    TRY(read_stored(x, path, &said));
     TRY(settle_elements(x, &said));
     return x->kind == 'f' ? EXIT_OK : array_convert(x, format, 0);
 }
@@ -83,7 +104,8 @@ exit_status operand_read(array *x, const char *path, softmma_operand operand,
     TRY(find_format_on(use->where, said.name, &said.wanted));
     TRY(find_stored(either(is_a ? options->stored_a : options->stored_b, options->stored), &said));
 
-    TRY(npy_read(x, path));
+    TRY(read_stored(x, path, &said));
+    TRY(array_orient(x, operand, is_a ? options->transpose_a : options->transpose_b));
     if (!said.name) said.wanted = implied_format(use, operand, x);
     TRY(settle_elements(x, &said));
     if (use->keeps_values) return x->format ? EXIT_OK : array_convert(x, SOFTMMA_F64, 0);
@@ -91,25 +113,13 @@ exit_status operand_read(array *x, const char *path, softmma_operand operand,
     return said.wanted ? adopt_format(x, implied_format(use, operand, x)) : EXIT_OK;
 }
 
-exit_status operands_check_shapes(const array *a, const array *b, int64_t *batch) {
-    if (a->cols != b->rows)
-        return BAD_INPUT("the shapes do not fit: %s is %" PRId64 " x %" PRId64 " and %s is %" PRId64
-                         " x %" PRId64 ", but A's columns must be as many as B's rows",
-                         a->name, a->rows, a->cols, b->name, b->rows, b->cols);
-    *batch = a->batch == 1 ? b->batch : a->batch;
-    if (!a->batched && !b->batched) *batch = ARRAY_NO_BATCH;
-    return operand_check_shape(b, "B", *batch, b->rows, b->cols);
-}
-
-exit_status operand_check_shape(const array *x, const char *role, int64_t batch, int64_t rows,
-                                int64_t cols) {
-    if (x->rows != rows || x->cols != cols)
-        return BAD_INPUT("the shapes do not fit: %s is %" PRId64 " x %" PRId64
-                         ", but %s must be %" PRId64 " x %" PRId64,
-                         x->name, x->rows, x->cols, role, rows, cols);
-    if (x->batch != 1 && x->batch != batch)
-        return BAD_INPUT("the shapes do not fit: %s holds %" PRId64
-                         " matrices, but the product has %" PRId64,
-                         x->name, x->batch, batch == ARRAY_NO_BATCH ? 1 : batch);
+exit_status operands_set(softmma_gemm_desc *product, product_shape *shape, array *a, array *b) {
+    TRY(fit_factors(shape, a, b));
+    product->a = array_view(a);
+    product->b = array_view(b);
+    product->m = shape->m;
+    product->n = shape->n;
+    product->k = shape->k;
+    product->batch = size_of_shape(shape->batch);
     return EXIT_OK;
 }

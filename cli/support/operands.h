@@ -1,10 +1,11 @@
-/* Reading A and B of a product from .npy files, in the formats that the user asks for. */
+/* Reading A and B of a product from files, in the formats that the user asks for. */
 #ifndef SOFTMMA_OPERANDS_H
 #define SOFTMMA_OPERANDS_H
 
 #include "analysis/arithmetic_set.h"
 #include "array.h"
 #include "options.h"
+#include "shapes.h"
 #include "stored.h"
 
 /* In the order of --input-rounding's choices. */
@@ -15,7 +16,7 @@ typedef struct operand_options {
     const char *type, *type_a, *type_b;
     const char *stored, *stored_a, *stored_b, *stored_c;
     int rounding; /* an input_rounding */
-    bool bits, values, saturate;
+    bool bits, values, saturate, transpose_a, transpose_b;
 } operand_options;
 
 #define TYPE_OPTIONS(help, target)                                                                 \
@@ -24,7 +25,11 @@ typedef struct operand_options {
         TEXT_OPTION("--type-b", "T", "likewise, for B alone", &(target)->type_b)
 
 #define OPERAND_OPTIONS(target)                                                                    \
-    TYPE_OPTIONS("round A and B to f16, bf16, xf32, fp8, bf8, i8, ...", target),                   \
+    FLAG_OPTION("--transpose-a", "A's file and its scales hold its transpose",                     \
+                &(target)->transpose_a),                                                           \
+        FLAG_OPTION("--transpose-b", "likewise for B, as with a linear layer's weight",            \
+                    &(target)->transpose_b),                                                       \
+        TYPE_OPTIONS("round A and B to f16, bf16, xf32, fp8, bf8, i8, ...", target),               \
         CHOICE_OPTION("--input-rounding", "even|cut|away",                                         \
                       "how --type rounds: ties to even, toward 0, or ties away",                   \
                       &(target)->rounding),                                                        \
@@ -39,6 +44,9 @@ typedef struct operand_options {
         TEXT_OPTION("--stored-a", "T", "likewise, for A alone", &(target)->stored_a),              \
         TEXT_OPTION("--stored-b", "T", "likewise, for B alone", &(target)->stored_b),              \
         TEXT_OPTION("--stored-c", "T", "likewise, for C", &(target)->stored_c)
+
+#define BIAS_OPTION(target)                                                                        \
+    TEXT_OPTION("--bias", "FILE", "a vector to add to each row of D, after the sum", target)
 
 #define RESULT_OPTIONS(accumulator, output_type)                                                   \
     TEXT_OPTION("--accumulator", "T", "f16 or bf16, instead of f32", accumulator),                 \
@@ -56,6 +64,9 @@ const char *type_name(const operand_options *options, softmma_operand operand);
 
 /* The flags for rounding A and B. */
 uint32_t conversion_flags(const operand_options *options);
+
+/* Takes a bias, if there is one, for C. It is then to be added last. */
+exit_status choose_addend(const char **c, const char *bias);
 
 /* Reads C. Floats keep their format, and so do bit patterns whose type the options give; other
  * integers are brought to `format`. Free the array even after a failure. */
@@ -76,12 +87,7 @@ typedef struct operand_use {
 exit_status operand_read(array *x, const char *path, softmma_operand operand,
                          const operand_options *options, const operand_use *use);
 
-/* Checks that A's columns are B's rows, and that they have one number of batches, which a single
- * matrix fits. `batch` gets that number, or ARRAY_NO_BATCH. */
-exit_status operands_check_shapes(const array *a, const array *b, int64_t *batch);
-
-/* Checks that `x`, which plays `role`, is rows x cols and fits that number of batches. */
-exit_status operand_check_shape(const array *x, const char *role, int64_t batch, int64_t rows,
-                                int64_t cols);
+/* Fits A and B to each other, and gives the product them and its sizes. */
+exit_status operands_set(softmma_gemm_desc *product, product_shape *shape, array *a, array *b);
 
 #endif

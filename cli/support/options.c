@@ -123,7 +123,8 @@ exit_status parse_arguments(const command_syntax *syntax, int argc, char **argv,
     bool options_ended = false;
     for (int at = 1; at < argc; at++) {
         char *word = argv[at];
-        if (options_ended || word[0] != '-' || !word[1]) {
+        if (options_ended || word[0] != '-' || !word[1] ||
+            word[1] == ':') { /* -:NAME is an input */
             rest->values[rest->count++] = word;
             options_ended |= syntax->options_first;
         } else if (strcmp(word, "--") == 0) {

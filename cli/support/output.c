@@ -57,11 +57,6 @@ static mode_t new_file_mode(void) {
     return 0666 & ~mask;
 }
 
-static int folder_length(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash - path) + 1 : 0;
-}
-
 /* The path of `name` in the folder that holds `path`, or NULL. */
 static char *beside(const char *path, const char *name) {
     int length = *name == '/' ? 0 : folder_length(path);
@@ -158,6 +153,7 @@ static exit_status open_path(output *out, file_kind kind) {
 exit_status output_open(output *out, const char *path, file_kind kind) {
     *out = (output){.path = path};
     if (!*path) return BAD_INPUT("the name of the output file is empty");
+    TRY(check_output_name(path, kind));
     if (strcmp(path, "-") == 0) {
         out->file = stdout;
         return EXIT_OK;

@@ -45,7 +45,8 @@ exit_status checked_at(const char *path, int64_t line, softmma_status status) {
 
 exit_status file_error(const char *verb, const char *path) {
     if (errno == ENOMEM) return NO_MEMORY(path);
-    return BAD_INPUT("cannot %s %s: %s", verb, path, strerror(errno));
+    return BAD_INPUT("cannot %s %s: %s", verb, path,
+                     errno == EILSEQ ? "its data is damaged" : strerror(errno));
 }
 
 void warn_if_assumed(const softmma_instruction *instruction) {

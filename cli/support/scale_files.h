@@ -1,4 +1,4 @@
-/* Reading a product's block scales from .npy files. */
+/* Reading a product's block scales from files. */
 #ifndef SOFTMMA_SCALE_FILES_H
 #define SOFTMMA_SCALE_FILES_H
 
@@ -22,9 +22,9 @@ typedef struct scale_files {
     scaling kind;
 } scale_files;
 
-/* Gives them to the product, which has its sizes. `batch` is as operands_check_shapes gives it.
+/* Gives them to the product, which has its sizes. They are transposed if their operand is.
  * Start from all zero, and free them even after a failure. */
-exit_status scale_files_read(scale_files *x, softmma_gemm_desc *product, int64_t batch,
+exit_status scale_files_read(scale_files *x, softmma_gemm_desc *product, axes batch,
                              scalings offered, const scale_options *options,
                              const operand_options *elements);
 void scale_files_free(scale_files *x);

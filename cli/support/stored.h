@@ -9,6 +9,7 @@
 /* What the user has said of a file. */
 typedef struct stated {
     softmma_format stored; /* the type of its bit patterns, if any */
+    bool is_paired;        /* two of them share each byte */
     softmma_format wanted; /* the type that it is to be brought to, if any */
     const char *name;      /* of `wanted`, as typed; NULL if the user did not name it */
     bool bits, values;     /* integers are bit patterns of `wanted`, or are numbers */

@@ -1,5 +1,5 @@
-# PyPI does not have the libraries that read code objects, nor a oneDNN to build against. If the system
-# lacks them too, the wheel is built against its distribution's packages, and carries them.
+# PyPI does not have the libraries that read code objects and tensors, nor a oneDNN to build against.
+# If the system lacks them too, the wheel is built against its distribution's packages, and carries them.
 folder = meson.current_build_dir()
 unpack = find_program('unpack-libraries')
 carried_include = ['-isystem' + folder / 'files/usr/include']
@@ -25,6 +25,23 @@ if not has_libraries and get_option('executor').allowed()
     )
   else
     warning('softmma.triton will not work, for want of elfutils, zstd, zlib or msgpack-c:', unpacked.stderr())
+  endif
+endif
+
+# The command is installed in the prefix's bin, which has no fixed path to the package. So its
+# libraries go under the prefix too, which is what a wheel calls its data.
+has_readers = run_command(['sh', '-c', 'pkg-config libzip json-c'], check: false).returncode() == 0
+if not has_readers and get_option('tensor_files').allowed()
+  unpacked = run_command(unpack, folder, 'libzip-dev libjson-c-dev', 'libzip', 'libjson-c', check: false)
+  if unpacked.returncode() == 0
+    readers = unpacked.stdout().strip().split('\n')
+    carried_tensor_needs += declare_dependency(
+      compile_args: carried_include,
+      link_args: readers + ['-Wl,-rpath,$ORIGIN/../libexec/softmma', '-Wl,--disable-new-dtags'],
+    )
+    install_data(readers, install_dir: get_option('datadir') / 'libexec/softmma', install_tag: 'runtime')
+  else
+    warning('the command will not read .npz or .safetensors, for want of libzip or json-c:', unpacked.stderr())
   endif
 endif
 

@@ -110,7 +110,7 @@ static PyObject *end(analysis *x, softmma_status status) {
 static softmma_status run_explain(analysis *x, softmma_position at, int64_t steps) {
     explanation e;
     ATTEMPT(begin(x));
-    ATTEMPT(explain_output(&x->session, &e, &x->product, at.row, at.col));
+    ATTEMPT(explain_output(&x->session, &e, &x->product, (softmma_position){0, at.row, at.col}));
     explanation_write_json(x->streams[JSON], &e);
     return explanation_print(&x->session, x->streams[TEXT], &e, steps);
 }

@@ -1,5 +1,5 @@
 /* Running commands as a user does: in a shell, in a scratch folder, with softmma on the PATH.
- * $VECTORS is tests/vectors. */
+ * $VECTORS is tests/vectors, and $SAMPLES is tests/cli/samples. */
 #ifndef SOFTMMA_TEST_SHELL_H
 #define SOFTMMA_TEST_SHELL_H
 

@@ -1,7 +1,7 @@
 /* GEMM's chains against the instruction level, and what its options choose. */
-#include "support/npy.h"
 #include "support/objects.h"
 #include "support/product.h"
+#include "support/tensors/tensor.h"
 
 static const softmma_backend backends[] = {SOFTMMA_BACKEND_REFERENCE, SOFTMMA_BACKEND_CPU};
 
@@ -145,7 +145,7 @@ static void release_array(void *x) {
 
 static grid read_matrix(const char *path) {
     array *x = test_defer(release_array, test_alloc(sizeof *x));
-    EXPECT(npy_read(x, path) == 0, "cannot read %s", path);
+    EXPECT(tensor_read(x, path) == 0, "cannot read %s", path);
     return (grid){array_view(x), x->rows, x->cols, 1};
 }
 

@@ -13,6 +13,8 @@ static const char *const commands[] = {
     "compare --arch sm_90,gfx942 --html report a.npy b.npy",
     "identify --arch gfx908 --threads 1 a.npy b.npy split.npy",
     "identify --arch sm_90 --threads 1 a.npy b.npy split.npy",
+    "compare --arch sm_90 --transpose-b batch.npy batch.npy",
+    "identify --arch gfx908 --threads 1 --transpose-b batch.npy batch.npy squares.npy",
     ("validate --quick --threads 1 --backend cpu --arch sm_90 " ONE_CASE)};
 
 static const char *const gpu_commands[] = {"validate --quick --threads 1 " ONE_CASE,
@@ -25,6 +27,8 @@ static void write_inputs(void) {
     input_fill(&(rng){1}, values, 2 * ELEMENTS, SOFTMMA_F16, INPUT_NORMAL);
     write_npy("a.npy", "<f2", "8, 16", values[0], sizeof values[0]);
     write_npy("b.npy", "<f2", "16, 8", values[1], sizeof values[1]);
+    write_npy("batch.npy", "<f2", "2, 8, 16", values, sizeof values);
+    SUCCEEDS("softmma gemm --arch gfx908 --transpose-b batch.npy batch.npy -o squares.npy");
     SUCCEEDS("softmma gemm --arch gfx908 --slice-k 8 a.npy b.npy -o split.npy");
 }
 

@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #define A_AND_B "\"$VECTORS\"/gemm/a.npy \"$VECTORS\"/gemm/b.npy"
+#define SAMPLE(name) "\"$SAMPLES\"/" name
 #define LAYOUT "layout --arch gfx1201 v_wmma_f32_16x16x16_f16 --operand D"
 
 /* A sanitizer reserves terabytes of addresses, and holds on to freed memory. */
@@ -37,8 +38,29 @@ START_TEST(false_claims_and_endless_lines_are_refused_within_the_caps) {
     write_npy("a.npy", "<f2", "100000, 100000", VALUES(uint16_t, 1, 2));
     expect_exit(shell(CAPPED "softmma gemm --arch sm_90 a.npy a.npy -o d"), 2, "truncated");
     expect_exit(shell(CAPPED "cat a.npy | softmma gemm --arch sm_90 - a.npy -o d"), 2, "truncated");
+    expect_exit(shell(CAPPED "yes | softmma gemm --arch sm_90 - a.npy -o d"), 2, "not a .npy");
+    expect_exit(shell(CAPPED "yes | softmma gemm --arch sm_90 -:f16:4x4 a.npy -o d"), 2,
+                "more bytes");
+    expect_exit(shell(CAPPED "softmma gemm --arch sm_90 a.npy:f16:99999x99999 a.npy -o d"), 2,
+                "take");
     expect_exit(shell(CAPPED "yes | tr -d '\\n' | softmma replay -"), 2, "limit of 65536 bytes");
     expect_exit(shell(CAPPED "softmma replay /dev/zero"), 2, "binary");
+}
+END_TEST
+
+/* The file has a hole of 64 GiB, which could be neither held nor read in that time. */
+START_TEST(only_the_named_tensor_is_read) {
+    char header[256] = "\xf8\0\0\0\0\0\0\0"
+                       "{\"big\": {\"dtype\": \"U8\", \"shape\": [68719476736], \"data_offsets\": "
+                       "[0, 68719476736]},"
+                       "\"w\": {\"dtype\": \"I8\", \"shape\": [1, 1], \"data_offsets\": "
+                       "[68719476736, 68719476737]}}";
+    size_t length = 8 + strlen(header + 8);
+    memset(header + length, ' ', sizeof header - length);
+    write_bytes("model", header, sizeof header);
+    SUCCEEDS("truncate -s +64G model && printf '\\7' >>model");
+    SUCCEEDS(CAPPED "softmma gemm --threads 1 --arch sm_90 model:w model:w -o d.npy");
+    expect_npy("d.npy", "<i4", "1, 1", VALUES(int32_t, 49));
 }
 END_TEST
 
@@ -85,6 +107,12 @@ static const char *const writers[] = {
     "gemm --arch gfx942 --type bf16 --prune tile --output-type bf16 " A_AND_B " -o out",
     "gemm --arch sm_90 - \"$VECTORS\"/gemm/b.npy \"$VECTORS\"/gemm/d.npy -o out",
     LAYOUT " --svg out",
+#if HAS_TENSOR_FILES
+    "gemm --arch sm_90 --type f16 --transpose-b --bias " SAMPLE(
+        "model.safetensors:"
+        "bias") " " SAMPLE("compressed.npz:long") " " SAMPLE("model.safetensors.index.json:"
+                                                             "fp4") " -o out",
+#endif
 };
 
 static const char *const readers[] = {"replay \"$VECTORS\"/model/modifiers.txt", "list --json",
@@ -139,6 +167,7 @@ void add_tests(TCase *tests) {
     if (!SANITIZED) tcase_add_test(tests, ten_times_the_cases_take_no_more_memory);
     if (!SANITIZED) tcase_add_loop_test(tests, threads_that_cannot_be_had_are_done_without, 0, 4);
     if (!SANITIZED) tcase_add_loop_test(tests, native_ends_under_any_limit_on_memory, 0, 4);
+    if (HAS_TENSOR_FILES) tcase_add_test(tests, only_the_named_tensor_is_read);
     tcase_add_test(tests, false_claims_and_endless_lines_are_refused_within_the_caps);
     tcase_add_loop_test(tests, a_command_survives_each_allocation, 0,
                         COUNT(writers) + COUNT(readers));

@@ -84,7 +84,10 @@ foreach name : ['analysis_memory', 'command']
   program = executable(
     name,
     name + '.c',
-    c_args: '-DSANITIZED=@0@'.format((get_option('b_sanitize') != 'none').to_int()),
+    c_args: [
+      '-DSANITIZED=@0@'.format((get_option('b_sanitize') != 'none').to_int()),
+      '-DHAS_TENSOR_FILES=@0@'.format(has_tensor_files.to_int()),
+    ],
     dependencies: shell_dep,
   )
   test(name, program, depends: faulty_needs, env: faulty_environment, suite: 'faults', timeout: 300)

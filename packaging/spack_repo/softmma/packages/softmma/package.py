@@ -21,6 +21,7 @@ class Softmma(MesonPackage):
     variant("libxsmm", default=False, description="Generated kernels for small products")
     variant("hip", default=False, description="The GPU backend")
     variant("executor", default=True, description="Running HIP kernels on the CPU")
+    variant("tensor_files", default=True, description="Reading .npz and .safetensors")
 
     depends_on("c", type="build")
     depends_on("cxx", type="build")
@@ -33,13 +34,15 @@ class Softmma(MesonPackage):
     depends_on("llvm@22:+clang+lld targets=amdgpu,nvptx", type="build", when="+hip")
     for library in ("elfutils", "zstd", "zlib-api", "msgpack-c"):
         depends_on(library, when="+executor")
+    for library in ("libzip", "json-c"):
+        depends_on(library, when="+tensor_files")
     depends_on("check", type="test")
     depends_on("mpfr", type="test")
 
     requires("platform=linux")
 
     def meson_args(self) -> "list[str]":
-        names = ("openmp", "openblas", "onednn", "libxsmm", "hip", "executor")
+        names = ("openmp", "openblas", "onednn", "libxsmm", "hip", "executor", "tensor_files")
         features = {name: self.spec.satisfies(f"+{name}") for name in names}
         features.update(tests=self.run_tests, python=False)
         return [f"-D{name}={'enabled' if on else 'disabled'}" for name, on in features.items()]
