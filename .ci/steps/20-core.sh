@@ -39,8 +39,8 @@ keeps_out() { grep -rnE "#include [\"<](\.\./)*($1)/" "${@:2}" || true; }
     grep -rnE '#include <(math|pthread|stdio|stdlib)\.h>' emulator || true
 } | diff /dev/null -
 
-echo "The library links nothing that the executor needs"
-if readelf -d build/src/libsoftmma.so | grep -E 'NEEDED.*lib(elf|dw|zstd|z|msgpack.*)\.so'; then exit 1; fi
+echo "The library links nothing that the executor or the command needs"
+if readelf -d build/src/libsoftmma.so | grep -E 'NEEDED.*lib(elf|dw|zstd|z|msgpack.*|zip|json-c)\.so'; then exit 1; fi
 if nm build/src/libsoftmma.a 2>/dev/null | grep -E ' (smx|elf|dwarf|msgpack|ZSTD)_'; then exit 1; fi
 
 echo "The library, the analyses and the executor neither print to a terminal nor end the process"
