@@ -127,6 +127,26 @@ def test_each_group_has_its_row_scales(form, arch):
     assert report.emulated == {"_scaled_grouped_mm": 1, "_scaled_grouped_mm_v2": 1}
 
 
+def test_a_tensor_scale_serves_each_group_or_all():
+    a, b, of_b = whole(48, 16), whole(4, 16, 8), powers_of_two(4)
+    tensor = F.ScalingType.TensorWise
+    with emulate("h100"):
+        d = F.scaled_grouped_mm(a, b, torch.tensor(3.0), tensor, of_b, tensor, offs=OFFS)
+    assert d.equal(by_loop("2d-3d", 3 * a.float(), b.float() * of_b[:, None, None]).bfloat16())
+
+
+def test_each_group_has_its_blocks_of_128():
+    a, b, of_a, of_b = normal(48, 384), normal(4, 384, 144), torch.rand(48, 3), torch.rand(4, 3, 2)
+    runs = torch.cat([of_a[span].T.flatten() for span in SPANS]), F.ScalingType.BlockWise1x128
+    tiles = F.pad(of_b.mT, (0, 1)).flatten(1), F.ScalingType.BlockWise128x128
+    with emulate("h100"):
+        d = F.scaled_grouped_mm(a, b, *runs, *tiles, offs=OFFS, output_dtype=torch.float32)
+        for span, y, scales in zip(SPANS, b, of_b, strict=True):
+            assert d[span].equal(
+                torch._scaled_mm(a[span], y, of_a[span], scales, out_dtype=d.dtype)
+            )
+
+
 def joined(join, tensors, *dim):
     """PyTorch has few operators for the narrowest types."""
     return join([each.view(torch.uint8) for each in tensors], *dim).view(tensors[0].dtype)
@@ -177,7 +197,7 @@ def test_plain_block_scales_must_be_named():
 def test_wrong_scales_and_missing_instructions_are_named():
     a, b = whole(48, 16), whole(4, 16, 8)
     with (
-        pytest.raises(RuntimeError, match=r"scale_b must have the shape \(4, 8\)"),
+        pytest.raises(RuntimeError, match="a row for each of the 4 groups"),
         emulate("h100"),
     ):
         torch._scaled_grouped_mm(a, b, torch.ones(48), torch.ones(8, 4), OFFS)

@@ -156,6 +156,12 @@ def test_chains_start_where_the_library_and_the_options_say(arch, options, fast,
     assert equal_bits(d, torch.from_numpy(expected))
 
 
+@pytest.mark.parametrize("options", [{"split_k": -1}, {"reduction": "backwards"}])
+def test_a_wrong_split_is_refused(options):
+    with pytest.raises(ValueError, match=next(iter(options))):
+        scaled_mm("h100", whole(2, 256), whole(256, 2), options=options)
+
+
 def test_a_split_adds_each_parts_tiles_first():
     """Alone, each of the last two tiles is half a unit in the last place of the first."""
     a, b = torch.zeros(1, 512), torch.zeros(512, 1)
@@ -253,6 +259,39 @@ def test_a_named_layout_serves_either_vendor(arch):
         d = F.scaled_mm(a, b.T, of_a, mx, swizzled(of_b), mx, *layouts, output_dtype=F32)
     assert d.double().equal(x @ y.T)
     assert [each.scale for each in report.instructions] == ["e8m0"]
+
+
+@needs_v2
+@pytest.mark.parametrize("number", [2, 3], ids=["SWIZZLE_32_8", "SWIZZLE_MN_K4"])
+def test_the_swizzles_of_later_pytorch_are_read(number):
+    def stored(scales):
+        i, j = torch.arange(40)[:, None], torch.arange(10)
+        if number == 2:
+            tile, within = i // 32 * 2 + j // 8, j % 4 * 64 + i % 16 * 4 + j % 8 // 4 * 2
+            size, offsets = 64 * 16, 256 * tile + within + i % 32 // 16
+        else:
+            size, offsets = 40 * 12, j // 4 * 160 + i * 4 + j % 4
+        flat = torch.full([size], 255, dtype=torch.uint8)
+        flat[offsets] = scales.view(torch.uint8)
+        return [flat.view(scales.dtype)], [recipe_of("mxfp8").value], [number]
+
+    (a, of_a, x), (b, of_b, y) = block_scaled("mxfp8", 40, 320), block_scaled("mxfp8", 40, 320)
+    with emulate("b200"):
+        d = torch._scaled_mm_v2(a, b.T, *stored(of_a), *stored(of_b), None, F32)
+    assert d.double().equal(x @ y.T)
+
+
+@pytest.mark.skipif(not hasattr(F, "scaled_addmm"), reason="this PyTorch has no scaled_addmm")
+def test_a_scaled_product_is_added_before_it_is_rounded():
+    a, b, c = whole(8, 512), whole(512, 16), whole(8, 16, dtype=torch.bfloat16) / 8
+    scales = ONE * 3, F.ScalingType.TensorWise, ONE * 5, F.ScalingType.TensorWise
+    product = 15 * a.double() @ b.double()
+    with emulate("h100") as report:
+        d = F.scaled_addmm(c, a, b, *scales, contraction_dim=(1, 0), alpha=0.5, beta=2)
+        assert d.equal((product / 2 + 2 * c).bfloat16())
+        assert F.scaled_addmm_(c.fill_(torch.nan), a, b, *scales, beta=0) is c
+    assert c.equal(product.bfloat16())
+    assert report.emulated == {"_scaled_addmm": 1, "_scaled_addmm_": 1}
 
 
 @needs_v2

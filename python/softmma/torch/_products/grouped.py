@@ -5,7 +5,6 @@ if the other has two as well, and otherwise along the dimension that the output 
 """
 
 import itertools
-import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -17,23 +16,27 @@ from ..._arrays import Array
 from ..._core import UnsupportedError
 from .._block import Block
 from .._tensors import to_array
+from .scale_layouts import Layout
 from .scaled import check_output_type, refusing
 from .scaled_sums import find_chain, scaled_product
 from .scales import (
-    SCALE_FORMATS,
     Factor,
     Recipe,
     Scaling,
-    Swizzle,
     check_recipes,
-    global_scales,
+    for_each,
     has_dtype_for,
+    make_factor,
     named_scaling,
-    plain_shape,
     read_values,
-    swizzled_size,
-    unswizzled,
+    scales_shape,
 )
+
+_FLOAT_LAYOUTS = {
+    Recipe.RowWise: Layout.PLAIN,
+    Recipe.BlockWise1x128: Layout.BY_COLUMNS,
+    Recipe.BlockWise128x128: Layout.PADDED_ROWS,
+}
 
 _Index = int | slice | tuple[slice, slice]
 
@@ -113,48 +116,62 @@ def _grouped_mm(
 
 
 def _factors(values: Array, places: Sequence[_Index], scaling: Scaling) -> list[Factor]:
-    """The groups' scales follow one another, each group's in a layout of its own."""
-    parts, recipe = [values[place] for place in places], scaling.recipe
-    is_swizzled = recipe in SCALE_FORMATS and scaling.swizzle is Swizzle.SWIZZLE_32_4_4
-    shapes = [
-        plain_shape(recipe, *x.shape) if recipe in SCALE_FORMATS else (len(x), 1) for x in parts
-    ]
-    sizes = [swizzled_size(*shape) if is_swizzled else math.prod(shape) for shape in shapes]
-    _check_scales(values, places, scaling, sum(sizes), is_swizzled)
-    pieces = np.split(to_array(scaling.scales).reshape(-1), np.cumsum(sizes, dtype=int))
+    parts = [values[place] for place in places]
+    if scaling.recipe is Recipe.TensorWise:
+        scales = np.array(for_each(len(parts), scaling.name, scaling.scales), np.float32)
+        return [
+            Factor(x, scaling.recipe, s, 1)
+            for x, s in zip(parts, scales[:, None, None], strict=True)
+        ]
+
+    # The groups' scales follow one another, each group's laid out and padded by itself.
+    is_cut_along_k = any(isinstance(place, tuple) for place in places)
+    layout = _layout_of(scaling, is_cut_along_k)
+    shapes = [scales_shape(scaling.recipe, *x.shape) for x in parts]
+    sizes = [layout.size(shape) for shape in shapes]
+    _check_scales(values, scaling, layout, sum(sizes), is_cut_along_k)
+    pieces = np.split(to_array(scaling.scales).reshape(-1), np.cumsum(sizes, dtype=int))[:-1]
+    global_scales = for_each(len(parts), scaling.name, scaling.global_scale)
     return [
-        Factor(x, recipe, unswizzled(piece, *shape) if is_swizzled else piece.reshape(shape), scale)
-        for x, piece, shape, scale in zip(
-            parts, pieces[:-1], shapes, global_scales(scaling, len(parts)), strict=True
-        )
+        make_factor(x, scaling.recipe, layout.read(piece, shape), global_scale)
+        for x, piece, shape, global_scale in zip(parts, pieces, shapes, global_scales, strict=True)
     ]
+
+
+def _layout_of(scaling: Scaling, is_cut_along_k: bool) -> Layout:
+    name, layout = scaling.name, scaling.layout
+    if scaling.recipe in _FLOAT_LAYOUTS:
+        return _FLOAT_LAYOUTS[scaling.recipe]
+    if layout is None:
+        raise RuntimeError(f"name the swizzle of {name} with torch.nn.functional.scaled_grouped_mm")
+    if layout is Layout.PLAIN and is_cut_along_k:
+        raise UnsupportedError(f"where groups divide k, {name} must be swizzled")
+    return layout
 
 
 def _check_scales(
-    values: Array, places: Sequence[_Index], scaling: Scaling, used: int, is_swizzled: bool
+    values: Array, scaling: Scaling, layout: Layout, used: int, is_cut_along_k: bool
 ) -> None:
     name, scales, recipe = scaling[:3]
-    is_cut_along_k = any(isinstance(place, tuple) for place in places)
-    if recipe is Recipe.RowWise:
-        wanted = (used,) if is_cut_along_k else values.shape[:-1]
-        if scales.shape != wanted:
-            raise RuntimeError(f"{name} must have the shape {wanted}, not {tuple(scales.shape)}")
+    shape = tuple(scales.shape)
+    if values.ndim == 3:
+        if len(shape) != 2 or shape[0] != len(values):
+            raise RuntimeError(f"{name} must have a row for each of the {len(values)} groups")
+    elif recipe in _FLOAT_LAYOUTS and len(shape) != 1:
+        raise RuntimeError(f"{name} must be a vector, not of the shape {shape}")
+    elif layout is Layout.PLAIN and not is_cut_along_k:  # Rows past the last group have scales too.
+        wanted = (len(values),) if recipe is Recipe.RowWise else scales_shape(recipe, *values.shape)
+        if shape != wanted:
+            raise RuntimeError(f"{name} must have the shape {wanted}, not {shape}")
         return
-    if scaling.swizzle is None:
-        raise RuntimeError(f"name the swizzle of {name} with torch.nn.functional.scaled_grouped_mm")
-    if not is_swizzled:
-        if is_cut_along_k:
-            raise UnsupportedError(f"where groups divide k, {name} must be swizzled")
-        used = math.prod(plain_shape(recipe, math.prod(values.shape[:-1]), values.shape[-1]))
     # A caller that pads each group does not wait to learn their sizes, and leaves room to spare.
-    may_have_more = is_swizzled and values.ndim == 2
+    may_have_more = layout is not Layout.PLAIN and values.ndim == 2
     if scales.numel() < used or (scales.numel() > used and not may_have_more):
         raise RuntimeError(f"{name} has {scales.numel()} elements, but its groups take {used}")
 
 
 def _scaled_groups(
     block: Block,
-    name: str,
     values: tuple[Array, Array],
     scalings: tuple[Scaling, Scaling],
     offs: Tensor | None,
@@ -164,10 +181,7 @@ def _scaled_groups(
     (a, b), (of_a, of_b) = values, scalings
     check_output_type(dtype := out_dtype or torch.bfloat16)
     check_recipes(of_a, of_b)
-    for each in scalings:
-        if each.recipe not in (Recipe.RowWise, *SCALE_FORMATS):
-            raise RuntimeError(f"PyTorch's grouped products have no {each.recipe.name} scales")
-    with refusing(block, name):
+    with refusing(block):
         chain = find_chain(block, a, b, of_a.recipe)
     groups = _find_groups(a.shape, b.shape, offs)
     factors = _factors(a, groups.in_a, of_a), _factors(b, groups.in_b, of_b)
@@ -194,16 +208,14 @@ def _scaled_grouped_mm(
             return Scaling(name, scales, Recipe.RowWise)
         if not has_dtype_for(Recipe.BlockWise1x32, scales):
             raise RuntimeError(f"{name} must be float32 or float8_e8m0fnu, not {scales.dtype}")
-        swizzle = None if block.vendor == "amd" else Swizzle.SWIZZLE_32_4_4
-        return Scaling(name, scales, Recipe.BlockWise1x32, swizzle)
+        layout = None if block.vendor == "amd" else Layout.SWIZZLE_32_4_4
+        return Scaling(name, scales, Recipe.BlockWise1x32, layout)
 
     _check(a, b, offs, bias)
     if scale_result is not None:
         raise RuntimeError("PyTorch's grouped products take no scale_result")
     scalings = infer("scale_a", scale_a), infer("scale_b", scale_b)
-    return _scaled_groups(
-        block, "_scaled_grouped_mm", read_values(a, b), scalings, offs, out_dtype, use_fast_accum
-    )
+    return _scaled_groups(block, read_values(a, b), scalings, offs, out_dtype, use_fast_accum)
 
 
 def _scaled_grouped_mm_v2(
@@ -228,9 +240,7 @@ def _scaled_grouped_mm_v2(
         named_scaling("scale_a", scale_a, recipe_a, swizzle_a),
         named_scaling("scale_b", scale_b, recipe_b, swizzle_b),
     )
-    return _scaled_groups(
-        block, "_scaled_grouped_mm_v2", values, scalings, offs, out_dtype, use_fast_accum
-    )
+    return _scaled_groups(block, values, scalings, offs, out_dtype, use_fast_accum)
 
 
 OPERATORS: dict[str, Any] = {

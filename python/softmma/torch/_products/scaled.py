@@ -1,4 +1,4 @@
-"""`torch._scaled_mm` and `torch.nn.functional.scaled_mm`.
+"""`torch._scaled_mm`, and `scaled_mm` and `scaled_addmm` of `torch.nn.functional`.
 
 PyTorch has few kernels for them on a CPU, so the handlers say themselves what is wrong with a call.
 They take whatever has one clear meaning, and leave out a library's rules of alignment and types.
@@ -15,19 +15,21 @@ from ..._arrays import Array
 from ..._core import UnsupportedError
 from .._block import Block, Declined
 from .._tensors import NARROW_FORMATS
+from .scale_layouts import blocks
 from .scaled_sums import find_chain, scaled_product
 from .scales import (
     SCALE_FORMATS,
     Recipe,
     Scaling,
-    blocks,
     check_recipes,
-    float_shape,
     has_dtype_for,
     named_scaling,
     read_factor,
     read_values,
+    scales_shape,
 )
+
+_WIDE_OUTPUTS = torch.float16, torch.bfloat16, torch.float32
 
 # `_scaled_mm` takes the first pair that its scales fit. PyTorch has all but the last two.
 _RECIPES = (
@@ -44,17 +46,17 @@ _RECIPES = (
 
 
 @contextmanager
-def refusing(block: Block, name: str) -> Iterator[None]:
+def refusing(block: Block) -> Iterator[None]:
     """For a call that cannot be left to PyTorch, which has no kernel for it on a CPU."""
     try:
         yield
     except Declined as why:
-        raise UnsupportedError(f"{block.arch} cannot compute {name}: {why}") from None
+        raise UnsupportedError(f"{block.arch} cannot compute this scaled product: {why}") from None
 
 
 def check_output_type(dtype: torch.dtype) -> None:
     is_fp8 = dtype in NARROW_FORMATS and dtype.is_floating_point
-    if not is_fp8 and dtype not in (torch.float16, torch.bfloat16, torch.float32):
+    if not is_fp8 and dtype not in _WIDE_OUTPUTS:
         raise RuntimeError(f"out_dtype must be a type from fp8 to float32, not {dtype}")
 
 
@@ -82,7 +84,7 @@ def _fitting(name: str, scales: Tensor, recipe: Recipe, values: Array) -> Scalin
         scales = scales.reshape(1, 1)
     if name == "scale_b" and scales.dim() == 2:
         scales = scales.T
-    fits = scales.shape == float_shape(recipe, *values.shape)
+    fits = scales.shape == scales_shape(recipe, *values.shape)
     return Scaling(name, scales, recipe) if fits else None
 
 
@@ -121,7 +123,7 @@ def _scaled_mm(
         raise RuntimeError(f"scale_result must have one element, not {scale_result.numel()}")
     of_a, of_b = _infer_scalings(x, y, scale_a, scale_b)
     cpu_has_it = of_a.recipe is of_b.recipe is Recipe.TensorWise
-    with nullcontext() if cpu_has_it else refusing(block, "_scaled_mm"):
+    with nullcontext() if cpu_has_it else refusing(block):
         chain = find_chain(block, x, y, of_a.recipe)
     factors = read_factor(x, of_a, block.vendor), read_factor(y, of_b, block.vendor)
     return scaled_product(
@@ -130,11 +132,11 @@ def _scaled_mm(
 
 
 def _shaped(scaling: Scaling, values: Array) -> Scaling:
-    """Brings float32 scales from the shapes of `_scaled_mm_v2` to `float_shape`."""
+    """Brings float32 scales from the shapes of `_scaled_mm_v2` to `scales_shape`."""
     name, scales, recipe = scaling[:3]
     if recipe in SCALE_FORMATS:
         return scaling
-    rows, columns = wanted = float_shape(recipe, *values.shape)
+    rows, columns = wanted = scales_shape(recipe, *values.shape)
     if recipe is Recipe.BlockWise128x128:
         wanted = 4 * blocks(columns, 4), rows
         # Where the shape is square, strides alone tell it from its transpose.
@@ -174,13 +176,36 @@ def _scaled_mm_v2(
     of_a = _shaped(named_scaling("scale_a", scale_a, recipe_a, swizzle_a), x)
     of_b = _shaped(named_scaling("scale_b", scale_b, recipe_b, swizzle_b), y)
     check_recipes(of_a, of_b)
-    with refusing(block, "_scaled_mm_v2"):
+    with refusing(block):
         chain = find_chain(block, x, y, of_a.recipe)
     factors = read_factor(x, of_a, block.vendor), read_factor(y, of_b, block.vendor)
     return scaled_product(block, chain, *factors, dtype, is_fast=use_fast_accum, bias=bias)
 
 
-OPERATORS: dict[str, Any] = {"_scaled_mm": _scaled_mm, "_scaled_mm_v2": _scaled_mm_v2}
+def _scaled_addmm(
+    block: Block,
+    c: Tensor,
+    *args: Any,
+    beta: float = 1,
+    alpha: float = 1,
+    use_fast_accum: bool = False,
+) -> Tensor:
+    """`args` are the factors and their scales as for `_scaled_mm_v2`, and any `contraction_dim`."""
+    if c.dtype not in _WIDE_OUTPUTS:
+        raise RuntimeError(f"input must be float16, bfloat16 or float32, not {c.dtype}")
+    contraction_dim = args[8] if len(args) > 8 else ()
+    arguments = *args[:8], None, torch.float32, contraction_dim, use_fast_accum
+    d = _scaled_mm_v2(block, *arguments)
+    if c.shape != d.shape:
+        raise RuntimeError(f"input must have the shape {tuple(d.shape)}, not {tuple(c.shape)}")
+    return (alpha * d + beta * c.float() if beta else alpha * d).to(c.dtype)
+
+
+OPERATORS: dict[str, Any] = {
+    "_scaled_mm": _scaled_mm,
+    "_scaled_mm_v2": _scaled_mm_v2,
+    "_scaled_addmm": _scaled_addmm,
+}
 
 TYPED_BY_OUT = ("_scaled_mm", "_scaled_mm_v2")
 """Without `out_dtype`, these give the type of `out`, which they are told as `type_of_out`."""

@@ -13,10 +13,12 @@ from torch import Tensor
 
 from ..._arrays import Array
 from ..._formats import find_format, format_of
+from ..._options import REDUCTIONS, choice
 from .._block import Block, Declined
 from .._chains import K_PER_SCALE, Chain
 from .._tensors import is_narrow_float, to_array
-from .scales import BLOCKS_OF_128, SCALE_FORMATS, Factor, Recipe, blocks
+from .scale_layouts import blocks
+from .scales import BLOCKS_OF_128, SCALE_FORMATS, Factor, Recipe
 
 _TILE_K = 128
 
@@ -123,9 +125,11 @@ def _split(block: Block, k: int, sum_of: Callable[[slice], Array]) -> Array:
     parts = block.options.get("split_k") or 1
     if parts < 0:
         raise ValueError(f"split_k must not be negative, but is {parts}")
+    reduction = block.options.get("reduction", "in-order")
+    choice("reduction", reduction, REDUCTIONS)
     length = _TILE_K * blocks(k, _TILE_K * parts)
     sums = [sum_of(slice(start, start + length)) for start in range(0, k, length)]
-    while len(sums) > 2 and block.options.get("reduction") == "tree":
+    while len(sums) > 2 and reduction == "tree":
         sums = [reduce(np.add, sums[i : i + 2]) for i in range(0, len(sums), 2)]
     return reduce(np.add, sums)
 
@@ -156,4 +160,4 @@ def _rounded(d: Tensor, dtype: torch.dtype, vendor: str | None) -> Tensor:
         limit = torch.finfo(dtype).max
         saturated = d.clamp(-limit, limit)
         d = d.where(d.isinf(), saturated) if vendor == "amd" else saturated
-    return d.to(dtype)
+    return d.to(dtype, copy=True)  # A tensor on an array's memory could never be resized.

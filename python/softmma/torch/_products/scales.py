@@ -1,4 +1,4 @@
-"""The factors of scaled products, and the layouts in which PyTorch takes their scales.
+"""The factors of scaled products, and the recipes of their scales.
 
 A factor is held as rows by k, so the second is transposed. Its scales are held the same way.
 """
@@ -7,16 +7,14 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-import numpy as np
-import torch
 from torch import Tensor
 
 from ..._arrays import Array
 from ..._core import UnsupportedError
 from ..._formats import format_of
-from ..._warnings import warn
 from .._chains import K_PER_SCALE
 from .._tensors import NARROW_FORMATS, to_array, to_elements
+from .scale_layouts import SWIZZLES, Layout, Shape, blocks, read_block_scales
 
 
 class Recipe(IntEnum):
@@ -28,13 +26,6 @@ class Recipe(IntEnum):
     BlockWise1x32 = 3  # MX
     BlockWise1x128 = 4
     BlockWise128x128 = 5
-
-
-class Swizzle(IntEnum):
-    """The numbers are those of PyTorch's `SwizzleType`."""
-
-    NO_SWIZZLE = 0
-    SWIZZLE_32_4_4 = 1
 
 
 SCALE_FORMATS = {Recipe.BlockWise1x16: "e4m3", Recipe.BlockWise1x32: "e8m0"}
@@ -52,7 +43,7 @@ class Factor(NamedTuple):
     values: Array
     recipe: Recipe
     scales: Array  # a column for each block of k; a row for each row, or one for all
-    global_scale: float = 1.0  # NVFP4's
+    global_scale: float  # NVFP4's
 
     @property
     def format(self) -> str:
@@ -65,12 +56,8 @@ class Scaling(NamedTuple):
     name: str
     scales: Tensor
     recipe: Recipe
-    swizzle: Swizzle | None = None
+    layout: Layout | None = None
     global_scale: Tensor | None = None
-
-
-def blocks(size: int, per_block: int) -> int:
-    return -(-size // per_block)
 
 
 def read_values(a: Tensor, b: Tensor, contraction_dim: Sequence[int] = ()) -> tuple[Array, Array]:
@@ -93,7 +80,9 @@ def named_scaling(
     name: str, scales: Sequence[Tensor], recipes: Sequence[int], swizzles: Sequence[int]
 ) -> Scaling:
     """From the lists that the `_v2` operators take."""
-    if not set(recipes) <= set(Recipe) or not set(swizzles) <= set(Swizzle):
+    if not set(recipes) <= set(Recipe) or any(
+        each not in range(len(SWIZZLES)) for each in swizzles
+    ):
         raise UnsupportedError(f"softmma does not know the recipe or the swizzle of {name}")
     has_two_levels = list(recipes) == [Recipe.BlockWise1x16, Recipe.TensorWise]
     if not len(scales) == len(recipes) == 1 + has_two_levels:
@@ -104,8 +93,8 @@ def named_scaling(
         if not has_dtype_for(recipe, each):
             wanted = _SCALE_DTYPES.get(recipe, "torch.float32")
             raise RuntimeError(f"for {recipe.name}, {name} must be {wanted}, not {each.dtype}")
-    swizzle = Swizzle(swizzles[0]) if swizzles else None
-    return Scaling(name, scales[0], Recipe(recipes[0]), swizzle, *scales[1:])
+    layout = SWIZZLES[swizzles[0]] if swizzles else None
+    return Scaling(name, scales[0], Recipe(recipes[0]), layout, *scales[1:])
 
 
 def check_recipes(a: Scaling, b: Scaling) -> None:
@@ -116,8 +105,9 @@ def check_recipes(a: Scaling, b: Scaling) -> None:
         raise RuntimeError("a global scale must be given for both factors, or for neither")
 
 
-def float_shape(recipe: Recipe, rows: int, k: int) -> tuple[int, int]:
-    """Of the scales of a recipe that has float32 ones."""
+def scales_shape(recipe: Recipe, rows: int, k: int) -> Shape:
+    if recipe in SCALE_FORMATS:
+        return rows, blocks(k, K_PER_SCALE[SCALE_FORMATS[recipe]])
     return {
         Recipe.TensorWise: (1, 1),
         Recipe.RowWise: (rows, 1),
@@ -126,94 +116,25 @@ def float_shape(recipe: Recipe, rows: int, k: int) -> tuple[int, int]:
     }[recipe]
 
 
-def read_factor(values: Array, scaling: Scaling, vendor: str | None) -> Factor:
-    """Float32 scales must have `float_shape` already."""
-    if scaling.recipe in SCALE_FORMATS:
-        scales = _read_block_scales(scaling, plain_shape(scaling.recipe, *values.shape), vendor)
-    else:
-        scales = to_array(scaling.scales)
-    if scaling.recipe is Recipe.BlockWise128x128:
+def make_factor(values: Array, recipe: Recipe, scales: Array, global_scale: float) -> Factor:
+    """From scales of `scales_shape`."""
+    if recipe is Recipe.BlockWise128x128:
         scales = scales.repeat(128, axis=0)[: len(values)]
-    return Factor(values, scaling.recipe, scales, *global_scales(scaling, 1))
+    return Factor(values, recipe, scales, global_scale)
 
 
-def global_scales(scaling: Scaling, count: int) -> list[float]:
-    given = (
-        torch.ones(count, device="cpu") if scaling.global_scale is None else scaling.global_scale
-    )
-    if given.numel() != count:
-        raise RuntimeError(f"{scaling.name} has {given.numel()} global scales, not {count}")
-    return [float(each) for each in given.flatten()]
+def read_factor(values: Array, scaling: Scaling, vendor: str | None) -> Factor:
+    """Float32 scales must have `scales_shape` already."""
+    recipe, scales = scaling.recipe, to_array(scaling.scales)
+    if recipe in SCALE_FORMATS:
+        shape = scales_shape(recipe, *values.shape)
+        scales = read_block_scales(scaling.name, scales, shape, scaling.layout, vendor)
+    return make_factor(values, recipe, scales, *for_each(1, scaling.name, scaling.global_scale))
 
 
-def plain_shape(recipe: Recipe, rows: int, k: int) -> tuple[int, int]:
-    """Of MX's or NVFP4's scales."""
-    return rows, blocks(k, K_PER_SCALE[SCALE_FORMATS[recipe]])
-
-
-def swizzled_size(rows: int, columns: int) -> int:
-    return 512 * blocks(rows, 128) * blocks(columns, 4)
-
-
-def unswizzled(scales: Array, rows: int, columns: int) -> Array:
-    """cuBLAS keeps tiles of 128 rows by 4 columns, in which rows i, i + 32, ... are neighbours."""
-    down, across = blocks(rows, 128), blocks(columns, 4)
-    tiles = scales.reshape(down, across, 32, 4, 4).transpose(0, 3, 2, 1, 4)
-    return tiles.reshape(128 * down, 4 * across)[:rows, :columns]
-
-
-def _read_block_scales(scaling: Scaling, shape: tuple[int, int], vendor: str | None) -> Array:
-    name, given, (rows, columns) = scaling.name, to_array(scaling.scales), shape
-    if given.ndim == 2 and not given.flags.c_contiguous and name == "scale_b":
-        given = given.T  # Some versions of PyTorch take it transposed, like its factor.
-    if not given.flags.c_contiguous:
-        raise RuntimeError(f"{name} must be contiguous")
-    plain = swizzled = None
-    if (
-        given.ndim == 2
-        and given.shape[1] == columns
-        and len(given) in (rows, 128 * blocks(rows, 128))
-    ):
-        plain = given[:rows]
-    if given.size == swizzled_size(rows, columns):
-        swizzled = unswizzled(given, rows, columns)
-
-    swizzle = scaling.swizzle
-    if swizzle is None:
-        swizzle = _unnamed_swizzle(name, plain, swizzled, vendor)
-    if swizzle is Swizzle.SWIZZLE_32_4_4:
-        if swizzled is None:
-            raise RuntimeError(
-                f"{name} has {given.size} elements, but {rows} by {columns} scales are "
-                f"{swizzled_size(rows, columns)} when padded and swizzled as SWIZZLE_32_4_4"
-            )
-        return swizzled
-    if plain is None and given.shape != (rows * columns,):
-        raise RuntimeError(f"{name} has the shape {given.shape}, but unswizzled it is {shape}")
-    return given.reshape(shape) if plain is None else plain
-
-
-def _unnamed_swizzle(
-    name: str, plain: Array | None, swizzled: Array | None, vendor: str | None
-) -> Swizzle:
-    """CUDA's PyTorch reads any bytes as swizzled and ROCm's as plain, so a mix-up gives garbage.
-
-    `plain` and `swizzled` are the readings that the shape allows.
-    """
-    advice = "name the layout with torch.nn.functional.scaled_mm"
-    if vendor != "amd":
-        if plain is not None and swizzled is not None and plain.tobytes() != swizzled.tobytes():
-            warn(
-                f"{name} is shaped like plain scales, but is read as swizzled, as on an NVIDIA "
-                f"GPU. If it is swizzled, flatten it; otherwise {advice}",
-                UserWarning,
-            )
-        return Swizzle.SWIZZLE_32_4_4
-    if plain is not None or swizzled is None:
-        return Swizzle.NO_SWIZZLE
-    if np.unique(swizzled.view(np.uint8)).size == 1:  # One value is the same in any layout.
-        return Swizzle.SWIZZLE_32_4_4
-    raise RuntimeError(
-        f"{name} is shaped like swizzled scales, which an AMD GPU would misread as plain. Pass "
-        f"plain ones with the shape {swizzled.shape}, or {advice}"
-    )
+def for_each(groups: int, name: str, scales: Tensor | None) -> list[float]:
+    """Scales of whole matrices: none, one for all, or one for each."""
+    values = [1.0] if scales is None else scales.flatten().tolist()
+    if len(values) not in (1, groups):
+        raise RuntimeError(f"{name} has {len(values)} scales of whole matrices, for {groups}")
+    return values * groups if len(values) == 1 else values
