@@ -22,7 +22,7 @@ static softmma_status check_sizes(session *s, const softmma_gemm_desc *p, int64_
 }
 
 static softmma_status search_all_splits(session *s, search *x) {
-    if (x->has_tried_splits) return SOFTMMA_OK;
+    if (x->has_tried_splits || s->skips_splits) return SOFTMMA_OK;
     x->has_tried_splits = true;
     if (!(x->misfit.typical < GROSS_DEVIATION)) return SOFTMMA_OK;
     ATTEMPT(search_splits(s, x));

@@ -21,6 +21,7 @@ typedef struct session {
     const char *const *operands;
     softmma_format fixed_format; /* if the inputs have the product's values only in this one */
     axes batch;                  /* the inputs' batch axes, by which positions are named */
+    bool skips_splits;           /* identify tries plain chains alone, for a quick diagnosis */
 
     struct allocation *allocations;
     char error[1024];

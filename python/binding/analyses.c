@@ -203,13 +203,14 @@ PyObject *core_identify(PyObject *Py_UNUSED(module), PyObject *arguments) {
     analysis x = {.product = SOFTMMA_GEMM_DESC_INIT};
     ARRAY a = {0}, b = {0}, c = {0}, d = {0};
     const char *name;
-    int were_rounded;
+    int were_rounded, skips_splits = false;
     const softmma_arch *only = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&i(O&O&O&)pO&z", to_context, &x.session.context,
+    if (!PyArg_ParseTuple(arguments, "O&i(O&O&O&)pO&z|p", to_context, &x.session.context,
                           &x.session.threads, array_to_read, &a, array_to_read, &b, array_to_read,
-                          &c, &were_rounded, array_to_read, &d, &name) ||
+                          &c, &were_rounded, array_to_read, &d, &name, &skips_splits) ||
         !set_plain_product(&x, &a, &b, &c, were_rounded) || !is_matrix(&d, "d") ||
         (name && !succeeded(softmma_arch_find(name, &only))))
         return NULL;
+    x.session.skips_splits = skips_splits;
     return end(&x, run_identify(&x, &d, only));
 }

@@ -206,5 +206,6 @@ def identify(
     were_rounded: bool,
     d: _Operand,
     arch: str | None,
+    skips_splits: bool = False,
     /,
 ) -> _Report: ...
