@@ -9,6 +9,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 import softmma
+from softmma.testing import assert_matches
 
 Matrix = NDArray[np.float64]
 T = TypeVar("T")
@@ -325,6 +326,19 @@ class Plant:
         a, b, d = (x.astype(np.float32) for x in (p.a, p.b, self.d))
         c = None if p.c is None else p.c.astype(np.float32)
         return softmma.identify(a, b, d, None if search_all else p.kernel.arch, c=c, threads=1)
+
+    def failure(self) -> str | None:
+        """What `assert_matches` says, when it is told the kernel's types but not its order."""
+        p, kernel = self.product, self.product.kernel
+        a, b, d = (x.astype(np.float32) for x in (p.a, p.b, self.d))
+        types: dict[str, Any] = {"type": kernel.inputs, "accumulator": kernel.accumulator}
+        try:
+            assert_matches(
+                d, a, b, kernel.arch, c=p.c, output_type=kernel.output, threads=1, **types
+            )
+        except AssertionError as error:
+            return str(error)
+        return None
 
 
 def right_plant(seed: int) -> Plant:

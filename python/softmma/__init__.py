@@ -1,7 +1,7 @@
 """Computes on any CPU the bits that a GPU's matrix cores compute.
 
-`softmma.graph` has the graph operators. `softmma.torch` needs PyTorch, and `softmma.triton` Triton
-too; each is loaded on first use.
+`softmma.graph` has the graph operators, and `softmma.testing` an assertion for kernels' tests.
+`softmma.torch` needs PyTorch, and `softmma.triton` Triton too. Each is loaded on first use.
 """
 
 import importlib
@@ -57,6 +57,6 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> ModuleType:
-        if name in ("graph", "torch", "triton"):
+        if name in ("graph", "testing", "torch", "triton"):
             return importlib.import_module(f".{name}", __name__)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

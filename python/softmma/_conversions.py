@@ -48,15 +48,16 @@ def read_sums(values: ArrayLike) -> Array:
 
 def exactly(array: Array, target: Format, complaint: str) -> Array:
     """The same values in another format."""
-    result = _converted(with_format(array), target, 0)
+    result = converted(with_format(array), target, 0)
     if not np.array_equal(result.astype(np.float64), array.astype(np.float64), equal_nan=True):
         raise ValueError(complaint)
     return result
 
 
-def _converted(array: Array, target: Format, flags: int) -> Array:
+def converted(array: Array, target: Format, flags: int) -> Array:
+    """With no warning of what is lost."""
     if array.flags.fnc:
-        return _converted(array.T, target, flags).T
+        return converted(array.T, target, flags).T
     result = np.empty(array.shape, target.dtype)
     _core.convert((result, target.number), operand(np.ascontiguousarray(array)), flags)
     return result
@@ -79,7 +80,7 @@ def _warn_of_lost(name: str, array: Array, target: Format, flags: int) -> None:
         count = _count_beyond(array[np.isnan(array)], target, flags)
     if not count:
         return
-    largest = float(_converted(np.array([np.inf]), target, _SATURATE).astype(np.float64)[0])
+    largest = float(converted(np.array([np.inf]), target, _SATURATE).astype(np.float64)[0])
     fate = (
         "are NaN, which it lacks, and become 0"
         if flags & _SATURATE
@@ -93,7 +94,7 @@ def rounded(name: str, array: Array, target: Format, flags: int) -> Array:
     """A new array, in the same order in memory if that has no gaps."""
     array = with_format(array)
     _warn_of_lost(name, array, target, flags)
-    return _converted(array, target, flags)
+    return converted(array, target, flags)
 
 
 def read_c(c: ArrayLike, accumulator: Format, saturate: bool) -> Array:
