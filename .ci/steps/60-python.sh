@@ -10,7 +10,8 @@ install_pytorch() {
     [[ -x $python ]] ||
         micromamba create --yes --quiet --no-pyc --prefix "$prefix" --channel conda-forge \
             python=3.11 pip 'pytorch=2.10=cpu_generic*'
-    "$python" -m pip install --quiet --no-compile ml_dtypes scipy dask pytest triton==3.9.0
+    "$python" -m pip install --quiet --no-compile ml_dtypes scipy dask pytest triton==3.9.0 \
+        transformers==5.27.1 torchao==0.18.0
 }
 install_pytorch &
 
