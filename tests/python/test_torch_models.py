@@ -95,21 +95,25 @@ def distances(results, expected):
 
 
 @pytest.mark.parametrize("make", MODELS)
-@pytest.mark.parametrize(("arch", "dtype"), [("h100", torch.float32), ("mi300x", torch.bfloat16)])
-def test_a_training_step_is_emulated_whole(make, arch, dtype):
+def test_a_training_step_is_emulated_whole(make):
     torch.manual_seed(0)
     model, inputs = make()
-    with emulate(arch, strict=True) as report:
-        results = step(model, inputs, dtype)
-    assert report.emulated
     exact = step(model, inputs, torch.float32)
-    # TF32, cuDNN's default, has three more bits than bf16.
-    limits = distances(step(model, inputs, torch.bfloat16), exact)
-    share = 2 if dtype == torch.bfloat16 else 0.5
-    for distance, limit in zip(distances(results, exact), limits, strict=True):
-        assert distance < share * limit
+
+    def errors(dtype, arch, **options):
+        with emulate(arch, strict=True, **options) as report:
+            results = step(model, inputs, dtype)
+        assert report.emulated
+        return distances(results, exact)
+
+    assert max(errors(torch.float32, "h100", float32_as="f32")) < 1e-4
+    # In fewer bits a ReLU may flip, which moves a gradient far. So the logits alone are judged.
+    in_bf16, _ = distances(step(model, inputs, torch.bfloat16), exact)
+    assert errors(torch.bfloat16, "mi300x")[0] < 2 * in_bf16
+    assert errors(torch.float32, "h100")[0] < in_bf16 / 2  # TF32 has three more bits.
 
 
+@pytest.mark.filterwarnings("ignore::softmma.torch.AdaptedWarning")
 @pytest.mark.parametrize("recipe", ["tensorwise", "rowwise"])
 @pytest.mark.parametrize("arch", ["h100", "mi300x"])
 def test_a_float8_training_step_is_emulated_whole(recipe, arch):

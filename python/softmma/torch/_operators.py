@@ -105,7 +105,9 @@ class Operators(TorchDispatchMode):
             products = state.products
             with self, nullcontext() if kind.is_aten else Functions():
                 result = operator.redispatch(_CPU, *args, **kwargs)
-            if products == state.products:
+            if products == state.products and kind.is_aten:  # It had nothing to sum.
+                block.report.other[kind.name] += 1
+            elif products == state.products:
                 _account_for(block, kind, args)
             return result
         _account_for(block, kind, args)
