@@ -25,7 +25,8 @@ static softmma_status measure_error(session *s, double *error, const softmma_gem
 
 /* The matrix that is farthest off has the bug if any has, and is not all zeros. */
 static softmma_status find_farthest(session *s, int64_t *farthest, const softmma_gemm_desc *batch) {
-    double largest = *farthest = 0;
+    double largest = 0;
+    *farthest = 0;
     for (int64_t place = 0; place < batch->batch; place++) {
         const struct allocation *mark = s->allocations;
         softmma_gemm_desc one = product_at(batch, place);

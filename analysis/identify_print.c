@@ -91,11 +91,11 @@ static void print_matches(FILE *file, const identification *found) {
 static void print_batch(FILE *file, const identification *found) {
     const searched_batch *batch = &found->batch;
     if (!batch->shape.count) return;
-    fprintf(file, "Of the batch's %" PRId64 " matrices, ", size_of_shape(batch->shape));
+    fprintf(file, "The batch has %" PRId64 " matrices", size_of_shape(batch->shape));
     if (batch->is_stacked)
-        fprintf(file, "all share B, so they are one product of %" PRId64 " rows.\n", found->m);
+        fprintf(file, " that share B, so it is one product of %" PRId64 " rows.\n", found->m);
     else
-        fprintf(file, "this is about D[%s]%s.\n",
+        fprintf(file, ", and this is about D[%s]%s.\n",
                 spell_index(index_in(batch->shape, batch->place)).text,
                 found->diagnosis.verdict == VERDICT_MATCH ? "; the others match in the same way"
                                                           : "");

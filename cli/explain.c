@@ -27,8 +27,8 @@ static bool parse_index(const char *text, axes *index) {
         size_t length = strcspn(text, ",");
         snprintf(number, sizeof number, "%.*s", (int)length, text);
         text += length;
-        if (index->count == MAX_AXES || !parse_integer(number, &index->at[index->count++]))
-            return false;
+        if (index->count == MAX_AXES) return false;
+        if (!parse_integer(number, &index->at[index->count++])) return false;
     } while (*text++);
     return true;
 }

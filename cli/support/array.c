@@ -36,8 +36,8 @@ exit_status array_set_shape(array *x, axes shape) {
             return BAD_INPUT("%s has a shape beyond the limits of 2^40 a side and 2^63 bytes",
                              x->name);
     x->shape = shape;
-    x->cols = shape.count ? shape.at[--shape.count] : 1;
-    x->rows = shape.count ? shape.at[--shape.count] : 1;
+    x->cols = shape.count > 0 ? shape.at[--shape.count] : 1;
+    x->rows = shape.count > 0 ? shape.at[--shape.count] : 1;
     x->batch = size_of_shape(shape);
     return EXIT_OK;
 }

@@ -32,6 +32,7 @@ exit_status raw_refuse_type(const char *description) {
 /* Reads SHAPE[:OFFSET]. A shape of too many axes has their count, and only the first extents. */
 static bool parse_layout(const char *text, axes *shape, int64_t *offset) {
     char *end;
+    *shape = (axes){0};
     do {
         if (!isdigit((unsigned char)*text)) return false;
         int64_t extent = strtoll(text, &end, 10);
@@ -64,7 +65,7 @@ static exit_status go_to_offset(FILE *file, const char *path, int64_t offset, in
 
 exit_status raw_read(array *x, FILE *file, const char *path, const char *description) {
     softmma_format format;
-    axes shape = {0};
+    axes shape;
     int64_t offset;
     TRY(checked(find_type(description, &format)));
     if (!parse_layout(strchr(description, ':') + 1, &shape, &offset))
