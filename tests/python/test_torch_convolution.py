@@ -40,7 +40,7 @@ def with_gradients(function, *inputs):
 
 
 def drawn(seed):
-    """Any convolution, about one in four of them with wrong arguments."""
+    """Any convolution, some of them with wrong arguments."""
     draw = random.Random(seed)
     rank, groups, transposed = draw.randint(1, 3), draw.choice([1, 1, 2, 3]), draw.random() < 0.5
 
@@ -143,7 +143,10 @@ def test_modes_scripts_and_autocast_give_the_same_bits(mode):
     with mode(), emulate("gfx1100"), torch.autocast("cpu", torch.float16):
         assert torch.equal(layer(x), expected)
     layer, x = layer.half(), x.half()
-    for each in (layer, torch.jit.script(layer), torch.jit.trace(layer, x)):
+    forms = [layer]
+    if hasattr(torch.jit, "trace"):  # PyTorch 2.16 has none.
+        forms += [torch.jit.script(layer), torch.jit.trace(layer, x)]
+    for each in forms:
         with mode(), emulate("gfx1100"):
             assert torch.equal(each(x), expected)
 

@@ -13,10 +13,7 @@ from softmma.torch import NotEmulatedWarning, emulate
 from softmma.torch._tensors import tensors_in
 
 pytestmark = pytest.mark.filterwarnings(
-    "error::softmma.torch.NotEmulatedWarning",
-    "ignore:.*torch.jit",
-    "ignore::torch.jit.TracerWarning",
-    "ignore:.*(oneDNN|TF32)",
+    "error::softmma.torch.NotEmulatedWarning", "ignore:.*(oneDNN|TF32)"
 )
 
 LAYERS = [
@@ -47,6 +44,11 @@ def everything(module, call, inputs, dtype=torch.float32):
 
 def plainly(module, x, *state):
     return module(x, state if len(state) == 2 else state[0]) if state else module(x)
+
+
+def unseen(module, x):
+    with torch._C.DisableTorchFunction():  # As under TorchScript.
+        return module(x)
 
 
 def assert_close(results, expected, dtype):
@@ -110,6 +112,17 @@ def test_float32_follows_the_switch_of_its_library(kind, for_layers, for_cells, 
     assert uses_tf32(forward) == uses_tf32(backward) == (for_cells if kind in CELLS else for_layers)
 
 
+@pytest.mark.skipif(not hasattr(torch.backends.cudnn, "conv"), reason="PyTorch has one switch")
+@pytest.mark.parametrize("forbidden", ["conv", "rnn"])
+def test_layers_and_convolutions_have_a_switch_each(forbidden, request):
+    request.addfinalizer(partial(setattr, torch.backends.cudnn, "allow_tf32", True))
+    getattr(torch.backends.cudnn, forbidden).fp32_precision = "ieee"
+    for name, module in {"conv": nn.Conv1d(2, 2, 1), "rnn": nn.GRU(6, 5)}.items():
+        with emulate("h100") as report:
+            module(torch.randn(2, 6))
+        assert uses_tf32(report) == (name != forbidden)
+
+
 def test_miopen_takes_no_tf32():
     with emulate("gfx942") as report:
         nn.LSTM(6, 5)(torch.randn(2, 6))
@@ -121,11 +134,6 @@ def test_miopen_takes_no_tf32():
 @pytest.mark.parametrize("bias", [True, False])
 def test_onednns_operator_gives_the_same_bits(bias):
     module, inputs = nn.LSTM(6, 5, 2, bias, bidirectional=True), [torch.randn(4, 3, 6)]
-
-    def unseen(module, x):
-        with torch._C.DisableTorchFunction():  # As under TorchScript.
-            return module(x)
-
     with emulate("h100") as report:
         results, expected = everything(module, unseen, inputs), everything(module, plainly, inputs)
     assert report.emulated["mkldnn_rnn_layer"] == report.emulated["mkldnn_rnn_layer_backward"] == 4
@@ -133,13 +141,12 @@ def test_onednns_operator_gives_the_same_bits(bias):
 
 
 @pytest.mark.parametrize("kind", [nn.LSTM, nn.GRU])
-@pytest.mark.parametrize("prepare", [lambda module, x: module, torch.jit.trace])
-def test_a_backward_pass_after_the_block_warns_and_is_right(kind, prepare):
+@pytest.mark.parametrize("call", [plainly, unseen])
+def test_a_backward_pass_after_the_block_warns_and_is_right(kind, call):
     module, x = kind(6, 5), torch.randn(4, 3, 6, requires_grad=True)
     (expected,) = torch.autograd.grad(module(x)[0].sum(), x)
-    module = prepare(module, x)
     with emulate("gfx942"):
-        output = module(x)[0]
+        output = call(module, x)[0]
     with pytest.warns(NotEmulatedWarning, match="outside the block"):
         output.sum().backward()
     torch.testing.assert_close(x.grad, expected)

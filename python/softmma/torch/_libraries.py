@@ -18,6 +18,7 @@ class Library(Enum):
 def allows_tf32(library: Library, vendor: str | None) -> bool:
     if library is Library.GEMM:
         return _is_on(torch.backends.cuda.matmul, torch.backends.cuda.matmul)
+    # Where PyTorch lets MIOpen take TF32 at all, the switch is off by default. On a CPU it is on.
     if library is Library.VECTOR or vendor == "amd":
         return False
     return _is_on(getattr(torch.backends.cudnn, library.value, None), torch.backends.cudnn)

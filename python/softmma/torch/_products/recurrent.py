@@ -16,7 +16,7 @@ from .._differentiable import autocast, is_ordinary
 from .._libraries import Library
 from .._scope import current_block
 from .._tensors import tensors_in
-from .recurrent_cells import GRU, LSTM, RELU, TANH, Cell, Tensors
+from .recurrent_cells import GRU, GRU_CELL, LSTM, RELU, TANH, Cell, Tensors
 from .recurrent_sweep import Sweep, Weights
 
 
@@ -89,10 +89,7 @@ def _fit(cell: Cell, batch: int, features: int, weights: Weights, state: Tensors
     rows = cell.gates * width
     shapes = (rows, features), (rows, output), (rows,), (rows,), (output, width)
     return (
-        all(
-            each is None or each.shape == wanted
-            for each, wanted in zip(weights, shapes, strict=True)
-        )
+        all(each is None or each.shape == shapes[at] for at, each in enumerate(weights))
         and all(len(each) == batch for each in state)
         and (output == width or weights.projection is not None)
     )
@@ -247,7 +244,7 @@ def _spellings(name: str) -> list[Any]:
 
 _HANDLERS = {cell.name: partial(_layers, cell) for cell in (TANH, RELU, LSTM, GRU)}
 # The other two cells are the same linear layers on a GPU as on a CPU.
-_HANDLERS |= {f"{cell.name}_cell": partial(_cell, cell) for cell in (LSTM, GRU)}
+_HANDLERS |= {f"{cell.name}_cell": partial(_cell, cell) for cell in (LSTM, GRU_CELL)}
 
 FUNCTIONS: dict[Any, Any] = {
     function: handle for name, handle in _HANDLERS.items() for function in _spellings(name)

@@ -5,6 +5,7 @@ and their callers round what the kernel stores.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import torch
@@ -76,13 +77,15 @@ def _lstm_back(kept: Tensors, grad: Tensor, grad_memory: Tensor) -> GateGradient
 def _gru(gates: Gates, hidden: Tensor) -> tuple[Tensors, Tensors]:
     r, z, _ = gates.total().sigmoid().chunk(3, dim=1)
     new = Gates(*(each[..., -hidden.shape[1] :] for each in gates))
-    recalled = new.of_hidden + new.hidden_bias
-    n = (new.of_input + new.input_bias + r * recalled).tanh()
-    return (n + z * (hidden - n),), (r, z, n, recalled, hidden)
+    arrived, recalled = new.of_input + new.input_bias, new.of_hidden + new.hidden_bias
+    n = (arrived + r * recalled).tanh()
+    return (n + z * (hidden - n),), (r, z, n, arrived, recalled, hidden)
 
 
-def _gru_back(kept: Tensors, grad: Tensor) -> GateGradients:
-    r, z, n, recalled, hidden = kept
+def _gru_back(kept: Tensors, grad: Tensor, *, recomputes: bool) -> GateGradients:
+    r, z, n, arrived, recalled, hidden = kept
+    if recomputes:
+        n = (arrived + r * recalled).tanh()
     of_n = grad * (1 - z) * (1 - n * n)
     shared = of_n * recalled * (1 - r) * r, grad * (hidden - n) * (1 - z) * z
     return GateGradients(
@@ -91,6 +94,8 @@ def _gru_back(kept: Tensors, grad: Tensor) -> GateGradients:
 
 
 TANH = _plain("rnn_tanh", torch.tanh, lambda grad, hidden: grad * (1 - hidden * hidden))
-RELU = _plain("rnn_relu", torch.relu, lambda grad, hidden: grad.where(hidden > 0, 0))
+RELU = _plain("rnn_relu", torch.relu, lambda grad, hidden: grad.masked_fill(hidden <= 0, 0))
 LSTM = Cell("lstm", 4, _lstm, _lstm_back)
-GRU = Cell("gru", 3, _gru, _gru_back)
+# cuDNN keeps the terms of the new gate for the backward pass, and PyTorch's cell keeps the gate.
+GRU = Cell("gru", 3, _gru, partial(_gru_back, recomputes=True))
+GRU_CELL = GRU._replace(step_back=partial(_gru_back, recomputes=False))

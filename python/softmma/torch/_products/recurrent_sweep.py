@@ -1,7 +1,7 @@
 """One direction of one recurrent layer, rounded where cuDNN rounds.
 
 One product takes the inputs of all steps, and one more for each step takes the hidden state. In the
-backward pass, the weights' gradients are likewise summed over all steps inside a product.
+backward pass, the weights' gradients are likewise summed over the steps inside their products.
 """
 
 from collections.abc import Sequence
@@ -53,38 +53,18 @@ class Sweep:
         self, input: Tensor, weights: Weights, state: Tensors, grads: Tensors
     ) -> tuple[Tensor, Weights, Tensors]:
         """From the gradients of `forward`'s results, those of its arguments."""
-        dtype, wide = input.dtype, wide_type(input)
         steps, _ = self._steps(input, weights, state)
-        grad_outputs = grads[0].split(list(self.batch_sizes))
-        carried = tuple(each.to(wide) for each in grads[1:])
-        rows = {}
-        for time in reversed(self._times()):
-            size = self.batch_sizes[time]
-            grad, *others = (each[:size] for each in carried)
-            grad = grad_output = grad + grad_outputs[time]
-            if weights.projection is not None:
-                grad = self._product(grad.to(dtype), weights.projection).to(wide)
-            kept = tuple(each.to(dtype).to(wide) for each in steps[time].kept)
-            back = self.cell.step_back(kept, grad, *others)
-            of_input, of_hidden = back.of_input.to(dtype), back.of_hidden.to(dtype)
-            rows[time] = of_input, of_hidden, grad_output.to(dtype)
-
-            direct, *others = (each.to(dtype).to(wide) for each in back.of_state)
-            recurrent = self._recurrent_product(of_hidden, weights.of_hidden)
-            carried = _updated(carried, (recurrent + direct, *others))
-
-        in_order = (rows[time] for time in range(len(steps)))
-        of_input, of_hidden, of_output = map(torch.cat, zip(*in_order, strict=True))
+        backs, of_state = self._steps_back(steps, weights, grads)
+        of_input, of_hidden, of_output = map(torch.cat, zip(*backs, strict=True))
         of_weights = Weights(
             self._product(of_input.T, input),
-            self._product(of_hidden.T, torch.cat([step.hidden for step in steps])),
+            self._hidden_weight_gradient(of_hidden, torch.cat([step.hidden for step in steps])),
             None if weights.input_bias is None else of_input.sum(0),
             None if weights.hidden_bias is None else of_hidden.sum(0),
         )
         if weights.projection is not None:
             unprojected = torch.cat([step.unprojected for step in steps])
             of_weights = of_weights._replace(projection=self._product(of_output.T, unprojected))
-        of_state = tuple(each.to(dtype) for each in carried)
         return self._product(of_input, weights.of_input), of_weights, of_state
 
     def _steps(
@@ -98,7 +78,7 @@ class Sweep:
         if self.persistent and self.cell is GRU:  # It adds beforehand those that it can.
             is_late = torch.arange(len(zeros), device="cpu") >= 2 * state[0].shape[1]
             early = of_input + biases[0] + biases[1].where(~is_late, 0)
-            of_input, biases = early.to(dtype).to(wide), [zeros, biases[1].where(is_late, 0)]
+            of_input, biases = _stored(early, dtype), [zeros, biases[1].where(is_late, 0)]
 
         of_inputs, steps = of_input.split(list(self.batch_sizes)), {}
         for time in self._times():
@@ -114,6 +94,36 @@ class Sweep:
             state = _updated(state, (output, *others))
         return [steps[time] for time in range(len(steps))], state
 
+    def _steps_back(
+        self, steps: list[_Step], weights: Weights, grads: Tensors
+    ) -> tuple[list[Tensors], Tensors]:
+        """For each step, the gradients of its two products and its output. Then the state's."""
+        dtype, wide = grads[0].dtype, wide_type(grads[0])
+        given, backs = grads[0].split(list(self.batch_sizes)), {}
+        carried = tuple(each.to(wide) for each in grads[1:])
+        for time in reversed(self._times()):
+            grad, *others = (each[: self.batch_sizes[time]] for each in carried)
+            grad = grad + given[time]
+            of_output = grad.to(dtype)
+            if weights.projection is not None:
+                grad = self._product(of_output, weights.projection).to(wide)
+            kept = tuple(_stored(each, dtype) for each in steps[time].kept)
+            back = self.cell.step_back(kept, grad, *others)
+            of_hidden = back.of_hidden.to(dtype)
+            backs[time] = back.of_input.to(dtype), of_hidden, of_output
+
+            direct, *others = (_stored(each, dtype) for each in back.of_state)
+            grad = self._recurrent_product(of_hidden, weights.of_hidden) + direct
+            grad = grad if self.persistent else _stored(grad, dtype)
+            carried = _updated(carried, (grad, *others))
+        of_state = tuple(each.to(dtype) for each in carried)
+        return [backs[time] for time in range(len(steps))], of_state
+
+    def _hidden_weight_gradient(self, grad: Tensor, hidden: Tensor) -> Tensor:
+        """The first step's hidden state lies apart from the outputs, and gets its own product."""
+        cut = -self.batch_sizes[-1] if self.is_reversed else self.batch_sizes[0]
+        return self._product(grad[:cut].T, hidden[:cut]) + self._product(grad[cut:].T, hidden[cut:])
+
     def _times(self) -> range:
         return range(len(self.batch_sizes))[:: -1 if self.is_reversed else 1]
 
@@ -124,6 +134,11 @@ class Sweep:
         if self.persistent:
             return wide_product(a, b, self.persistent).to(wide_type(a))
         return self._product(a, b).to(wide_type(a))
+
+
+def _stored(value: Tensor, dtype: torch.dtype) -> Tensor:
+    """As the next kernel reads it back from memory."""
+    return value.to(dtype).to(value.dtype)
 
 
 def _updated(state: Tensors, active: Tensors) -> Tensors:
