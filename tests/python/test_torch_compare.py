@@ -103,7 +103,7 @@ def test_an_order_of_summation_is_noise(dtype, width):
         model, x = mlp(2, width, dtype), torch.randn(16, width).to(dtype)
         result = compare(model, x, archs=[*ARCHS, {"arch": "h100", "split_k": 4}])
         assert {result[each].verdict for each in result} <= {"equal", "noise"}
-        assert not any(each.beyond_order for each in result.layers)
+        assert not any(each.unusual for each in result.layers)
 
 
 def test_a_gpu_equals_itself():
@@ -145,14 +145,20 @@ def test_tf32_cut_or_switched_off_is_larger(other):
     assert finding.verdict == "larger"
 
 
-def test_short_sums_of_fp8_are_larger():
+@pytest.mark.parametrize("is_fast", [False, True])
+def test_short_sums_of_fp8_are_named(is_fast):
     def forward(self, x):
         one = torch.ones(())
-        return torch._scaled_mm(x, self.w.T, one, one, out_dtype=torch.bfloat16)
+        return torch._scaled_mm(
+            x, self.w.T, one, one, out_dtype=torch.bfloat16, use_fast_accum=is_fast
+        )
 
     x, w = torch.randn(2, 32, 256).to(torch.float8_e4m3fn)
     result = compare(Model(forward, w=w), x, archs=ARCHS)
-    assert result["mi300x"].verdict == "larger"
+    assert result["mi300x"].unusual == ["(model)"]
+    assert "beyond the usual error" in result["mi300x"].summary
+    # In one long chain, another kernel on the H100 moves the sums about as far.
+    assert "The floor is high" in str(result) if is_fast else result["mi300x"].verdict == "larger"
     assert "FNUZ" in result["mi300x"].summary
     for arch, each in (explanation := result.explain()).sums.items():
         assert explanation.reports[arch]["result"] == pytest.approx(each.value)
@@ -243,7 +249,7 @@ def test_shared_modules_and_products_of_a_parent():
     layer = nn.Linear(64, 64)
     result = compare(Model(forward, layer=layer, again=layer), torch.randn(4, 64), archs=COARSE)
     assert [each.title for each in result.layers] == ["layer", "layer#1", "(model)"]
-    assert all(each.beyond_order == ["coarse"] for each in result.layers)
+    assert all(each.unusual == ["coarse"] for each in result.layers)
 
 
 def state_of(model):
@@ -302,6 +308,15 @@ def test_a_training_step_changes_its_own_weights():
     assert state_of(model) == before
     assert result["coarse"].verdict == "larger"
     assert result.reports["coarse"].emulated == {"addmm": 2, "mm": 3}
+
+
+def test_finds_the_modules_of_a_function():
+    parts = {"net": [nn.Sequential(nn.BatchNorm1d(64), nn.Linear(64, 64))]}
+    x = torch.randn(4, 64)
+    before = state_of(parts["net"][0])
+    result = compare(lambda x: parts["net"][0](x), x, archs=COARSE)
+    assert [each.name for each in result.layers] == ["0", "1", "(model)", "(function)"]
+    assert state_of(parts["net"][0]) == before
 
 
 def test_a_weight_that_cannot_be_copied_is_not_changed():
@@ -389,6 +404,13 @@ def test_torchscript_is_one_layer():
     result = compare(nn.Sequential(scripted), x, archs=COARSE)
     assert [each.name for each in result.layers] == ["0", "(model)"]
     assert result.outputs == expected
+
+
+def test_compiled_modules_keep_their_names():
+    net, x = mlp(), torch.randn(4, 64)
+    compiled = torch.compile(nn.Sequential(torch.compile(net, backend="eager")), backend="eager")
+    expected = compare(nn.Sequential(net), x, archs=COARSE)
+    assert compare(compiled, x, archs=COARSE).layers == expected.layers
 
 
 def test_autocast_and_inference_mode_reach_every_run():

@@ -16,6 +16,7 @@ from .._block import Block
 from .._emulate import acting
 from .._tensors import is_plain, tensors_in
 from .._uncompiled import uncompiled
+from ._program import uncompiled_form
 from ._records import Layer
 from ._replicas import Replica
 from ._values import digest, tensors_of
@@ -94,13 +95,14 @@ class Run:
 
     def execute(self, block: Block) -> None:
         model, self._thread = self.replica.model, threading.get_ident()
+        root = uncompiled_form(model)
         for module, name in self.replica.names.items():
-            if module is not model:  # TorchScript's own methods refuse hooks.
+            if module is not root:  # These are Module's methods, since TorchScript's refuse hooks.
                 enter, leave = partial(self._enter, name), partial(self._leave, name)
                 Module.register_forward_pre_hook(module, _on_call(enter), prepend=True)
                 Module.register_forward_hook(module, _on_return(leave), always_call=True)
         name = "(model)" if isinstance(model, Module) else "(function)"
-        self._enter(name, model)
+        self._enter(name, root)
         with (
             torch.no_grad(),
             torch.jit.optimized_execution(False),

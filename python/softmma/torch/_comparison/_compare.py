@@ -7,14 +7,18 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
+
+import torch
 
 from .._block import OPTIONS, AdaptedWarning, NotEmulatedWarning
 from ._calls import Call, Survey, WritesWeights
 from ._explanation import Witnesses
 from ._lockstep import Lane, ending
 from ._outputs import compare_outputs
-from ._replicas import Program, Replica, State
+from ._program import Program
+from ._replicas import Replica, State
 from ._result import ModelComparison
 from ._same_inputs import RepeatingBlock
 from ._targets import Arch, Target, read_targets
@@ -55,7 +59,7 @@ def compare(
         shared -= inspect.signature(getattr(model, "forward", model)).parameters.keys()
     targets = read_targets(archs, {key: keywords.pop(key) for key in shared})
     line = _Progress(sys.stderr.isatty() if progress is None else progress)
-    with _one_at_a_time, warnings.catch_warnings():
+    with _one_at_a_time, warnings.catch_warnings(), _without_compiler():
         for category in (NotEmulatedWarning, AdaptedWarning):  # The verdict says these, once.
             warnings.simplefilter("ignore", category)
         program = Program(model, inputs, keywords)
@@ -68,6 +72,13 @@ def compare(
         finally:
             line.clear()
     raise ValueError(f"{culprit} changes a weight that it reaches other than through its module")
+
+
+def _without_compiler() -> AbstractContextManager[object]:
+    """Compiled code runs operator by operator anyway, but the compiler would trace the hooks."""
+    if "torch._dynamo" in sys.modules and hasattr(torch.compiler, "set_stance"):  # PyTorch 2.6
+        return torch.compiler.set_stance("force_eager")  # type: ignore[no-any-return]
+    return nullcontext()
 
 
 class _Progress:

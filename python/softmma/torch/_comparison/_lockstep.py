@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import copy_context
 
 import torch
@@ -31,8 +31,10 @@ class Lane:
         self.run = Follower(replica, weights, root, self._offer)
         self.block = CountingBlock(target, lambda: self.run.call.layer)
         self.is_awake = self.is_stuck = False
+        self.output: object = None
+        """That of the call last reached. It stays as the module returned it until the next turn."""
+
         self._index = -1
-        self._output: object = None
         self._error: BaseException | None = None
         self._go, self._stopped = threading.Semaphore(0), threading.Event()
         self._thread = threading.Thread(
@@ -47,11 +49,6 @@ class Lane:
         while self._index < call.index:
             self._take_turn()
         return self._index == call.index
-
-    @property
-    def output(self) -> object:
-        """It stays as the module returned it until the next turn."""
-        return self._output
 
     def _take_turn(self) -> None:
         self._wake()
@@ -76,7 +73,7 @@ class Lane:
     def _wait(self) -> bool:
         """Until the thread stops, or has long used no time."""
         idle, used = 0.0, 0.0
-        while not self._stopped.wait(_TICK):
+        while not self._stopped.wait(_TICK) and self._thread.is_alive():
             before, used = used, self._time_used()
             idle = idle + _TICK if used - before < _TICK / 1000 else 0.0
             if idle > self._patience:
@@ -91,26 +88,26 @@ class Lane:
         except (AttributeError, OSError):  # It has not begun, or has just ended.
             return 0.0
 
-    def _work(self, modes: Sequence[object]) -> None:
+    def _work(self, modes: Sequence[AbstractContextManager[object]]) -> None:
         self._clock = time.pthread_getcpuclockid(threading.get_ident())
         try:
             self._await_turn()
             with ExitStack() as stack:
                 for mode in modes:
-                    stack.enter_context(mode)  # type: ignore[arg-type]
+                    stack.enter_context(mode)
                 self.run.execute(self.block)
         except BaseException as error:
             self._error = error
         finally:
-            self._output = None
+            self.output = None
             self._stopped.set()
 
     def _offer(self, call: Call, output: object) -> None:
         if not self.run.is_cancelled:
-            self._index, self._output = call.index, output
+            self._index, self.output = call.index, output
             self._stopped.set()
         self._await_turn()
-        self._output = None
+        self.output = None
 
     def _await_turn(self) -> None:
         if not self.run.is_cancelled:
@@ -126,7 +123,7 @@ class Lane:
                 self._thread.join(self._patience)
 
 
-def _modes_of_this_thread() -> Sequence[object]:
+def _modes_of_this_thread() -> Sequence[AbstractContextManager[object]]:
     cast = torch.get_autocast_dtype("cpu"), torch.is_autocast_enabled("cpu")
     return torch.inference_mode(torch.is_inference_mode_enabled()), torch.autocast("cpu", *cast)
 

@@ -82,8 +82,8 @@ def _parts(evidence: Evidence, findings: dict[str, Finding]) -> Iterator[str]:
 
     yield (
         "<h2>Layers that add most</h2><p>The same measure for each module's own products, when "
-        f"they are given the inputs that they had on {baseline}. A * marks more than an order of "
-        "summation explains.</p>"
+        f"they are given the inputs that they had on {baseline}. A * marks more than the usual "
+        "error of summation.</p>"
     )
     yield plot(layers, [each.added for each in layers], colours, is_joined=False)
     yield _table(tables.adds_most())
@@ -110,7 +110,9 @@ def _parts(evidence: Evidence, findings: dict[str, Finding]) -> Iterator[str]:
 
 
 def _finding(finding: Finding) -> str:
-    style = finding.verdict + " doubted" * bool(finding.not_emulated or finding.assumed)
+    style = finding.verdict + " doubted" * bool(
+        finding.not_emulated or finding.assumed or finding.unusual
+    )
     items = "".join(f"<li>{escape(each)}" for each in finding.details)
     return f"<section class='{style}'><h3>{escape(finding.summary)}</h3><ul>{items}</ul></section>"
 

@@ -61,8 +61,8 @@ class Layer:
     added: dict[str, Difference] = field(default_factory=dict)
     """In its own products, given the baseline's inputs; of several, the one that differs most."""
 
-    beyond_order: list[str] = field(default_factory=list)
-    """The GPUs on which it adds more than another order of summation would."""
+    unusual: list[str] = field(default_factory=list)
+    """The GPUs on which it adds more than the usual error of summing in float32 (or float64)."""
 
     out_of_range: dict[str, OutOfRange] = field(default_factory=dict)
     """In its own products, on those GPUs that lose any value. The baseline may be one."""
@@ -113,6 +113,9 @@ class Finding:
 
     adds_most: list[str]
     """Up to five layers, by what they add when given the baseline's inputs."""
+
+    unusual: list[str]
+    """The layers that add more than the usual error of summation, the most first."""
 
     out_of_range: OutOfRange
 

@@ -5,10 +5,9 @@ its `__dict__`, together with the settings and generators that the whole process
 """
 
 import copy
-import inspect
 import random
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -16,70 +15,12 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.jit import ScriptModule
 from torch.nn import Module, Parameter
 from torch.overrides import TorchFunctionMode
 
-from .._tensors import is_plain
+from ._program import Program
 
 _NEW_LOCK = {type(make()): make for make in (threading.Lock, threading.RLock)}
-
-
-class Program:
-    """A model and its inputs."""
-
-    def __init__(self, model: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
-        self.model, self.args, self.kwargs = model, args, kwargs
-        self.names: dict[Module, str] = {}
-        roots = _roots_of(model)
-        for prefix, root in roots.items():
-            for name, module in _named_modules(root, prefix if len(roots) > 1 else ""):
-                self.names.setdefault(module, name or "(model)")
-        self.eager = [each for each in self.names if not isinstance(each, ScriptModule)]
-        for module, name in self.names.items():
-            for tensor in (*module.parameters(recurse=False), *module.buffers(recurse=False)):
-                if torch.nn.parameter.is_lazy(tensor):
-                    raise ValueError(f"{name} is lazy and has no weights yet; run the model once")
-                if not tensor.is_cpu:
-                    raise ValueError(f"{name} is on {tensor.device}; move the model to the CPU")
-        self.weights = [
-            weight
-            for module in self.eager
-            for weight in module.parameters(recurse=False)
-            if type(weight) is Parameter and is_plain(weight)
-        ]
-
-
-def _roots_of(model: Any) -> dict[str, Module]:
-    """The module itself, a method's owner, or those that a function names."""
-    if isinstance(model, Module):
-        return {"": model}
-    if isinstance(model, partial):
-        bound = {str(i): each for i, each in enumerate(model.args)} | model.keywords
-        return _roots_of(model.func) | _modules_among(bound)
-    if inspect.ismethod(model):
-        return _roots_of(model.__self__)
-    if inspect.isfunction(model):
-        variables = inspect.getclosurevars(model)
-        own = _modules_among({**variables.globals, **variables.nonlocals})
-        return _roots_of(getattr(model, "__wrapped__", None)) | own
-    return _modules_among(getattr(model, "__dict__", {}))
-
-
-def _modules_among(values: dict[str, Any]) -> dict[str, Module]:
-    return {name: value for name, value in values.items() if isinstance(value, Module)}
-
-
-def _named_modules(module: Module, name: str) -> Iterator[tuple[str, Module]]:
-    """TorchScript shows no calls inside it. The wrapper of `torch.compile` takes no name."""
-    yield name, module
-    if not isinstance(module, ScriptModule):
-        for key, child in module.named_children():
-            yield from _named_modules(child, name if key == "_orig_mod" else _joined(name, key))
-
-
-def _joined(name: str, key: str) -> str:
-    return f"{name}.{key}" if name else key
 
 
 class State:

@@ -77,7 +77,8 @@ class ModelComparison:
             raise ValueError(f"{self.baseline} and {label} have no product of {title} in common")
         explanation = Explanation.of(title, witness, (self.baseline, label), steps)
         explanation.notes += [
-            f"On {label}, {each}." for each in sorted(self.reports[label].adapted)
+            f"On {label}, {each}. Sums are shown before their scales."
+            for each in sorted(self.reports[label].adapted)
         ]
         return explanation
 

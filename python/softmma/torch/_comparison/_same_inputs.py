@@ -29,7 +29,7 @@ class _Seen(threading.local):
 
 
 class RepeatingBlock(ObservedBlock):
-    """The baseline's. It fills in each layer's `added` and `beyond_order`."""
+    """The baseline's. It fills in each layer's `added` and `unusual`."""
 
     def __init__(self, targets: Sequence[Target], layer: Callable[[], Layer]) -> None:
         baseline, floor, *others = targets
@@ -49,14 +49,21 @@ class RepeatingBlock(ObservedBlock):
         result = operation(self)
         ours = Outcome(tensors_in(result), self._seen.products)
         if ours.products:
-            floor = self._repeat(operation, self._floor)
-            if floor:
-                self._note(self._floor, ours, floor)
+            floor = self._note(self._floor, ours, operation)
+            if floor and _excess(ours, floor):
+                self._mark(self._floor)
             for block, its_floor in self._others:
-                if theirs := self._repeat(operation, block):
-                    self._note(block, ours, theirs)
-                    if self._is_beyond_order(ours, theirs, floor, operation, its_floor):
-                        self._mark(block.target.label)
+                theirs = self._note(block, ours, operation)
+                # Sums that cancel err more, but then a change of kernel shows it on both GPUs.
+                if (
+                    theirs
+                    and (excess := _excess(ours, theirs))
+                    and (
+                        _passes(excess, ours, floor)
+                        or _passes(excess, theirs, self._repeat(operation, its_floor))
+                    )
+                ):
+                    self._mark(block)
         self._seen.products = []
         return result
 
@@ -68,44 +75,40 @@ class RepeatingBlock(ObservedBlock):
                 return Outcome(tensors, self._seen.products)
         return None
 
-    def _note(self, block: TargetBlock, ours: Outcome, theirs: Outcome) -> None:
+    def _note(self, block: TargetBlock, ours: Outcome, operation: Operation) -> Outcome | None:
+        theirs = self._repeat(operation, block)
+        if theirs is None:
+            return None
         layer, label = self._layer(), block.target.label
         found = measure(zip(ours.tensors, theirs.tensors, strict=True))
         with self._counting:
             if label not in layer.added or severity(found) > severity(layer.added[label]):
                 layer.added[label] = found
                 self.witnesses.setdefault(id(layer), {})[label] = witness_of(ours, theirs)
+        return theirs
 
-    def _mark(self, label: str) -> None:
+    def _mark(self, block: TargetBlock) -> None:
         with self._counting:
-            if label not in (marked := self._layer().beyond_order):
-                marked.append(label)
-
-    def _is_beyond_order(
-        self,
-        ours: Outcome,
-        theirs: Outcome,
-        floor: Outcome | None,
-        operation: Operation,
-        its_floor: Block,
-    ) -> bool:
-        """Whether the two differ by more than sums of 32 bits (or 64) do among themselves, and by
-        more than a change of kernel on the steadier of the two GPUs."""
-        gap = _gap(ours, theirs)
-        excess = gap.total - _CHANCE_ROUNDINGS * gap.largest_rounding
-        depth = max(each.a.shape[-1] for each in ours.products)
-        unit = 2.0 ** (-53 if ours.tensors[0].dtype == torch.float64 else -24)
-        # A chain that cuts its sums errs in proportion to its length.
-        if excess <= (8 + depth / 16) * unit * gap.magnitude:
-            return False
-        if not floor or excess > _MARGIN * _gap(ours, floor).total:
-            return True
-        their_floor = self._repeat(operation, its_floor)
-        return not their_floor or excess > _MARGIN * _gap(theirs, their_floor).total
+            if block.target.label not in (marked := self._layer().unusual):
+                marked.append(block.target.label)
 
 
 def severity(found: Difference) -> tuple[bool, float, int]:
     return found.nonfinite > 0, found.relative, found.differing
+
+
+def _excess(ours: Outcome, theirs: Outcome) -> float:
+    """The gap that chance does not account for, or 0 if it is within the usual error of sums."""
+    gap = _gap(ours, theirs)
+    excess = gap.total - _CHANCE_ROUNDINGS * gap.largest_rounding
+    depth = max(each.a.shape[-1] for each in ours.products)
+    unit = 2.0 ** (-53 if ours.tensors[0].dtype == torch.float64 else -24)
+    # A chain that cuts its sums, as NVIDIA's do, errs in proportion to its length.
+    return excess if excess > (8 + depth / 16) * unit * gap.magnitude else 0.0
+
+
+def _passes(excess: float, plain: Outcome, split: Outcome | None) -> bool:
+    return split is None or excess > _MARGIN * _gap(plain, split).total
 
 
 class _Gap(NamedTuple):

@@ -43,7 +43,7 @@ def size(found: Difference | None) -> str:
 
 
 def added(layer: Layer, label: str) -> str:
-    return "*" * (label in layer.beyond_order) + size(layer.added.get(label))
+    return "*" * (label in layer.unusual) + size(layer.added.get(label))
 
 
 class Tables:
@@ -67,7 +67,7 @@ class Tables:
                 top1 = output.top1_changed.get(label)
                 cells.append("-" if top1 is None else f"{top1:,} of {output.rows:,}")
                 rows.append([output.name, column, *cells])
-        header = ["output", "on", "rms", "largest", "relative", "differ", "new top-1"]
+        header = ["output", "on", "rms", "largest", "relative", "differ", "top-1 changes"]
         caption = f"against {self._evidence.baseline}; the floor is {self._evidence.floor}"
         return Table("Final outputs", caption, header, rows, labels=2)
 
@@ -88,8 +88,8 @@ class Tables:
         titles = dict.fromkeys(t for each in self._findings.values() for t in each.adds_most)
         rows = [[t, *(added(by_title[t], label) for label in self.labels)] for t in titles]
         caption = "relative rms, given the same inputs"
-        if any(by_title[title].beyond_order for title in titles):
-            caption += "; * is more than an order of summation explains"
+        if any(by_title[title].unusual for title in titles):
+            caption += "; * is beyond the usual error of sums"
         return Table("Layers that add most", caption, ["layer", *self._columns], rows)
 
     def out_of_range(self) -> Table:

@@ -2,7 +2,7 @@
 
 The floor is one draw of a random quantity. In a small model, or after a router, it may be zero or
 tiny by chance. So a difference is called larger only if it also has a cause: a layer that differs,
-given the same inputs, by more than an order of summation explains.
+given the same inputs, by more than the usual error of summation.
 """
 
 from collections import Counter
@@ -38,29 +38,31 @@ def judge(evidence: Evidence, label: str) -> Finding:
     first = next((each for each in layers if _differs(each.difference.get(label))), None)
     adding = [each for each in layers if _differs(each.added.get(label))]
     adding.sort(key=lambda each: severity(each.added[label]), reverse=True)
+    unusual = [each.title for each in adding if label in each.unusual]
 
     verdict, words, reason = _decide(evidence, label)
-    doubts = "".join(f" {each}" for each in _doubts(not_emulated, assumed, reports))
+    summary = [
+        f"{label} against {evidence.baseline}: {words}.",
+        *_on_causes(unusual, verdict),
+        *_doubts(not_emulated, assumed, reports),
+    ]
     details = [
-        *([reason] if reason else []),
         *_on_outputs(evidence, label),
-        *_on_layers(evidence, label, first, adding),
+        *([reason] if reason else []),
+        *_on_layers(evidence, label, first),
         *(line for each in (label, evidence.baseline) for line in _on_range(layers, each)),
     ]
     return Finding(
         verdict=verdict,
-        summary=f"{label} against {evidence.baseline}: {words}.{doubts}",
+        summary=" ".join(summary),
         details=details,
         first=first.title if first else None,
         adds_most=[each.title for each in adding[:5]],
-        out_of_range=out_of_range(layers, label),
+        unusual=unusual,
+        out_of_range=sum((x.out_of_range.get(label, OutOfRange()) for x in layers), OutOfRange()),
         not_emulated=dict(not_emulated),
         assumed=assumed,
     )
-
-
-def out_of_range(layers: list[Layer], label: str) -> OutOfRange:
-    return sum((each.out_of_range.get(label, OutOfRange()) for each in layers), OutOfRange())
 
 
 def _differs(found: Difference | None) -> bool:
@@ -92,12 +94,12 @@ def _decide(evidence: Evidence, label: str) -> tuple[Verdict, str, str | None]:
         return "noise", _NOISE, None
     # No layer can show a cause that lies in a kernel, or in a product that is left to PyTorch.
     is_hidden = ours.not_emulated != theirs.not_emulated or ours.kernels or theirs.kernels
-    has_cause = any(label in each.beyond_order for each in evidence.layers)
+    has_cause = any(label in each.unusual for each in evidence.layers)
     if has_cause or is_hidden:
         return "larger", "LARGER than a change of kernel", None
     reason = (
         "This floor happens to be lower, but given the same inputs no product differs by more than "
-        "an order of summation explains. Another kernel may move the outputs as far."
+        "the usual error of summation. Another kernel may move the outputs as far."
     )
     return "noise", _NOISE, reason
 
@@ -117,6 +119,15 @@ def _passes_floor(output: Output, label: str, floor_label: str, is_main: bool) -
         or found.nonfinite > margin * floor.nonfinite
         or found.integers > margin * floor.integers
     )
+
+
+def _on_causes(unusual: list[str], verdict: Verdict) -> Iterator[str]:
+    if unusual:
+        more = f", as do {len(unusual) - 1:,} more" if unusual[2:] else f", as does {unusual[-1]}"
+        yield (
+            f"{'Yet given' if verdict in ('equal', 'noise') else 'Given'} the same inputs, layer "
+            f"{unusual[0]} differs beyond the usual error of summation{more * bool(unusual[1:])}."
+        )
 
 
 def _doubts(
@@ -159,15 +170,11 @@ def _change_in(output: Output, label: str) -> str:
     if found.nonfinite:
         parts.append(f"{counted(found.nonfinite, 'value')} infinite or NaN on one side")
     if parts and output.rows:
-        parts.append(
-            f"another top-1 in {output.top1_changed[label]:,} of {counted(output.rows, 'row')}"
-        )
+        parts.append(f"top-1 changes in {output.top1_changed[label]:,} of {output.rows:,}")
     return "; ".join(parts) or "none"
 
 
-def _on_layers(
-    evidence: Evidence, label: str, first: Layer | None, adding: list[Layer]
-) -> Iterator[str]:
+def _on_layers(evidence: Evidence, label: str, first: Layer | None) -> Iterator[str]:
     layers = evidence.layers
     found = [(each, each.difference[label]) for each in layers if label in each.difference]
     if first:
@@ -176,12 +183,10 @@ def _on_layers(
             f"The first layer to differ is {first.title}, in {counts.differing:,} of "
             f"{counted(counts.values, 'value')}."
         )
-    if beyond := [each for each in adding if label in each.beyond_order]:
+    if coarse := sum(evidence.floor in each.unusual for each in layers):
         yield (
-            f"Given the same inputs, {counted(len(beyond), 'layer')} of "
-            f"{sum(label in each.added for each in layers):,} with products differ"
-            f"{'s' * (len(beyond) == 1)} by more than an order of summation explains; "
-            f"{beyond[0].title} differs most."
+            f"The floor is high: in {counted(coarse, 'layer')}, the sums of {evidence.baseline} "
+            "depend on their order more than sums in float32 usually do."
         )
     if layer := next((each for each, counts in found if counts.nonfinite), None):
         yield f"Infinities or NaNs first differ at {layer.title}."
@@ -193,7 +198,7 @@ def _on_layers(
     if missing := sum(
         label not in each.difference and evidence.floor in each.difference for each in layers
     ):
-        yield f"Not compared, for want of a like call on {label}: {counted(missing, 'layer')}."
+        yield f"{label} has no counterpart for {counted(missing, 'layer')}, left uncompared."
 
 
 def _on_range(layers: list[Layer], label: str) -> Iterator[str]:
