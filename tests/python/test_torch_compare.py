@@ -143,6 +143,12 @@ def test_tf32_cut_or_switched_off_is_larger(other):
     result = compare(mlp(), torch.randn(16, 64), archs=["h100", other], float32_as="xf32")
     (finding,) = result.findings.values()
     assert finding.verdict == "larger"
+    assert "h100 multiplies TF32 rounded to even" in str(result)
+
+
+def test_a_recurrent_layer_that_rounds_elsewhere_is_larger():
+    result = compare(nn.LSTM(64, 64).half(), torch.randn(4, 8, 64).half(), archs=ARCHS)
+    assert result["mi300x"].verdict == "larger"
 
 
 @pytest.mark.parametrize("is_fast", [False, True])
@@ -475,6 +481,16 @@ def test_explains_the_element_that_differs_most():
     assert result.explain("(model)").layer == result["mi300x"].adds_most[0]
     with pytest.raises(KeyError, match="no layer"):
         result.explain("3")
+
+
+@pytest.mark.parametrize("size", [8, 120])  # The larger comes in pieces.
+def test_explains_a_convolution(size):
+    layer, x = nn.Conv2d(3, 4, 7, bias=False), torch.randn(1, 3, size, size)
+    explanation = compare(layer, x, archs=ARCHS).explain()
+    ours, theirs = (outputs_of(layer, x, arch)["(model)"].flatten() for arch in ARCHS)
+    worst = (ours - theirs).abs().argmax()
+    for arch, values in zip(ARCHS, (ours, theirs), strict=True):
+        assert explanation.reports[arch]["result"] == pytest.approx(values[worst])
 
 
 def test_text_stays_short_and_progress_is_asked_for(capsys):

@@ -117,11 +117,11 @@ class _Passes:
                 for target in self._targets
             ]
             with ending(lanes):
-                evidence = self._advance(lanes, calls)
+                evidence = self._advance(lanes, calls, witnesses)
         finally:
             self._users.load()
         findings = {each.label: judge(evidence, each.label) for each in self._targets[2:]}
-        return ModelComparison(evidence, findings, [witnesses.get(id(x.layer), {}) for x in calls])
+        return ModelComparison(evidence, findings)
 
     def _replica(self) -> Replica:
         return Replica(self._program, self._shares_weights)
@@ -136,7 +136,9 @@ class _Passes:
         survey.execute(block)
         return survey.calls, block.witnesses
 
-    def _advance(self, lanes: Sequence[Lane], calls: list[Call]) -> Evidence:
+    def _advance(
+        self, lanes: Sequence[Lane], calls: list[Call], witnesses: dict[int, Witnesses]
+    ) -> Evidence:
         baseline, *others = lanes
         unsteady = None
         for call in calls:
@@ -157,6 +159,7 @@ class _Passes:
             floor=others[0].label,
             layers=[call.layer for call in calls],
             outputs=compare_outputs(baseline.output, {each.label: each.output for each in others}),
+            witnesses=[witnesses.get(id(call.layer), {}) for call in calls],
             reports={each.label: each.block.report for each in lanes},
             parted_in={each.label: [call.layer for call in each.run.parted_in] for each in others},
             unsteady=unsteady,

@@ -43,20 +43,31 @@ class Outcome(NamedTuple):
 
 
 def witness_of(ours: Outcome, theirs: Outcome) -> Witness | None:
-    """None if the two GPUs cut the operation into different products."""
-    found, widest = None, -1.0
-    for x, y in zip(ours.products, theirs.products, strict=False):
-        if (x.a.shape, x.b.shape) == (y.a.shape, y.b.shape) and x.result.size:
-            results = x.result, y.result
-            if x.result.ndim == 2 and x.result.shape == ours.tensors[0].shape:
-                # Scales come after a product, and need not be the same on both.
-                results = to_array(ours.tensors[0]), to_array(theirs.tensors[0])
-            gaps = _gaps(*results)
-            element = tuple(map(int, np.unravel_index(gaps.argmax(), gaps.shape)))
-            if gaps[element] > widest:
-                widest = gaps[element]
-                found = Witness(gaps.shape, element, _sum_of(x, element), _sum_of(y, element))
-    return found
+    """None if the two GPUs' products do not make up the same elements.
+
+    A convolution comes in pieces of some columns each, which need not be the same on both. So the
+    elements are numbered column by column, from one product to the next.
+    """
+    results = [[each.result for each in side.products] for side in (ours, theirs)]
+    extents = [({x.shape[:-1] for x in side}, sum(x.size for x in side)) for side in results]
+    if extents[0] != extents[1] or not extents[0][1]:
+        return None
+    if [x.shape for x in results[0]] == [ours.tensors[0].shape] and results[0][0].ndim == 2:
+        # Scales come after a product, and need not be the same on both.
+        results = [[to_array(side.tensors[0])] for side in (ours, theirs)]
+    x, y = (np.concatenate([each.ravel("F") for each in side]) for side in results)
+    number = int(_gaps(x, y).argmax())
+    product, element = _find(ours.products, number)
+    sums = _sum_of(product, element), _sum_of(*_find(theirs.products, number))
+    return Witness(product.result.shape, element, *sums)
+
+
+def _find(products: Sequence[Product], number: int) -> tuple[Product, tuple[int, ...]]:
+    for product in products:
+        if number < product.result.size:
+            break
+        number -= product.result.size
+    return product, tuple(map(int, np.unravel_index(number, product.result.shape, order="F")))
 
 
 def _gaps(x: Array, y: Array) -> Array:

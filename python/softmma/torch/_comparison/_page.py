@@ -28,11 +28,10 @@ section ul { margin: .4rem 0 0; padding-left: 1.1rem }
 .equal, .noise { border-color: #1a7f4b; background: #f0f8f3 }
 .larger { border-color: #cb3c25; background: #fdf1ee }
 .doubted:not(.larger), .unknown { border-color: #c98a00; background: #fdf7e7 }
-.wide { overflow-x: auto }
+.wide { overflow-x: auto; margin-bottom: .75rem }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; white-space: nowrap }
 th, td { padding: .25rem .7rem; text-align: right; border-bottom: 1px solid #dde1e5 }
 .name { text-align: left } .beyond { color: #aa2429; font-weight: 600 }
-tr:target { background: #fdf3dc }
 summary { cursor: pointer; margin: .5rem 0 }
 figure { margin: .5rem 0 1rem }
 .plot { padding: .6rem .5rem 1.5rem 2.9rem }
@@ -88,10 +87,12 @@ def _parts(evidence: Evidence, findings: dict[str, Finding]) -> Iterator[str]:
     yield plot(layers, [each.added for each in layers], colours, is_joined=False)
     yield _table(tables.adds_most())
     calls = [
-        f"result.explain({x.adds_most[0]!r}, {k!r})" for k, x in findings.items() if x.adds_most
+        f"result.explain({(x.unusual or x.adds_most)[0]!r}, {k!r})"
+        for k, x in findings.items()
+        if x.adds_most
     ]
     if calls:
-        yield "<p></p><p>To see a layer's sum, step by step, on both GPUs:</p>"
+        yield "<p>To see a layer's sum, step by step, on both GPUs:</p>"
         yield from (f"<pre>{escape(call)}</pre>" for call in calls)
 
     lost = tables.out_of_range()

@@ -76,7 +76,7 @@ def plot(
     return (
         f"<figure><div class='key'>{''.join(f'<span>{each}</span>' for each in key)}</div>"
         f"<div class='plot'><svg role='img' aria-label='relative rms by layer'>{''.join(parts)}"
-        "</svg></div><figcaption>Layers, in the order in which they return.</figcaption></figure>"
+        "</svg></div><figcaption>Layers, numbered as they return.</figcaption></figure>"
     )
 
 

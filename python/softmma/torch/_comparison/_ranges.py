@@ -23,8 +23,9 @@ from ._values import count_nonfinite
 Operation = Callable[[Block], Any]
 """Computes an operator, or one product of it, as a given block does."""
 
-# These round and exponentiate between their products, which are therefore taken one by one.
-_COMPOUND = ("attention", "rnn", "lstm", "gru")
+
+def is_recurrent(operator: str) -> bool:
+    return any(word in operator for word in ("rnn", "lstm", "gru"))
 
 
 class TargetBlock(Block):
@@ -50,7 +51,8 @@ class ObservedBlock(TargetBlock):
         raise NotImplementedError
 
     def compute(self, name: str, handle: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-        if any(word in name for word in _COMPOUND):
+        # These round and exponentiate between their products, which are taken one by one.
+        if "attention" in name or is_recurrent(name):
             return handle(self, *args, **kwargs)
         return self._outermost(handle, args, kwargs)
 

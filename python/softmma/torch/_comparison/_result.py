@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .._report import Report
-from ._explanation import Explanation, Witnesses
+from ._explanation import Explanation
 from ._page import page
 from ._records import Difference, Finding, Layer, Output
 from ._same_inputs import severity
@@ -26,9 +26,7 @@ class ModelComparison:
     It holds neither the model nor its activations.
     """
 
-    def __init__(
-        self, evidence: Evidence, findings: dict[str, Finding], witnesses: list[Witnesses]
-    ) -> None:
+    def __init__(self, evidence: Evidence, findings: dict[str, Finding]) -> None:
         self.baseline: str = evidence.baseline
         self.floor: str = evidence.floor
         """The label of the baseline with another kernel."""
@@ -41,7 +39,7 @@ class ModelComparison:
         self.reports: dict[str, Report] = evidence.reports
         """What `emulate` counted in each run."""
 
-        self._evidence, self._witnesses = evidence, witnesses
+        self._evidence = evidence
         self._tables = Tables(evidence, findings)
 
     def __getitem__(self, arch: str) -> Finding:
@@ -72,7 +70,7 @@ class ModelComparison:
         places = self._products_for(layer if isinstance(layer, str) else layer.title)
         label = next((k for k in labels for i in places if _adds(self.layers[i], k)), labels[0])
         place = max(places, key=lambda i: severity(self.layers[i].added.get(label, Difference())))
-        title, witness = self.layers[place].title, self._witnesses[place].get(label)
+        title, witness = self.layers[place].title, self._evidence.witnesses[place].get(label)
         if witness is None:
             raise ValueError(f"{self.baseline} and {label} have no product of {title} in common")
         explanation = Explanation.of(title, witness, (self.baseline, label), steps)

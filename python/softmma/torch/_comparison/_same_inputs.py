@@ -85,7 +85,7 @@ class RepeatingBlock(ObservedBlock):
             if label not in layer.added or severity(found) > severity(layer.added[label]):
                 layer.added[label] = found
                 self.witnesses.setdefault(id(layer), {})[label] = witness_of(ours, theirs)
-        return theirs
+        return theirs._replace(products=[])
 
     def _mark(self, block: TargetBlock) -> None:
         with self._counting:

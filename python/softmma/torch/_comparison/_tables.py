@@ -42,7 +42,7 @@ def size(found: Difference | None) -> str:
     return f"{found.relative:.1e}" if found.differing else "0"
 
 
-def added(layer: Layer, label: str) -> str:
+def _added(layer: Layer, label: str) -> str:
     return "*" * (label in layer.unusual) + size(layer.added.get(label))
 
 
@@ -51,6 +51,7 @@ class Tables:
         self._evidence, self._findings = evidence, findings
         self.labels = [*findings, evidence.floor]
         self._columns = [*findings, "floor"]
+        self._header = ["layer", "no.", *self._columns]
 
     def __iter__(self) -> Iterator[Table]:
         tables = self.outputs(), self.growth(), self.adds_most(), self.out_of_range()
@@ -76,21 +77,25 @@ class Tables:
         wanted = {each.title for each in _outline(layers)}
         wanted |= {each.first for each in self._findings.values() if each.first}
         rows = [
-            [each.title, *(size(each.difference.get(label)) for label in self.labels)]
-            for each in layers
+            [each.title, str(number), *(size(each.difference.get(label)) for label in self.labels)]
+            for number, each in enumerate(layers, 1)
             if each.title in wanted
         ]
         shown = f"; {len(rows)} of {len(layers):,} layers" * (len(rows) < len(layers))
-        return Table("Layer by layer", f"relative rms{shown}", ["layer", *self._columns], rows)
+        return Table("Layer by layer", f"relative rms{shown}", self._header, rows)
 
     def adds_most(self) -> Table:
-        by_title = {each.title: each for each in self._evidence.layers}
-        titles = dict.fromkeys(t for each in self._findings.values() for t in each.adds_most)
-        rows = [[t, *(added(by_title[t], label) for label in self.labels)] for t in titles]
+        layers, findings = self._evidence.layers, self._findings.values()
+        places = {each.title: place for place, each in enumerate(layers)}
+        shown = dict.fromkeys(places[t] for x in findings for t in (*x.adds_most, *x.unusual[:3]))
+        rows = [
+            [layers[i].title, str(i + 1), *(_added(layers[i], label) for label in self.labels)]
+            for i in shown
+        ]
         caption = "relative rms, given the same inputs"
-        if any(by_title[title].unusual for title in titles):
+        if any(layers[i].unusual for i in shown):
             caption += "; * is beyond the usual error of sums"
-        return Table("Layers that add most", caption, ["layer", *self._columns], rows)
+        return Table("Layers that add most", caption, self._header, rows)
 
     def out_of_range(self) -> Table:
         rows, evidence = [], self._evidence
@@ -108,12 +113,19 @@ class Tables:
             [
                 each.title,
                 each.type,
+                str(number),
                 *(size(each.difference.get(label)) for label in self.labels),
-                *(added(each, label) for label in self.labels),
+                *(_added(each, label) for label in self.labels),
             ]
-            for each in self._evidence.layers
+            for number, each in enumerate(self._evidence.layers, 1)
         ]
-        header = ["layer", "type", *self._columns, *(f"{each} adds" for each in self._columns)]
+        header = [
+            "layer",
+            "type",
+            "no.",
+            *self._columns,
+            *(f"{each} adds" for each in self._columns),
+        ]
         return Table("Every layer", "relative rms, in the order of returning", header, rows, 2)
 
 

@@ -10,6 +10,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from .._report import Report
+from ._explanation import Sum, Witnesses
+from ._ranges import is_recurrent
 from ._records import Difference, Finding, Layer, OutOfRange, Output, Verdict
 from ._same_inputs import severity
 
@@ -24,6 +26,7 @@ class Evidence:
     floor: str
     layers: list[Layer]
     outputs: list[Output]
+    witnesses: list[Witnesses]  # for each layer
     reports: dict[str, Report]
     parted_in: dict[str, list[Layer]]  # where a run made other calls or chose other rows
     unsteady: Layer | None  # the first on which the baseline's two runs disagree
@@ -92,16 +95,24 @@ def _decide(evidence: Evidence, label: str) -> tuple[Verdict, str, str | None]:
         return "larger", "LARGER than a change of kernel, as infinities or NaNs differ", None
     if not any(_passes_floor(each, label, floor, each is outputs[0]) for each in outputs):
         return "noise", _NOISE, None
-    # No layer can show a cause that lies in a kernel, or in a product that is left to PyTorch.
-    is_hidden = ours.not_emulated != theirs.not_emulated or ours.kernels or theirs.kernels
     has_cause = any(label in each.unusual for each in evidence.layers)
-    if has_cause or is_hidden:
+    if has_cause or _may_hide_a_cause(ours, theirs):
         return "larger", "LARGER than a change of kernel", None
     reason = (
         "This floor happens to be lower, but given the same inputs no product differs by more than "
         "the usual error of summation. Another kernel may move the outputs as far."
     )
     return "noise", _NOISE, reason
+
+
+def _may_hide_a_cause(ours: Report, theirs: Report) -> bool:
+    """Triton's kernels, PyTorch's own products and the roundings between the products of a
+    recurrent layer are not repeated on the same inputs."""
+    return (
+        bool(ours.kernels or theirs.kernels)
+        or ours.not_emulated != theirs.not_emulated
+        or any(map(is_recurrent, ours.emulated))
+    )
 
 
 def _nonfinite(output: Output, label: str) -> int:
@@ -183,15 +194,21 @@ def _on_layers(evidence: Evidence, label: str, first: Layer | None) -> Iterator[
             f"The first layer to differ is {first.title}, in {counts.differing:,} of "
             f"{counted(counts.values, 'value')}."
         )
+    for layer, witnesses in zip(layers, evidence.witnesses, strict=True):
+        if label in layer.unusual and (witness := witnesses[label]):
+            ours, theirs = _format_of(witness.ours), _format_of(witness.theirs)
+            if ours != theirs:
+                yield f"In {layer.title}, {evidence.baseline} multiplies {ours}; {label}, {theirs}."
+                break
     if coarse := sum(evidence.floor in each.unusual for each in layers):
         yield (
             f"The floor is high: in {counted(coarse, 'layer')}, the sums of {evidence.baseline} "
             "depend on their order more than sums in float32 usually do."
         )
-    if layer := next((each for each, counts in found if counts.nonfinite), None):
-        yield f"Infinities or NaNs first differ at {layer.title}."
-    if layer := next((each for each, counts in found if counts.integers), None):
-        yield f"Integers, such as a router's choices, first differ at {layer.title}."
+    if title := next((each.title for each, counts in found if counts.nonfinite), None):
+        yield f"Infinities or NaNs first differ at {title}."
+    if title := next((each.title for each, counts in found if counts.integers), None):
+        yield f"Integers, such as a router's choices, first differ at {title}."
     if parted := evidence.parted_in[label]:
         floor = " So does another kernel." if evidence.parted_in[evidence.floor] else ""
         yield f"The run makes other calls or picks other rows, first in {parted[0].title}.{floor}"
@@ -199,6 +216,12 @@ def _on_layers(evidence: Evidence, label: str, first: Layer | None) -> Iterator[
         label not in each.difference and evidence.floor in each.difference for each in layers
     ):
         yield f"{label} has no counterpart for {counted(missing, 'layer')}, left uncompared."
+
+
+def _format_of(product: Sum) -> str:
+    format, rounding = product.keywords["type_a"], product.keywords.get("input_rounding")
+    how = {"cut": " cut toward zero", "even": " rounded to even", "away": " rounded half away"}
+    return ("TF32" if format == "xf32" else str(format)) + how.get(str(rounding), "")
 
 
 def _on_range(layers: list[Layer], label: str) -> Iterator[str]:
