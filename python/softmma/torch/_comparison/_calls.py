@@ -44,7 +44,8 @@ class Call:
     children: list["Call"] = field(default_factory=list)
     index: int = 0  # in the order of returning
     digest: int = 0  # of its outputs
-    own_history: int = 0
+    size: int = 0  # of its outputs, in bytes
+    own_history: int = 0  # a digest of the rows that it chose itself
 
     @cached_property
     def sole_children(self) -> dict[str, int]:
@@ -188,12 +189,12 @@ class Survey(Run):
     """The baseline's first run, which notes its calls."""
 
     def __init__(
-        self, replica: Replica, weights: Sequence[Tensor], show: Callable[[Call], None]
+        self, replica: Replica, weights: Sequence[Tensor], on_return: Callable[[Call], None]
     ) -> None:
         super().__init__(replica, weights)
         self.calls: list[Call] = []
         self._counts: Counter[str] = Counter()
-        self._show = show
+        self._on_return = on_return
 
     def _open(self, name: str, kind: str) -> Call:
         call = Call(Layer(name, kind, depth=len(self._stack)))
@@ -205,11 +206,12 @@ class Survey(Run):
     def _close(self, frame: Frame, output: object) -> None:
         call = self.call
         call.index, call.own_history = len(self.calls), frame.history
-        call.digest = digest(tensors_of(output).values())
+        tensors = tensors_of(output).values()
+        call.digest, call.size = digest(tensors), sum(each.nbytes for each in tensors)
         call.layer.call = self._counts[frame.name]
         self._counts[frame.name] += 1
         self.calls.append(call)
-        self._show(call)
+        self._on_return(call)
 
 
 class Follower(Run):

@@ -1,5 +1,6 @@
 """The two passes of a comparison."""
 
+import ctypes
 import inspect
 import shutil
 import sys
@@ -26,6 +27,9 @@ from ._values import Tensors, difference, digest, tensors_of
 from ._verdict import Evidence, judge
 
 _PATIENCE = 3.0  # A run is stuck if it is idle for this many seconds more than the first pass took.
+
+_LARGE = 1 << 17  # bytes of output
+_trim_heap = getattr(ctypes.CDLL(None), "malloc_trim", lambda _: 0)  # It is glibc's.
 
 _one_at_a_time = threading.RLock()  # Comparisons borrow the process's random generators.
 
@@ -126,11 +130,20 @@ class _Passes:
     def _replica(self) -> Replica:
         return Replica(self._program, self._shares_weights)
 
-    def _survey(self) -> tuple[list[Call], dict[int, Witnesses]]:
-        def show(call: Call) -> None:
-            self._line.show(f"pass 1 of 2, layer {call.index + 1}: {call.layer.title}")
+    def _pass_by(self, call: Call, total: int = 0) -> None:
+        where = (
+            f"2 of 2, layer {call.index + 1} of {total}"
+            if total
+            else f"1 of 2, layer {call.index + 1}"
+        )
+        self._line.show(f"pass {where}: {call.layer.title}")
+        # Each layer's small records split a block that its outputs had freed. The rest of the block
+        # is too small for the next outputs, and would stay resident.
+        if call.size >= _LARGE:
+            _trim_heap(0)
 
-        survey = Survey(self._replica(), self._program.weights, show)
+    def _survey(self) -> tuple[list[Call], dict[int, Witnesses]]:
+        survey = Survey(self._replica(), self._program.weights, self._pass_by)
         block = RepeatingBlock(self._targets, lambda: survey.call.layer)
         survey.replica.load()
         survey.execute(block)
@@ -143,7 +156,7 @@ class _Passes:
         unsteady = None
         for call in calls:
             layer = call.layer
-            self._line.show(f"pass 2 of 2, layer {call.index + 1} of {len(calls)}: {layer.title}")
+            self._pass_by(call, len(calls))
             ours = _outputs(baseline, call)
             if unsteady is None and (ours is None or digest(ours.values()) != call.digest):
                 unsteady = layer

@@ -5,7 +5,7 @@ import re
 from torch import Tensor
 
 from ._records import Output
-from ._values import Tensors, count_nonfinite, difference, tensors_of
+from ._values import Tensors, count_nonfinite, difference, tensors_of, widened
 
 _SCORES = re.compile(r"logit|score|prob", re.IGNORECASE)
 
@@ -49,4 +49,4 @@ def _scores_in(name: str, tensors: Tensors) -> Tensor | None:
 
 
 def _top1(scores: Tensor) -> Tensor:
-    return (scores.float() if scores.dtype.itemsize == 1 else scores).argmax(-1)
+    return widened(scores).argmax(-1)

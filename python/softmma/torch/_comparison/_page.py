@@ -10,7 +10,7 @@ from ._verdict import Evidence, counted
 
 # Okabe and Ito's colours, which stay apart for readers who confuse red and green.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#1d2125")
-_FLOOR_COLOUR = "#aab1b8"
+_FLOOR_COLOUR = "#b9bfc5"
 
 _HEAD = """<!DOCTYPE html>
 <html lang='en'>
@@ -48,7 +48,8 @@ pre { background: #f3f5f7; padding: .5rem .75rem; margin: 0; white-space: pre-wr
       user-select: all }
 @media (max-width: 40rem) {
   body { font-size: 14px; margin: 1rem auto } th, td { padding: .25rem .4rem }
-  td:first-child { white-space: normal; min-width: 8rem; overflow-wrap: break-word }
+  h1 { font-size: 1.5rem } table { font-size: 13px }
+  th, td:first-child { white-space: normal; overflow-wrap: normal }
 }
 </style>"""
 

@@ -51,11 +51,11 @@ def plot(
     for order, (label, colour) in enumerate(colours.items()):
         series = [(axes.x(i), each[label]) for i, each in enumerate(found) if label in each]
         points = [f"{x},{axes.y(each.relative)}" for x, each in series if not each.nonfinite]
-        weight = 1.0 if order else 1.7  # The floor stays in sight behind the others.
+        line, dot = (1.4, 5) if order else (4, 8)  # The floor stays in sight behind the others.
         if is_joined and points:
-            parts.append(_path("M" + " ".join(points), colour, 1.4 * weight))
+            parts.append(_path("M" + " ".join(points), colour, line))
         if not is_joined or len(layers) <= 60:
-            parts.append(_path("".join(f"M{each}h0" for each in points), colour, 5 * weight))
+            parts.append(_path("".join(f"M{each}h0" for each in points), colour, dot))
         crosses += [
             f"<text x='{x}%' dx='-4' dy='{12 * order - 8}' fill='{colour}'>&times;</text>"
             for x, each in series
@@ -81,4 +81,4 @@ def plot(
 
 
 def _path(steps: str, colour: str, width: float) -> str:
-    return f"<path d='{steps}' stroke='{colour}' stroke-width='{width:.2g}'/>"
+    return f"<path d='{steps}' stroke='{colour}' stroke-width='{width}'/>"

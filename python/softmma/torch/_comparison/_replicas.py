@@ -100,7 +100,7 @@ def _own_copy(value: Any, memo: dict[int, Any]) -> Any:
     known = len(memo)
     try:
         return copy.deepcopy(value, memo)
-    except (TypeError, NotImplementedError):
+    except (TypeError, RuntimeError):
         while len(memo) > known:  # These copies may be half made.
             memo.popitem()
         return value
@@ -112,10 +112,6 @@ class _CopyingResults(TorchFunctionMode):
     def __torch_function__(
         self, function: Any, types: Any, args: Sequence[Any] = (), kwargs: Any = None
     ) -> Any:
-        if function is Tensor.__deepcopy__:
-            tensor, memo = args
-            if not tensor.is_cpu:
-                raise ValueError(f"a tensor is on {tensor.device}; move it to the CPU")
-            if not tensor.is_leaf:
-                return copy.deepcopy(tensor.detach(), memo)
+        if function is Tensor.__deepcopy__ and not args[0].is_leaf:
+            return copy.deepcopy(args[0].detach(), args[1])
         return function(*args, **(kwargs or {}))

@@ -53,6 +53,8 @@ def _parts(value: Any, opens_objects: bool) -> Iterable[tuple[object, object]]:
 def _plain(tensor: Tensor) -> Tensor:
     if tensor.is_quantized:
         return tensor.dequantize()
+    if _is_packed(tensor):
+        return tensor.view(torch.uint8)
     if tensor.layout != torch.strided:
         return tensor.to_dense()
     if type(tensor).__torch_dispatch__ is not Tensor.__torch_dispatch__:  # It wraps others.
@@ -74,9 +76,18 @@ def are_alike(ours: Tensors, theirs: Tensors) -> bool:
 
 
 def count_nonfinite(tensor: Tensor) -> int:
-    if not tensor.is_floating_point() or tensor.dtype.itemsize == 1:
+    if not tensor.is_floating_point() or _is_packed(tensor):
         return 0
-    return int(tensor.numel() - tensor.isfinite().count_nonzero())
+    return int(tensor.numel() - widened(tensor).isfinite().count_nonzero())
+
+
+def widened(tensor: Tensor) -> Tensor:
+    """PyTorch has few operators for fp8."""
+    return tensor.bfloat16() if tensor.dtype.itemsize == 1 else tensor
+
+
+def _is_packed(tensor: Tensor) -> bool:
+    return str(tensor.dtype).endswith("_x2")
 
 
 def chunks(x: Tensor, y: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
