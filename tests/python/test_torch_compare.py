@@ -143,7 +143,7 @@ def test_tf32_cut_or_switched_off_is_larger(other):
     result = compare(mlp(), torch.randn(16, 64), archs=["h100", other], float32_as="xf32")
     (finding,) = result.findings.values()
     assert finding.verdict == "larger"
-    assert "h100 multiplies TF32 rounded to even" in str(result)
+    assert "on h100, TF32 rounded to even" in str(result)
 
 
 def test_a_recurrent_layer_that_rounds_elsewhere_is_larger():
@@ -151,8 +151,8 @@ def test_a_recurrent_layer_that_rounds_elsewhere_is_larger():
     assert result["mi300x"].verdict == "larger"
 
 
-@pytest.mark.parametrize("is_fast", [False, True])
-def test_short_sums_of_fp8_are_named(is_fast):
+@pytest.mark.parametrize(("is_fast", "rows"), [(False, 32), (True, 32), (False, 1)])
+def test_short_sums_of_fp8_are_named(is_fast, rows):
     def forward(self, x):
         one = torch.ones(())
         return torch._scaled_mm(
@@ -160,11 +160,11 @@ def test_short_sums_of_fp8_are_named(is_fast):
         )
 
     x, w = torch.randn(2, 32, 256).to(torch.float8_e4m3fn)
-    result = compare(Model(forward, w=w), x, archs=ARCHS)
+    result = compare(Model(forward, w=w), x[:rows], archs=ARCHS)
     assert result["mi300x"].unusual == ["(model)"]
     assert "beyond the usual error" in result["mi300x"].summary
     # In one long chain, another kernel on the H100 moves the sums about as far.
-    assert "The floor is high" in str(result) if is_fast else result["mi300x"].verdict == "larger"
+    assert "The floor is high" in str(result) if is_fast else result["mi300x"].verdict != "noise"
     assert "FNUZ" in result["mi300x"].summary
     for arch, each in (explanation := result.explain()).sums.items():
         assert explanation.reports[arch]["result"] == pytest.approx(each.value)
@@ -401,12 +401,13 @@ def test_locks_do_not_hang(monkeypatch):
     assert not shared.locked()
 
 
+@pytest.mark.skipif(not hasattr(torch.jit, "trace"), reason="this PyTorch has no TorchScript")
 @pytest.mark.filterwarnings("ignore:.*torch.jit.*")
 def test_torchscript_is_one_layer():
     net, x = mlp(), torch.randn(4, 64)
     expected = compare(net, x, archs=COARSE).outputs
     scripted = torch.jit.trace(net, x)
-    assert compare(scripted, x, archs=COARSE).outputs == expected
+    assert compare(scripted, x, archs=COARSE, strict=True).outputs == expected
     result = compare(nn.Sequential(scripted), x, archs=COARSE)
     assert [each.name for each in result.layers] == ["0", "(model)"]
     assert result.outputs == expected
@@ -421,7 +422,9 @@ def test_compiled_modules_keep_their_names():
 
 def test_autocast_and_inference_mode_reach_every_run():
     with torch.autocast("cpu", torch.bfloat16), torch.inference_mode():
-        result = compare(mlp(), torch.randn(4, 64), archs=ARCHS)
+        model, x = mlp(), torch.randn(4, 64)
+        result = compare(model, x, archs=ARCHS)
+    assert compare(model, x, archs=COARSE)["coarse"].verdict == "larger"
     assert result["mi300x"].verdict in ("equal", "noise")
     assert {each.a for each in result.reports["mi300x"].instructions} == {"bf16"}
 

@@ -8,7 +8,7 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any
 
 import torch
@@ -59,7 +59,7 @@ def compare(
     if not callable(model):
         raise TypeError(f"model must be a module or a function, not {type(model).__name__}")
     shared = keywords.keys() & {"float32_as", *OPTIONS}
-    if shared:
+    with suppress(ValueError):  # Built-in functions and TorchScript have no signature.
         shared -= inspect.signature(getattr(model, "forward", model)).parameters.keys()
     targets = read_targets(archs, {key: keywords.pop(key) for key in shared})
     line = _Progress(sys.stderr.isatty() if progress is None else progress)
@@ -131,12 +131,9 @@ class _Passes:
         return Replica(self._program, self._shares_weights)
 
     def _pass_by(self, call: Call, total: int = 0) -> None:
-        where = (
-            f"2 of 2, layer {call.index + 1} of {total}"
-            if total
-            else f"1 of 2, layer {call.index + 1}"
-        )
-        self._line.show(f"pass {where}: {call.layer.title}")
+        """The first pass does not know the total."""
+        layer = f"layer {call.index + 1}" + (f" of {total}" if total else "")
+        self._line.show(f"pass {2 if total else 1} of 2, {layer}: {call.layer.title}")
         # Each layer's small records split a block that its outputs had freed. The rest of the block
         # is too small for the next outputs, and would stay resident.
         if call.size >= _LARGE:

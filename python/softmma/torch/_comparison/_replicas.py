@@ -88,7 +88,7 @@ class Replica(State):
 
 
 def _alias(weight: Parameter) -> Parameter:
-    alias = Parameter(weight.data, weight.requires_grad)
+    alias = Parameter(weight.data, weight.requires_grad and not weight.is_inference())
     vars(alias).update(vars(weight))
     return alias
 

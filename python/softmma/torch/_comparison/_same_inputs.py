@@ -1,7 +1,8 @@
 """Repeats each of the baseline's operations on the other GPUs, to see what each adds by itself."""
 
+import math
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ import torch
 from torch import Tensor
 
 from .._block import Block, Declined, Product
-from .._tensors import tensors_in
+from .._tensors import tensors_in, to_tensor
 from ._explanation import Outcome, Witnesses, witness_of
 from ._ranges import ObservedBlock, Operation, TargetBlock
 from ._records import Difference, Layer
@@ -54,14 +55,11 @@ class RepeatingBlock(ObservedBlock):
                 self._mark(self._floor)
             for block, its_floor in self._others:
                 theirs = self._note(block, ours, operation)
+                if theirs is None or not (excess := _excess(ours, theirs)):
+                    continue
                 # Sums that cancel err more, but then a change of kernel shows it on both GPUs.
-                if (
-                    theirs
-                    and (excess := _excess(ours, theirs))
-                    and (
-                        _passes(excess, ours, floor)
-                        or _passes(excess, theirs, self._repeat(operation, its_floor))
-                    )
+                if _passes(excess, ours, floor) or _passes(
+                    excess, theirs, self._repeat(operation, its_floor)
                 ):
                     self._mark(block)
         self._seen.products = []
@@ -85,7 +83,8 @@ class RepeatingBlock(ObservedBlock):
             if label not in layer.added or severity(found) > severity(layer.added[label]):
                 layer.added[label] = found
                 self.witnesses.setdefault(id(layer), {})[label] = witness_of(ours, theirs)
-        return theirs._replace(products=[])
+        # A convolution's pieces are large, and of no more use.
+        return theirs if len(theirs.products) == 1 else theirs._replace(products=[])
 
     def _mark(self, block: TargetBlock) -> None:
         with self._counting:
@@ -99,38 +98,51 @@ def severity(found: Difference) -> tuple[bool, float, int]:
 
 def _excess(ours: Outcome, theirs: Outcome) -> float:
     """The gap that chance does not account for, or 0 if it is within the usual error of sums."""
-    gap = _gap(ours, theirs)
-    excess = gap.total - _CHANCE_ROUNDINGS * gap.largest_rounding
+    gaps = [_gap(zip(ours.tensors, theirs.tensors, strict=True)), _gap(_unrounded(ours, theirs))]
+    excess = max(each.total - _CHANCE_ROUNDINGS * each.largest_rounding for each in gaps)
     depth = max(each.a.shape[-1] for each in ours.products)
     unit = 2.0 ** (-53 if ours.tensors[0].dtype == torch.float64 else -24)
     # A chain that cuts its sums, as NVIDIA's do, errs in proportion to its length.
-    return excess if excess > (8 + depth / 16) * unit * gap.magnitude else 0.0
+    return excess if excess > (8 + depth / 16) * unit else 0.0
+
+
+def _unrounded(ours: Outcome, theirs: Outcome) -> Iterator[tuple[Tensor, Tensor]]:
+    """The sums of an fp8 product, of which a few outputs in 16 bits would tell little."""
+    if len(ours.products) == len(theirs.products) == 1 and ours.products[0].a.itemsize == 1:
+        x, y = (to_tensor(side.products[0].result).float() for side in (ours, theirs))
+        ratio = float(x.abs().sum() / y.abs().sum())
+        if x.shape == y.shape and 0 < ratio < math.inf:
+            yield x, y * 2.0 ** round(math.log2(ratio))  # FNUZ moves a power of 2 to the scales.
 
 
 def _passes(excess: float, plain: Outcome, split: Outcome | None) -> bool:
-    return split is None or excess > _MARGIN * _gap(plain, split).total
+    if split is None:
+        return True
+    return excess > _MARGIN * _gap(zip(plain.tensors, split.tensors, strict=True)).total
 
 
 class _Gap(NamedTuple):
-    """In sums of magnitudes. On average, rounding two numbers leaves that of their gap as it is."""
+    """In sums of magnitudes, over that of the values. On average, rounding two numbers leaves the
+    magnitude of their gap as it is."""
 
     total: float
     largest_rounding: float  # the most of one element's gap that its last rounding may account for
-    magnitude: float  # of the values themselves
 
 
-def _gap(ours: Outcome, theirs: Outcome) -> _Gap:
+def _gap(pairs: Iterable[tuple[Tensor, Tensor]]) -> _Gap:
     total = rounding = magnitude = 0.0
-    for first, second in zip(ours.tensors, theirs.tensors, strict=True):
+    for first, second in pairs:
         if not first.is_floating_point():
-            total += float((first != second).sum())
-            continue
+            if first.equal(second):
+                continue
+            return _Gap(math.inf, 0.0)
         format = torch.finfo(first.dtype)
         for x, y in chunks(first, second):
-            if not torch.equal(x.isfinite(), y.isfinite()):
-                return _Gap(float("inf"), 0.0, 0.0)
+            if not x.isfinite().equal(y.isfinite()):
+                return _Gap(math.inf, 0.0)
             gap, size = (each.abs().nan_to_num(0, 0) for each in (y - x, x))
             ulp = size.clamp(min=format.smallest_normal) * format.eps
             total, magnitude = total + float(gap.sum()), magnitude + float(size.sum())
             rounding = max(rounding, float(gap.minimum(ulp).max()))
-    return _Gap(total, rounding, magnitude)
+    scale = magnitude or total or 1.0
+    return _Gap(total / scale, rounding / scale)

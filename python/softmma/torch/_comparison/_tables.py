@@ -70,6 +70,8 @@ class Tables:
                 rows.append([output.name, column, *cells])
         header = ["output", "on", "rms", "largest", "relative", "differ", "top-1 changes"]
         caption = f"against {self._evidence.baseline}; the floor is {self._evidence.floor}"
+        if len(self._evidence.outputs) > _OUTLINE:
+            caption += f"; {_OUTLINE} of {len(self._evidence.outputs):,} outputs"
         return Table("Final outputs", caption, header, rows, labels=2)
 
     def growth(self) -> Table:

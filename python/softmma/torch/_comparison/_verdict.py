@@ -156,12 +156,12 @@ def _doubts(
 
 
 def _on_outputs(evidence: Evidence, label: str) -> Iterator[str]:
-    for output in evidence.outputs:
-        is_main = output is evidence.outputs[0]
-        if is_main or _passes_floor(output, label, evidence.floor, is_main):
-            theirs, floor = _change_in(output, label), _change_in(output, evidence.floor)
-            yield f"Change in {output.name}: {theirs}."
-            yield f"With another kernel ({evidence.floor}): {floor}."
+    """The main one, and a few others that need a look."""
+    main, others = evidence.outputs[:1], evidence.outputs[1:]
+    others = [x for x in others if x.nonfinite or _passes_floor(x, label, evidence.floor, False)]
+    for output in main + others[:2]:
+        yield f"Change in {output.name}: {_change_in(output, label)}."
+        yield f"With another kernel ({evidence.floor}): {_change_in(output, evidence.floor)}."
         if output.nonfinite:
             yield (
                 f"On {evidence.baseline} itself, {output.nonfinite:,} of the {output.values:,} "
@@ -198,7 +198,7 @@ def _on_layers(evidence: Evidence, label: str, first: Layer | None) -> Iterator[
         if label in layer.unusual and (witness := witnesses[label]):
             ours, theirs = _format_of(witness.ours), _format_of(witness.theirs)
             if ours != theirs:
-                yield f"In {layer.title}, {evidence.baseline} multiplies {ours}; {label}, {theirs}."
+                yield f"The factors of {layer.title} are {theirs}; on {evidence.baseline}, {ours}."
                 break
     if coarse := sum(evidence.floor in each.unusual for each in layers):
         yield (
