@@ -206,6 +206,17 @@ def test_no_verdict_without_evidence():
 
 
 @pytest.mark.filterwarnings("ignore::softmma.AssumedWarning")
+def test_no_verdict_on_what_one_gpu_leaves_to_pytorch():
+    model = Model(lambda self, x: self.wide(self.net(x).float()), net=mlp().half(), wide=mlp(1, 64))
+    torch.set_float32_matmul_precision("high")  # gfx950 has no instruction for TF32.
+    try:
+        finding = compare(model, torch.randn(1, 64).half(), archs=["mi300x", "gfx950"])["gfx950"]
+    finally:
+        torch.set_float32_matmul_precision("highest")
+    assert (finding.verdict, finding.not_emulated) == ("unknown", {"addmm": 1})
+
+
+@pytest.mark.filterwarnings("ignore::softmma.AssumedWarning")
 def test_the_verdict_names_what_it_rests_on():
     arch = next(
         each.name

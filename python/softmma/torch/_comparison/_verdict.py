@@ -96,23 +96,16 @@ def _decide(evidence: Evidence, label: str) -> tuple[Verdict, str, str | None]:
     if not any(_passes_floor(each, label, floor, each is outputs[0]) for each in outputs):
         return "noise", _NOISE, None
     has_cause = any(label in each.unusual for each in evidence.layers)
-    if has_cause or _may_hide_a_cause(ours, theirs):
+    # A recurrent layer may round in other places, which repeating its products does not show.
+    if has_cause or any(map(is_recurrent, ours.emulated)):
         return "larger", "LARGER than a change of kernel", None
+    if ours.kernels or theirs.kernels or ours.not_emulated.keys() != theirs.not_emulated.keys():
+        return "unknown", "no verdict, as the change may come of products that have no floor", None
     reason = (
         "This floor happens to be lower, but given the same inputs no product differs by more than "
         "the usual error of summation. Another kernel may move the outputs as far."
     )
     return "noise", _NOISE, reason
-
-
-def _may_hide_a_cause(ours: Report, theirs: Report) -> bool:
-    """Triton's kernels, PyTorch's own products and the roundings between the products of a
-    recurrent layer are not repeated on the same inputs."""
-    return (
-        bool(ours.kernels or theirs.kernels)
-        or ours.not_emulated != theirs.not_emulated
-        or any(map(is_recurrent, ours.emulated))
-    )
 
 
 def _nonfinite(output: Output, label: str) -> int:
@@ -152,7 +145,7 @@ def _doubts(
     for report in reports:
         yield from (f"On {report.arch}, {each}." for each in sorted(report.adapted))
     if any(each.kernels for each in reports):
-        yield "Triton's kernels have no floor, and are not repeated on the same inputs."
+        yield "Triton's kernels are neither split for the floor nor repeated on the same inputs."
 
 
 def _on_outputs(evidence: Evidence, label: str) -> Iterator[str]:
