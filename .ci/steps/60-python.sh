@@ -11,7 +11,7 @@ install_pytorch() {
         micromamba create --yes --quiet --no-pyc --prefix "$prefix" --channel conda-forge \
             python=3.11 pip 'pytorch=2.10=cpu_generic*'
     "$python" -m pip install --quiet --no-compile ml_dtypes scipy dask pytest triton==3.9.0 \
-        transformers==5.27.1 torchao==0.18.0 networkx pandas psutil requests
+        transformers==5.27.1 torchao==0.18.0 safetensors networkx pandas psutil requests
     # Its requirements would replace PyTorch.
     "$python" -m pip install --quiet --no-compile --no-deps dgl==2.1.0
 }
