@@ -28,20 +28,36 @@ static softmma_status find_own_format(const char *name, const char *arch_name,
     return SOFTMMA_OK;
 }
 
+/* Other names, among them those of NumPy, ml_dtypes and PyTorch. "float" is not one: it has 32 bits
+ * in PyTorch and 64 in NumPy. A null ends each row. */
+static const char *const aliases[][4] = {
+    [SOFTMMA_F64] = {"fp64", "float64", "double"},
+    [SOFTMMA_F32] = {"fp32", "float32"},
+    [SOFTMMA_XF32] = {"tf32"},
+    [SOFTMMA_F16] = {"fp16", "float16", "half"},
+    [SOFTMMA_BF16] = {"bfloat16"},
+    [SOFTMMA_E4M3] = {"e4m3fn", "float8_e4m3fn", "f8_e4m3"},
+    [SOFTMMA_E5M2] = {"float8_e5m2", "f8_e5m2"},
+    [SOFTMMA_E4M3_FNUZ] = {"e4m3fnuz", "float8_e4m3fnuz", "f8_e4m3fnuz"},
+    [SOFTMMA_E5M2_FNUZ] = {"e5m2fnuz", "float8_e5m2fnuz", "f8_e5m2fnuz"},
+    [SOFTMMA_E2M3] = {"fp6", "float6_e2m3fn"},
+    [SOFTMMA_E3M2] = {"bf6", "float6_e3m2fn"},
+    [SOFTMMA_E2M1] = {"fp4", "float4_e2m1fn"},
+    [SOFTMMA_E8M0] = {"float8_e8m0fnu", "f8_e8m0"},
+    [SOFTMMA_I32] = {"s32", "int32"},
+    [SOFTMMA_I8] = {"s8", "int8"},
+    [SOFTMMA_U8] = {"uint8"},
+    [SOFTMMA_I4] = {"int4"},
+    [SOFTMMA_U4] = {"uint4"}};
+
 static softmma_format search(const char *name) {
-    static const struct {
-        const char *name;
-        softmma_format format;
-    } aliases[] = {{"fp64", SOFTMMA_F64},    {"float64", SOFTMMA_F64},   {"fp32", SOFTMMA_F32},
-                   {"float32", SOFTMMA_F32}, {"tf32", SOFTMMA_XF32},     {"fp16", SOFTMMA_F16},
-                   {"float16", SOFTMMA_F16}, {"bfloat16", SOFTMMA_BF16}, {"fp6", SOFTMMA_E2M3},
-                   {"bf6", SOFTMMA_E3M2},    {"fp4", SOFTMMA_E2M1},      {"s32", SOFTMMA_I32},
-                   {"int32", SOFTMMA_I32},   {"s8", SOFTMMA_I8},         {"int8", SOFTMMA_I8},
-                   {"uint8", SOFTMMA_U8}};
+    static const char prefix[] = "torch.";
+    if (strncasecmp(name, prefix, sizeof prefix - 1) == 0) name += sizeof prefix - 1;
     for (softmma_format format = SOFTMMA_F64; smm_format_exists(format); format++)
         if (strcasecmp(name, smm_format_name(format)) == 0) return format;
-    for (size_t i = 0; i < sizeof aliases / sizeof *aliases; i++)
-        if (strcasecmp(name, aliases[i].name) == 0) return aliases[i].format;
+    for (size_t format = 0; format < sizeof aliases / sizeof *aliases; format++)
+        for (const char *const *alias = aliases[format]; *alias; alias++)
+            if (strcasecmp(name, *alias) == 0) return (softmma_format)format;
     return SOFTMMA_NO_FORMAT;
 }
 

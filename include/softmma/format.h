@@ -53,8 +53,9 @@ typedef struct softmma_format_info {
 SOFTMMA_API const softmma_format_info *softmma_format_describe(softmma_format format);
 
 /* Finds a format by name, in any letter case. Also knows tf32, fp6, bf6, fp4, spellings such as
- * fp16, bfloat16, s8 and int8, and fp8 and bf8, which mean the encodings of `arch`. `arch` may be
- * NULL for the other names. Fails with SOFTMMA_UNSUPPORTED if `arch` has no 8-bit floats. */
+ * fp16, s8, bfloat16 and torch.float8_e4m3fn, and fp8 and bf8, which mean the encodings of `arch`.
+ * `arch` may be NULL for the other names. Fails with SOFTMMA_UNSUPPORTED if `arch` has no 8-bit
+ * floats. */
 SOFTMMA_API softmma_status softmma_format_find(const char *name, const char *arch,
                                                softmma_format *format);
 

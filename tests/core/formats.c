@@ -233,6 +233,8 @@ START_TEST(formats_are_found_by_name) {
         OK(softmma_format_find(info(format)->name, NULL, &found));
         ck_assert_int_eq(found, format);
     }
+    OK(softmma_format_find("torch.float8_e5m2fnuz", NULL, &found));
+    ck_assert_int_eq(found, SOFTMMA_E5M2_FNUZ);
     ck_assert(!info(SOFTMMA_NO_FORMAT) && !info((softmma_format)FORMAT_END));
     FAILS(softmma_format_find("fp8", NULL, &found), SOFTMMA_INVALID, "architecture");
     FAILS(softmma_format_find("fp8", "gfx90a", &found), SOFTMMA_UNSUPPORTED, "has no fp8");
