@@ -170,9 +170,14 @@ def _from_scipy(matrix: Any) -> Graph:
     raise TypeError(f"a {matrix.format} matrix's data is not a value for each edge; use tocsr()")
 
 
+def means_all(eids: object) -> bool:
+    """Whether it is `dgl.ALL`, which DGL passes where we would pass None."""
+    return isinstance(eids, str) and eids == "__ALL__"
+
+
 def softmax_graph(graph: Graph, eids: ArrayLike | None, norm_by: str) -> Graph:
     """The graph in which the edges that `edge_softmax` weighs together share a destination."""
-    if eids is not None:
+    if eids is not None and not means_all(eids):
         kept = read_ids("eids", eids)
         if np.any((kept < 0) | (kept >= graph.num_edges)):
             raise ValueError(f"eids must be at least 0 and below {graph.num_edges}")

@@ -159,6 +159,11 @@ def test_edge_softmax(rng, edges, graph, dtype, norm_by, eids):
     np.testing.assert_allclose(wide(result), weights / totals[nodes], rtol=tolerance)
 
 
+def test_edge_softmax_takes_dgls_word_for_all_edges():
+    graph = Graph.from_edges([0, 1], [2, 2])
+    assert edge_softmax(graph, [3.0, 3.0], eids="__ALL__").tolist() == [0.5, 0.5]
+
+
 def test_csr_follows_its_edge_ids():
     graph = Graph.from_csr([0, 2, 3], [4, 1, 0], [2, 0, 1], num_sources=5)
     assert [ids.tolist() for ids in graph.edges()] == [[1, 0, 4], [0, 1, 0]]

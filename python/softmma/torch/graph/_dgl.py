@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..._graph import Graph, from_dgl_edges
+from ..._graph import Graph, from_dgl_edges, means_all
 from . import _messages, _relations
 
 
@@ -33,10 +33,6 @@ def _relations_of(index: Any) -> list[tuple[Graph, dict[str, int]]]:
             (_graph_of(index, edge_type), {"u": source, "v": destination, "e": edge_type})
         )
     return relations
-
-
-def _is_all(eids: object) -> bool:
-    return isinstance(eids, str)
 
 
 def gspmm(index: Any, op: str, reducer: str, lhs: Tensor | None, rhs: Tensor | None) -> Tensor:
@@ -81,14 +77,12 @@ def gsddmm_hetero(
 
 
 def edge_softmax(index: Any, logits: Tensor, eids: Any, norm_by: str) -> Tensor:
-    return _messages.edge_softmax(
-        _graph_of(index), logits, None if _is_all(eids) else eids, norm_by
-    )
+    return _messages.edge_softmax(_graph_of(index), logits, eids, norm_by)
 
 
 def edge_softmax_hetero(index: Any, eids: Any, norm_by: str, *logits: Tensor) -> tuple[Tensor, ...]:
     """A node's edges of all types are weighed together, as one graph's."""
-    if not _is_all(eids):
+    if not means_all(eids):
         raise ValueError("edge_softmax takes eids only on a graph with one edge type")
     first_ids = np.cumsum([0, *map(index.num_nodes, range(index.number_of_ntypes()))])
     ends = [
