@@ -141,25 +141,33 @@ file_kind kind_of_head(const char *head, size_t length) {
     return strlen(head) < length ? FILE_BINARY : kind_of_text(head);
 }
 
-static file_kind kind_of(const char *path) {
-    int descriptor = open(path, O_RDONLY);
-    if (descriptor < 0) return FILE_UNKNOWN;
+file_kind kind_of_open_file(int descriptor) {
     char head[HEAD_BYTES + 1] = "";
-    ssize_t length = read(descriptor, head, HEAD_BYTES);
-    close(descriptor);
+    ssize_t length = pread(descriptor, head, HEAD_BYTES, 0);
     return length < 0 ? FILE_UNKNOWN : kind_of_head(head, length);
 }
 
-static const char *const kind_names[] = {[FILE_NPY] = "a .npy file",
-                                         [FILE_HTML] = "an HTML page",
-                                         [FILE_SVG] = "an SVG drawing",
-                                         [FILE_VECTORS] = "a vector file",
-                                         [FILE_JSON] = "JSON",
-                                         [FILE_ZIP] = "a zip archive",
-                                         [FILE_SAFETENSORS] = "a .safetensors file",
-                                         [FILE_PICKLE] = "a pickle",
-                                         [FILE_BINARY] = "a binary file",
-                                         [FILE_ARITHMETIC] = "an arithmetic file"};
+static file_kind kind_of(const char *path) {
+    int descriptor = open(path, O_RDONLY);
+    if (descriptor < 0) return FILE_UNKNOWN;
+    file_kind kind = kind_of_open_file(descriptor);
+    close(descriptor);
+    return kind;
+}
+
+const char *kind_name(file_kind kind) {
+    static const char *const names[] = {[FILE_NPY] = "a .npy file",
+                                        [FILE_HTML] = "an HTML page",
+                                        [FILE_SVG] = "an SVG drawing",
+                                        [FILE_VECTORS] = "a vector file",
+                                        [FILE_JSON] = "JSON",
+                                        [FILE_ZIP] = "a zip archive",
+                                        [FILE_SAFETENSORS] = "a .safetensors file",
+                                        [FILE_PICKLE] = "a pickle",
+                                        [FILE_BINARY] = "a binary file",
+                                        [FILE_ARITHMETIC] = "an arithmetic file"};
+    return names[kind];
+}
 
 bool names_tensor_file(const char *word) {
     static const char *const suffixes[] = {".npz", ".safetensors", ".pt", ".pth", ".ckpt"};
@@ -174,7 +182,7 @@ bool names_tensor_file(const char *word) {
 
 exit_status check_output_name(const char *path, file_kind kind) {
     if (names_tensor_file(path))
-        return BAD_INPUT("the output is %s, so it cannot be called %s", kind_names[kind], path);
+        return BAD_INPUT("the output is %s, so it cannot be called %s", kind_name(kind), path);
     const char *suffix = strrchr(path, '.');
     if (kind == FILE_NPY && suffix && (strcmp(suffix, ".bin") == 0 || strcmp(suffix, ".raw") == 0))
         report("warning: %s will be a .npy file, with a header before its elements", path);
@@ -187,5 +195,5 @@ exit_status check_replaceable(const char *path, file_kind kind) {
         return EXIT_OK;
     return BAD_INPUT("%s is %s, and the output, %s, would destroy it; if it is an input, the "
                      "output's own name is missing",
-                     path, kind_names[old], kind_names[kind]);
+                     path, kind_name(old), kind_name(kind));
 }

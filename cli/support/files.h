@@ -27,6 +27,12 @@ typedef enum file_kind {
 /* From the first bytes of a file, which a zero must follow. */
 file_kind kind_of_head(const char *head, size_t length);
 
+/* Reads them, and leaves the file's position as it is. A pipe's kind is unknown. */
+file_kind kind_of_open_file(int descriptor);
+
+/* Such as "a .npy file", for any kind that is known. */
+const char *kind_name(file_kind kind);
+
 /* "-" is standard input. Refuses a file that is also an output, or standard output. */
 exit_status input_open(FILE **file, const char *path);
 void input_close(FILE *file);

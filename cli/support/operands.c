@@ -3,9 +3,6 @@
 #include "tensors/elements.h"
 #include "tensors/tensor.h"
 
-#include <string.h>
-#include <strings.h>
-
 exit_status find_format_on(target where, const char *name, softmma_format *format) {
     session s = {0};
     return name ? checked_in(&s, target_find_format(&s, where, name, format)) : EXIT_OK;
@@ -15,17 +12,8 @@ exit_status find_format(const char *name, const char *arch, softmma_format *form
     return find_format_on((target){.arch = arch}, name, format);
 }
 
-/* A file has no architecture, so "fp8" and "bf8" are refused. A type of 4 bits with x2 after it is
- * two to a byte, as in PyTorch's float4_e2m1fn_x2. */
 static exit_status find_stored(const char *name, stated *said) {
-    size_t length = name ? strlen(name) : 0;
-    said->is_paired = length > 2 && strcasecmp(name + length - 2, "x2") == 0;
-    if (!said->is_paired) return find_format(name, NULL, &said->stored);
-    char single[32];
-    snprintf(single, sizeof single, "%.*s", (int)length - 2, name);
-    TRY(find_format(single, NULL, &said->stored));
-    if (softmma_format_describe(said->stored)->bits == 4) return EXIT_OK;
-    return BAD_INPUT("%s is no type: only fp4, i4 and u4 lie two to a byte", name);
+    return name ? checked(find_stored_format(name, &said->stored, &said->is_paired)) : EXIT_OK;
 }
 
 static exit_status read_stored(array *x, const char *word, const stated *said) {

@@ -6,6 +6,9 @@ static exit_status read_scales(array *x, const char *word, softmma_operand opera
                                bool transpose) {
     if (!word) return EXIT_OK;
     TRY(tensor_read(x, word));
+    if (!x->shape.count)
+        return BAD_INPUT("%s is one number, not block scales; a whole tensor's scale is --alpha",
+                         word);
     return array_orient(x, operand, transpose);
 }
 

@@ -65,6 +65,11 @@ exit_status array_order_by_rows(array *x) {
     return x->by_columns ? copy_for(x, batch_of(x)) : EXIT_OK;
 }
 
+static exit_status reshape(array *x, axes shape) {
+    TRY(array_order_by_rows(x));
+    return array_set_shape(x, shape);
+}
+
 exit_status array_take_fortran_order(array *x) {
     x->by_columns = x->shape.count == 2;
     if (x->shape.count <= 2) return EXIT_OK;
@@ -148,9 +153,15 @@ exit_status fit_factors(product_shape *shape, array *a, array *b) {
     axes batch = joint_batch(batch_of(a), batch_of(b));
     array d = {.name = "the product", .bytes = sizeof(double)};
     TRY(array_set_shape(&d, shape_of_matrices(batch, a->rows, b->cols)));
-    *shape = (product_shape){batch, .m = a->rows, .n = b->cols, .k = a->cols, .result = batch};
-    if (!a->is_vector) shape->result.at[shape->result.count++] = shape->m;
-    if (!b->is_vector) shape->result.at[shape->result.count++] = shape->n;
+    *shape = (product_shape){batch,
+                             .m = a->rows,
+                             .n = b->cols,
+                             .k = a->cols,
+                             .has_rows = !a->is_vector,
+                             .has_cols = !b->is_vector,
+                             .result = batch};
+    if (shape->has_rows) shape->result.at[shape->result.count++] = shape->m;
+    if (shape->has_cols) shape->result.at[shape->result.count++] = shape->n;
     TRY(fit_batch(b, batch));
     return fit_batch(a, batch);
 }
@@ -162,14 +173,15 @@ exit_status fit_matrix(array *x, const char *role, axes batch, int64_t rows, int
                   x->rows == cols && x->cols == rows ? "; it would fit if transposed" : "");
 }
 
-/* Gives an array that has the result's shape the axes that the vectors of the product lack. */
+/* Gives an array that is laid out as the result the axes that the product's vectors lack. One with
+ * more axes than the result has them already. */
 static exit_status restore_axes(array *x, const product_shape *shape) {
-    const axes *result = &shape->result;
-    if (result->count == shape->batch.count + 2 || x->shape.count != result->count ||
-        memcmp(x->shape.at, result->at, result->count * sizeof *result->at) != 0)
+    if (x->shape.count > shape->result.count || (shape->has_rows && shape->has_cols))
         return EXIT_OK;
-    TRY(array_order_by_rows(x));
-    return array_set_shape(x, shape_of_matrices(shape->batch, shape->m, shape->n));
+    axes batch = x->shape;
+    int64_t cols = shape->has_cols && batch.count ? batch.at[--batch.count] : 1;
+    int64_t rows = shape->has_rows && batch.count ? batch.at[--batch.count] : 1;
+    return reshape(x, shape_of_matrices(batch, rows, cols));
 }
 
 exit_status fit_addend(array *c, const product_shape *shape) {
@@ -184,6 +196,10 @@ exit_status fit_addend(array *c, const product_shape *shape) {
 
 exit_status fit_outputs(array *d, const product_shape *shape) {
     TRY(restore_axes(d, shape));
+    axes whole = shape_of_matrices(shape->batch, shape->m, shape->n);
+    if (d->shape.count != whole.count && d->cols == shape->n &&
+        array_count(d) == size_of_shape(whole))
+        return reshape(d, whole);
     if (d->batch == size_of_shape(shape->batch)) return fit_batch(d, shape->batch);
     return refuse_batch(d, shape->batch);
 }

@@ -20,7 +20,8 @@ exit_status array_orient(array *x, softmma_operand operand, bool transpose);
 typedef struct product_shape {
     axes batch;
     int64_t m, n, k;
-    axes result; /* D's in a file, which lacks the axis that a vector was given */
+    bool has_rows, has_cols; /* in D's file: not if A, or B, is a vector */
+    axes result;             /* D's shape there */
 } product_shape;
 
 /* Checks that A's columns are B's rows, and broadcasts their batch axes. */
@@ -32,7 +33,8 @@ exit_status fit_matrix(array *x, const char *role, axes batch, int64_t rows, int
 /* Likewise for C, in which a side may also be 1 or absent, as in a bias. */
 exit_status fit_addend(array *c, const product_shape *shape);
 
-/* Checks that D has one matrix for each of the product's. Their sides are left to the caller. */
+/* Checks that D has one matrix for each of the product's. Their sides are left to the caller. A D
+ * whose leading axes are flattened, or A's are, gets the product's shape. */
 exit_status fit_outputs(array *d, const product_shape *shape);
 
 /* The shape of a batch of matrices. */

@@ -109,6 +109,14 @@ START_TEST(a_match_is_of_every_matrix) {
 }
 END_TEST
 
+START_TEST(d_may_be_flattened) {
+    float *d = multiply_on("h100", _i);
+    write_npy("d.npy", "<f4", "48, 16", d, 3 * OUTPUTS * sizeof *d);
+    expect_words(SUCCEEDS("softmma identify --arch h100 --transpose-b a.npy b.npy d.npy"),
+                 "Exact match");
+}
+END_TEST
+
 START_TEST(a_bug_is_found_in_any_matrix) {
     float *d = multiply_on("gfx942", false); /* so that the others do not match either */
     for (int i = 0; i < OUTPUTS; i++)
@@ -131,6 +139,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, axes_are_broadcast_and_named);
     tcase_add_test(tests, compare_measures_the_whole_batch);
     tcase_add_loop_test(tests, a_match_is_of_every_matrix, 0, 2);
+    tcase_add_loop_test(tests, d_may_be_flattened, 0, 2);
     tcase_add_test(tests, a_bug_is_found_in_any_matrix);
     tcase_add_test(tests, matrices_of_different_kernels_are_no_match);
 }

@@ -56,6 +56,17 @@ START_TEST(a_cache_of_models_is_read_through_its_links) {
 }
 END_TEST
 
+START_TEST(a_folder_stands_for_its_model) {
+    copy_samples();
+    SUCCEEDS("mkdir whole sharded old none && cp one.safetensors whole/model.safetensors && "
+             "cp one.safetensors *.json sharded && cp model.pt old/pytorch_model.bin");
+    expect_w(read_as("whole:w"));
+    expect_w(read_as("sharded/:w"));
+    expect_exit(read_as("old/:w"), 2, "old/pytorch_model.bin is a pickle");
+    expect_exit(read_as("none:w"), 2, "with no model.safetensors");
+}
+END_TEST
+
 START_TEST(a_path_may_have_colons) {
     copy_samples();
     SUCCEEDS("mkdir 12:30 && cp one.npz 12:30/a:b && echo other >12:30/a && touch 12");
@@ -129,7 +140,7 @@ static const struct {
     {"compressed.npz:objects", "pickle of Python objects"},
     {"identity.npy:w", "leave out ':w'"},
     {"absent.npz:w", "cannot read absent.npz:w: No such file"},
-    {"--stored-a fp6x2 model.safetensors:pairs", "only fp4, i4 and u4"},
+    {"--stored-a fp6x2 model.safetensors:pairs", "unknown format 'fp6x2'"},
     {"--stored-a fp4 model.safetensors:pairs", "--stored fp4x2"},
 };
 
@@ -191,6 +202,24 @@ START_TEST(a_list_of_names_is_short_and_only_text) {
 }
 END_TEST
 
+START_TEST(a_name_may_begin_with_a_type) {
+    copy_samples();
+    write_safetensors(
+        "{\"i8:w\": {\"dtype\": \"I8\", \"shape\": [2, 2], \"data_offsets\": [0, 4]}}",
+        VALUES(int8_t, 1, -2, 3, 4));
+    expect_w(read_as("made:i8:w"));
+}
+END_TEST
+
+START_TEST(a_name_without_its_middle_is_nearest_to_the_whole) {
+    copy_samples();
+    write_text("index",
+               "{\"weight_map\": {\"layers.0.mlp.up_proj\": \"\", "
+               "\"layers.10.self_attn.k_proj\": \"\", \"layers.0.self_attn.k_proj\": \"\"}}");
+    expect_exit(read_as("index:layers.0.k_proj"), 2, "first:\n  layers.0.self_attn.k_proj\n");
+}
+END_TEST
+
 START_TEST(truncations_are_refused) {
     copy_samples();
     size_t size;
@@ -239,6 +268,7 @@ void add_tests(TCase *tests) {
     use_scratch_folder(tests);
     tcase_add_loop_test(tests, each_gives_the_same_values, 0, COUNT(words));
     tcase_add_test(tests, a_cache_of_models_is_read_through_its_links);
+    tcase_add_test(tests, a_folder_stands_for_its_model);
     tcase_add_test(tests, a_path_may_have_colons);
     tcase_add_loop_test(tests, a_pipe_may_be_named_twice, 0, 2);
     tcase_add_test(tests, scales_have_their_type_and_follow_their_operand);
@@ -247,6 +277,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, slips_are_named, 0, COUNT(refusals));
     tcase_add_loop_test(tests, bad_headers_are_refused, 0, COUNT(bad_headers));
     tcase_add_test(tests, a_list_of_names_is_short_and_only_text);
+    tcase_add_test(tests, a_name_may_begin_with_a_type);
+    tcase_add_test(tests, a_name_without_its_middle_is_nearest_to_the_whole);
     tcase_add_loop_test(tests, truncations_are_refused, 0, 2);
     tcase_add_loop_test(tests, a_damaged_npz_never_gives_other_values, 0, 2);
     tcase_add_test(tests, no_output_takes_their_place_or_their_suffix);

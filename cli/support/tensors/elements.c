@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 exit_status read_bytes(void *bytes, size_t count, FILE *file, const char *name, const char *part) {
@@ -79,12 +81,28 @@ exit_status elements_read(array *x, FILE *file, int bits, bool is_big_endian) {
     return bits < 8 ? unpack(x, bits) : EXIT_OK;
 }
 
+softmma_status find_stored_format(const char *name, softmma_format *format, bool *is_paired) {
+    int length = (int)strlen(name) - 2;
+    *is_paired = false;
+    if (length > 0 && strcasecmp(name + length, "x2") == 0) {
+        char single[32];
+        snprintf(single, sizeof single, "%.*s", length - (name[length - 1] == '_'), name);
+        *is_paired = softmma_format_find(single, NULL, format) == SOFTMMA_OK &&
+                     softmma_format_describe(*format)->bits == 4;
+    }
+    return *is_paired ? SOFTMMA_OK : softmma_format_find(name, NULL, format);
+}
+
+exit_status double_last_axis(array *x) {
+    axes shape = x->shape;
+    shape.at[shape.count - 1] *= 2;
+    return array_set_shape(x, shape);
+}
+
 exit_status elements_split_bytes(array *x) {
     if (x->bytes != 1 || !x->shape.count)
         return BAD_INPUT("%s is not an array of bytes, so it holds no pairs of 4 bits", x->name);
     TRY(array_order_by_rows(x));
-    axes shape = x->shape;
-    shape.at[shape.count - 1] *= 2;
-    TRY(array_set_shape(x, shape));
+    TRY(double_last_axis(x));
     return unpack(x, 4);
 }

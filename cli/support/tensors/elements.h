@@ -19,6 +19,13 @@ int64_t packed_size(const array *x, int bits);
  * each. They must fill whole bytes. */
 exit_status elements_read(array *x, FILE *file, int bits, bool is_big_endian);
 
+/* The type of a file's bytes. A file has no architecture, so "fp8" and "bf8" are refused. A type of
+ * 4 bits with x2 after it is two to a byte, as in PyTorch's float4_e2m1fn_x2. */
+softmma_status find_stored_format(const char *name, softmma_format *format, bool *is_paired);
+
+/* Turns a shape that counts such bytes into one that counts their elements. */
+exit_status double_last_axis(array *x);
+
 /* Splits each byte into two elements along the last axis, the low half first. */
 exit_status elements_split_bytes(array *x);
 

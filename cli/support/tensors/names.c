@@ -25,30 +25,32 @@ shown show_safely(const char *text) {
     return s;
 }
 
-/* The fewest edits that make `wanted` a part of `name`, so that a fragment finds its names. Letter
- * case is ignored. */
-static int edits_between(const shown *wanted, const shown *name) {
-    int edits[SHOWN_BYTES], length = (int)strlen(wanted->text), fewest = length;
+/* The least cost of making `wanted` a part of `name`, in any letter case. People leave out the
+ * middle of a long name, as in layers.0.k_proj, so passing over a letter of it costs little. */
+static int cost_between(const shown *wanted, const shown *name) {
+    enum { PASS = 1, EDIT = 16 };
+    int costs[SHOWN_BYTES], length = (int)strlen(wanted->text), lowest = EDIT * length;
     for (int i = 0; i <= length; i++)
-        edits[i] = i;
+        costs[i] = EDIT * i;
     for (const char *letter = name->text; *letter; letter++) {
         for (int i = 1, diagonal = 0; i <= length; i++) {
             bool differs =
                 tolower((unsigned char)wanted->text[i - 1]) != tolower((unsigned char)*letter);
-            int best = (int)least(diagonal + differs, least(edits[i], edits[i - 1]) + 1);
-            diagonal = edits[i];
-            edits[i] = best;
+            int best =
+                (int)least(diagonal + EDIT * differs, least(costs[i] + PASS, costs[i - 1] + EDIT));
+            diagonal = costs[i];
+            costs[i] = best;
         }
-        if (edits[length] < fewest) fewest = edits[length];
+        if (costs[length] < lowest) lowest = costs[length];
     }
-    return fewest;
+    return lowest;
 }
 
 /* Of two names that are as near, the shorter has less besides. */
 static int distance_to(const name_search *search, const shown *name) {
     if (!search->wanted || !*search->wanted) return 0;
     shown wanted = show_safely(search->wanted);
-    return edits_between(&wanted, name) * SHOWN_BYTES + (int)strlen(name->text);
+    return cost_between(&wanted, name) * SHOWN_BYTES + (int)strlen(name->text);
 }
 
 static void keep_if_near(name_search *search, const char *name) {

@@ -10,7 +10,8 @@
 static const char CONVERTER[] =
     "import os, sys, torch, safetensors.torch\n"
     "def flat(x, *path):\n"
-    "    if torch.is_tensor(x): yield \".\".join(path) or \"tensor\", x.contiguous().clone()\n"
+    "    if torch.is_tensor(x): yield \".\".join(path) or \"tensor\", "
+    "x.to_dense().contiguous().clone()\n"
     "    if isinstance(x, (list, tuple)): x = dict(enumerate(x))\n"
     "    for key in x if isinstance(x, dict) else (): yield from flat(x[key], *path, str(key))\n"
     "new = os.path.basename(sys.argv[1]) + \".safetensors\"\n"
@@ -22,7 +23,8 @@ static const char CONVERTER[] =
 exit_status refuse_pickle(const char *path) {
     const char *file = strcmp(path, "-") == 0 ? "model.pt" : path;
     report("%s is a pickle, as torch.save writes, and is never read, since that could run code. "
-           "This writes its tensors to %s.safetensors:",
+           "If it holds more than tensors, such as a whole module, save those with safetensors "
+           "where it was made. Otherwise this writes them to %s.safetensors:",
            path, file + folder_length(file));
     fputs("python3 -c", stderr);
     write_shell_word(stderr, CONVERTER);

@@ -6,6 +6,7 @@
 #include "raw.h"
 #include "readers.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -33,6 +34,25 @@ static exit_status split(source *from, const char *word) {
     return EXIT_OK;
 }
 
+/* A model's folder stands for its weights, under the names that Hugging Face gives them. */
+static exit_status enter_folder(source *from) {
+    static const char *const names[] = {"model.safetensors", "model.safetensors.index.json",
+                                        "pytorch_model.bin"};
+    struct stat about;
+    if (strcmp(from->path, "-") == 0 || stat(from->path, &about) != 0 || !S_ISDIR(about.st_mode))
+        return EXIT_OK;
+    const char *slash = from->path[folder_length(from->path)] ? "/" : "";
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        char file[PATH_MAX];
+        snprintf(file, sizeof file, "%s%s%s", from->path, slash, names[i]);
+        if (access(file, F_OK) != 0) continue;
+        free(from->path);
+        return (from->path = strdup(file)) ? EXIT_OK : NO_MEMORY(file);
+    }
+    return BAD_INPUT("cannot read %s: Is a directory, with no %s or %s; name a file in it",
+                     from->path, names[0], names[1]);
+}
+
 static exit_status read_shard(array *x, FILE *file, const source *from) {
     if (from->is_shard) return BAD_INPUT("%s is named as a shard, but it is JSON", from->path);
     char *word;
@@ -47,7 +67,8 @@ static exit_status refuse_unknown(const source *from, const char *head) {
         return BAD_INPUT("%s is a Git LFS pointer, not the file itself; run `git lfs pull` in its "
                          "repository",
                          from->path);
-    if (from->selector && strchr(from->selector, ':')) return raw_refuse_type(from->selector);
+    if (from->selector && strchr(from->selector, ':'))
+        return raw_refuse(from->path, from->selector);
     return BAD_INPUT("%s is not a .npy file, a .npz or a .safetensors; if it is raw bytes, give "
                      "their type and shape, as in %s:bf16:64x128",
                      from->path, from->path);
@@ -69,8 +90,9 @@ static exit_status read_named(array *x, FILE *file, const source *from, const ch
 }
 
 static exit_status read_file(array *x, FILE *file, const source *from) {
-    if (from->selector && raw_is_described(from->selector))
-        return raw_read(x, file, from->path, from->selector);
+    raw_layout layout;
+    if (from->selector && raw_parse(&layout, from->selector))
+        return raw_read(x, file, from->path, &layout);
 
     /* No more is read of a .npy file than is its own, for another may follow it in a pipe. */
     char head[HEAD_BYTES + 1] = "";
@@ -97,6 +119,7 @@ static exit_status read_source(array *x, const source *from) {
 static exit_status read_word(array *x, const char *word, bool is_shard) {
     source from = {.is_shard = is_shard};
     exit_status status = split(&from, word);
+    if (status == EXIT_OK) status = enter_folder(&from);
     if (status == EXIT_OK) status = read_source(x, &from);
     free(from.path);
     return status;

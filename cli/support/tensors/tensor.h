@@ -2,6 +2,7 @@
  *
  *     FILE                       a .npy file, or a file of one tensor
  *     FILE:NAME                  a tensor of a .safetensors file, of its index, or of a .npz
+ *     FOLDER:NAME                a tensor of the model in that folder
  *     FILE:TYPE:SHAPE[:OFFSET]   raw bytes
  *
  * A file's kind is told from its bytes, since a cache of models names them by their hashes. */
