@@ -28,20 +28,21 @@ if not has_libraries and get_option('executor').allowed()
   endif
 endif
 
-# The command is installed in the prefix's bin, which has no fixed path to the package. So its
-# libraries go under the prefix too, which is what a wheel calls its data.
-has_readers = run_command(['sh', '-c', 'pkg-config libzip json-c'], check: false).returncode() == 0
-if not has_readers and get_option('tensor_files').allowed()
-  unpacked = run_command(unpack, folder, 'libzip-dev libjson-c-dev', 'libzip', 'libjson-c', check: false)
-  if unpacked.returncode() == 0
-    readers = unpacked.stdout().strip().split('\n')
+# The command could not even start without its libraries, so it carries them although the system has
+# them. It is installed in the prefix's bin, which has no fixed path to the package. So they go under
+# the prefix too, which is what a wheel calls its data.
+if get_option('tensor_files').allowed()
+  copied = run_command(find_program('carry-readers'), folder, check: false)
+  if copied.returncode() == 0
+    readers = copied.stdout().strip().split('\n')
+    system_include = run_command(['sh', '-c', 'pkg-config --cflags libzip json-c'], check: false)
     carried_tensor_needs += declare_dependency(
-      compile_args: carried_include,
+      compile_args: carried_include + system_include.stdout().split(),
       link_args: readers + ['-Wl,-rpath,$ORIGIN/../libexec/softmma', '-Wl,--disable-new-dtags'],
     )
     install_data(readers, install_dir: get_option('datadir') / 'libexec/softmma', install_tag: 'runtime')
   else
-    warning('the command will not read .npz or .safetensors, for want of libzip or json-c:', unpacked.stderr())
+    warning('the command will not read .npz or .safetensors, for want of libzip or json-c:', copied.stderr())
   endif
 endif
 

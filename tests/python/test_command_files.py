@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -89,6 +90,14 @@ def test_c_broadcasts_as_in_numpy(shape):
     assert (report["batch"], report["row"], report["col"]) == ([1, 2], 3, 4)
 
 
+@pytest.mark.parametrize("shape", [(), (3,), (1, 3), (3, 1), (3, 3)])
+@pytest.mark.parametrize(("a", "b"), [((3, 3, 5), (5,)), ((5,), (3, 5, 3))])
+def test_c_broadcasts_over_products_with_a_vector(a, b, shape):
+    a, b, c = whole(*a), whole(*b), whole(*shape)
+    np.savez("x.npz", a=a, b=b, c=c)
+    assert_same(gemm("x.npz:a", "x.npz:b", "--bias", "x.npz:c"), a @ b + c)
+
+
 @pytest.mark.parametrize("b_batch", [(), (3,)])
 @pytest.mark.parametrize("scaled", [False, True])
 def test_compare_pools_what_it_says_of_each_matrix(b_batch, scaled):
@@ -154,6 +163,22 @@ def test_a_linear_layer_is_pytorchs():
     assert_same(gemm("x.bin:bf16:2x4x5", "--transpose-b", *weights), layer(x).float())
 
 
+def test_a_whole_tensors_scale_is_pointed_to_alpha():
+    np.savez("x.npz", a=whole(2, 2), scale=np.float32(0.1))
+    product = "gemm", "--arch", "b200", "--type", "fp8", "x.npz:a", "x.npz:a", "-o", "d.npy"
+    assert "--alpha" in run(*product, "--scale-b", "x.npz:scale", status=2).stderr
+
+
+@pytest.mark.skipif("SOFTMMA_COMMAND" in os.environ, reason="the command is not a wheel's")
+def test_the_command_needs_only_the_compilers_libraries_from_the_system():
+    loaded = subprocess.check_output(["ldd", COMMAND], text=True, env={"PATH": os.defpath})
+    paths = [Path(path).resolve() for path in re.findall(r"=> (.*) \(0x", loaded)]
+    carried = Path(sysconfig.get_path("data"), "libexec", "softmma").resolve()
+    names = {path.name.split(".")[0] for path in paths if path.parent != carried}
+    assert "libc" in names
+    assert names <= {"libc", "libdl", "libm", "libpthread", "libgomp", "libomp"}
+
+
 def convert(path):
     """Runs the command that the refusal prints."""
     command = run("compare", path, path, status=2).stderr.split("\n", 1)[1]
@@ -164,9 +189,12 @@ def convert(path):
 @pytest.mark.skipif(torch.__version__ < "2.6", reason="the command refuses an older PyTorch")
 def test_the_advice_converts_a_checkpoint():
     w = torch.nn.Parameter(torch.tensor(whole(3, 4)))
-    torch.save({"epoch": 3, "state": {"w": w, "tied": [w.T]}}, "it's $(x).ckpt")
+    torch.save(
+        {"epoch": 3, "state": {"w": w, "tied": [w.T], "s": w.detach().to_sparse()}},
+        "it's $(x).ckpt",
+    )
     assert convert("it's $(x).ckpt").returncode == 0
-    names = (f"it's $(x).ckpt.safetensors:state.{name}" for name in ("w", "tied.0"))
+    names = (f"it's $(x).ckpt.safetensors:state.{name}" for name in ("s", "tied.0"))
     assert_same(gemm(*names), (w @ w.T).detach())
 
 
