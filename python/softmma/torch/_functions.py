@@ -56,8 +56,9 @@ class Functions(TorchFunctionMode):
         kwargs, block = kwargs or {}, current_block()
         if block is None:
             return function(*args, **kwargs)
-        is_attention, calls_attention = function in _ATTENTION, function in _CALLERS_OF_ATTENTION
-        if (is_attention or calls_attention) and any(each is not Tensor for each in types):
+        handle = attend if function in _ATTENTION else FUNCTIONS.get(function)
+        calls_attention = function in _CALLERS_OF_ATTENTION
+        if (handle or calls_attention) and any(each is not Tensor for each in types):
             return NotImplemented  # A subclass goes first, and its own calls come back here.
         if calls_attention:
             with self:
@@ -68,8 +69,8 @@ class Functions(TorchFunctionMode):
 
         state = block.this_thread
         products = state.products
-        handle = attend if is_attention else FUNCTIONS.get(function)
-        result = handle(block, *args, **kwargs) if handle else None
+        # A trace is to hold PyTorch's own operators.
+        result = handle(block, *args, **kwargs) if handle and not torch.jit.is_tracing() else None
         if result is None:
             state.inner_product = name if name in _INNER_PRODUCTS else None
             try:

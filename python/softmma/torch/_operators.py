@@ -11,7 +11,7 @@ from torch import Tensor
 from torch._C import DispatchKey
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from . import _attention, _late_backward
+from . import _attention, _late_backward, _tracing
 from ._block import Block, Declined
 from ._functions import Functions
 from ._kinds import Kind, kind_of
@@ -61,6 +61,10 @@ class Operators(TorchDispatchMode):
     ) -> Any:
         if any(map(_dispatches_for_itself, types)):
             return NotImplemented  # A subclass goes first, and its own products come back here.
+        if _tracing.awaits_parts(operator):
+            with self:
+                return _tracing.call_parts(operator, args, kwargs or {})
+        args = _tracing.with_tensors(operator, args)
         _late_backward.settle_if_due()
         block = current_block()
         if block is None:

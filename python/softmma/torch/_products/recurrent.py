@@ -79,7 +79,7 @@ def _library_of_layers() -> Library:
 def _can_take(block: Block, library: Library, tensors: Sequence[Tensor]) -> bool:
     """Otherwise PyTorch takes the call apart, and its products are seen one by one."""
     is_whole = all(is_ordinary(each) and each.numel() for each in tensors)
-    return is_whole and not torch.jit.is_tracing() and block.accepts(*tensors, library=library)
+    return is_whole and block.accepts(*tensors, library=library)
 
 
 def _fit(cell: Cell, batch: int, features: int, weights: Weights, state: Tensors) -> bool:
