@@ -17,16 +17,17 @@ static softmma_status parse_type(raw_layout *layout, const char *description) {
 }
 
 bool raw_parse(raw_layout *layout, const char *description) {
-    *layout = (raw_layout){.offset = -1};
     char *end = strchr(description, ':');
     if (!end || parse_type(layout, description) != SOFTMMA_OK) return false;
-    axes *shape = &layout->shape;
+    axes shape = {0};
     do {
         if (!isdigit((unsigned char)end[1])) return false;
         int64_t extent = strtoll(end + 1, &end, 10);
-        if (shape->count < MAX_AXES) shape->at[shape->count] = extent;
-        shape->count++;
+        if (shape.count < MAX_AXES) shape.at[shape.count] = extent;
+        shape.count++;
     } while (*end && strchr("xX,", *end));
+    layout->shape = shape;
+    layout->offset = -1;
     return !*end || (*end == ':' && parse_integer(end + 1, &layout->offset) && layout->offset >= 0);
 }
 
