@@ -9,14 +9,24 @@ are wrong and PyTorch should say so.
 from collections.abc import Callable
 from typing import Any
 
-from . import convolution, dense, grouped, integer, recurrent, scaled
+from . import (
+    convolution,
+    convolution_backends,
+    dense,
+    grouped,
+    integer,
+    recurrent,
+    recurrent_onednn,
+    scaled,
+)
 
 Handler = Callable[..., Any]
 
 OPERATORS: dict[str, Handler] = {
     **dense.OPERATORS,
     **convolution.OPERATORS,
-    **recurrent.OPERATORS,
+    **convolution_backends.OPERATORS,
+    **recurrent_onednn.OPERATORS,
     **scaled.OPERATORS,
     **grouped.OPERATORS,
     **integer.OPERATORS,

@@ -17,7 +17,7 @@ from .._libraries import Library
 from .._scope import current_block
 from .._tensors import tensors_in
 from .recurrent_cells import GRU, GRU_CELL, LSTM, RELU, TANH, Cell, Tensors
-from .recurrent_sweep import Sweep, Weights
+from .recurrent_sweep import Sweep, Weights, library_of_layers, plan_sweep
 
 
 class _Swept(torch.autograd.Function):
@@ -53,27 +53,6 @@ def _account_for(name: str, input: Tensor, library: Library) -> None:
             block.leave(name, str(why))
         else:
             block.count(name)
-
-
-def _plan(
-    block: Block, cell: Cell, batch_sizes: Sequence[int], is_reversed: bool, weights: Weights
-) -> Sweep:
-    """For a layer. On sm_90, cuDNN keeps small hidden weights in the registers of one kernel."""
-    library = _library_of_layers()
-    dtype, width = weights.of_hidden.dtype, weights.of_hidden.shape[1]
-    is_persistent = (
-        (block.arch, library) == ("sm_90", Library.RECURRENT)
-        and dtype in (torch.float16, torch.float32)
-        and weights.projection is None
-        and width <= (384 if cell.gates == 1 else 192)
-    )
-    has_tiles = dtype == torch.float16 and not (width % 64 or batch_sizes[0] % 8)
-    persistent = (library if has_tiles else Library.VECTOR) if is_persistent else None
-    return Sweep(cell, batch_sizes, is_reversed, library, persistent)
-
-
-def _library_of_layers() -> Library:
-    return Library.RECURRENT if torch.backends.cudnn.enabled else Library.GEMM
 
 
 def _can_take(block: Block, library: Library, tensors: Sequence[Tensor]) -> bool:
@@ -150,7 +129,7 @@ def _packed(
     bidirectional: bool,
 ) -> Tensors | None:
     data, hx, params = autocast(data), [*map(autocast, tensors_in(hx))], [*map(autocast, params)]
-    if not _can_take(block, _library_of_layers(), [data, *hx, *params]):
+    if not _can_take(block, library_of_layers(), [data, *hx, *params]):
         return None
     sizes, directions = batch_sizes.tolist(), 1 + bidirectional
     weights = _weights_of_sweeps(params, has_biases, num_layers * directions)
@@ -170,7 +149,7 @@ def _packed(
         outputs = []
         for direction in range(directions):
             at = layer * directions + direction
-            sweep = _plan(block, cell, sizes, bool(direction), weights[at])
+            sweep = plan_sweep(block, cell, sizes, bool(direction), weights[at])
             output, *last = _Swept.apply(cell.name, sweep, data, *weights[at], *states[at])
             outputs.append(output)
             last_states.append(last)
@@ -186,54 +165,6 @@ def _weights_of_sweeps(params: Sequence[Tensor], has_biases: bool, sweeps: int) 
         return []
     starts = range(0, len(params), len(names))
     return [Weights(**dict(zip(names, params[at:], strict=False))) for at in starts]
-
-
-# TorchScript and `torch.func` pass by the functions above. oneDNN then gets the LSTM's sweeps.
-
-
-def _from_onednn(
-    block: Block, tensors: Sequence[Tensor], is_reversed: bool, has_biases: bool
-) -> tuple[Sweep, tuple[Tensor, Weights, Tensors]]:
-    input, weights = tensors[0], Weights(*tensors[1 : 5 if has_biases else 3])
-    block.require(*tensors, library=_library_of_layers())
-    sweep = _plan(block, LSTM, [input.shape[1]] * len(input), is_reversed, weights)
-    return sweep, (input.flatten(0, 1), weights, _as_rows(tensors[5:]))
-
-
-def _onednn_forward(block: Block, *args: Any) -> Tensors:
-    sweep, arguments = _from_onednn(block, args[:7], is_reversed=args[7], has_biases=args[12])
-    # A backward pass after the block is oneDNN's, which cannot do without its own workspace.
-    *theirs, workspace = torch.mkldnn_rnn_layer(*args)
-    with torch.no_grad():
-        return *_shaped_like(theirs, sweep.forward(*arguments)), workspace
-
-
-def _onednn_backward(block: Block, *args: Any) -> Tensors:
-    tensors, results, given = args[:7], args[7:10], args[10:13]
-    sweep, arguments = _from_onednn(block, tensors, is_reversed=args[13], has_biases=args[17])
-    grads = _as_rows(_or_zeros(given, results))
-    with torch.no_grad():
-        of_input, of_weights, of_state = sweep.backward(*arguments, grads)
-    return _shaped_like(tensors, _or_zeros([of_input, *of_weights[:4], *of_state], tensors))
-
-
-def _as_rows(tensors: Sequence[Tensor]) -> Tensors:
-    return tuple(each.flatten(0, -2) for each in tensors)
-
-
-def _or_zeros(values: Sequence[Tensor | None], models: Sequence[Tensor]) -> Tensors:
-    pairs = zip(values, models, strict=True)
-    return tuple(torch.zeros_like(model) if value is None else value for value, model in pairs)
-
-
-def _shaped_like(models: Sequence[Tensor], values: Tensors) -> Tensors:
-    return tuple(value.reshape(model.shape) for model, value in zip(models, values, strict=True))
-
-
-OPERATORS: dict[str, Any] = {
-    "mkldnn_rnn_layer": _onednn_forward,
-    "mkldnn_rnn_layer_backward": _onednn_backward,
-}
 
 
 def _spellings(name: str) -> list[Any]:

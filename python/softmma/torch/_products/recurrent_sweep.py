@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 
 from .._attention import wide_type
+from .._block import Block
 from .._differentiable import wide_product
 from .._libraries import Library
 from .recurrent_cells import GRU, Cell, Gates, Tensors
@@ -134,6 +135,27 @@ class Sweep:
         if self.persistent:
             return wide_product(a, b, self.persistent).to(wide_type(a))
         return self._product(a, b).to(wide_type(a))
+
+
+def library_of_layers() -> Library:
+    return Library.RECURRENT if torch.backends.cudnn.enabled else Library.GEMM
+
+
+def plan_sweep(
+    block: Block, cell: Cell, batch_sizes: Sequence[int], is_reversed: bool, weights: Weights
+) -> Sweep:
+    """For a layer. On sm_90, cuDNN keeps small hidden weights in the registers of one kernel."""
+    library = library_of_layers()
+    dtype, width = weights.of_hidden.dtype, weights.of_hidden.shape[1]
+    is_persistent = (
+        (block.arch, library) == ("sm_90", Library.RECURRENT)
+        and dtype in (torch.float16, torch.float32)
+        and weights.projection is None
+        and width <= (384 if cell.gates == 1 else 192)
+    )
+    has_tiles = dtype == torch.float16 and not (width % 64 or batch_sizes[0] % 8)
+    persistent = (library if has_tiles else Library.VECTOR) if is_persistent else None
+    return Sweep(cell, batch_sizes, is_reversed, library, persistent)
 
 
 def _stored(value: Tensor, dtype: torch.dtype) -> Tensor:
