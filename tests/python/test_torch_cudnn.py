@@ -6,12 +6,12 @@ import pytest
 import torch
 import torch.nn.functional as F
 from support import ROOT, same_bits
-from test_libraries import FILES
+from test_libraries import FILES, corner
 
 from softmma.torch import emulate
 
 
-@pytest.mark.skipif("whole" not in FILES, reason="they are in $REFERENCE_DATA")
+@pytest.mark.parametrize("which", FILES)
 @pytest.mark.parametrize(
     ("name", "dtype", "format"),
     [
@@ -19,13 +19,13 @@ from softmma.torch import emulate
         ("conv_channels_last", torch.float16, torch.channels_last),
     ],
 )
-def test_the_h100s_convolutions_come_out_of_conv2d(name, dtype, format):
-    with np.load(FILES["whole"]) as file:
+def test_the_h100s_convolutions_come_out_of_conv2d(which, name, dtype, format):
+    with np.load(FILES[which]) as file:
         images, filters, expected = (file[f"{name}/{each}"] for each in "abd")
     factors = (torch.from_numpy(each).to(dtype, memory_format=format) for each in (images, filters))
     with emulate("h100", strict=True):
         result = F.conv2d(*factors, padding=1)
-    assert same_bits(result.float().numpy(), expected)
+    assert same_bits(corner(result.float().numpy(), expected), expected)
 
 
 def differences(case):
