@@ -211,6 +211,18 @@ def test_an_infinite_weight_meets_the_padding_as_on_a_card():
     ]
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_the_depthwise_kernel_skips_any_padding(seed):
+    draw = random.Random(seed)
+    stride, padding, dilation = draw.randint(1, 3), draw.randint(0, 7), draw.randint(1, 3)
+    x, weight = whole(1, 2, 8) + 3, whole(2, 1, 3)
+    weight[0, 0, seed % 3] = torch.inf
+    with emulate("h100"):
+        result = F.conv1d(x, weight, None, stride, padding, dilation, groups=2)
+    windows = F.pad(x, [padding] * 2).unfold(2, 2 * dilation + 1, stride)[..., ::dilation]
+    assert torch.equal(result, (windows * weight).nansum(-1))
+
+
 @pytest.mark.parametrize(
     ("arch", "options", "flags", "groups", "expected"),
     [
@@ -243,6 +255,40 @@ def test_options_apply_to_every_kernel(groups):
         split = F.conv2d(x, weight, bias, groups=groups)
     assert not torch.equal(plain, split)
     torch.testing.assert_close(plain, split, rtol=0, atol=0.01)
+
+
+@pytest.mark.parametrize(
+    ("arch", "groups", "error"), [("h100", 1, 2e-4), ("h100", 2, 5e-6), ("gfx942", 1, 5e-6)]
+)
+def test_the_weights_gradient_over_a_large_image_stays_accurate(arch, groups, error):
+    """One chain is wrong by about ten times as much."""
+    x, grad = (torch.rand(1, 2, 700, 700).half().float() for _ in range(2))  # Exact in TF32.
+    shape = 2, 2 // groups, 1, 1
+    with emulate(arch):
+        result = torch.nn.grad.conv2d_weight(x, shape, grad, groups=groups)
+    expected = torch.nn.grad.conv2d_weight(x.double(), shape, grad.double(), groups=groups)
+    torch.testing.assert_close(result.double(), expected, atol=0, rtol=error)
+
+
+def test_a_weight_of_one_channel_can_ask_for_channels_last():
+    """It is contiguous in both formats, but its strides make PyTorch call cuDNN."""
+    layer, x = torch.nn.Conv2d(8, 8, 3, groups=8).half(), torch.randn(1, 8, 9, 9).half()
+    with emulate("h100"):
+        rounded_once = layer(x)
+        rounded_twice = layer.to(memory_format=torch.channels_last)(x)
+        sums = F.conv2d(x, layer.weight, groups=8)
+    assert torch.equal(rounded_twice, sums + layer.bias[:, None, None])
+    assert not torch.equal(rounded_twice, rounded_once)
+
+
+@pytest.mark.skipif(not hasattr(torch.jit, "trace"), reason="this PyTorch has no TorchScript")
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="PyTorch lacks oneDNN")
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+def test_a_convolution_that_was_frozen_for_onednn_is_noticed():
+    frozen = torch.jit.optimize_for_inference(torch.jit.script(torch.nn.Conv2d(4, 4, 3).eval()))
+    with pytest.warns(NotEmulatedWarning, match="oneDNN"), emulate("h100") as report:
+        frozen(torch.ones(1, 4, 5, 5))
+    assert report.not_emulated == {"to_mkldnn": 1}
 
 
 def test_an_empty_batch_has_no_products():

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -16,6 +16,14 @@ Sizes = Sequence[int]
 Gradients = tuple[Tensor | None, Tensor | None, Tensor | None]
 
 
+class _Steps(NamedTuple):
+    """Along one axis."""
+
+    stride: int
+    padding: int
+    dilation: int
+
+
 @dataclass(frozen=True)
 class _Convolution:
     """A call that PyTorch would accept. Its passes are named as if it were not transposed: they
@@ -25,7 +33,7 @@ class _Convolution:
     weight: Tensor
     output_shape: tuple[int, ...]
     memory_format: torch.memory_format
-    steps: list[tuple[int, int, int]]  # for each axis: stride, padding and dilation
+    steps: list[_Steps]
     transposed: bool
     groups: int
 
@@ -42,9 +50,9 @@ class _Convolution:
             filters=len(self.weight) // self.groups,
             taps=math.prod(self.weight.shape[2:]),
             outputs=batch * math.prod(outputs),
-            is_strided=any(stride > 1 for stride, _, _ in self.steps),
+            is_strided=any(each.stride > 1 for each in self.steps),
             is_transposed=self.transposed,
-            is_channels_last=_is_channels_last(self.input) or _is_channels_last(self.weight),
+            is_channels_last=_is_channels_last(self.input, self.weight),
         )
         kernel = choose_kernel(block, problem, which)
         block.require(self.input, library=kernel.library)
@@ -85,7 +93,8 @@ class _Convolution:
         correlate(block, kernel, source, filters, axes, self._by_group(result, 0))
         return result
 
-    def _axes(self, shape: Sizes) -> Iterator[tuple[int, int, tuple[int, int, int]]]:
+    def _axes(self, shape: Sizes) -> Iterator[tuple[int, int, _Steps]]:
+        """For each, its length in `shape`, its number of taps and its steps."""
         return zip(shape[2:], self.weight.shape[2:], self.steps, strict=True)
 
     def _by_group(self, tensor: Tensor, axis: int = 1) -> Tensor:
@@ -93,8 +102,11 @@ class _Convolution:
         return tensor.movedim(axis, 0).unflatten(0, (self.groups, -1))
 
 
-def _is_channels_last(tensor: Tensor) -> bool:
-    return bool(tensor.dim() > 3 and tensor.stride(1) == 1 and not tensor.is_contiguous())
+def _is_channels_last(input: Tensor, weight: Tensor) -> bool:
+    """PyTorch has the same rule for cuDNN as for oneDNN, of which a CPU build can be asked."""
+    backend = torch._C._ConvBackend.Mkldnn
+    format = torch._C._conv_determine_backend_memory_format(input, weight, backend)
+    return bool(format != torch.contiguous_format)
 
 
 def _biased(result: Tensor, bias: Tensor | None) -> Tensor:
@@ -134,7 +146,7 @@ def _checked(
         reach = (taps - 1) * gap - 2 * margin
         last = (size - 1) * step + reach + extra if transposed else (size - 1 - reach) // step
         shape.append(last + 1)
-        steps.append((step, margin, gap))
+        steps.append(_Steps(step, margin, gap))
         if gap < 1 or last < 0 or (transposed and extra >= max(step, gap)):
             return None
     memory_format = torch._C._conv_determine_backend_memory_format(input, weight, backend)
@@ -155,10 +167,8 @@ def convolve_backward(
     block: Block, grad: Tensor, input: Tensor, weight: Tensor, _bias_sizes: Any, *settings: Any
 ) -> Gradients | None:
     *geometry, (wants_input, wants_weight, wants_bias) = settings
-    call = _checked(input, weight, None, *geometry)
+    call = _checked(input, weight, None, *geometry) if wants_input or wants_weight else None
     if call is None or (grad.shape, grad.dtype) != (call.output_shape, input.dtype):
-        return None
-    if not (wants_input or wants_weight):
         return None
     backward = call.features if call.transposed else call.image
     image, features = (grad, input) if call.transposed else (input, grad)

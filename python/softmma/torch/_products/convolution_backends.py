@@ -5,7 +5,7 @@ from typing import Any
 
 from torch import Tensor
 
-from .._block import Block
+from .._block import Block, Declined
 from .convolution import Gradients, Sizes, convolve, convolve_backward
 
 
@@ -76,8 +76,14 @@ def _with_taps(weight: Tensor, taps: Sizes) -> Tensor:
     return weight.unflatten(1, (-1, *taps)) if weight.dim() == 2 else weight
 
 
+def _to_mkldnn(_block: Block, *_args: Any, **_kwargs: Any) -> None:
+    """After `torch.jit.optimize_for_inference`, this is all that can be seen of a convolution."""
+    raise Declined("oneDNN may multiply its result without calling an operator")
+
+
 OPERATORS: dict[str, Any] = {
     "mkldnn_convolution": _mkldnn,
+    "to_mkldnn": _to_mkldnn,
     "_nnpack_spatial_convolution": _mkldnn,
     "_slow_conv2d_forward": _slow,
     "_slow_conv2d_backward": _slow_backward,

@@ -16,6 +16,12 @@ from .._libraries import Library
 _LARGE = 1 << 28
 """From about this many multiplications, cuDNN prefers the kernels that were written for sm_90."""
 
+_LONGEST_CHAIN = 1 << 17
+"""A weight's gradient with more terms is summed in slices. A card spreads such a sum over its
+processors, in an order that we do not know. One chain would be far less accurate than that."""
+
+_SLICE = 1 << 14
+
 _INSTRUCTION_BYTES = 32
 """The length along k of NVIDIA's instructions."""
 
@@ -60,9 +66,18 @@ class Kernel(NamedTuple):
     rounding: str | None = None  # to TF32, where it is not the library's usual one
     pairs_taps: bool = False  # A row of the filter is filled up to an even number of them.
     is_pytorchs_depthwise: bool = False
+    slice_k: int | None = None
 
 
 def choose_kernel(block: Block, problem: Problem, which: Pass) -> Kernel:
+    kernel = _usual_kernel(block, problem, which)
+    is_split_by_user = block.options.get("split_k") or block.options.get("slice_k")
+    if which is Pass.WEIGHT and problem.outputs > _LONGEST_CHAIN and not is_split_by_user:
+        return kernel._replace(slice_k=_SLICE)
+    return kernel
+
+
+def _usual_kernel(block: Block, problem: Problem, which: Pass) -> Kernel:
     by_channel = Kernel(Library.CONVOLUTION, 1, walks_backward=which is Pass.DATA)
     is_enabled = torch.backends.cudnn.enabled  # It switches MIOpen too.
     if problem.groups > 1 and problem.channels == 1:

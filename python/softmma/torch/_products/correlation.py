@@ -54,9 +54,10 @@ def phases(outputs: int, taps: int, start: int, stride: int, dilation: int) -> I
 
 
 def _without_padding(run: Run, size: int) -> Iterator[Run]:
-    def taps_inside(j: int) -> list[int]:
+    def taps_inside(j: int) -> range:
         at = run.start + j * run.stride
-        return [i for i in range(len(run.taps)) if 0 <= at + i * run.dilation < size]
+        first, last = -(at // run.dilation), (size - 1 - at) // run.dilation
+        return range(max(first, 0), min(last + 1, len(run.taps)))
 
     for inside, group in itertools.groupby(range(len(run.outputs)), taps_inside):
         alike = list(group)
@@ -86,6 +87,8 @@ def correlate(
         bias: (groups, filters), for a kernel that adds it before rounding.
     """
     keywords: dict[str, Any] = {"library": kernel.library, "rounding": kernel.rounding}
+    if kernel.slice_k:
+        keywords["slice_k"] = kernel.slice_k
     if bias is None:
         result.zero_()  # Some outputs may have no taps.
     else:
@@ -96,17 +99,12 @@ def correlate(
         sized = zip(axes, source.shape[3:], strict=True)
         axes = [[part for run in runs for part in _without_padding(run, n)] for runs, n in sized]
 
-    # The zeros are added once for all runs, those that fill the last block of channels too.
-    spare = -source.shape[1] % kernel.channels
-    margins = [
-        (max([0, *(-run.start for run in runs)]), max([0, *(run.stop - size for run in runs)]))
-        for runs, size in zip(axes, source.shape[3:], strict=True)
-    ]
-    source = _padded(source, [(0, spare), (0, 0), *margins])
+    spare = -source.shape[1] % kernel.channels  # Zeros fill the last block.
+    source, origins = _with_margins(source, axes, spare)
     filters = _padded(filters, [(0, spare), *[(0, 0)] * (1 + len(axes))])
 
     for runs in itertools.product(*axes):
-        windows = _windows(source, runs, [before for before, _ in margins])
+        windows = _windows(source, runs, origins)
         taps = filters[..., *(_as_slice(run.taps) for run in runs)].movedim(2, -1)
         outputs = result[..., *(_as_slice(run.outputs) for run in runs)]
         a = _as_matrices(taps, len(runs), kernel).mT
@@ -115,6 +113,18 @@ def correlate(
             b = _as_matrices(windows[..., *piece], len(runs), kernel)
             target = outputs[..., *piece]
             target.copy_(block.multiply(a, b, dtype=result.dtype, **keywords).view(target.shape))
+
+
+def _with_margins(
+    source: Tensor, axes: Sequence[Sequence[Run]], spare: int
+) -> tuple[Tensor, list[int]]:
+    """Adds the zeros that any run reads, and spare channels. Also returns where the source now
+    begins on each axis."""
+    margins = [
+        (max([0, *(-run.start for run in runs)]), max([0, *(run.stop - size for run in runs)]))
+        for runs, size in zip(axes, source.shape[3:], strict=True)
+    ]
+    return _padded(source, [(0, spare), (0, 0), *margins]), [before for before, _ in margins]
 
 
 def _padded(tensor: Tensor, margins: Sequence[tuple[int, int]]) -> Tensor:
