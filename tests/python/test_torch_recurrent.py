@@ -170,6 +170,18 @@ def test_second_derivatives(kind):
         assert torch.autograd.gradgradcheck(lambda x: tensors_in(module(x))[0], x, fast_mode=True)
 
 
+def test_a_second_backward_pass_is_accounted_for():
+    module, x = nn.GRU(6, 5), torch.randn(4, 3, 6, requires_grad=True)
+    with emulate("gfx942"):
+        (slope,) = torch.autograd.grad(module(x)[0].sum(), x, create_graph=True)
+        penalty = slope.square().sum()
+    with emulate("gfx942") as report:
+        penalty.backward(retain_graph=True)
+    assert report.emulated["double_backward"]
+    with pytest.warns(NotEmulatedWarning, match="outside the block"):
+        penalty.backward()
+
+
 def test_transforms_leave_no_product_to_pytorch():
     module, x = nn.GRU(6, 5), torch.randn(4, 3, 6)
     gradient = torch.func.grad(lambda x: module(x)[0].sum())
@@ -177,6 +189,70 @@ def test_transforms_leave_no_product_to_pytorch():
         result = gradient(x)
     assert report.emulated
     torch.testing.assert_close(result, gradient(x))
+
+
+def vmapped_jacobian(function, x):
+    y = function(x.requires_grad_())
+    basis = torch.eye(y.numel(), dtype=y.dtype).unflatten(1, y.shape)
+    rows = torch.vmap(lambda grad: torch.autograd.grad(y, x, grad, retain_graph=True)[0])(basis)
+    return rows.unflatten(0, y.shape)
+
+
+@pytest.mark.parametrize("kind", [*LAYERS, *CELLS])
+@pytest.mark.parametrize(
+    "derive",
+    [
+        partial(torch.autograd.functional.jacobian, vectorize=True),
+        lambda f, x: torch.autograd.functional.hessian(
+            lambda x: (f(x) ** 2).sum(), x, vectorize=True
+        ),
+        vmapped_jacobian,
+    ],
+    ids=["jacobian", "hessian", "vmap"],
+)
+def test_a_backward_pass_takes_a_batch_of_gradients(kind, derive):
+    module, x = kind(2, 4).double(), torch.randn(3, 2, dtype=torch.double)
+    with emulate("gfx90a") as report:
+        result = derive(lambda x: tensors_in(module(x))[0], x)
+    assert report.emulated.keys() & {"mm", "bmm"}
+    torch.testing.assert_close(result, derive(lambda x: tensors_in(module(x))[0], x))
+
+
+@pytest.mark.parametrize("kind", [nn.LSTM, nn.GRUCell])
+def test_a_subclass_keeps_its_class_and_gets_the_same_bits(kind):
+    class Marked(torch.Tensor):
+        pass
+
+    module, x = kind(6, 5), torch.randn(4, 6)
+    with emulate("h100"):
+        results, expected = tensors_in(module(x.as_subclass(Marked))), tensors_in(module(x))
+    assert {type(each) for each in results} == {Marked}
+    assert all(map(torch.equal, results, expected))
+
+
+@pytest.mark.parametrize("kind", [nn.LSTM, nn.GRUCell])
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: torch.randn(4, 6, dtype=torch.cfloat).conj().imag,
+        lambda: torch.randn(9).unfold(0, 6, 1),
+        lambda: torch._efficientzerotensor((4, 6)),
+    ],
+    ids=["negated", "overlapping", "zero"],
+)
+def test_an_input_need_not_have_its_values_in_memory(kind, make):
+    module, x = kind(6, 5), make()
+    with emulate("gfx942"):
+        results = tensors_in(module(x))
+    torch.testing.assert_close(results, tensors_in(module(x + torch.zeros(4, 6))))
+
+
+@pytest.mark.parametrize("kind", [nn.LSTM, nn.GRU, nn.LSTMCell, nn.GRUCell])
+def test_results_can_be_changed_and_detached_in_place(kind):
+    x = torch.randn([4, 6] if kind in CELLS else [4, 3, 6], requires_grad=True)
+    with emulate("h100"):
+        results = tensors_in(kind(6, 5)(x))
+        assert not any(each.mul_(2).detach_().requires_grad for each in results)
 
 
 def test_the_functions_take_keywords():
@@ -188,9 +264,18 @@ def test_the_functions_take_keywords():
         padded = torch.ops.aten.gru.input(input=x, batch_first=True, **settings)
         rows = x.transpose(0, 1).flatten(0, 1)
         packed = torch.gru(data=rows, batch_sizes=torch.tensor([3] * 4), **settings)
-    assert report.emulated == {"gru": 3}
+        mixed = torch.gru(rows, torch.tensor([3] * 4), **settings)
+    assert report.emulated == {"gru": 4}
+    assert torch.equal(mixed[1], expected)
     assert torch.equal(padded[1], expected)
     assert torch.equal(packed[1], expected)
+
+
+def test_complex_layers_are_left_to_pytorch():
+    module, x = nn.GRU(6, 5, dtype=torch.cfloat), torch.randn(4, 3, 6, dtype=torch.cfloat)
+    with pytest.warns(NotEmulatedWarning, match="complex"), emulate("h100"):
+        result = module(x)
+    torch.testing.assert_close(result, module(x))
 
 
 def test_an_empty_batch_gives_empty_results():

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 from torch.autograd.forward_ad import unpack_dual
 
+from . import _late_backward
 from ._attention import wide_type
 from ._libraries import Library
 from ._scope import current_block
@@ -13,10 +14,11 @@ from ._tensors import is_plain, keep_device
 
 
 def is_ordinary(tensor: Tensor) -> bool:
-    """Not a wrapper, and under no transform besides plain autograd."""
+    """Not a wrapper or a zero without memory, and under no transform besides plain autograd."""
     return (
         is_plain(tensor)
         and not torch._C._dispatch_keys(tensor).has(torch._C.DispatchKey.Python)
+        and not (tensor._is_zerotensor() or torch._C._functorch.is_legacy_batchedtensor(tensor))
         and not torch._C._are_functorch_transforms_active()
         and unpack_dual(tensor).tangent is None
     )
@@ -32,7 +34,15 @@ def autocast(tensor: Any) -> Any:
 def wide_product(a: Tensor, b: Tensor, library: Library = Library.GEMM) -> Tensor:
     """In its accumulator's type. Its gradient gives second derivatives to its callers."""
     product: Tensor = _WideProduct.apply(a, b, library)
+    if product.requires_grad and (block := current_block()):
+        _late_backward.watch(block, product)
     return product
+
+
+def any_product(a: Tensor, b: Tensor, library: Library) -> Tensor:
+    """For a backward pass, which may get a batch of gradients in a wrapper, as for a Jacobian. The
+    product is then PyTorch's operator, which a block sees from below, and is already rounded."""
+    return wide_product(a, b, library) if is_ordinary(a) and is_ordinary(b) else a @ b
 
 
 class _WideProduct(torch.autograd.Function):
@@ -50,6 +60,8 @@ class _WideProduct(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, None]:
         a, b = ctx.saved_tensors
-        grad = grad.to(a.dtype)
-        of_a, of_b = wide_product(grad, b.mT, ctx.library), wide_product(a.mT, grad, ctx.library)
+        grad, block = grad.to(a.dtype), current_block()
+        if block and is_ordinary(grad) and block.accepts(a, b, library=ctx.library):
+            block.count("double_backward")
+        of_a, of_b = any_product(grad, b.mT, ctx.library), any_product(a.mT, grad, ctx.library)
         return of_a.sum_to_size(a.shape).to(a.dtype), of_b.sum_to_size(b.shape).to(b.dtype), None

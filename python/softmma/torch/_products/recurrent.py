@@ -5,6 +5,7 @@ obey another switch than cuDNN does.
 """
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -35,7 +36,8 @@ class _Swept(torch.autograd.Function):
     def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor | None, ...]:
         arguments = _grouped(ctx.saved_tensors)
         _account_for(f"{ctx.name_in_report}_backward", arguments[0], ctx.sweep.library)
-        with torch._C._DisableTorchDispatch():
+        are_ordinary = all(map(is_ordinary, grads))  # If not, some products are operators.
+        with torch._C._DisableTorchDispatch() if are_ordinary else nullcontext():
             of_input, of_weights, of_state = ctx.sweep.backward(*arguments, grads)
         return None, None, of_input, *of_weights, *of_state
 
@@ -97,21 +99,23 @@ def _cell(
 
 
 def _layers(cell: Cell, block: Block, *args: Any, **kwargs: Any) -> Tensors | None:
-    """Each function has two forms. That for packed sequences has no `batch_first`."""
-    is_packed = "batch_sizes" in kwargs or (len(args) > 3 and isinstance(args[3], Sequence))
+    """Each function has two forms. In that for packed sequences, their sizes come second."""
+    second = args[1] if len(args) > 1 else kwargs.get("batch_sizes")
+    is_packed = isinstance(second, Tensor) and second.dtype == torch.int64
     return (_packed if is_packed else _padded)(cell, block, *args, **kwargs)
 
 
 def _padded(cell: Cell, block: Block, input: Tensor, *args: Any, **kwargs: Any) -> Tensors | None:
-    batch_first = kwargs.pop("batch_first") if "batch_first" in kwargs else args[7]
+    """It has one more argument, the last."""
+    *others, batch_first = (*args, kwargs.pop("batch_first")) if "batch_first" in kwargs else args
     if input.dim() != 3:
         return None
     input = input.transpose(0, 1) if batch_first else input
     batch_sizes = torch.full([len(input)], input.shape[1], device="cpu")
-    result = _packed(cell, block, input.flatten(0, 1), batch_sizes, *args[:7], **kwargs)
+    result = _packed(cell, block, input.flatten(0, 1), batch_sizes, *others, **kwargs)
     if result is None:
         return None
-    output = result[0].unflatten(0, input.shape[:2])
+    output = result[0].unflatten(0, input.shape[:2]).clone()  # A view would refuse `detach_`.
     return output.transpose(0, 1) if batch_first else output, *result[1:]
 
 

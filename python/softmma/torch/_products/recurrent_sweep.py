@@ -4,18 +4,20 @@ One product takes the inputs of all steps, and one more for each step takes the 
 backward pass, the weights' gradients are likewise summed over the steps inside their products.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import torch
 from torch import Tensor
 
 from .._attention import wide_type
 from .._block import Block
-from .._differentiable import wide_product
+from .._differentiable import any_product
 from .._libraries import Library
 from .recurrent_cells import GRU, Cell, Gates, Tensors
+
+T = TypeVar("T")
 
 
 class Weights(NamedTuple):
@@ -31,6 +33,7 @@ class _Step(NamedTuple):
     kept: Tensors
     unprojected: Tensor
     output: Tensor
+    state: Tensors  # after it, of all the sequences
 
 
 @dataclass(frozen=True)
@@ -47,14 +50,16 @@ class Sweep:
 
     def forward(self, input: Tensor, weights: Weights, state: Tensors) -> Tensors:
         """The outputs, followed by the last state."""
-        steps, state = self._steps(input, weights, state)
-        return torch.cat([step.output for step in steps]), *state
+        outputs = []
+        for step in self._steps(input, weights, state):
+            outputs.append(step.output)
+        return torch.cat(self._in_order(outputs)), *step.state
 
     def backward(
         self, input: Tensor, weights: Weights, state: Tensors, grads: Tensors
     ) -> tuple[Tensor, Weights, Tensors]:
         """From the gradients of `forward`'s results, those of its arguments."""
-        steps, _ = self._steps(input, weights, state)
+        steps = self._in_order(list(self._steps(input, weights, state)))
         backs, of_state = self._steps_back(steps, weights, grads)
         of_input, of_hidden, of_output = map(torch.cat, zip(*backs, strict=True))
         of_weights = Weights(
@@ -68,10 +73,8 @@ class Sweep:
             of_weights = of_weights._replace(projection=self._product(of_output.T, unprojected))
         return self._product(of_input, weights.of_input), of_weights, of_state
 
-    def _steps(
-        self, input: Tensor, weights: Weights, state: Tensors
-    ) -> tuple[list[_Step], Tensors]:
-        """In the order of the input."""
+    def _steps(self, input: Tensor, weights: Weights, state: Tensors) -> Iterator[_Step]:
+        """In the order of the sweep."""
         dtype, wide = input.dtype, wide_type(input)
         of_input = self._product(input, weights.of_input.T).to(wide)
         zeros = of_input.new_zeros(of_input.shape[1])
@@ -81,59 +84,60 @@ class Sweep:
             early = of_input + biases[0] + biases[1].where(~is_late, 0)
             of_input, biases = _stored(early, dtype), [zeros, biases[1].where(is_late, 0)]
 
-        of_inputs, steps = of_input.split(list(self.batch_sizes)), {}
-        for time in self._times():
-            active = [each[: self.batch_sizes[time]] for each in state]
+        for terms in self._in_order(of_input.split(list(self.batch_sizes))):
+            active = [each[: len(terms)] for each in state]
             of_hidden = self._recurrent_product(active[0], weights.of_hidden.T)
-            gates = Gates(of_inputs[time], of_hidden, *biases)
+            gates = Gates(terms, of_hidden, *biases)
             after, kept = self.cell.step(gates, *(each.to(wide) for each in active))
             unprojected, *others = (each.to(dtype) for each in after)
             output = unprojected
             if weights.projection is not None:
                 output = self._product(unprojected, weights.projection.T)
-            steps[time] = _Step(active[0], kept, unprojected, output)
             state = _updated(state, (output, *others))
-        return [steps[time] for time in range(len(steps))], state
+            yield _Step(active[0], kept, unprojected, output, state)
 
     def _steps_back(
-        self, steps: list[_Step], weights: Weights, grads: Tensors
-    ) -> tuple[list[Tensors], Tensors]:
+        self, steps: Sequence[_Step], weights: Weights, grads: Tensors
+    ) -> tuple[Sequence[Tensors], Tensors]:
         """For each step, the gradients of its two products and its output. Then the state's."""
         dtype, wide = grads[0].dtype, wide_type(grads[0])
-        given, backs = grads[0].split(list(self.batch_sizes)), {}
+        pairs = list(zip(steps, grads[0].split(list(self.batch_sizes)), strict=True))
+        backs: list[Tensors] = []
         carried = tuple(each.to(wide) for each in grads[1:])
-        for time in reversed(self._times()):
-            grad, *others = (each[: self.batch_sizes[time]] for each in carried)
-            grad = grad + given[time]
+        for step, given in reversed(self._in_order(pairs)):
+            # A batch of gradients cannot be sliced in full.
+            grad, *others = (each.narrow(0, 0, len(given)) for each in carried)
+            grad = grad + given
             of_output = grad.to(dtype)
             if weights.projection is not None:
                 grad = self._product(of_output, weights.projection).to(wide)
-            kept = tuple(_stored(each, dtype) for each in steps[time].kept)
+            kept = tuple(_stored(each, dtype) for each in step.kept)
             back = self.cell.step_back(kept, grad, *others)
             of_hidden = back.of_hidden.to(dtype)
-            backs[time] = back.of_input.to(dtype), of_hidden, of_output
+            backs.append((back.of_input.to(dtype), of_hidden, of_output))
 
             direct, *others = (_stored(each, dtype) for each in back.of_state)
             grad = self._recurrent_product(of_hidden, weights.of_hidden) + direct
             grad = grad if self.persistent else _stored(grad, dtype)
             carried = _updated(carried, (grad, *others))
         of_state = tuple(each.to(dtype) for each in carried)
-        return [backs[time] for time in range(len(steps))], of_state
+        return self._in_order(backs[::-1]), of_state
 
     def _hidden_weight_gradient(self, grad: Tensor, hidden: Tensor) -> Tensor:
         """The first step's hidden state lies apart from the outputs, and gets its own product."""
         cut = -self.batch_sizes[-1] if self.is_reversed else self.batch_sizes[0]
         return self._product(grad[:cut].T, hidden[:cut]) + self._product(grad[cut:].T, hidden[cut:])
 
-    def _times(self) -> range:
-        return range(len(self.batch_sizes))[:: -1 if self.is_reversed else 1]
+    def _in_order(self, items: Sequence[T]) -> list[T]:
+        """From the input's order to the sweep's, or back."""
+        return list(reversed(items) if self.is_reversed else items)
 
     def _product(self, a: Tensor, b: Tensor) -> Tensor:
-        return wide_product(a, b, self.library).to(a.dtype)
+        return any_product(a, b, self.library).to(a.dtype)
 
     def _recurrent_product(self, a: Tensor, b: Tensor) -> Tensor:
         if self.persistent:
-            return wide_product(a, b, self.persistent).to(wide_type(a))
+            return any_product(a, b, self.persistent).to(wide_type(a))
         return self._product(a, b).to(wide_type(a))
 
 
@@ -165,4 +169,7 @@ def _stored(value: Tensor, dtype: torch.dtype) -> Tensor:
 
 def _updated(state: Tensors, active: Tensors) -> Tensors:
     """The sequences that have ended, or not yet begun, keep theirs."""
-    return tuple(torch.cat([new, old[len(new) :]]) for old, new in zip(state, active, strict=True))
+    pairs = zip(state, active, strict=True)
+    return tuple(
+        new if len(new) == len(old) else torch.cat([new, old[len(new) :]]) for old, new in pairs
+    )
