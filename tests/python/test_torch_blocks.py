@@ -11,6 +11,7 @@ import torch
 import torch.nn.functional as F
 from support import run_python
 from torch.utils import _python_dispatch
+from torch.utils.flop_counter import FlopCounterMode
 
 import softmma
 from softmma.torch import NotEmulatedWarning, emulate, graph
@@ -73,6 +74,17 @@ def test_blocks_may_end_in_any_order():
     second.__exit__(None, None, None)
     H @ H
     assert [report.emulated.total() for report in reports] == [0, 1]
+    assert state_of_pytorch() == before
+
+
+def test_a_block_may_end_under_the_programs_own_modes():
+    before, block = state_of_pytorch(), emulate("h100")
+    block.__enter__()
+    H @ H
+    with FlopCounterMode(display=False) as counter, torch.device("meta"):
+        block.__exit__(None, None, None)
+        assert (torch.ones(2, 3) @ torch.ones(3, 4)).is_meta
+    assert counter.get_total_flops() == 48
     assert state_of_pytorch() == before
 
 

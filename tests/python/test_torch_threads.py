@@ -88,8 +88,25 @@ def worker_with_queue():
         thread.join()
 
 
+@contextmanager
+def event_loop():
+    async def later(task):
+        await asyncio.sleep(0)
+        return task()
+
+    loop = asyncio.new_event_loop()
+    thread = threading.Thread(target=loop.run_forever)
+    thread.start()
+    try:
+        yield lambda task: asyncio.run_coroutine_threadsafe(later(task), loop).result()
+    finally:
+        loop.call_soon_threadsafe(loop.stop)
+        thread.join()
+        loop.close()
+
+
 WAYS = [new_threads, grandchildren, executor, pool_apply, pool_map, asyncio_thread]
-WAYS += [worker_with_queue]
+WAYS += [worker_with_queue, event_loop]
 
 
 @pytest.mark.parametrize("way", WAYS)
@@ -116,6 +133,74 @@ def test_workers_that_start_in_a_block_do_not_keep_it(way):
     assert torch.equal(run(square), PLAIN)
     assert run(modes) == 0
     made.__exit__(None, None, None)
+
+
+def test_a_pools_callbacks_and_initializer_belong_to_the_block():
+    results, added = [], threading.Event()
+
+    def keep(_=None):
+        results.append(square())
+
+    with ThreadPoolExecutor(1) as executor, ThreadPool(1) as pool, emulate(ARCH):
+        executor.submit(added.wait).add_done_callback(keep)
+        added.set()
+        executor.submit(int).result()
+        pool.apply_async(int, callback=keep).wait()
+        pool.map_async(int, ["no number"], None, None, keep).wait()
+        with ThreadPoolExecutor(1, initializer=keep) as other:
+            other.submit(int).result()
+    assert [torch.equal(each, EMULATED) for each in results] == [True] * 4
+
+
+@pytest.mark.parametrize(
+    ("kind", "expected"), [(queue.Queue, [PLAIN, EMULATED]), (queue.LifoQueue, [EMULATED, PLAIN])]
+)
+def test_one_item_may_be_put_from_outside_and_from_inside(kind, expected):
+    tasks, results, filled = kind(), [], threading.Event()
+    thread = threading.Thread(
+        target=lambda: filled.wait() and results.extend(tasks.get()() for _ in expected)
+    )
+    thread.start()
+    tasks.put(square)
+    with emulate(ARCH):
+        tasks.put(square)
+        filled.set()
+        thread.join()
+    torch.testing.assert_close(results, expected, atol=0, rtol=0)
+
+
+def test_a_queue_that_was_cleared_forgets_its_senders():
+    with worker_with_queue() as run:
+        tasks = queue.Queue()
+        with emulate(ARCH):
+            square()
+            tasks.put(square)
+            tasks.queue.clear()
+        tasks.put(square)
+        assert torch.equal(run(lambda: tasks.get()()), PLAIN)
+
+
+def test_an_older_item_does_not_take_a_blocks_own_thread_out_of_it():
+    items = queue.LifoQueue()
+    items.put("older")
+    with emulate(ARCH) as report:
+        items.put("newer")
+        on_new_thread(lambda: [square(items.get()) for _ in range(2)])
+    assert report.emulated == {"mm": 2}
+
+
+def test_a_worker_that_ends_in_a_block_leaves_no_mode_behind(monkeypatch):
+    """PyTorch would free it after `join`, and abort the process if that was exiting."""
+    items, left = queue.Queue(), []
+    thread = threading.Thread(target=lambda: square(items.get()))
+    monkeypatch.setattr(
+        thread, "_delete", lambda: (type(thread)._delete(thread), left.append(modes()))
+    )
+    thread.start()
+    with emulate(ARCH) as report:
+        items.put(None)
+        thread.join()
+    assert (report.emulated, left) == ({"mm": 1}, [0])
 
 
 def test_an_unrelated_thread_is_left_alone_even_in_a_shared_pool():

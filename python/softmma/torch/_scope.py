@@ -26,12 +26,16 @@ def current_block() -> Block | None:
     return None
 
 
+def open_scopes() -> tuple[Scope, ...]:
+    return tuple(each for each in scopes.get() if each.is_open)
+
+
 @contextmanager
 def opened(block: Block) -> Iterator[None]:
     """Generators and tasks may close theirs in any order, so the variable is never reset."""
-    outer = [each for each in scopes.get() if each.is_open]
+    outer = open_scopes()
     for each in outer:
-        each.block.holds_block = True
+        each.block.holds_block |= each.block is not block
     scope = Scope(block)
     scopes.set((*outer, scope))
     try:

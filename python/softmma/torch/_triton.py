@@ -7,9 +7,9 @@ for a launch on a real GPU's tensors, they change nothing.
 
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial, wraps
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import torch
@@ -17,6 +17,7 @@ import torch
 from .._catalogue import architecture
 from .._core import UnsupportedError
 from .._triton_version import is_recent_triton, require_recent_triton
+from .._wrapping import Function, once, wrap, wrapped
 from ._block import Block
 from ._imports import when_imported
 from ._operators import Operators
@@ -25,8 +26,6 @@ from ._uncompiled import uncompiled
 
 if TYPE_CHECKING:
     from ._kernels import BlockDriver
-
-Function = Callable[..., Any]
 
 
 # ---- Whose driver ----
@@ -216,20 +215,11 @@ def _with_grid(with_grid: Function, block: Block, compiled: Any, grid: Any) -> F
 # ---- Wrapping ----
 
 
-def _wrapped(method: Function, wrapper: Function) -> Function:
-    @wraps(method)
-    def call(*args: Any, **kwargs: Any) -> Any:
-        __tracebackhide__ = True
-        return wrapper(method, *args, **kwargs)
-
-    return call
-
-
-def _in_blocks(method: Function, wrapper: Function) -> Function:
+def _in_blocks(wrapper: Function) -> Function:
+    """Calls `wrapper` with the block too where one acts, and otherwise passes it by."""
     wrapper = uncompiled(wrapper)
 
-    @wraps(method)
-    def call(*args: Any, **kwargs: Any) -> Any:
+    def call(method: Function, /, *args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
         block = None if _this_thread.is_aside else current_block()
         return wrapper(method, block, *args, **kwargs) if block else method(*args, **kwargs)
@@ -241,27 +231,27 @@ def _wrap_triton(triton: Any) -> None:
     if "triton.runtime.jit" not in sys.modules:
         return  # It is something else of that name.
     runtime = triton.runtime
-    runtime.JITFunction.run = _in_blocks(runtime.JITFunction.run, _call)
+    wrap(runtime.JITFunction, "run", _in_blocks(_call))
     if not is_recent_triton():
         return  # That much refuses its launches.
     for kind in runtime.Autotuner, runtime.Heuristics:
-        kind.run = _in_blocks(kind.run, _call)
+        wrap(kind, "run", _in_blocks(_call))
     for kind in runtime.KernelInterface, runtime.JITFunction, runtime.Autotuner:
         if "warmup" in vars(kind):
-            kind.warmup = _in_blocks(kind.warmup, _call)
+            wrap(kind, "warmup", _in_blocks(_call))
 
     config = type(runtime.driver)
-    config.active = property(_in_blocks(config.active.fget, _active))
+    config.active = property(wrapped(config.active.fget, _in_blocks(_active)))
     source, compiled = triton.compiler.ASTSource, triton.compiler.CompiledKernel
-    source.hash = _in_blocks(source.hash, _hash)
-    compiled._init_handles = _in_blocks(compiled._init_handles, _load)
-    compiled.__getitem__ = _in_blocks(compiled.__getitem__, _with_grid)
+    wrap(source, "hash", _in_blocks(_hash))
+    wrap(compiled, "_init_handles", _in_blocks(_load))
+    wrap(compiled, "__getitem__", _in_blocks(_with_grid))
     if hasattr(compiled, "__del__"):  # which 3.6 lacks
-        compiled.__del__ = _wrapped(compiled.__del__, _unload)
+        wrap(compiled, "__del__", _unload)
 
 
 def _wrap_interpreter(module: Any) -> None:
-    module.GridExecutor.__call__ = _wrapped(module.GridExecutor.__call__, _interpret)
+    wrap(module.GridExecutor, "__call__", _interpret)
 
 
 def _admit_wrapped_kernels(module: Any) -> None:
@@ -274,15 +264,8 @@ def _pass_on(operator: Any, _mode: Operators, /, *args: Any, **kwargs: Any) -> A
     return operator(*args, **kwargs)
 
 
-_AWAITED = [
-    ("triton", _wrap_triton),
-    ("triton.runtime.interpreter", _wrap_interpreter),
-    ("torch._higher_order_ops.triton_kernel_wrap", _admit_wrapped_kernels),
-]
-_wrapping = threading.Lock()
-
-
+@once
 def follow_kernels() -> None:
-    with _wrapping:
-        while _AWAITED:
-            when_imported(*_AWAITED.pop())
+    when_imported("triton", _wrap_triton)
+    when_imported("triton.runtime.interpreter", _wrap_interpreter)
+    when_imported("torch._higher_order_ops.triton_kernel_wrap", _admit_wrapped_kernels)
