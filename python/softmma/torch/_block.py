@@ -128,6 +128,9 @@ class Block:
         """Every operator's handler is called through here. A comparison repeats it elsewhere."""
         return handle(self, *args, **kwargs)
 
+    def note_fusion(self) -> None:
+        """The kernel at hand skips roundings that other GPUs make. A comparison takes note."""
+
     def multiply(
         self,
         a: Tensor,

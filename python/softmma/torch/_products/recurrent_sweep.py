@@ -157,6 +157,8 @@ def plan_sweep(
         and weights.projection is None
         and width <= (384 if cell.gates == 1 else 192)
     )
+    if is_persistent and (dtype == torch.float16 or not block.uses_fmas(dtype, library)):
+        block.note_fusion()
     has_tiles = dtype == torch.float16 and not (width % 64 or batch_sizes[0] % 8)
     persistent = (library if has_tiles else Library.VECTOR) if is_persistent else None
     return Sweep(cell, batch_sizes, is_reversed, library, persistent)
