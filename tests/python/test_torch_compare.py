@@ -1,12 +1,15 @@
 """`softmma.torch.compare`. Expected figures come from plain hooks under `emulate`."""
 
+import contextlib
 import copy
+import io
 import json
 import math
 import os
 import pickle
 import random
 import signal
+import sys
 import threading
 import weakref
 from dataclasses import dataclass
@@ -143,12 +146,77 @@ def test_tf32_cut_or_switched_off_is_larger(other):
     result = compare(mlp(), torch.randn(16, 64), archs=["h100", other], float32_as="xf32")
     (finding,) = result.findings.values()
     assert finding.verdict == "larger"
-    assert "on h100, TF32 rounded to even" in str(result)
+    assert "and h100 TF32 rounded to even" in " ".join(finding.details)
 
 
 def test_a_recurrent_layer_that_rounds_elsewhere_is_larger():
     result = compare(nn.LSTM(64, 64).half(), torch.randn(4, 8, 64).half(), archs=ARCHS)
     assert result["mi300x"].verdict == "larger"
+    assert result.layers[0].unusual == {"mi300x": "fusing"}
+
+
+def test_a_recurrent_layer_that_rounds_alike_is_noise():
+    """Its k is too short to split, so that any difference passes the floor."""
+    model, x = nn.GRU(16, 16).half(), torch.randn(4, 512, 16).half()
+    for weight in model.parameters():
+        weight.data.normal_()
+    result = compare(model, x, archs=["a100", "mi300x"])
+    assert result.outputs[0].difference["mi300x"].differing
+    assert result["mi300x"].verdict == "noise"
+
+
+def test_a_bias_that_is_added_after_rounding_is_named():
+    layer = nn.Conv2d(8, 8, 3, groups=8).bfloat16()
+    result = compare(layer, torch.randn(1, 8, 12, 12).bfloat16(), archs=ARCHS)
+    assert result.layers[0].unusual == {"mi300x": "fusing"}
+    assert "The bias is in the sum on" in str(result.explain())
+
+
+def test_harm_to_one_row_among_many_is_larger():
+    """Beside the other rows' outputs, what the first row loses is next to nothing."""
+    layer, x = nn.Linear(64, 64, bias=False), (torch.rand(64, 64) + 1) * 100
+    layer.weight.data = (torch.rand(64, 64) + 1) / 64
+    x[0] = 2**-15
+    model = Model(lambda self, x: F.normalize(self.layer(x).float()), layer=layer.half())
+    result = compare(model, x.half(), archs=["h100", "gfx90a"])
+    assert result.outputs[0].difference["gfx90a"].largest > 0.1
+    assert result["gfx90a"].verdict == "larger"
+    assert result.layer("layer").unusual == {"gfx90a": "flushing"}
+
+
+def test_harm_to_one_output_among_many_is_larger():
+    """A coarse part of the model makes a floor whose rms hides the one output that is lost."""
+
+    def forward(self, x):
+        noisy = 1 + (self.wide(x) * 2**23).remainder(2) / 128
+        return torch.cat([noisy.flatten(), self.tiny(torch.ones(1).half()).float() * 2**15])
+
+    model = Model(forward, wide=nn.Linear(64, 1024), tiny=nn.Linear(1, 1, bias=False).half())
+    model.tiny.weight.data.fill_(2**-15)
+    result = compare(model, torch.randn(128, 64), archs=["h100", "gfx90a"])
+    found = result.outputs[0].difference
+    assert found["gfx90a"].largest == 1
+    assert found["gfx90a"].rms < 2 * found[result.floor].rms
+    assert result["gfx90a"].verdict == "larger"
+
+
+def test_more_kernels_are_tried_when_the_floor_is_low():
+    """Sums that fill the first half of k alone do not change when k is split in two."""
+    layer, x = nn.Linear(512, 256, bias=False).half(), torch.randn(64, 512).half()
+    x[:, 256:] = 0
+    result = compare(layer, x, archs=ARCHS)
+    found = result.outputs[0].difference
+    assert found["mi300x"].rms > found[result.floor].rms == 0
+    ours, theirs = (outputs_of(layer, x, "h100", split_k=k)["(model)"] for k in (1, 4))
+    assert_measures(found["h100 split_k=4"], ours, theirs)
+    assert result["mi300x"].summary.endswith("no larger than a change of kernel.")
+    assert "Another floor" in str(result)
+
+
+def test_a_change_above_every_floor_says_so():
+    result = compare(nn.Linear(16, 512).half(), torch.randn(256, 16).half(), archs=ARCHS)
+    assert result["mi300x"].verdict == "noise"
+    assert "4 kernels that were tried changed less" in result["mi300x"].summary
 
 
 @pytest.mark.parametrize(("is_fast", "rows"), [(False, 32), (True, 32), (False, 1)])
@@ -162,9 +230,10 @@ def test_short_sums_of_fp8_are_named(is_fast, rows):
     x, w = torch.randn(2, 32, 256).to(torch.float8_e4m3fn)
     result = compare(Model(forward, w=w), x[:rows], archs=ARCHS)
     assert result["mi300x"].unusual == ["(model)"]
-    assert "beyond the usual error" in result["mi300x"].summary
+    assert "more than the usual rounding" in result["mi300x"].summary
     # In one long chain, another kernel on the H100 moves the sums about as far.
     assert "The floor is high" in str(result) if is_fast else result["mi300x"].verdict != "noise"
+    assert result.layers[0].unusual["mi300x"] == "sums"
     assert "FNUZ" in result["mi300x"].summary
     for arch, each in (explanation := result.explain()).sums.items():
         assert explanation.reports[arch]["result"] == pytest.approx(each.value)
@@ -266,7 +335,7 @@ def test_shared_modules_and_products_of_a_parent():
     layer = nn.Linear(64, 64)
     result = compare(Model(forward, layer=layer, again=layer), torch.randn(4, 64), archs=COARSE)
     assert [each.title for each in result.layers] == ["layer", "layer#1", "(model)"]
-    assert all(each.unusual == ["coarse"] for each in result.layers)
+    assert all(each.unusual == {"coarse": "factors"} for each in result.layers)
 
 
 def state_of(model):
@@ -336,13 +405,96 @@ def test_finds_the_modules_of_a_function():
     assert state_of(parts["net"][0]) == before
 
 
+def test_a_step_with_an_optimizer_is_the_users_own():
+    def prepare():
+        torch.manual_seed(2)
+        model, x, noise = mlp(), torch.randn(4, 64), torch.Generator()
+        weights, mean = list(model.parameters()), torch.zeros(64)
+        weights[0].register_hook(lambda grad: grad.clamp(-0.01, 0.01))
+        optimizer = torch.optim.SGD(weights, 0.1, momentum=0.9)
+        schedule = torch.optim.lr_scheduler.ExponentialLR(optimizer, 0.5)
+        model(x).sum().backward()  # The first step adds to these gradients.
+
+        def steps():
+            for _ in range(2):
+                y = model(x + torch.randn(64, generator=noise))
+                mean.add_(y.detach().mean(0))
+                y.square().sum().backward()
+                nn.utils.clip_grad_norm_(weights, 5)
+                optimizer.step()
+                schedule.step()
+                optimizer.zero_grad()
+            return {"weights": weights, "mean": mean}
+
+        def state():
+            tensors = [*weights, *(each.grad for each in weights), mean, noise.get_state()]
+            return [each.tolist() for each in tensors], repr(optimizer.state_dict())
+
+        return steps, state
+
+    def expected(**options):
+        steps, _ = prepare()
+        with emulate("h100", **options):
+            return torch.cat([each.detach().flatten() for each in steps()["weights"]])
+
+    steps, state = prepare()
+    before = state()
+    result = compare(steps, archs=COARSE)
+    assert state() == before
+    assert result["coarse"].verdict == "larger"
+    found = result.outputs[0].difference["coarse"]
+    assert_measures(found, expected(), expected(float32_as="bf16"))
+
+
 def test_a_weight_that_cannot_be_copied_is_not_changed():
     model = mlp()
-    weight = model[0].weight
-    before = weight.clone()
+    before = model[0].weight.clone()
+    hidden = iter([model[0].weight.data] * 9)
+
+    def forward(x):
+        with contextlib.suppress(Exception):
+            next(hidden).zero_()
+        return model(x)
+
     with pytest.raises(ValueError, match="changes a weight"):
-        compare(lambda x: model(x) + weight.zero_(), torch.randn(64, 64), archs=ARCHS)
-    assert weight.equal(before)
+        compare(forward, torch.randn(64, 64), archs=ARCHS)
+    assert model[0].weight.equal(before)
+
+
+def test_a_module_among_the_inputs_has_layers():
+    result = compare(lambda net, x: net(x), mlp(), torch.randn(4, 64), archs=COARSE)
+    assert [each.name for each in result.layers] == ["0", "1", "2", "(model)", "(function)"]
+
+
+def test_switches_that_a_model_holds_are_put_back():
+    def switches():
+        backends = torch.backends
+        return backends.cuda.flash_sdp_enabled(), backends.cudnn.enabled, sys.stdout
+
+    def forward(self, x):
+        attention, outside = torch.nn.attention, switches()
+        with (
+            attention.sdpa_kernel(attention.SDPBackend.MATH),
+            torch.backends.cudnn.flags(enabled=False),
+            contextlib.redirect_stdout(io.StringIO()),
+        ):
+            x = self.net(x)
+        assert switches() == outside == before
+        return x
+
+    before = switches()
+    compare(Model(forward, net=mlp()), torch.randn(4, 64), archs=ARCHS)
+    assert switches() == before
+
+
+def test_a_sparse_output_stays_sparse():
+    def forward(self, x):
+        values = self.net(x).flatten()
+        places = torch.arange(len(values)).expand(2, -1)
+        return torch.sparse_coo_tensor(places, values, (1 << 24, 1 << 24), check_invariants=True)
+
+    result = compare(Model(forward, net=mlp()), torch.randn(4, 64), archs=COARSE)
+    assert result["coarse"].verdict == "larger"
 
 
 def gate():
@@ -406,7 +558,7 @@ def test_locks_do_not_hang(monkeypatch):
     x, shared = torch.randn(2, 64), threading.Lock()
     model = Model(forward, net=mlp(), lock=threading.Lock(), lock_of=lambda self: self.lock)
     assert compare(model, x, archs=COARSE)["coarse"].verdict == "larger"
-    monkeypatch.setattr("softmma.torch._comparison._compare._PATIENCE", 0.2)
+    monkeypatch.setattr("softmma.torch._comparison._passes._PATIENCE", 0.2)
     with pytest.raises(RuntimeError, match="global lock"):
         compare(Model(forward, net=mlp(), lock_of=lambda _: shared), x, archs=COARSE)
     assert not shared.locked()
@@ -469,6 +621,8 @@ def test_keeps_no_activations():
         (nn.Linear(2, 2), ["h100"], ValueError, "baseline"),
         (nn.Linear(2, 2), ["h100", "mi9000"], ValueError, "mi9000"),
         (nn.Linear(2, 2), ["h100", {"arch": "h100", "splitk": 2}], ValueError, "splitk"),
+        (nn.Linear(2, 2), None, TypeError, r"archs=\['h100', 'mi300x'\]"),
+        (nn.Linear(2, 2), set(ARCHS), TypeError, "baseline first"),
         (nn.Linear(2, 2), ["h100", 942], TypeError, "942"),
         (nn.Linear(2, 2, device="meta"), ARCHS, ValueError, "to the CPU"),
         (nn.LazyLinear(2), ARCHS, ValueError, "lazy"),
@@ -478,6 +632,23 @@ def test_keeps_no_activations():
 def test_refuses_by_name(model, archs, error, words):
     with pytest.raises(error, match=words):
         compare(model, torch.ones(2), archs=archs)
+
+
+def test_takes_the_forms_that_people_guess():
+    model, x, y = nn.Bilinear(8, 8, 4), *torch.randn(2, 4, 8)
+    expected = compare(model, x, y, archs=COARSE).outputs
+    assert compare(model, x, y, COARSE).outputs == expected
+    assert compare(model, (x, y), COARSE).outputs == expected
+    assert compare(model, x, y, arch=COARSE).outputs == expected
+    assert compare(model, {"input1": x, "input2": y}, COARSE).outputs == expected
+    net = mlp(1, 8)
+    expected = compare(net, x, archs=ARCHS).outputs
+    assert compare(net, (x,), ARCHS).outputs == expected
+    assert compare(lambda pair: net(pair[0]), (x, y), ARCHS).outputs == expected
+    assert compare(lambda batch: net(batch["x"]), {"x": x}, ARCHS).outputs == expected
+    with pytest.raises(TypeError) as error:
+        compare(lambda x, mask=None: net(x), (x, y), ARCHS)
+    assert "compare(model, *inputs, archs=...)" in error.value.__notes__[-1]
 
 
 # What it gives
@@ -495,6 +666,13 @@ def test_explains_the_element_that_differs_most():
     assert result.explain("(model)").layer == result["mi300x"].adds_most[0]
     with pytest.raises(KeyError, match="no layer"):
         result.explain("3")
+    with pytest.raises(TypeError, match="name"):
+        result.explain(2)
+
+
+def test_a_layer_before_all_products_leads_to_the_first():
+    model = nn.Sequential(nn.Embedding(9, 64), nn.Linear(64, 64))
+    assert compare(model, torch.arange(9), archs=COARSE).explain("0").layer == "1"
 
 
 @pytest.mark.parametrize("size", [8, 120])  # The larger comes in pieces.

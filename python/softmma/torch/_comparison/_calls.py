@@ -4,30 +4,24 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import Any
 
 import torch
-from torch import Tensor
 from torch.nn import Module
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from .._block import Block
 from .._emulate import acting
-from .._tensors import is_plain, tensors_in
 from .._uncompiled import uncompiled
 from ._program import uncompiled_form
 from ._records import Layer
-from ._replicas import Replica
-from ._values import digest, tensors_of
+from ._replicas import Replica, WritesWeights
+from ._values import Tensors, digest, tensors_of
 
 # A router takes some rows out of a tensor, and later puts them back.
 _GATHERS = {"index": 1, "index_select": 2, "masked_select": 1}  # and where the choice is
 _SCATTERS = ("index_add", "index_put", "index_copy", "scatter", "masked_scatter")
-
-
-class WritesWeights(Exception):
-    """Stops a run before it changes a weight that is the user's."""
 
 
 class Cancelled(BaseException):
@@ -76,9 +70,8 @@ class Frame:
 class Run:
     """One run of a replica. Subclasses say what a call stands for, and what its return does."""
 
-    def __init__(self, replica: Replica, weights: Sequence[Tensor]) -> None:
+    def __init__(self, replica: Replica) -> None:
         self.replica, self.is_cancelled = replica, False
-        self._weights = {_storage_of(each) for each in weights if each.numel()}
         self._stack: list[Frame] = []
         self._paired: list[Call] = []
         self._thread: int | None = None
@@ -94,7 +87,7 @@ class Run:
         """The innermost that has a pair, and so accounts for a product."""
         return self._paired[-1]
 
-    def execute(self, block: Block) -> None:
+    def execute(self, block: Block) -> object:
         model, self._thread = self.replica.model, threading.get_ident()
         root = uncompiled_form(model)
         for module, name in self.replica.names.items():
@@ -105,17 +98,19 @@ class Run:
         name = "(model)" if isinstance(model, Module) else "(function)"
         self._enter(name, root)
         with (
-            torch.no_grad(),
+            torch.set_grad_enabled(self.replica.takes_gradients),
             torch.jit.optimized_execution(False),
             acting(block),
             _Watching(self._compute),
+            self.replica.redirection,
         ):
             output = model(*self.replica.args, **self.replica.kwargs)
         self._leave(name, output)
+        return output
 
     def _enter(self, name: str, module: object) -> None:
         if threading.get_ident() == self._thread:  # Calls on other threads have no fixed order.
-            call = self._open(name, getattr(module, "original_name", type(module).__name__))
+            call = self._open(name, _kind_of(module))
             self._stack.append(Frame(name, call))
             if call:
                 self._paired.append(call)
@@ -133,10 +128,8 @@ class Run:
         if self.is_cancelled:
             raise Cancelled
         frame, name = self._stack[-1], operator.overloadpacket.__name__
-        for place, key in _written_by(operator):
-            written = tensors_in(args[place] if place < len(args) else kwargs.get(key))
-            if any(_storage_of(each) in self._weights for each in written):
-                raise WritesWeights(frame.name)
+        if self.replica.writes_weights(operator, args, kwargs):
+            raise WritesWeights(frame.name)
         result = operator(*args, **kwargs)
         if name in _GATHERS or name == "nonzero":
             choice = tensors_of(args[_GATHERS[name]] if name in _GATHERS else result).values()
@@ -156,14 +149,9 @@ def _on_return(leave: Callable[[object], None]) -> Callable[..., None]:
     return uncompiled(lambda _module, _inputs, output: leave(output))
 
 
-def _storage_of(tensor: Tensor) -> int | None:
-    return tensor.untyped_storage()._cdata if is_plain(tensor) else None
-
-
-@cache
-def _written_by(operator: Any) -> list[tuple[int, str]]:
-    arguments = enumerate(operator._schema.arguments)
-    return [(i, each.name) for i, each in arguments if each.alias_info and each.alias_info.is_write]
+def _kind_of(callee: object) -> str:
+    attribute = "original_name" if isinstance(callee, Module) else "__name__"  # TorchScript's
+    return str(getattr(callee, attribute, type(callee).__name__))
 
 
 class _Watching(TorchDispatchMode):
@@ -186,15 +174,17 @@ class _Watching(TorchDispatchMode):
 
 
 class Survey(Run):
-    """The baseline's first run, which notes its calls."""
+    """A run by itself, which notes its calls."""
 
-    def __init__(
-        self, replica: Replica, weights: Sequence[Tensor], on_return: Callable[[Call], None]
-    ) -> None:
-        super().__init__(replica, weights)
+    def __init__(self, replica: Replica, on_return: Callable[[Call], None]) -> None:
+        super().__init__(replica)
         self.calls: list[Call] = []
         self._counts: Counter[str] = Counter()
         self._on_return = on_return
+
+    def run(self, block: Block) -> Tensors:
+        self.replica.load()
+        return self.replica.tensors_of(self.execute(block))
 
     def _open(self, name: str, kind: str) -> Call:
         call = Call(Layer(name, kind, depth=len(self._stack)))
@@ -206,7 +196,7 @@ class Survey(Run):
     def _close(self, frame: Frame, output: object) -> None:
         call = self.call
         call.index, call.own_history = len(self.calls), frame.history
-        tensors = tensors_of(output).values()
+        tensors = self.replica.tensors_of(output).values()
         call.digest, call.size = digest(tensors), sum(each.nbytes for each in tensors)
         call.layer.call = self._counts[frame.name]
         self._counts[frame.name] += 1
@@ -217,14 +207,8 @@ class Survey(Run):
 class Follower(Run):
     """A later run. It offers the output of each call that is surely one of the survey's."""
 
-    def __init__(
-        self,
-        replica: Replica,
-        weights: Sequence[Tensor],
-        root: Call,
-        offer: Callable[[Call, object], None],
-    ) -> None:
-        super().__init__(replica, weights)
+    def __init__(self, replica: Replica, root: Call, offer: Callable[[Call, object], None]) -> None:
+        super().__init__(replica)
         self._root, self._offer = root, offer
         self.parted_in: list[Call] = []  # those in which it made other calls or chose other rows
         self.mispaired: list[Call] = []

@@ -1,7 +1,7 @@
 """From a layer to `softmma.explain`. One row and one column of its product are all that is kept."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -101,6 +101,13 @@ def _sum_of(product: Product, element: tuple[int, ...]) -> Sum:
     return Sum(a, b, keywords, float(product.result[element]))
 
 
+def factors_of(keywords: dict[str, Any]) -> str:
+    """In words, the values that `matmul` multiplies. FNUZ stands in for OCP fp8 without loss."""
+    format = str(keywords["type_a"]).removesuffix("_fnuz")
+    how = {"cut": " cut toward zero", "even": " rounded to even", "away": " rounded half away"}
+    return format.replace("xf32", "TF32") + how.get(str(keywords.get("input_rounding")), "")
+
+
 @dataclass(repr=False)
 class Explanation:
     """How two GPUs compute one element of a product from the same inputs."""
@@ -115,13 +122,15 @@ class Explanation:
     reports: dict[str, Report]
     """By GPU: what it returned."""
 
-    notes: list[str] = field(default_factory=list)
+    notes: list[str]
 
     @classmethod
     def of(cls, layer: str, witness: Witness, labels: Sequence[str], steps: int) -> "Explanation":
         sums = dict(zip(labels, (witness.ours, witness.theirs), strict=True))
         reports = {k: explain(v.a, v.b, steps=steps, **v.keywords) for k, v in sums.items()}
-        return cls(layer, witness.shape, witness.element, sums, reports)
+        early = [label for label, each in sums.items() if "c" in each.keywords]
+        notes = [f"The bias is in the sum on {early[0]} alone."] if len(early) == 1 else []
+        return cls(layer, witness.shape, witness.element, sums, reports, notes)
 
     def __repr__(self) -> str:
         values = " and ".join(f"{each.value:.9g} on {label}" for label, each in self.sums.items())

@@ -7,33 +7,24 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import copy_context
 
 import torch
-from torch import Tensor
 
 from ._calls import Call, Cancelled, Follower
 from ._ranges import CountingBlock
 from ._replicas import Replica
 from ._targets import Target
+from ._values import Tensors
 
 _TICK = 0.1  # seconds between looks at a thread
 
 
 class Lane:
-    def __init__(
-        self,
-        target: Target,
-        replica: Replica,
-        weights: Sequence[Tensor],
-        root: Call,
-        patience: float,
-    ) -> None:
+    def __init__(self, target: Target, replica: Replica, root: Call, patience: float) -> None:
         """`patience` is how many seconds the model may wait for something without computing."""
         self.label, self._patience = target.label, patience
-        self.run = Follower(replica, weights, root, self._offer)
+        self.run = Follower(replica, root, self._offer)
         self.block = CountingBlock(target, lambda: self.run.call.layer)
         self.is_awake = self.is_stuck = False
-        self.output: object = None
-        """That of the call last reached. It stays as the module returned it until the next turn."""
-
+        self._output: object = None  # It stays as the module returned it until the next turn.
         self._index = -1
         self._error: BaseException | None = None
         self._go, self._stopped = threading.Semaphore(0), threading.Event()
@@ -44,11 +35,11 @@ class Lane:
             daemon=True,
         )
 
-    def reaches(self, call: Call) -> bool:
-        """Advances until `call` returns, or a later one if this run has no such call."""
+    def outputs_of(self, call: Call) -> Tensors | None:
+        """Advances until `call` returns. None if this run has no such call, and has passed it."""
         while self._index < call.index:
             self._take_turn()
-        return self._index == call.index
+        return self.run.replica.tensors_of(self._output) if self._index == call.index else None
 
     def _take_turn(self) -> None:
         self._wake()
@@ -99,15 +90,15 @@ class Lane:
         except BaseException as error:
             self._error = error
         finally:
-            self.output = None
+            self._output = None
             self._stopped.set()
 
     def _offer(self, call: Call, output: object) -> None:
         if not self.run.is_cancelled:
-            self._index, self.output = call.index, output
+            self._index, self._output = call.index, output
             self._stopped.set()
         self._await_turn()
-        self.output = None
+        self._output = None
 
     def _await_turn(self) -> None:
         if not self.run.is_cancelled:

@@ -5,48 +5,54 @@ import re
 from torch import Tensor
 
 from ._records import Output
-from ._values import Tensors, count_nonfinite, difference, tensors_of, widened
+from ._values import Tensors, count_nonfinite, difference, widened
 
 _SCORES = re.compile(r"logit|score|prob", re.IGNORECASE)
 
 
-def compare_outputs(baseline: object, others: dict[str, object]) -> list[Output]:
-    """One record for each field or item. The one that matters most comes first."""
-    ours, outputs = _fields_of(baseline), []
-    theirs = {label: _fields_of(output) for label, output in others.items()}
-    for name, tensors in ours.items():
-        scores = _scores_in(name, tensors)
-        output = Output(
-            name,
-            values=sum(each.numel() for each in tensors.values()),
-            nonfinite=sum(map(count_nonfinite, tensors.values())),
-            rows=0 if scores is None else scores.shape[:-1].numel(),
-        )
-        for label, fields in theirs.items():
-            if found := difference(tensors, fields.get(name, {})):
-                output.difference[label] = found
-                if scores is not None:
-                    (other,) = fields[name].values()
-                    output.top1_changed[label] = int((_top1(scores) != _top1(other)).sum())
-        outputs.append(output)
-    return sorted(outputs, key=lambda each: (not _SCORES.search(each.name), -each.values))
+class Outputs:
+    """The baseline's, with a record for each field or item. The one that matters most is first."""
+
+    def __init__(self, baseline: Tensors) -> None:
+        self._fields = _fields_of(baseline)
+        self.records = [_record_of(name, tensors) for name, tensors in self._fields.items()]
+        self.records.sort(key=lambda each: (not _SCORES.search(each.name), -each.values))
+
+    def add(self, label: str, run: Tensors) -> None:
+        fields = _fields_of(run)
+        for record in self.records:
+            ours, theirs = self._fields[record.name], fields.get(record.name, {})
+            if found := difference(ours, theirs):
+                record.difference[label] = found
+                if record.rows:
+                    record.top1_changed[label] = int((_top1(ours) != _top1(theirs)).sum())
 
 
-def _fields_of(output: object) -> dict[str, Tensors]:
+def _record_of(name: str, tensors: Tensors) -> Output:
+    return Output(
+        name,
+        values=sum(each.numel() for each in tensors.values()),
+        nonfinite=sum(map(count_nonfinite, tensors.values())),
+        rows=_rows_of_scores(name, tensors),
+    )
+
+
+def _fields_of(output: Tensors) -> dict[str, Tensors]:
     fields: dict[str, Tensors] = {}
-    for path, tensor in tensors_of(output).items():
+    for path, tensor in output.items():
         name = path[0] if path else "output"
         fields.setdefault(f"output[{name}]" if name.isdigit() else name, {})[path] = tensor
     return fields
 
 
-def _scores_in(name: str, tensors: Tensors) -> Tensor | None:
+def _rows_of_scores(name: str, tensors: Tensors) -> int:
     """Going by its name, or by its shape if it has none. Images have four axes."""
     tensor, *more = tensors.values()
     may_be = _SCORES.search(name) or name in ("output", "output[0]")
     has_classes = 1 <= tensor.dim() <= 3 and tensor.shape[-1] > 1 and tensor.is_floating_point()
-    return tensor if may_be and has_classes and not more else None
+    return tensor.shape[:-1].numel() if may_be and has_classes and not more else 0
 
 
-def _top1(scores: Tensor) -> Tensor:
+def _top1(field: Tensors) -> Tensor:
+    (scores,) = field.values()
     return widened(scores).argmax(-1)

@@ -1,4 +1,4 @@
-"""What the user asks to run, and the modules in it."""
+"""What the user asks to run, and the things in it that have a state."""
 
 import inspect
 from collections.abc import Iterable, Iterator
@@ -8,37 +8,67 @@ from types import CodeType, FunctionType
 from typing import Any
 
 import torch
+from torch import Tensor
 from torch.jit import ScriptModule
 from torch.nn import Module, Parameter
+from torch.optim import Optimizer
+from torch.optim.lr_scheduler import LRScheduler
 
 from .._tensors import is_plain
 
 _REACH = 4  # A function's modules are sought through this many names, attributes and items.
 
 
+_TRAINING = (Optimizer, LRScheduler, torch.amp.GradScaler)
+_SOUGHT = (Module, Tensor, torch.Generator, *_TRAINING)
+
+
 class Program:
     def __init__(self, model: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         self.model, self.args, self.kwargs = model, args, kwargs
-        self.names: dict[Module, str] = {}
-        roots = _roots_of(model)
-        for root, prefix in roots.items():
-            for name, module in _named_modules(root, prefix if len(roots) > 1 else ""):
-                self.names.setdefault(module, name or "(model)")
+        self.takes_gradients = self.writes_weights = False  # until a run shows otherwise
+        inputs = [(f"input{i}", each) for i, each in enumerate(args)]
+        found = list(_sought_in([("", model), *inputs, *kwargs.items()]))
+        self.names = _names_of([each for each in found if isinstance(each[1], Module)])
         for module, name in self.names.items():
-            for tensor in (*module.parameters(recurse=False), *module.buffers(recurse=False)):
-                if torch.nn.parameter.is_lazy(tensor):
-                    raise ValueError(f"{name} is lazy and has no weights yet; run the model once")
-                if not tensor.is_cpu:
-                    raise ValueError(f"{name} is on {tensor.device}; move the model to the CPU")
+            _check(module, name)
 
-        self.eager = [each for each in self.names if not isinstance(each, ScriptModule)]
-        self.weights = [
-            weight
-            for module in self.eager
-            for weight in module.parameters(recurse=False)
-            if type(weight) is Parameter and is_plain(weight)
-        ]
-        """Those that runs can share."""
+        def found_of(kinds: Any) -> list[Any]:
+            return [value for _, value in found if isinstance(value, kinds)]
+
+        eager = [each for each in self.names if _is_eager(each)]
+        self.holders: list[object] = [*eager, *found_of(_TRAINING)]
+        """Those that keep their identity in every run."""
+
+        self.generators: list[torch.Generator] = [torch.default_generator]
+        self.generators += found_of(torch.Generator)
+        self.tensors: list[Tensor] = [x for module in eager for x in _tensors_of(module)]
+        self.tensors += found_of(Tensor)
+        self.weights = [x for x in self.tensors if type(x) is Parameter and is_plain(x)]
+        """Those whose values runs can share."""
+
+
+def _names_of(found: list[tuple[str, Module]]) -> dict[Module, str]:
+    """Of the modules that were found, and of those in them. A part takes its name in the whole."""
+    parts = {part for _, root in found for part in root.modules() if part is not root}
+    roots = [(name, root) for name, root in found if root not in parts]
+    names: dict[Module, str] = {}
+    for prefix, root in roots:
+        for name, module in _named_modules(root, prefix if len(roots) > 1 else ""):
+            names.setdefault(module, name or "(model)")
+    return names
+
+
+def _tensors_of(module: Module) -> list[Tensor]:
+    return [*module.parameters(recurse=False), *module.buffers(recurse=False)]
+
+
+def _check(module: Module, name: str) -> None:
+    for tensor in _tensors_of(module):
+        if torch.nn.parameter.is_lazy(tensor):
+            raise ValueError(f"{name} is lazy and has no weights yet; run the model once")
+        if not tensor.is_cpu:
+            raise ValueError(f"{name} is on {tensor.device}; move the model to the CPU")
 
 
 def uncompiled_form(model: Any) -> Any:
@@ -58,19 +88,19 @@ def _named_modules(module: Module, name: str) -> Iterator[tuple[str, Module]]:
         yield from _named_modules(child, _joined(name, key))
 
 
-def _roots_of(model: object) -> dict[Module, str]:
-    """The module itself, a method's owner, or those that a function refers to; with names."""
-    roots: dict[Module, str] = {}
-    level, seen = [("", model)], set()
+def _sought_in(named: Iterable[tuple[str, object]]) -> Iterator[tuple[str, Any]]:
+    """The nearest first, each with the names that lead to it."""
+    level, seen = list(named), {}
     for _ in range(_REACH + 1):
         values, level = level, []
         for name, value in values:
-            if isinstance(value, Module):
-                roots.setdefault(value, name)
-            elif id(value) not in seen and not isinstance(value, str | int | float):
-                seen.add(id(value))
+            if id(value) in seen or isinstance(value, str | int | float):
+                continue
+            seen[id(value)] = value
+            if isinstance(value, _SOUGHT):
+                yield name, value
+            else:
                 level += ((_joined(name, str(key)), each) for key, each in _references(value))
-    return roots
 
 
 def _references(value: Any) -> Iterable[tuple[object, object]]:

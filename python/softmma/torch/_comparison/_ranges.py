@@ -1,6 +1,5 @@
 """Counts the values that a GPU's products flush or overflow."""
 
-import threading
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -13,69 +12,22 @@ from ..._arithmetic import Arithmetic
 from ..._arrays import Array
 from ..._catalogue import Instruction
 from ..._formats import find_format
-from .._block import Block
 from .._chains import Chain
 from .._tensors import tensors_in
+from ._blocks import ObservedBlock, Operation
 from ._records import Layer, OutOfRange
 from ._targets import Target
 from ._values import count_nonfinite
-
-Operation = Callable[[Block], Any]
-"""Computes an operator, or one product of it, as a given block does."""
-
-
-def is_recurrent(operator: str) -> bool:
-    return any(word in operator for word in ("rnn", "lstm", "gru"))
-
-
-class TargetBlock(Block):
-    def __init__(self, target: Target) -> None:
-        options = dict(target.options)
-        named = [options.pop(key, None) for key in ("arch", "arithmetic", "float32_as")]
-        super().__init__(named[0], named[1], named[2], options)
-        self.target = target
-
-
-class _Nesting(threading.local):
-    is_inside = False
-
-
-class ObservedBlock(TargetBlock):
-    """Hands each operation to `observe`."""
-
-    def __init__(self, target: Target) -> None:
-        super().__init__(target)
-        self._nesting = _Nesting()
-
-    def observe(self, operation: Operation, inputs: list[Tensor]) -> Any:
-        raise NotImplementedError
-
-    def compute(self, name: str, handle: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-        # These round and exponentiate between their products, which are taken one by one.
-        if "attention" in name or is_recurrent(name):
-            return handle(self, *args, **kwargs)
-        return self._outermost(handle, args, kwargs)
-
-    def multiply(self, *args: Any, **kwargs: Any) -> Any:
-        return self._outermost(Block.multiply, args, kwargs)
-
-    def _outermost(
-        self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
-    ) -> Any:
-        if self._nesting.is_inside:
-            return function(self, *args, **kwargs)
-        self._nesting.is_inside = True
-        try:
-            inputs = tensors_in(*args, *kwargs.values())
-            return self.observe(lambda block: function(block, *args, **kwargs), inputs)
-        finally:
-            self._nesting.is_inside = False
 
 
 class CountingBlock(ObservedBlock):
     def __init__(self, target: Target, layer: Callable[[], Layer]) -> None:
         super().__init__(target)
         self._layer = layer
+        self.fused: set[int] = set()  # the ids of layers
+
+    def note_fusion(self) -> None:
+        self.fused.add(id(self._layer()))
 
     def observe(self, operation: Operation, inputs: list[Tensor]) -> Any:
         result = operation(self)

@@ -1,6 +1,7 @@
 """What a comparison finds, as plain records."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Literal
 
 
@@ -23,6 +24,10 @@ class Difference:
     integers: int = 0
     """Those that differ and are integers or booleans. The sizes leave them out too."""
 
+    @property
+    def severity(self) -> tuple[bool, float, int]:
+        return self.nonfinite > 0, self.relative, self.differing
+
 
 @dataclass
 class OutOfRange:
@@ -44,6 +49,15 @@ class OutOfRange:
         return any(vars(self).values())
 
 
+class Cause(StrEnum):
+    """Why a layer differs by more than the usual rounding of its sums."""
+
+    FACTORS = "factors"  # They are rounded to another format, or in another way.
+    FLUSHING = "flushing"  # One GPU takes subnormals for zero.
+    SUMS = "sums"  # They keep other bits.
+    FUSING = "fusing"  # The GPUs' kernels round in other places, such as before a bias.
+
+
 @dataclass
 class Layer:
     """One call of a module. Its dicts are by GPU, and have the noise floor too."""
@@ -61,8 +75,8 @@ class Layer:
     added: dict[str, Difference] = field(default_factory=dict)
     """In its own products, given the baseline's inputs; of several, the one that differs most."""
 
-    unusual: list[str] = field(default_factory=list)
-    """The GPUs on which it adds more than the usual error of summing in float32 (or float64)."""
+    unusual: dict[str, Cause] = field(default_factory=dict)
+    """The GPUs on which it differs by more than the usual rounding of sums, and why."""
 
     out_of_range: dict[str, OutOfRange] = field(default_factory=dict)
     """In its own products, on those GPUs that lose any value. The baseline may be one."""
@@ -70,6 +84,16 @@ class Layer:
     @property
     def title(self) -> str:
         return f"{self.name}#{self.call}" if self.call else self.name
+
+    @property
+    def flushed_on(self) -> list[str]:
+        return [k for k, x in self.out_of_range.items() if x.flushed_inputs or x.flushed_outputs]
+
+    def differs_on(self, label: str) -> bool:
+        return label in self.difference and self.difference[label].differing > 0
+
+    def adds_on(self, label: str) -> bool:
+        return label in self.added and self.added[label].differing > 0
 
 
 @dataclass
@@ -86,7 +110,7 @@ class Output:
     """How many rows of class scores it has; 0 if it is something else."""
 
     difference: dict[str, Difference] = field(default_factory=dict)
-    """A GPU on which it has another shape is absent."""
+    """By GPU and by each kernel tried for a floor. One on which it has another shape is absent."""
 
     top1_changed: dict[str, int] = field(default_factory=dict)
     """The rows whose highest score is another class's."""
@@ -115,7 +139,7 @@ class Finding:
     """Up to five layers, by what they add when given the baseline's inputs."""
 
     unusual: list[str]
-    """The layers that add more than the usual error of summation, the most first."""
+    """The layers that differ by more than the usual rounding of sums, the most first."""
 
     out_of_range: OutOfRange
 

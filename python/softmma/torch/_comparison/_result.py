@@ -11,9 +11,9 @@ from typing import Any
 
 from .._report import Report
 from ._explanation import Explanation
+from ._findings import finding_for
 from ._page import page
 from ._records import Difference, Finding, Layer, Output
-from ._same_inputs import severity
 from ._tables import Tables
 from ._verdict import Evidence
 
@@ -26,12 +26,12 @@ class ModelComparison:
     It holds neither the model nor its activations.
     """
 
-    def __init__(self, evidence: Evidence, findings: dict[str, Finding]) -> None:
+    def __init__(self, evidence: Evidence) -> None:
         self.baseline: str = evidence.baseline
         self.floor: str = evidence.floor
         """The label of the baseline with another kernel."""
 
-        self.findings = findings
+        self.findings = {label: finding_for(evidence, label) for label in evidence.others}
         self.outputs: list[Output] = evidence.outputs
         self.layers: list[Layer] = evidence.layers
         """In the order in which they returned, so the model itself is last."""
@@ -40,7 +40,7 @@ class ModelComparison:
         """What `emulate` counted in each run."""
 
         self._evidence = evidence
-        self._tables = Tables(evidence, findings)
+        self._tables = Tables(evidence, self.findings)
 
     def __getitem__(self, arch: str) -> Finding:
         return self.findings[self._label(arch, list(self.findings))]
@@ -59,17 +59,17 @@ class ModelComparison:
 
         Args:
             layer: By default the first that differs. Its products include those of the modules that
-                it calls. If it has none, the latest product before it is taken.
+                it calls. If it has none, the nearest product before it, or else after it.
             arch: By default the first GPU on which the layer differs. It may be the floor.
             steps: The text shows this many steps, those that err most; 0 shows all.
         """
         labels = list(self.findings) if arch is None else [self._label(arch, self._tables.labels)]
         if layer is None:
-            adding = (each for each in self.layers for label in labels if _adds(each, label))
+            adding = (each for each in self.layers if any(map(each.adds_on, labels)))
             layer = next(adding, self.layers[-1])
-        places = self._products_for(layer if isinstance(layer, str) else layer.title)
-        label = next((k for k in labels for i in places if _adds(self.layers[i], k)), labels[0])
-        place = max(places, key=lambda i: severity(self.layers[i].added.get(label, Difference())))
+        places = self._products_for(self._place_of(layer))
+        label = next((k for k in labels for i in places if self.layers[i].adds_on(k)), labels[0])
+        place = max(places, key=lambda i: self.layers[i].added.get(label, Difference()).severity)
         title, witness = self.layers[place].title, self._evidence.witnesses[place].get(label)
         if witness is None:
             raise ValueError(f"{self.baseline} and {label} have no product of {title} in common")
@@ -107,24 +107,31 @@ class ModelComparison:
             "\n".join([_wrapped(each.summary, ""), *(_wrapped(x, "  ") for x in each.details)])
             for each in self.findings.values()
         ]
-        return "\n\n".join([*parts, *map(str, self._tables)])
+        more = "result.table() has every layer, and result.save_html(path) plots."
+        if call := next(self._tables.explain_calls(), None):
+            more = f"{call} shows a sum step by step; {more}"
+        return "\n\n".join([*parts, *map(str, self._tables), _wrapped(more, "")])
 
     def _repr_html_(self) -> str:
         """The frame keeps the page's style out of the notebook."""
         style = "width: 100%; height: 45rem; border: 0"
         return f'<iframe sandbox style="{style}" srcdoc="{html.escape(self.html)}"></iframe>'
 
-    def _products_for(self, name: str) -> list[int]:
-        """The places of the layers with products in this one, or else of the latest before it."""
-        start = end = self._place_of(name)
-        while start and self.layers[start - 1].depth > self.layers[end].depth:
+    def _products_for(self, place: int) -> list[int]:
+        """The places of the layers with products in this one, or else of the nearest."""
+        start = place
+        while start and self.layers[start - 1].depth > self.layers[place].depth:
             start -= 1
-        places = [i for i in range(end + 1) if self.layers[i].added]
+        places = [i for i, each in enumerate(self.layers) if each.added]
         if not places:
-            raise ValueError(f"no product was emulated in or before {name}")
-        return [each for each in places if each >= start] or places[-1:]
+            raise ValueError("no product was emulated on both GPUs")
+        earlier = [each for each in places if each <= place]
+        return [each for each in earlier if each >= start] or earlier[-1:] or places[:1]
 
-    def _place_of(self, name: str) -> int:
+    def _place_of(self, layer: str | Layer) -> int:
+        if not isinstance(layer, str | Layer):
+            raise TypeError(f"give a layer's name as a string, not {type(layer).__name__}")
+        name = layer if isinstance(layer, str) else layer.title
         titles = [each.title for each in self.layers]
         title = name.removesuffix("#0") or titles[-1]
         if title not in titles:
@@ -138,10 +145,6 @@ class ModelComparison:
         if arch not in labels:
             raise KeyError(f"{arch!r} is not among those set against the baseline: {labels}")
         return arch
-
-
-def _adds(layer: Layer, label: str) -> bool:
-    return label in layer.added and layer.added[label].differing > 0
 
 
 def _wrapped(text: str, indent: str) -> str:

@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -11,10 +11,10 @@ from torch import Tensor
 
 from .._block import Block, Declined, Product
 from .._tensors import tensors_in, to_tensor
-from ._explanation import Outcome, Witnesses, witness_of
-from ._ranges import ObservedBlock, Operation, TargetBlock
-from ._records import Difference, Layer
-from ._targets import Target
+from ._blocks import ObservedBlock, Operation, TargetBlock
+from ._explanation import Outcome, Witnesses, factors_of, witness_of
+from ._records import Cause, Layer
+from ._targets import Targets
 from ._values import chunks, measure
 
 # Against a floor that it passes by less than this factor, a difference is of the same kind.
@@ -32,8 +32,8 @@ class _Seen(threading.local):
 class RepeatingBlock(ObservedBlock):
     """The baseline's. It fills in each layer's `added` and `unusual`."""
 
-    def __init__(self, targets: Sequence[Target], layer: Callable[[], Layer]) -> None:
-        baseline, floor, *others = targets
+    def __init__(self, targets: Targets, layer: Callable[[], Layer]) -> None:
+        baseline, floor, others, _ = targets
         super().__init__(baseline)
         self._layer, self._seen = layer, _Seen()
         self._floor = TargetBlock(floor)
@@ -50,18 +50,18 @@ class RepeatingBlock(ObservedBlock):
         result = operation(self)
         ours = Outcome(tensors_in(result), self._seen.products)
         if ours.products:
-            floor = self._note(self._floor, ours, operation)
-            if floor and _excess(ours, floor):
-                self._mark(self._floor)
+            floor = self._repeat(operation, self._floor)
+            if floor:
+                self._note(self._floor, ours, floor, is_unusual=_excess(ours, floor) > 0)
             for block, its_floor in self._others:
-                theirs = self._note(block, ours, operation)
-                if theirs is None or not (excess := _excess(ours, theirs)):
-                    continue
-                # Sums that cancel err more, but then a change of kernel shows it on both GPUs.
-                if _passes(excess, ours, floor) or _passes(
-                    excess, theirs, self._repeat(operation, its_floor)
-                ):
-                    self._mark(block)
+                if theirs := self._repeat(operation, block):
+                    excess = _excess(ours, theirs)
+                    # Sums that cancel err more, but then a change of kernel shows it on both GPUs.
+                    is_unusual = excess > 0 and (
+                        _passes(excess, ours, floor)
+                        or _passes(excess, theirs, self._repeat(operation, its_floor))
+                    )
+                    self._note(block, ours, theirs, is_unusual)
         self._seen.products = []
         return result
 
@@ -73,27 +73,26 @@ class RepeatingBlock(ObservedBlock):
                 return Outcome(tensors, self._seen.products)
         return None
 
-    def _note(self, block: TargetBlock, ours: Outcome, operation: Operation) -> Outcome | None:
-        theirs = self._repeat(operation, block)
-        if theirs is None:
-            return None
+    def _note(self, block: TargetBlock, ours: Outcome, theirs: Outcome, is_unusual: bool) -> None:
         layer, label = self._layer(), block.target.label
         found = measure(zip(ours.tensors, theirs.tensors, strict=True))
         with self._counting:
-            if label not in layer.added or severity(found) > severity(layer.added[label]):
+            if label not in layer.added or found.severity > layer.added[label].severity:
                 layer.added[label] = found
                 self.witnesses.setdefault(id(layer), {})[label] = witness_of(ours, theirs)
-        # A convolution's pieces are large, and of no more use.
-        return theirs if len(theirs.products) == 1 else theirs._replace(products=[])
-
-    def _mark(self, block: TargetBlock) -> None:
-        with self._counting:
-            if block.target.label not in (marked := self._layer().unusual):
-                marked.append(block.target.label)
+            if is_unusual and label not in layer.unusual:
+                layer.unusual[label] = _cause_of(ours, theirs)
+        if len(theirs.products) > 1:
+            theirs.products.clear()  # A convolution's pieces are large, and of no more use.
 
 
-def severity(found: Difference) -> tuple[bool, float, int]:
-    return found.nonfinite > 0, found.relative, found.differing
+def _cause_of(ours: Outcome, theirs: Outcome) -> Cause:
+    x, y = ours.products[0].keywords, theirs.products[0].keywords
+    if factors_of(x) != factors_of(y):
+        return Cause.FACTORS
+    if (x.get("c") is None) != (y.get("c") is None):
+        return Cause.FUSING
+    return Cause.SUMS
 
 
 def _excess(ours: Outcome, theirs: Outcome) -> float:

@@ -57,6 +57,12 @@ class Tables:
         tables = self.outputs(), self.growth(), self.adds_most(), self.out_of_range()
         return (each for each in tables if each.rows)
 
+    def explain_calls(self) -> Iterator[str]:
+        """For each GPU, the one most worth making."""
+        for label, finding in self._findings.items():
+            if finding.adds_most:
+                yield f"result.explain({(finding.unusual or finding.adds_most)[0]!r}, {label!r})"
+
     def outputs(self) -> Table:
         rows = []
         for output in self._evidence.outputs[:_OUTLINE]:
@@ -69,22 +75,28 @@ class Tables:
                 cells.append("-" if top1 is None else f"{top1:,} of {output.rows:,}")
                 rows.append([output.name, column, *cells])
         header = ["output", "on", "rms", "largest", "relative", "differ", "top-1 changes"]
-        caption = f"against {self._evidence.baseline}; the floor is {self._evidence.floor}"
+        caption = (
+            f"the floor is {self._evidence.baseline} with another kernel, which splits its sums"
+        )
         if len(self._evidence.outputs) > _OUTLINE:
             caption += f"; {_OUTLINE} of {len(self._evidence.outputs):,} outputs"
+        if not any(each.rows for each in self._evidence.outputs[:_OUTLINE]):
+            header, rows = header[:-1], [row[:-1] for row in rows]
         return Table("Final outputs", caption, header, rows, labels=2)
 
     def growth(self) -> Table:
         layers = self._evidence.layers
-        wanted = {each.title for each in _outline(layers)}
-        wanted |= {each.first for each in self._findings.values() if each.first}
+        firsts = {each.first for each in self._findings.values()}
+        start = next((i for i, each in enumerate(layers) if each.title in firsts), 0)
+        wanted = firsts | {each.title for each in _outline(layers, start)}
         rows = [
             [each.title, str(number), *(size(each.difference.get(label)) for label in self.labels)]
             for number, each in enumerate(layers, 1)
             if each.title in wanted
         ]
         shown = f"; {len(rows)} of {len(layers):,} layers" * (len(rows) < len(layers))
-        return Table("Layer by layer", f"relative rms{shown}", self._header, rows)
+        caption = f"rms of the difference over rms of the values{shown}"
+        return Table("Layer by layer", caption, self._header, rows)
 
     def adds_most(self) -> Table:
         layers, findings = self._evidence.layers, self._findings.values()
@@ -94,9 +106,9 @@ class Tables:
             [layers[i].title, str(i + 1), *(_added(layers[i], label) for label in self.labels)]
             for i in shown
         ]
-        caption = "relative rms, given the same inputs"
+        caption = "the same measure, when each gets the same inputs"
         if any(layers[i].unusual for i in shown):
-            caption += "; * is beyond the usual error of sums"
+            caption += "; * is more than rounding"
         return Table("Layers that add most", caption, self._header, rows)
 
     def out_of_range(self) -> Table:
@@ -131,10 +143,11 @@ class Tables:
         return Table("Every layer", "relative rms, in the order of returning", header, rows, 2)
 
 
-def _outline(layers: Sequence[Layer]) -> Sequence[Layer]:
-    """Evenly spaced among the outermost layers that are enough to show a trend."""
+def _outline(layers: Sequence[Layer], start: int) -> Sequence[Layer]:
+    """From `start`, evenly spaced among the outermost layers that are enough to show a trend."""
     if len(layers) <= 2 * _OUTLINE:
         return layers
+    layers = layers[min(start, len(layers) - _OUTLINE) :]
     depth = sorted(each.depth for each in layers)[_OUTLINE // 2]
     outer = [each for each in layers if each.depth <= depth]
     return [outer[round(i * (len(outer) - 1) / (_OUTLINE - 1))] for i in range(_OUTLINE)]

@@ -1,7 +1,7 @@
 """The GPUs to compare, as the user names them."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -9,33 +9,43 @@ from ..._arithmetic import Arithmetic, ArithmeticLike
 
 Arch: TypeAlias = str | ArithmeticLike | Mapping[str, Any]
 
+_SPLITS = (2, 4, 8, 3)  # of k, in the kernels that make a floor
+
 
 class Target(NamedTuple):
     label: str
     options: dict[str, Any]  # all the arguments of `emulate`
 
-    def with_another_kernel(self) -> "Target":
+    def with_another_kernel(self, parts: int = 2) -> "Target":
         """The same GPU with another legal order of summation."""
-        chains = 2 * max(self.options.get("split_k") or 1, 1)
+        chains = parts * max(self.options.get("split_k") or 1, 1)
         return Target(f"{self.label} split_k={chains}", self.options | {"split_k": chains})
 
 
-def read_targets(archs: str | Iterable[Arch], shared: dict[str, Any]) -> list[Target]:
-    """The baseline, its noise floor, and the others. No two have the same label."""
-    if isinstance(archs, Mapping | Arithmetic):
-        raise TypeError("archs must be a list, such as ['h100', {'arch': 'mi300x', 'split_k': 4}]")
+class Targets(NamedTuple):
+    """No two have the same label."""
+
+    baseline: Target
+    floor: Target
+    others: list[Target]
+    more_kernels: list[Target]  # for when the floor may be low by chance
+
+
+def read_targets(archs: str | Iterable[Arch], shared: dict[str, Any]) -> Targets:
+    if isinstance(archs, Mapping | Set | Arithmetic):
+        raise TypeError("archs must be a list with the baseline first, such as ['h100', 'mi300x']")
     given = map(str.strip, archs.split(",")) if isinstance(archs, str) else archs
-    targets = [_target(each, shared) for each in given]
-    if len(targets) < 2:
+    gpus = [_target(each, shared) for each in given]
+    if len(gpus) < 2:
         raise ValueError("archs needs a baseline and at least one other, as in ['h100', 'mi300x']")
-    targets.append(targets[0].with_another_kernel())
     labelled: dict[str, Target] = {}
-    for label, options in targets:
+    for label, options in (*gpus, *map(gpus[0].with_another_kernel, _SPLITS)):
         while label in labelled:
             label += "'"
         labelled[label] = Target(label, options)
-    baseline, *others, floor = labelled.values()
-    return [baseline, floor, *others]
+    targets = list(labelled.values())
+    floor, *more_kernels = targets[len(gpus) :]
+    return Targets(targets[0], floor, targets[1 : len(gpus)], more_kernels)
 
 
 def _target(given: Arch, shared: dict[str, Any]) -> Target:

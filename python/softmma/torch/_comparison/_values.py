@@ -30,7 +30,7 @@ def _walk(
     if isinstance(value, float | int | np.ndarray | np.generic):
         if (array := np.array(value)).dtype.kind in "bifc":
             yield path, torch.from_numpy(array)
-    elif isinstance(value, Tensor) and not value.is_nested:
+    elif isinstance(value, Tensor) and not (value.is_nested or _is_sparse(value)):
         if not (value.is_meta or torch._C._functorch.is_functorch_wrapped_tensor(value)):
             yield path, _plain(value.detach())
     elif id(value) not in holders:
@@ -39,8 +39,11 @@ def _walk(
 
 
 def _parts(value: Any, opens_objects: bool) -> Iterable[tuple[object, object]]:
-    if isinstance(value, Tensor):
+    if isinstance(value, Tensor) and value.is_nested:
         return enumerate(value.unbind())
+    if isinstance(value, Tensor):  # A graph's adjacency is too large to be made dense.
+        entries = value.detach().to_sparse_coo().coalesce()
+        return ("indices", entries.indices()), ("values", entries.values())
     if isinstance(value, Mapping):
         return value.items()
     if isinstance(value, tuple | list):
@@ -50,12 +53,16 @@ def _parts(value: Any, opens_objects: bool) -> Iterable[tuple[object, object]]:
     return getattr(value, "__dict__", {}).items() if opens_objects and not callable(value) else ()
 
 
+def _is_sparse(tensor: Tensor) -> bool:
+    return "sparse" in str(tensor.layout)
+
+
 def _plain(tensor: Tensor) -> Tensor:
     if tensor.is_quantized:
         return tensor.dequantize()
     if _is_packed(tensor):
         return tensor.view(torch.uint8)
-    if tensor.layout != torch.strided:
+    if tensor.is_mkldnn:
         return tensor.to_dense()
     if type(tensor).__torch_dispatch__ is not Tensor.__torch_dispatch__:  # It wraps others.
         names = tensor.__tensor_flatten__()[0]
