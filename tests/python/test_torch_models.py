@@ -106,7 +106,8 @@ def test_a_training_step_is_emulated_whole(make):
         assert report.emulated
         return distances(results, exact)
 
-    assert max(errors(torch.float32, "h100", float32_as="f32")) < 1e-4
+    # A CPU sums in blocks too. One chain over a whole vocabulary has an error of its own, of 2e-4.
+    assert max(errors(torch.float32, "h100", float32_as="f32", slice_k=256)) < 2e-5
     # In fewer bits a ReLU may flip, which moves a gradient far. So the logits alone are judged.
     in_bf16, _ = distances(step(model, inputs, torch.bfloat16), exact)
     assert errors(torch.bfloat16, "mi300x")[0] < 2 * in_bf16
