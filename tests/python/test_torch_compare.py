@@ -237,6 +237,7 @@ def test_short_sums_of_fp8_are_named(is_fast, rows):
     assert "FNUZ" in result["mi300x"].summary
     for arch, each in (explanation := result.explain()).sums.items():
         assert explanation.reports[arch]["result"] == pytest.approx(each.value)
+    assert f"times 4, its sum is {4 * explanation.sums['mi300x'].value:.9g}" in str(explanation)
 
 
 def test_new_infinities_are_larger():
@@ -459,6 +460,32 @@ def test_a_weight_that_cannot_be_copied_is_not_changed():
     with pytest.raises(ValueError, match="changes a weight"):
         compare(forward, torch.randn(64, 64), archs=ARCHS)
     assert model[0].weight.equal(before)
+
+
+def test_a_weight_that_numpy_writes_is_not_changed():
+    def forward(self, x):
+        self.net[0].bias.detach().numpy()[0] += 1
+        return self.net(x)
+
+    model, x = Model(forward, net=mlp()), torch.randn(4, 64)
+    before = state_of(model)
+    assert compare(model, x, archs=COARSE)["coarse"].verdict == "larger"
+    assert state_of(model) == before
+
+
+def test_a_gradient_that_the_runs_would_share_is_refused():
+    class Twice(torch.autograd.Function):
+        forward = backward = staticmethod(lambda _context, x: 2 * x)
+
+    def gradient(x):
+        (Twice.apply(x) @ x).sum().backward()
+        return x.grad
+
+    x = torch.randn(64, 64, requires_grad=True)
+    with pytest.raises(ValueError, match="as an input"):
+        compare(lambda: gradient(x), archs=COARSE)
+    assert compare(gradient, x, archs=COARSE)["coarse"].verdict == "larger"
+    assert x.grad is None
 
 
 def test_a_module_among_the_inputs_has_layers():

@@ -16,7 +16,7 @@ from .._emulate import acting
 from .._uncompiled import uncompiled
 from ._program import uncompiled_form
 from ._records import Layer
-from ._replicas import Replica, WritesWeights
+from ._replicas import Replica
 from ._values import Tensors, digest, tensors_of
 
 # A router takes some rows out of a tensor, and later puts them back.
@@ -102,7 +102,7 @@ class Run:
             torch.jit.optimized_execution(False),
             acting(block),
             _Watching(self._compute),
-            self.replica.redirection,
+            self.replica.guard,
         ):
             output = model(*self.replica.args, **self.replica.kwargs)
         self._leave(name, output)
@@ -128,8 +128,7 @@ class Run:
         if self.is_cancelled:
             raise Cancelled
         frame, name = self._stack[-1], operator.overloadpacket.__name__
-        if self.replica.writes_weights(operator, args, kwargs):
-            raise WritesWeights(frame.name)
+        self.replica.guard.check(operator, args, kwargs)
         result = operator(*args, **kwargs)
         if name in _GATHERS or name == "nonzero":
             choice = tensors_of(args[_GATHERS[name]] if name in _GATHERS else result).values()

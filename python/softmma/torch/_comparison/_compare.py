@@ -11,10 +11,10 @@ import torch
 
 from .._block import AdaptedWarning, NotEmulatedWarning
 from ._arguments import hint_for, read_arguments
+from ._guard import TakesGradients, WritesWeights
 from ._passes import Passes
 from ._program import Program
 from ._progress import Progress
-from ._replicas import TakesGradients, WritesWeights
 from ._result import ModelComparison
 from ._targets import Arch, Targets
 from ._verdict import Evidence

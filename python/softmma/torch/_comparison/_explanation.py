@@ -1,6 +1,6 @@
 """From a layer to `softmma.explain`. One row and one column of its product are all that is kept."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
@@ -108,6 +108,24 @@ def factors_of(keywords: dict[str, Any]) -> str:
     return format.replace("xf32", "TF32") + how.get(str(keywords.get("input_rounding")), "")
 
 
+def _notes_on(sums: dict[str, Sum]) -> Iterator[str]:
+    """Why two values that stand for the same output may look unlike."""
+    with_bias = [label for label, each in sums.items() if "c" in each.keywords]
+    if len(with_bias) == 1:
+        yield f"The bias is in the sum on {with_bias[0]} alone."
+    halvings = {
+        label: sum(str(each.keywords[key]).endswith("_fnuz") for key in ("type_a", "type_b"))
+        for label, each in sums.items()
+    }
+    if lost := max(halvings.values()) - min(halvings.values()):
+        label = max(halvings, key=halvings.__getitem__)
+        yield (
+            f"These sums come before their scales. {label} reads the same bits as FNUZ, at half "
+            f"their value, and its scales make up for that: times {2**lost}, its sum is "
+            f"{sums[label].value * 2**lost:.9g}."
+        )
+
+
 @dataclass(repr=False)
 class Explanation:
     """How two GPUs compute one element of a product from the same inputs."""
@@ -128,9 +146,7 @@ class Explanation:
     def of(cls, layer: str, witness: Witness, labels: Sequence[str], steps: int) -> "Explanation":
         sums = dict(zip(labels, (witness.ours, witness.theirs), strict=True))
         reports = {k: explain(v.a, v.b, steps=steps, **v.keywords) for k, v in sums.items()}
-        early = [label for label, each in sums.items() if "c" in each.keywords]
-        notes = [f"The bias is in the sum on {early[0]} alone."] if len(early) == 1 else []
-        return cls(layer, witness.shape, witness.element, sums, reports, notes)
+        return cls(layer, witness.shape, witness.element, sums, reports, [*_notes_on(sums)])
 
     def __repr__(self) -> str:
         values = " and ".join(f"{each.value:.9g} on {label}" for label, each in self.sums.items())

@@ -48,8 +48,8 @@ def finding_for(evidence: Evidence, label: str) -> Finding:
 
 
 def _named(layer: Layer) -> str:
-    """A bare number would not read as a name."""
-    return f"{layer.title} ({layer.type})" if layer.name.isdigit() else layer.title
+    """A title such as "1.2" would not read as a name."""
+    return f"{layer.title} ({layer.type})" if layer.name[:1].isdigit() else layer.title
 
 
 def _on_unusual(unusual: list[Layer], decision: Decision) -> Iterator[str]:

@@ -73,12 +73,7 @@ class ModelComparison:
         title, witness = self.layers[place].title, self._evidence.witnesses[place].get(label)
         if witness is None:
             raise ValueError(f"{self.baseline} and {label} have no product of {title} in common")
-        explanation = Explanation.of(title, witness, (self.baseline, label), steps)
-        explanation.notes += [
-            f"On {label}, {each}. Sums are shown before their scales."
-            for each in sorted(self.reports[label].adapted)
-        ]
-        return explanation
+        return Explanation.of(title, witness, (self.baseline, label), steps)
 
     def table(self) -> str:
         """Every layer, where printing shows an outline."""

@@ -71,6 +71,8 @@ class Tables:
                 if found := output.difference.get(label):
                     share = f"{100 * found.differing / max(found.values, 1):.3g}%"
                     cells = [f"{found.rms:.3g}", f"{found.largest:.3g}", size(found), share]
+                    if found.differing and not found.rms:  # Only integers, infinities or NaNs do.
+                        cells[:2] = "-", "-"
                 top1 = output.top1_changed.get(label)
                 cells.append("-" if top1 is None else f"{top1:,} of {output.rows:,}")
                 rows.append([output.name, column, *cells])
