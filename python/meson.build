@@ -62,6 +62,7 @@ if get_option('wheel')
     install_tag: 'python-runtime',
     exclude_directories: [
       '__pycache__',
+      'testing/__pycache__',
       'torch/__pycache__',
       'torch/_comparison/__pycache__',
       'torch/_products/__pycache__',

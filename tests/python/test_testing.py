@@ -24,7 +24,7 @@ def ab(rng):
 @pytest.fixture
 def no_search(monkeypatch):
     """What passes with this fixture passes quickly."""
-    monkeypatch.setattr("softmma._verdict.diagnose", None)
+    monkeypatch.setattr("softmma.testing._verdict.diagnose", None)
 
 
 def backwards(a, b, arch="gfx942", **options):

@@ -10,12 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from ._allowance import Allowance, Storage, same_values
-from ._arrays import Array
-from ._catalogue import architectures
+from .._arrays import Array
+from .._catalogue import architectures
+from .._core import UnsupportedError
+from ._allowance import Allowance
 from ._claim import Claim
-from ._core import UnsupportedError
 from ._diagnosis import Candidate, describe, diagnose, rerun, shortfall
+from ._storage import Storage, same_values
 
 _TELLING_OUTPUTS = 16
 """With this many that tell two arithmetics apart, no result has the other's bits by chance."""

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from . import _core
-from ._arrays import Array
+from .. import _core
+from .._arrays import Array
+from .._conversions import converted
+from .._formats import FORMATS, Format, format_number, operand
+from .._matmul import matmul
+from .._mismatches import Identification
+from .._options import context
 from ._claim import LONGEST_TILE, ORDER_KEYWORDS, Claim
-from ._conversions import converted
-from ._formats import FORMATS, Format, format_number, operand
-from ._matmul import matmul
-from ._mismatches import Identification
-from ._options import context
 
 Candidate = dict[str, Any]
 """One of an identification's matches, or its nearest."""

@@ -5,15 +5,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from ._arithmetic import Arithmetic, ArithmeticLike, as_arithmetic, find_target
-from ._arrays import Array, ArrayLike, readable
-from ._catalogue import architecture
-from ._formats import FORMATS, Format, FormatLike
-from ._matmul import choose_chain, factors, input_types, matmul, product_shape
-from ._options import formats_with
-from ._scales import read_scales
-from ._sparse import is_sparse
-from ._sparse import prune as pruned
+from .._arithmetic import Arithmetic, ArithmeticLike, as_arithmetic, find_target
+from .._arrays import Array, ArrayLike, readable
+from .._catalogue import architecture
+from .._formats import FORMATS, Format, FormatLike
+from .._matmul import choose_chain, factors, input_types, matmul, product_shape
+from .._options import formats_with
+from .._scales import read_scales
+from .._sparse import is_sparse
+from .._sparse import prune as pruned
 
 ORDER_KEYWORDS = {
     *("instruction", "tensile", "k_order", "tile_m", "tile_k"),

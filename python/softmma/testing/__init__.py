@@ -4,13 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ._allowance import Storage, same_values
-from ._arithmetic import ArithmeticLike
-from ._arrays import Array, ArrayLike
+from .._arithmetic import ArithmeticLike
+from .._arrays import Array, ArrayLike
+from .._conversions import conversion_flags, converted, read_sums
+from .._formats import FormatLike, find_format, format_of
+from .._matmul import product_shape
 from ._claim import Claim, broadcast, on_host, read_claim
-from ._conversions import conversion_flags, converted, read_sums
-from ._formats import FormatLike, find_format, format_of
-from ._matmul import product_shape
+from ._storage import Storage, same_values
 from ._verdict import Judge
 
 __all__ = ["assert_matches"]
