@@ -26,7 +26,10 @@ def prune(a: ArrayLike, mode: str = "strip") -> Array:
     dense = _as_batch(with_format(given))
     pruned = np.empty(dense.shape, dense.dtype)
     _core.prune(operand(pruned), operand(dense), number)
-    return pruned.reshape(given.shape).astype(given.dtype, copy=False)
+    pruned = pruned.reshape(given.shape)
+    if pruned.dtype != given.dtype:  # Integers were weighed as f64, which may have rounded them.
+        return np.where(pruned, given, np.zeros_like(given))
+    return pruned
 
 
 def compress(a: Array, pruning: str | None) -> tuple[Array, tuple[Array, int]]:

@@ -154,6 +154,11 @@ def test_prunes_a_copy_to_the_largest_values(rng, dtype):
     assert same_bits(a, values.astype(dtype))
 
 
+def test_pruning_changes_no_integer_that_it_keeps():
+    a = np.int64([2**60 + 1, 1, 2, -(2**55) - 1])
+    assert softmma.prune(a).tolist() == [2**60 + 1, 0, 0, -(2**55) - 1]
+
+
 def test_an_arithmetic_stands_for_its_gpu(rng):
     a, b = two_of_four(rng, normal(rng, 9, 200)), normal(rng, 200, 9)
     for arch in "gfx942", "h100":
