@@ -21,7 +21,7 @@ def outcome_of(plant: Plant) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plants", type=int, default=300, help="of bugs, and of right products")
-    parser.add_argument("--seed", type=int, default=1_000_000, help="of the first plant")
+    parser.add_argument("--seed", type=int, default=2_000_000, help="of the first plant")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     counts: Counter[tuple[str, str, str]] = Counter()

@@ -238,6 +238,20 @@ def test_special_values_pass_only_where_they_are_due(ab):
         fails(rf"result\[{row}, 3\]", wrong, a, b, "gfx942")
 
 
+def test_passes_float32_where_tf32_is_allowed(rng, no_search):
+    a, b = normal(rng, 16, 64, dtype=np.float32), normal(rng, 64, 16, dtype=np.float32)
+    for arch in "h100", "gfx942":
+        assert_matches(a @ b, a, b, arch, type="tf32")
+
+
+def test_outputs_that_repeat_name_no_other_gpu(no_search):
+    """Their one value is a legal sum here, and by chance another GPU's too."""
+    a, b = np.full((8, 64), 0.1, np.float16), np.full((64, 8), 0.1, np.float16)
+    d = softmma.matmul(a, b, "v100", split_k=2)
+    assert (d == softmma.matmul(a, b, "a100")).all()
+    assert_matches(d, a, b, "v100")
+
+
 # ---- What fails ----
 
 
@@ -316,6 +330,105 @@ def test_flushed_inputs_excuse_only_their_own_outputs(ab):
     fails(r"result\[0, \d+\] is 0", d, a, b, "gfx942")
     d[5, 5] += 0.01
     fails(r"result\[5, 5\]", d, a, b, "gfx90a")
+
+
+@pytest.mark.parametrize("summed_on", ["gfx90a", "native"])
+def test_flushed_weights_hide_no_factor(rng, summed_on):
+    a, b = (normal(rng, *shape) * np.float16(0.02) for shape in ((32, 256), (256, 32)))
+    d = backwards(a, b, summed_on)
+    assert_matches(d, a, b, "gfx90a")
+    fails("a stray factor", d * np.float32(1.0001), a, b, "gfx90a")
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.float16])
+def test_whole_sums_have_no_slack(rng, dtype):
+    a, b = (rng.integers(0, 127, shape).astype(dtype) for shape in ((8, 2048), (2048, 8)))
+    d = np.float32(a.astype(np.int64) @ b.astype(np.int64))
+    assert_matches(d, a, b, "gfx942")
+    d[3, 3] += 1
+    fails(r"1 of 64 outputs .* result\[3, 3\]", d, a, b, "gfx942")
+
+
+def test_whole_sums_keep_their_slack_on_a_gpu_that_rounds_them(no_search):
+    rng = np.random.default_rng(51)  # Its sums are exact in the orders that the allowance tries.
+    a, b = (
+        np.float16(rng.integers(-30, 30, shape) * (rng.random(shape) < 0.02))
+        for shape in ((16, 64), (64, 16))
+    )
+    d = backwards(a, b, "gfx1100")
+    assert (d % 1).any()
+    assert_matches(d, a, b, "gfx1100")
+
+
+def test_a_whole_sum_breaks_its_tie_to_even():
+    a, b = np.float16([256, 3]), np.float16([1, 1])
+    assert_matches(260.0, a, b, "gfx942", output_type="bf16")
+    fails("result is 258", 258.0, a, b, "gfx942", output_type="bf16")
+
+
+@pytest.mark.parametrize("clamp", [False, True])
+def test_integers_wrap_or_saturate_only_as_claimed(rng, clamp):
+    a, b = whole(rng, 9, 32, dtype=np.int8), whole(rng, 32, 9, dtype=np.int8)
+    options = {"arch": "h100", "c": np.int32(2**31 - 2)}
+    d = softmma.matmul(a, b, clamp=clamp, **options)
+    assert_matches(d, a, b, clamp=clamp, **options)
+    fails("lack the bits", d, a, b, clamp=not clamp, **options)
+
+
+def test_exact_takes_no_dense_product_for_a_sparse_one(ab):
+    a, b = softmma.prune(ab[0]), ab[1]
+    fails("lack the bits", softmma.matmul(a, b, "h100"), a, b, "h100", sparse=True, exact=True)
+
+
+# ---- What fails although coarse rounding could cover it ----
+
+
+@pytest.fixture
+def fp8(rng):
+    """Hopper's sums of these err by several last places of f16."""
+    return [softmma.convert(normal(rng, *shape), "e4m3") for shape in ((24, 1024), (1024, 24))]
+
+
+@pytest.mark.parametrize("order", [{}, {"slice_k": 128}, {"accumulator": "f16"}], ids=str)
+def test_fails_one_output_that_strays_from_an_order(fp8, order):
+    d = softmma.matmul(*fp8, "h100", output_type="f16", **order)
+    row, column = np.unravel_index(abs(d).argmax(), d.shape)
+    d.view(np.uint16)[row, column] += 3
+    pattern = rf"one order, but result\[{row}, {column}\]"
+    fails(pattern, d, *fp8, "h100", accumulator=order.get("accumulator"))
+
+
+def test_passes_one_tile_in_an_order_of_its_own(fp8, no_search):
+    a, b = fp8
+    d = softmma.matmul(a, b, "h100", output_type="f16")
+    d[16:, 16:] = backwards(a[16:], b[:, 16:], "h100", output_type="f16")
+    assert_matches(d, a, b, "h100")
+
+
+@pytest.mark.parametrize(("multiply", "stored"), [(softmma.matmul, "f16"), (backwards, "bf16")])
+def test_fails_coarse_sums_that_are_cut(fp8, multiply, stored):
+    d = softmma.convert(multiply(*fp8, "h100", slice_k=128), stored, rounding="cut")
+    fails("output_rounding='cut'", d, *fp8, "h100")
+    assert_matches(d, *fp8, "h100", output_rounding="cut")
+
+
+def test_fails_a_lost_term_that_is_smaller_than_the_bias_of_one_chain(rng):
+    a, b = (softmma.convert(rng.random(shape), "e4m3") for shape in ((16, 1024), (1024, 16)))
+    d = softmma.matmul(a[:, :-1], b[:-1], "h100", slice_k=128)
+    fails("the term at k = 1023 taken 0 times", d, a, b, "h100")
+
+
+@pytest.mark.parametrize(
+    ("shape", "name"), [((), "a constant,"), ((20,), "each column"), ((24, 1), "each row")]
+)
+def test_fails_a_small_bias_in_an_accurate_kernel(rng, fp8, shape, name):
+    a, b = fp8[0], fp8[1][:, :20]
+    d = a.astype(np.float32) @ b.astype(np.float32)
+    assert_matches(d, a, b, "h100")
+    fails(name, d + np.float32(0.005) * np.sign(normal(rng, 1, *shape)[0]), a, b, "h100")
+
+
+# ---- Extremes, and every bit ----
 
 
 def test_huge_values_hide_nothing(rng):

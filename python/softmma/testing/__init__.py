@@ -57,12 +57,7 @@ def assert_matches(
         raise AssertionError(f"result has the shape {d.shape}, but the product has {shape}")
     stored = format_of(d.dtype) if output_type is None else find_format(output_type, arch)
     storage = Storage(stored, conversion_flags(output_rounding))
-    widened, d = d, storage.store(d)
-    if (
-        d is not widened
-        and not same_values(converted(d, format_of(widened.dtype), 0), widened).all()
-    ):
-        raise AssertionError(f"result has values that its output_type, {stored.name}, lacks")
+    d = _narrowed(d, storage)
 
     # A vector is a matrix of one row or one column.
     vector_axes = (-2,) * (a.ndim == 1) + (-1,) * (b.ndim == 1)
@@ -79,26 +74,39 @@ def assert_matches(
         "scale_b": None if scale_b is None else on_host(scale_b),
     }
     with np.errstate(all="ignore"):
-        claim = _likeliest_claim(d, a, b, storage, arch, options)
+        claim = _likeliest_claim(d, a, b, storage, arch, exact, options)
         fault = Judge(claim, storage, exact, vector_axes).fault(d)
     if fault:
         raise AssertionError(fault)
 
 
+def _narrowed(result: Array, storage: Storage) -> Array:
+    """As the kernel stored it."""
+    __tracebackhide__ = True
+    stored = storage.store(result)
+    if stored is result or same_values(converted(stored, format_of(result.dtype), 0), result).all():
+        return stored
+    raise AssertionError(f"result has values that its output_type, {storage.format.name}, lacks")
+
+
 def _likeliest_claim(
-    d: Array, a: Array, b: Array, storage: Storage, arch: str | None, options: dict[str, Any]
+    d: Array,
+    a: Array,
+    b: Array,
+    storage: Storage,
+    arch: str | None,
+    exact: bool,
+    options: dict[str, Any],
 ) -> Claim:
-    """Triton cuts float32 to TF32, cuBLAS rounds ties to even and cuDNN away: all are right."""
+    """Triton cuts float32 to TF32, cuBLAS rounds ties to even and cuDNN away: all are right. So is
+    float32 itself, which a library may keep although it is allowed TF32."""
     claim = read_claim(a, b, storage.format, arch, **options)
-    if claim.keywords["type_a"] != "xf32" or options.get("input_rounding") or storage.is_exact:
+    if claim.keywords["type_a"] != "xf32" or options.get("input_rounding"):
         return claim
-
-    def misfit(claim: Claim) -> float:
-        exact = np.matmul(*claim.scaled_factors()) + claim.addend()
-        return float(np.nansum(storage.distance(d, exact), where=np.isfinite(d)))
-
-    claims = (
-        read_claim(a, b, storage.format, arch, **options | {"input_rounding": each})
-        for each in ("even", "cut", "away")
-    )
-    return min(claims, key=misfit)
+    if storage.holds_integers:
+        return claim
+    changes = [{"input_rounding": each} for each in ("even", "cut", "away")]
+    if arch and not (exact or claim.has_order):
+        changes.append({"type_a": "f32", "type_b": "f32"})
+    claims = (read_claim(a, b, storage.format, arch, **options | each) for each in changes)
+    return min(claims, key=lambda each: storage.misfit(d, each.exact_sums()))

@@ -1,8 +1,10 @@
 """The product that a kernel is said to compute."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
+import ml_dtypes
 import numpy as np
 
 from .._arithmetic import Arithmetic, ArithmeticLike, as_arithmetic, find_target
@@ -66,9 +68,29 @@ class Claim:
         return has_blocks or self.outer_scales is not None or self.alpha != 1
 
     @property
+    def epilogue_rounds(self) -> bool:
+        """Integers that only become floats have outer scales of 1."""
+        if self.outer_scales is None:
+            return self.alpha != 1
+        has_factors = self.alpha != 1 or any((each != 1).any() for each in self.outer_scales)
+        return has_factors or self.c is not None
+
+    @property
     def wide(self) -> np.dtype[Any]:
         """The type in which a kernel scales and adds its sums."""
         return np.dtype(np.float64 if self.accumulator.name == "f64" else np.float32)
+
+    @cached_property
+    def has_whole_sums(self) -> bool:
+        """Whether they are integers that f32 holds in any order, so that no sum need round."""
+        if self.accumulator.name == "i32":
+            return True
+        if any(each is not None for each in self.block_scales):
+            return False
+        a, b, c = self.a.astype(np.float64), self.b.astype(np.float64), self.addend()
+        if any((each != np.trunc(each)).any() for each in (a, b, c)):
+            return False
+        return bool((abs(a) @ abs(b) + abs(c) <= 2**24).all())
 
     def part(self, matrix: tuple[int, ...], rows: Any = _ALL, columns: Any = _ALL) -> Self:
         def of_d(x: Array) -> Array:
@@ -103,6 +125,19 @@ class Claim:
                 None if right is None else right.take(grains, -2),
             ),
         )
+
+    def flushed(self) -> Self | None:
+        """With zeros for its subnormal inputs, if it has any."""
+        if self.accumulator.name == "i32":
+            return None
+        a, b = map(_is_subnormal, (self.a, self.b))
+        if not (a.any() or b.any()):
+            return None
+        zero_a, zero_b = np.zeros((), self.a.dtype), np.zeros((), self.b.dtype)
+        return replace(self, a=np.where(a, zero_a, self.a), b=np.where(b, zero_b, self.b))
+
+    def exact_sums(self) -> Array:
+        return np.asarray(np.matmul(*self.scaled_factors()) + self.addend())
 
     def sums(self, stored: Format, **changes: Any) -> Array:
         """What the hardware gives. It is rounded to `stored` only if the order does that."""
@@ -225,6 +260,11 @@ def broadcast(name: str, array: Array, shape: tuple[int, ...]) -> Array:
         return np.broadcast_to(array, shape)
     except ValueError:
         raise ValueError(f"{name} has the shape {array.shape}, but the product {shape}") from None
+
+
+def _is_subnormal(x: Array) -> Array:
+    least = ml_dtypes.finfo(x.dtype).smallest_normal  # type: ignore[no-untyped-call]
+    return np.asarray((x != 0) & (abs(x) < least))
 
 
 def _split_scale(scale: Array | None, k_axis: int) -> tuple[Array | None, Array | None]:

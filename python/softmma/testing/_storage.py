@@ -17,7 +17,7 @@ class Storage(NamedTuple):
     flags: int  # of their conversion
 
     @property
-    def is_exact(self) -> bool:
+    def holds_integers(self) -> bool:
         return self.format.dtype.kind in "iu"
 
     @property
@@ -29,15 +29,22 @@ class Storage(NamedTuple):
             return sums
         return converted(sums, self.format, self.flags)
 
+    def half_place(self, result: Array) -> Array:
+        """Half of each value's last place."""
+        normal = np.maximum(abs(result.astype(np.float64)), float(self.limits.smallest_normal))
+        return np.asarray(np.ldexp(0.25, np.frexp(normal)[1] - self.limits.nmant))
+
     def distance(self, result: Array, values: Array) -> Array:
         """From each value to the nearest that would be stored as the result, or saturate to it."""
-        limits, d = self.limits, result.astype(np.float64)
-        exponent = np.frexp(np.maximum(abs(d), float(limits.smallest_normal)))[1]
-        half_place = np.ldexp(0.25, exponent - limits.nmant)
+        limits, d, half_place = self.limits, result.astype(np.float64), self.half_place(result)
         if self.flags == conversion_flags("cut"):
             d += np.copysign(half_place, d)
         beyond = abs(d - values.clip(float(limits.min), float(limits.max))) - half_place
         return np.asarray(np.maximum(beyond, 0))
+
+    def misfit(self, result: Array, values: Array) -> float:
+        """A measure by which to choose among readings of the inputs."""
+        return float(np.nansum(self.distance(result, values), where=np.isfinite(result)))
 
 
 def same_values(x: Array, y: Array) -> Array:

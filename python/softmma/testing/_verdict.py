@@ -1,25 +1,23 @@
 """Whether a kernel's result is the product that it claims to be, and if not, why.
 
 The cheapest test that can settle it does: the bits of a common order, then the size of the errors,
-and last `identify`.
+then their shape, and last `identify`.
 """
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from .._arrays import Array
-from .._catalogue import architectures
 from .._core import UnsupportedError
 from ._allowance import Allowance
 from ._claim import Claim
 from ._diagnosis import Candidate, describe, diagnose, rerun, shortfall
 from ._storage import Storage, same_values
-
-_TELLING_OUTPUTS = 16
-"""With this many that tell two arithmetics apart, no result has the other's bits by chance."""
+from ._telltales import Telltales
 
 _INCONCLUSIVE = (
     "It lacks the bits of the orders that were tried, and rounding here is coarse enough to hide a "
@@ -34,19 +32,24 @@ class Judge:
         """`vector_axes` are those of the result that the caller's does not have."""
         self._claim, self._storage, self._exact = claim, storage, exact
         self._vector_axes = vector_axes
-        is_pinned = exact and claim.has_order
+        # `identify` would clear a dense product for a sparse one, and integers that saturate.
+        is_pinned = claim.accumulator.name == "i32" or (
+            exact and (claim.has_order or claim.keywords["sparse"])
+        )
         self._may_find_order = bool(claim.arch) and not claim.is_scaled and not is_pinned
         self._found: list[Candidate] = []  # the orders of earlier matrices
 
     def fault(self, result: Array) -> str | None:
         """That of the first matrix that has one."""
         pending = np.ones(result.shape[:-2], bool)
+        common = []
         for sums in self._common_sums():
+            common.append(sums)
             pending &= ~self._comes_from(result, sums).all((-2, -1))
             if not pending.any():
                 return None
         for matrix in map(tuple, np.argwhere(pending).tolist()):
-            if why := self._judge(self._claim.part(matrix), result[matrix], matrix):
+            if why := self._judge(matrix, result[matrix], [each[matrix] for each in common]):
                 hardware = self._claim.arch or "the arithmetic"
                 return f"{_name(matrix)} does not match the product on {hardware}.\n{why}"
         return None
@@ -72,7 +75,10 @@ class Judge:
 
     def _comes_from(self, result: Array, sums: Array) -> Array:
         same = same_values(result, self._storage.store(sums))
-        if self._exact or self._storage.is_exact or not self._claim.is_scaled or same.all():
+        has_slack = self._claim.epilogue_rounds and not (
+            self._exact or self._storage.holds_integers
+        )
+        if not has_slack or same.all():
             return same
         # Kernels apply their scales in any order, and each product rounds.
         sums = sums.astype(np.float64)
@@ -82,25 +88,34 @@ class Judge:
 
     # ---- Any other, a matrix at a time ----
 
-    def _judge(self, claim: Claim, result: Array, matrix: Index) -> str | None:
-        stored = self._storage.format
-        if any(same_values(result, rerun(claim, each, stored)).all() for each in self._found):
+    def _judge(self, matrix: Index, result: Array, common: list[Array]) -> str | None:
+        claim, storage = self._claim.part(matrix), self._storage
+        if any(same_values(result, rerun(claim, x, storage.format)).all() for x in self._found):
             return None
-        if self._storage.is_exact:
-            return self._appeal(claim, result, self._inequality(claim, result, matrix), False)
+        appeal = partial(self._appeal, claim, result)
+        if storage.holds_integers:
+            return appeal(self._inequality(result, common[0], matrix), may_be_split=False)
 
-        allowance = Allowance(claim, self._storage, result)
+        allowance = Allowance(claim, storage, result, common[0])
         complaint = self._inaccuracy(allowance, result, matrix)
         if complaint and not allowance.fits_late_c(result, claim.addend()):
-            return self._appeal(claim, result, complaint, allowance.fits_stored_sums)
-        if complaint := self._impostor(claim, allowance, result):
-            return self._appeal(claim, result, complaint, True)
-        if self._exact:
-            return self._appeal(claim, result, self._inequality(claim, result, matrix), True)
-        return self._appeal(claim, result, None, True) if allowance.could_hide_a_term else None
+            return appeal(complaint, may_be_split=allowance.fits_stored_sums)
+
+        telltales = Telltales(claim, storage, result, allowance, common)
+        complaint = (
+            self._strays(telltales, result, matrix)
+            or telltales.other_output_rounding()
+            # Unless `identify` can clear it, as a rarer instruction may have another GPU's bits.
+            or telltales.other_hardware(tries_gpus=self._may_find_order)
+            or telltales.pattern()
+            or (self._inequality(result, common[0], matrix) if self._exact else None)
+        )
+        if complaint or allowance.could_hide_a_term:
+            return appeal(complaint, may_be_split=True)
+        return None
 
     def _appeal(
-        self, claim: Claim, result: Array, complaint: str | None, may_be_split: bool
+        self, claim: Claim, result: Array, complaint: str | None, *, may_be_split: bool
     ) -> str | None:
         """An order that `identify` finds clears a result. With no complaint, so do its tests."""
         stored = self._storage.format
@@ -139,42 +154,26 @@ class Judge:
             )
         return None
 
-    def _inequality(self, claim: Claim, result: Array, matrix: Index) -> str:
-        expected = self._storage.store(claim.sums(self._storage.format))
+    def _inequality(self, result: Array, sums: Array, matrix: Index) -> str:
+        expected = self._storage.store(sums)
         differs = ~same_values(result, expected)
         at = _first_largest(differs)
-        order = "the order that was given" if claim.has_order else "one rising chain"
+        order = "the order that was given" if self._claim.has_order else "one rising chain"
         return (
             f"{differs.sum()} of {differs.size} outputs lack the bits of {order}. "
             f"{self._place(matrix, at)} is {self._show(result[at])}, not "
             f"{self._show(expected[at])}."
         )
 
-    def _impostor(self, claim: Claim, allowance: Allowance, result: Array) -> str | None:
-        """Another GPU is about as accurate, and so are f16 sums beside Hopper's for fp8. Only their
-        very bits give them away."""
-        store, stored = self._storage.store, self._storage.format
-        telling = ~same_values(result, store(allowance.sums[0]))
-        telling &= ~same_values(result, store(allowance.exact))
-        rows, columns = (each[:_TELLING_OUTPUTS] for each in telling.nonzero())
-        if len(rows) < _TELLING_OUTPUTS:
+    def _strays(self, telltales: Telltales, result: Array, matrix: Index) -> str | None:
+        if (found := telltales.strays()) is None:
             return None
-        trials = (claim.part((), rows, columns), result[rows][:, columns]), (claim, result)
-
-        def comes_with(**changes: Any) -> bool:
-            with suppress(ValueError):  # There is no such product, or its bits are assumed.
-                return all(
-                    same_values(d, store(each.sums(stored, strict=True, **changes))).all()
-                    for each, d in trials
-                )
-            return False
-
-        if claim.accumulator.name == "f32" and comes_with(accumulator="f16"):
-            return "It has every bit of the product with an f16 accumulator."
-        if not self._may_find_order:  # A rarer instruction of this GPU may have another's bits.
-            return None
-        others = [each.name for each in architectures() if comes_with(arch=each.name)]
-        return f"It has every bit of the product on {', '.join(others)}." if others else None
+        is_stray, expected = found
+        at = _first_largest(is_stray)
+        return (
+            f"Nearly every output has the bits of one order, but {self._place(matrix, at)} is "
+            f"{self._show(result[at])}, not {self._show(expected[at])}."
+        )
 
     def _place(self, matrix: Index, at: Index) -> str:
         kept = (i for axis, i in enumerate(at, -2) if axis not in self._vector_axes)
