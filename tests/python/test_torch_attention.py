@@ -214,3 +214,16 @@ def test_multihead_attention(need_weights, training):
     # For its weights the layer itself takes attention apart, as it does on a GPU.
     assert report.emulated["bmm" if need_weights else "attention"] == 1 + need_weights
     assert error(output, run().double()) < 2e-3
+
+
+def test_a_batch_of_gradients_passes_through_unfused_attention():
+    x = torch.randn(4, 4, dtype=torch.float64, generator=torch.Generator().manual_seed(0))
+
+    def jacobian():
+        return torch.autograd.functional.jacobian(
+            lambda x: F.scaled_dot_product_attention(x, x, x[:, :2]), x, vectorize=True
+        )
+
+    with emulate("h100", strict=True):
+        result = jacobian()
+    torch.testing.assert_close(result, jacobian())

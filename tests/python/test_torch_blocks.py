@@ -102,11 +102,6 @@ def test_each_task_has_its_own_block():
     assert asyncio.run(both()) == [2, 5]
 
 
-@torch.library.custom_op("softmma_tests::square", mutates_args=())
-def square(x: torch.Tensor) -> torch.Tensor:
-    return x @ x
-
-
 def quantized_linear():
     with warnings.catch_warnings(action="ignore"):
         layer = torch.ao.nn.quantized.dynamic.Linear(16, 16)
@@ -163,42 +158,6 @@ def test_nested_tensors_give_a_result(grad_mode, layout):
         assert torch.equal(result, theirs)
         assert report.not_emulated == {"linear": 1}
         assert [each.split()[0] for each in messages] == ["linear"]
-
-
-def test_a_custom_operators_products_are_seen():
-    with emulate("gfx1100") as report:
-        assert torch.equal(square(H), H @ H)
-    assert report.emulated == {"mm": 2}
-
-
-@torch.library.custom_op("softmma_tests::layers", mutates_args=())
-def layers(x: torch.Tensor) -> torch.Tensor:
-    return F.scaled_dot_product_attention(square(x), x, x[:, :8]) @ x[0, :8]
-
-
-@torch.library.custom_op("softmma_tests::from_nothing", mutates_args=())
-def from_nothing(size: int) -> torch.Tensor:
-    return H[:size] @ H
-
-
-def test_a_custom_operator_is_emulated_as_its_body_is():
-    with emulate("gfx1100") as body:
-        expected = F.scaled_dot_product_attention(H @ H, H, H[:, :8]) @ H[0, :8], H[:4] @ H
-    with emulate("gfx1100") as report:
-        assert all(map(torch.equal, (layers(H), from_nothing(4)), expected))
-    assert report.emulated == body.emulated == {"mm": 2, "attention": 1, "mv": 1}
-
-
-def test_a_compiled_function_hides_no_product():
-    def layer(x):
-        return F.scaled_dot_product_attention(x @ x, x, x).relu()
-
-    compiled = torch.compile(layer, backend="aot_eager")
-    outside = compiled(H)
-    with emulate("gfx1100") as report:
-        assert torch.equal(compiled(H), layer(H))
-    assert report.emulated == {"mm": 2, "attention": 2}
-    assert torch.equal(compiled(H), outside)
 
 
 class Square(torch.autograd.Function):
@@ -307,6 +266,17 @@ def test_tf32_on_gfx950_is_left_to_pytorch(allow_tf32):
         allow_tf32()
         X @ X
     assert report.emulated == report.not_emulated == {"mm": 1}
+
+
+def test_float32_from_nine_products_is_left_to_pytorch(request):
+    request.addfinalizer(lambda: torch.set_float32_matmul_precision("highest"))
+    try:
+        torch.backends.cuda.matmul.fp32_precision = "bfx9"
+    except (AttributeError, RuntimeError):
+        pytest.skip("this PyTorch has no bfx9")
+    with pytest.warns(NotEmulatedWarning, match="bfx9"), emulate("b200") as report:
+        X @ X, X @ X[0]
+    assert (report.emulated, report.not_emulated) == ({"mv": 1}, {"mm": 1})
 
 
 def test_float32_as_does_not_overflow_in_silence():

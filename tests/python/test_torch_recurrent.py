@@ -218,6 +218,7 @@ def test_a_backward_pass_takes_a_batch_of_gradients(kind, derive):
     torch.testing.assert_close(result, derive(lambda x: tensors_in(module(x))[0], x))
 
 
+@pytest.mark.skipif(torch.__version__ < "2.6", reason="as_subclass fails under any dispatch mode")
 @pytest.mark.parametrize("kind", [nn.LSTM, nn.GRUCell])
 def test_a_subclass_keeps_its_class_and_gets_the_same_bits(kind):
     class Marked(torch.Tensor):

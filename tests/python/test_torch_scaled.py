@@ -387,3 +387,13 @@ def test_int8_weights_are_one_chain_of_fmas():
     with emulate("h100") as report:
         assert equal_bits(torch._weight_int8pack_mm(x.float(), weight, scales), sums * scales)
     assert report.arithmetics == {"fma_f32"}
+
+
+@needs_v2
+@pytest.mark.filterwarnings("ignore::softmma.AssumedWarning")
+@pytest.mark.parametrize("k", [32, 64])
+def test_the_second_factors_block_scales_may_be_transposed(k):
+    (a, of_a, x), (b, of_b, y) = block_scaled("mxfp8", 4, k), block_scaled("mxfp8", 16, k)
+    with emulate("gfx950"):
+        result = torch._scaled_mm(a, b.T, of_a, of_b.T, out_dtype=torch.float32)
+    assert torch.equal(result.double(), x @ y.T)

@@ -57,7 +57,7 @@ def _scale_for(query: Tensor, how: Settings) -> float:
     return 1 / math.sqrt(query.shape[-1]) if how.scale is None else how.scale
 
 
-def _scores(multiply: Multiply, x: Inputs, how: Settings) -> Tensor:
+def scores_of(multiply: Multiply, x: Inputs, how: Settings) -> Tensor:
     scores = multiply(x.query, _for_each_head(x.key, x.query).mT).to(wide_type(x.query))
     scores = scores * _scale_for(x.query, how)
     if how.is_causal:
@@ -89,7 +89,14 @@ def _made_up(sums: Tensor, how: Settings) -> Tensor:
 
 def forward(multiply: Multiply, x: Inputs, how: Settings) -> tuple[Tensor, Tensor]:
     """The output and each query's log-sum-exp."""
-    weights, total, largest = _exponentials(_scores(multiply, x, how))
+    return weighted_values(multiply, scores_of(multiply, x, how), x, how)
+
+
+def weighted_values(
+    multiply: Multiply, scores: Tensor, x: Inputs, how: Settings
+) -> tuple[Tensor, Tensor]:
+    """The second half of `forward`."""
+    weights, total, largest = _exponentials(scores)
     sums = multiply(_dropped(weights, how).to(x.query.dtype), _for_each_head(x.value, x.query))
     return _made_up(sums / total, how).to(x.query.dtype), (largest + total.log()).squeeze(-1)
 
@@ -102,7 +109,7 @@ def backward(multiply: Multiply, grad_out: Tensor, x: Inputs, how: Settings) -> 
         return multiply(a.to(x.query.dtype), b).to(wide_type(x.query))
 
     keys, values = _for_each_head(x.key, x.query), _for_each_head(x.value, x.query)
-    weights, total, _ = _exponentials(_scores(multiply, x, how))
+    weights, total, _ = _exponentials(scores_of(multiply, x, how))
     weights = weights / total
     grad_weights = _made_up(_dropped(wide_product(grad_out, values.mT), how), how)
     grad_scores = weights * (grad_weights - (weights * grad_weights).sum(-1, keepdim=True))

@@ -20,7 +20,7 @@ from .._options import choice
 from .._warnings import warn
 from ._attention_pieces import AttentionPieces
 from ._chains import CHOOSING_OPTIONS, Chain, chain_of_fmas, find_chains
-from ._libraries import Library, allows_tf32, rounding_to_tf32
+from ._libraries import Library, allows_tf32, rounding_to_tf32, wants_bf16x9
 from ._report import Report
 from ._tensors import FORMATS, NARROW_FORMATS, is_plain, to_array, to_tensor
 
@@ -186,6 +186,8 @@ class Block:
     def _float32_format(self, library: Library) -> str:
         if self._float32_as and library is not Library.VECTOR:
             return self._float32_as
+        if self.vendor == "nvidia" and wants_bf16x9(library):
+            raise Declined("softmma does not know how cuBLAS sums bfx9")
         return "xf32" if self._has_tf32 and allows_tf32(library, self.vendor) else "f32"
 
     def chain_for(

@@ -39,7 +39,7 @@ def wide_product(a: Tensor, b: Tensor, library: Library = Library.GEMM) -> Tenso
     return product
 
 
-def any_product(a: Tensor, b: Tensor, library: Library) -> Tensor:
+def any_product(a: Tensor, b: Tensor, library: Library = Library.GEMM) -> Tensor:
     """For a backward pass, which may get a batch of gradients in a wrapper, as for a Jacobian. The
     product is then PyTorch's operator, which a block sees from below, and is already rounded."""
     return wide_product(a, b, library) if is_ordinary(a) and is_ordinary(b) else a @ b

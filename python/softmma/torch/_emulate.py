@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from .._arithmetic import ArithmeticLike
-from . import _modes, _threads, _triton
+from . import _modes, _threads, _triton, _uncompiled
 from ._block import Block, NotEmulatedWarning
 from ._report import Report
 from ._scope import opened
@@ -54,6 +54,7 @@ def emulate(
 def acting(block: Block) -> Iterator[None]:
     """A block may act many times."""
     _threads.follow_handovers()
+    _uncompiled.keep_compiler_out()
     _triton.follow_kernels()
     with _modes.installed(block), opened(block):
         try:

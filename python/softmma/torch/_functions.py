@@ -13,9 +13,10 @@ from typing import Any
 import torch
 import torch.nn.functional as F
 from torch import Tensor
+from torch._ops import HigherOrderOperator
 from torch.overrides import TorchFunctionMode
 
-from . import _late_backward
+from . import _dispatch_keys, _higher_order, _late_backward, _tracing
 from ._products import FUNCTIONS
 from ._scope import current_block
 from ._tensors import keep_device
@@ -54,7 +55,7 @@ class Functions(TorchFunctionMode):
         kwargs: dict[str, Any] | None = None,
     ) -> Any:
         kwargs, block = kwargs or {}, current_block()
-        if block is None:
+        if block is None or _tracing.is_under_tracer():
             return function(*args, **kwargs)
         handle = attend if function in _ATTENTION else FUNCTIONS.get(function)
         calls_attention = function in _CALLERS_OF_ATTENTION
@@ -64,6 +65,9 @@ class Functions(TorchFunctionMode):
             with self:
                 return _without_overrides(function)(*args, **kwargs)
         name = getattr(function, "__name__", "").partition(".")[0]
+        if isinstance(function, HigherOrderOperator) and name in _higher_order.OPERATORS:
+            with self:
+                return _higher_order.OPERATORS[name](block, *args, **kwargs)
         if _HIDDEN_PRODUCTS.fullmatch(name):
             block.leave(name, "softmma has no such operator")
 
@@ -74,7 +78,8 @@ class Functions(TorchFunctionMode):
         if result is None:
             state.inner_product = name if name in _INNER_PRODUCTS else None
             try:
-                result = function(*args, **kwargs)
+                with _dispatch_keys.Caller():
+                    result = function(*args, **kwargs)
             finally:
                 state.inner_product = None
         else:

@@ -36,6 +36,8 @@ class Kind(NamedTuple):
     is_composite: bool  # It only calls others. Under `inference_mode`, those arrive still whole.
     calls_others: bool  # It has a kernel, which may call PyTorch's products.
     holds_products: bool
+    admits_autocast: bool  # With no rule of its own, it leaves that to the operators that it calls.
+    admits_autograd: bool
 
 
 @cache
@@ -49,14 +51,18 @@ def kind_of(operator: Any) -> Kind:
             and torch._C._dispatch_has_kernel_for_dispatch_key(full_name, key)
         )
 
-    keys = "CPU", "CompositeExplicitAutograd", "CompositeExplicitAutogradNonFunctional"
-    is_built = is_aten and name in _BUILT_OF_PRODUCTS
+    keys = "CPU", "SparseCPU", "CompositeExplicitAutograd", "CompositeExplicitAutogradNonFunctional"
+    is_composite = has("CompositeImplicitAutograd") and not has("CPU")
+    # A collective would take the modes along to its backend's threads.
+    may_multiply = name in _BUILT_OF_PRODUCTS if is_aten else "c10d" not in operator.namespace
     return Kind(
         name=name,
         base_name=name.removesuffix("_"),
         full_name=full_name,
         is_aten=is_aten,
-        is_composite=has("CompositeImplicitAutograd") and not has("CPU"),
-        calls_others=(is_built or not is_aten) and any(map(has, keys)),
+        is_composite=is_composite,
+        calls_others=may_multiply and any(map(has, keys)),
         holds_products=bool(_PRODUCT_WORD.search(name) and not _HELPER_WORD.search(name)),
+        admits_autocast=(is_composite or not is_aten) and not has("AutocastCPU"),
+        admits_autograd=not (is_composite or is_aten or has("Autograd") or has("AutogradCPU")),
     )

@@ -24,6 +24,12 @@ def allows_tf32(library: Library, vendor: str | None) -> bool:
     return _is_on(getattr(torch.backends.cudnn, library.value, None), torch.backends.cudnn)
 
 
+def wants_bf16x9(library: Library) -> bool:
+    """cuBLAS's float32 from nine products of bf16, which later versions of PyTorch can ask for."""
+    precision = getattr(torch.backends.cuda.matmul, "fp32_precision", None)
+    return library is Library.GEMM and precision == "bfx9"
+
+
 def _is_on(switch: Any, older: Any) -> bool:
     """From PyTorch 2.9, `fp32_precision` follows every form of a switch, and `allow_tf32` cannot
     be read once a newer form is used."""

@@ -11,7 +11,7 @@ from torch import Tensor
 from torch._C import DispatchKey
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from . import _attention, _late_backward, _tracing
+from . import _attention, _dispatch_keys, _late_backward, _tracing
 from ._block import Block, Declined
 from ._functions import Functions
 from ._kinds import Kind, kind_of
@@ -27,8 +27,6 @@ _ATTENTION: dict[str, tuple[str, Handler]] = {
         _attention.fused_backward,
     ),
 }
-
-_CPU = torch._C.DispatchKeySet(DispatchKey.CPU)
 
 
 class Operators(TorchDispatchMode):
@@ -59,17 +57,22 @@ class Operators(TorchDispatchMode):
         args: Sequence[Any] = (),
         kwargs: dict[str, Any] | None = None,
     ) -> Any:
+        kwargs = kwargs or {}
+        if _tracing.is_under_tracer():
+            return operator(*args, **kwargs)
         if any(map(_dispatches_for_itself, types)):
+            _dispatch_keys.forget_caller()
             return NotImplemented  # A subclass goes first, and its own products come back here.
         if _tracing.awaits_parts(operator):
             with self:
-                return _tracing.call_parts(operator, args, kwargs or {})
+                return _tracing.call_parts(operator, args, kwargs)
         args = _tracing.with_tensors(operator, args)
         _late_backward.settle_if_due()
         block = current_block()
-        if block is None:
-            return self._run_outside(operator, args, kwargs or {})
-        return self._run(block, operator, args, kwargs or {})
+        with _dispatch_keys.lazy_values():
+            if block is None:
+                return self._run_outside(operator, args, kwargs)
+            return self._run(block, operator, args, kwargs)
 
     def _run_outside(self, operator: Any, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         # `torch.jit.fork` takes the mode to its threads, but not the block.
@@ -98,24 +101,33 @@ class Operators(TorchDispatchMode):
         kind, state = kind_of(operator), block.this_thread
         # Nested and sparse tensors have kernels of their own, even for a composite operator.
         if kind.is_composite and _are_plain(args, kwargs):
-            with self:
+            with self, _dispatch_keys.as_called(kind):
                 return operator._op_dk(DispatchKey.CompositeImplicitAutograd, *args, **kwargs)
 
         state.attention_pieces.see(kind.full_name, args, kwargs)
         if handler := _handler_for(block, kind):
             result = _emulated(block, *handler, operator, args, kwargs)
             return operator(*args, **kwargs) if result is None else result
-        if kind.calls_others and _is_for_cpu(args, kwargs):
-            products = state.products
-            with self, nullcontext() if kind.is_aten else Functions():
-                result = operator.redispatch(_CPU, *args, **kwargs)
-            if products == state.products and kind.is_aten:  # It had nothing to sum.
-                block.report.other[kind.name] += 1
-            elif products == state.products:
-                _account_for(block, kind, args)
-            return result
+        if kind.calls_others and _can_look_into(kind, args, kwargs):
+            return self._look_into(block, operator, args, kwargs)
         _account_for(block, kind, args)
         return operator(*args, **kwargs)
+
+    def _look_into(
+        self, block: Block, operator: Any, args: Sequence[Any], kwargs: dict[str, Any]
+    ) -> Any:
+        """Runs the operator's kernel with the modes in place."""
+        kind, products = kind_of(operator), block.this_thread.products
+        keys = _dispatch_keys.keys_of_kernel(tensors_in(*args, *kwargs.values()))
+        with self, nullcontext() if kind.is_aten else Functions(), _dispatch_keys.as_called(kind):
+            result = operator.redispatch(keys, *args, **kwargs)
+        if block.this_thread.products != products:
+            return result
+        if kind.is_aten:  # It had nothing to sum.
+            block.report.other[kind.name] += 1
+        else:
+            _account_for(block, kind, args)
+        return result
 
 
 def _dispatches_for_itself(kind: Any) -> bool:
@@ -126,9 +138,11 @@ def _are_plain(args: Sequence[Any], kwargs: dict[str, Any]) -> bool:
     return all(map(is_plain, tensors_in(*args, *kwargs.values())))
 
 
-def _is_for_cpu(args: Sequence[Any], kwargs: dict[str, Any]) -> bool:
+def _can_look_into(kind: Kind, args: Sequence[Any], kwargs: dict[str, Any]) -> bool:
+    """A custom operator may multiply dense tensors, whatever else it is given."""
     devices = (each for each in (*args, *kwargs.values()) if isinstance(each, torch.device))
-    return _are_plain(args, kwargs) and all(each.type == "cpu" for each in devices)
+    is_for_cpu = all(each.type == "cpu" for each in devices)
+    return is_for_cpu and (not kind.is_aten or _are_plain(args, kwargs))
 
 
 def _have_values(args: Sequence[Any]) -> bool:

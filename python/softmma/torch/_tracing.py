@@ -1,4 +1,4 @@
-"""What `torch.jit.trace` needs of a dispatch mode, to record what it would record without one."""
+"""What PyTorch's tracers need of the modes, to record what they would record without them."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 import torch
-from torch._C import DispatchKey
+from torch._C import DispatchKey, _TorchDispatchModeKey
 
 from ._kinds import kind_of
 
@@ -14,6 +14,15 @@ from ._kinds import kind_of
 _TRACED_BY_PARTS = re.compile(r"aten::(convolution|conv(_transpose)?\dd|\w+_cell)(\.padding)?")
 
 _TYPES_OF_NUMBERS = {float: torch.float64, complex: torch.complex128}
+
+
+def is_under_tracer() -> bool:
+    """`torch.export` and `make_fx` work beneath the modes, so these must pass everything on."""
+    mode = torch._C._get_dispatch_mode
+    return bool(mode(_TorchDispatchModeKey.FAKE) or mode(_TorchDispatchModeKey.PROXY))
+
+
+# The rest is for `torch.jit.trace`, which works above them.
 
 
 def awaits_parts(operator: Any) -> bool:

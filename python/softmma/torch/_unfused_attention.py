@@ -13,7 +13,7 @@ from torch.backends.cuda import SDPBackend
 from . import _attention
 from ._attention import Inputs, Settings, wide_type
 from ._block import Block
-from ._differentiable import autocast, is_ordinary, wide_product
+from ._differentiable import any_product, autocast, is_ordinary, wide_product
 from ._scope import current_block
 
 
@@ -94,4 +94,4 @@ class _Attention(torch.autograd.Function):
         block = current_block()
         if block and block.accepts(*inputs[:3]):
             block.count("attention_backward")
-        return *_attention.backward(wide_product, grad_out, inputs, ctx.how), None
+        return *_attention.backward(any_product, grad_out, inputs, ctx.how), None

@@ -54,7 +54,8 @@ def read_block_scales(
     name: str, given: Array, shape: Shape, layout: Layout | None, vendor: str | None
 ) -> Array:
     """MX's or NVFP4's. `layout` is None where the caller named none."""
-    if given.ndim == 2 and not given.flags.c_contiguous and name == "scale_b":
+    is_one_row = shape[1] == 1 and given.shape == shape[::-1]  # Strides cannot tell then.
+    if name == "scale_b" and given.ndim == 2 and (is_one_row or not given.flags.c_contiguous):
         given = given.T  # Some versions of PyTorch take it transposed, like its factor.
     if not given.flags.c_contiguous:
         raise RuntimeError(f"{name} must be contiguous")
