@@ -149,6 +149,12 @@ def test_tf32_cut_or_switched_off_is_larger(other):
     assert "and h100 TF32 rounded to even" in " ".join(finding.details)
 
 
+def test_coarser_factors_are_a_cause_though_a_long_sum_averages_them_out():
+    a, b = torch.rand(4, 16384), torch.rand(16384, 4)
+    result = compare(torch.mm, a, b, archs=["h100", {"arch": "mi300x", "float32_as": "bf16"}])
+    assert [each.verdict for each in result.findings.values()] == ["larger"]
+
+
 def test_a_recurrent_layer_that_rounds_elsewhere_is_larger():
     result = compare(nn.LSTM(64, 64).half(), torch.randn(4, 8, 64).half(), archs=ARCHS)
     assert result["mi300x"].verdict == "larger"

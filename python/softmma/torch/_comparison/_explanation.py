@@ -101,11 +101,13 @@ def _sum_of(product: Product, element: tuple[int, ...]) -> Sum:
     return Sum(a, b, keywords, float(product.result[element]))
 
 
-def factors_of(keywords: dict[str, Any]) -> str:
-    """In words, the values that `matmul` multiplies. FNUZ stands in for OCP fp8 without loss."""
-    format = str(keywords["type_a"]).removesuffix("_fnuz")
+def factors_of(product: Product | Sum) -> str | None:
+    """In words, the format that a product takes float32 in. None if it has other factors."""
+    if product.a.dtype != np.float32:
+        return None
     how = {"cut": " cut toward zero", "even": " rounded to even", "away": " rounded half away"}
-    return format.replace("xf32", "TF32") + how.get(str(keywords.get("input_rounding")), "")
+    format, rounding = product.keywords["type_a"], product.keywords.get("input_rounding")
+    return "f32" if format == "f32" else format.replace("xf32", "TF32") + how.get(str(rounding), "")
 
 
 def _notes_on(sums: dict[str, Sum]) -> Iterator[str]:

@@ -131,14 +131,13 @@ def _how(evidence: Evidence, label: str, layer: Layer, cause: Cause) -> str:
         return "the two GPUs' kernels round in other places, such as before or after a bias"
     if cause is Cause.SUMS:
         return "one GPU keeps fewer bits in its sums than the other"
-    witness = evidence.witnesses[evidence.layers.index(layer)].get(label)
-    if witness:
-        ours, theirs = factors_of(witness.ours.keywords), factors_of(witness.theirs.keywords)
-        if ours != theirs:
-            switches = "; PyTorch's allow_tf32 switches choose" * ("f32" in (ours, theirs))
-            hint = switches * ("TF32" in ours + theirs)
+    if witness := evidence.witnesses[evidence.layers.index(layer)].get(label):
+        ours, theirs = factors_of(witness.ours), factors_of(witness.theirs)
+        if ours and theirs and ours != theirs:
+            is_switched = "f32" in (ours, theirs) and "TF32" in ours + theirs
+            hint = "; see PyTorch's allow_tf32 switches" * is_switched
             return f"{label} multiplies {theirs}, and {baseline} {ours}{hint}"
-    return "the two GPUs round the factors to other values"
+    return "the two GPUs round float32 factors in other ways"
 
 
 def _on_layers(evidence: Evidence, label: str, first: Layer | None) -> Iterator[str]:

@@ -19,16 +19,14 @@ from .._tensors import is_plain
 _REACH = 4  # A function's modules are sought through this many names, attributes and items.
 
 
-_TRAINING = (Optimizer, LRScheduler, torch.amp.GradScaler)
-_SOUGHT = (Module, Tensor, torch.Generator, *_TRAINING)
-
-
 class Program:
     def __init__(self, model: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         self.model, self.args, self.kwargs = model, args, kwargs
         self.takes_gradients = self.writes_weights = False  # until a run shows otherwise
         inputs = [(f"input{i}", each) for i, each in enumerate(args)]
-        found = list(_sought_in([("", model), *inputs, *kwargs.items()]))
+        training = Optimizer, LRScheduler, torch.amp.GradScaler
+        sought = Module, Tensor, torch.Generator, *training
+        found = list(_find(sought, [("", model), *inputs, *kwargs.items()]))
         self.names = _names_of([each for each in found if isinstance(each[1], Module)])
         for module, name in self.names.items():
             _check(module, name)
@@ -37,7 +35,7 @@ class Program:
             return [value for _, value in found if isinstance(value, kinds)]
 
         eager = [each for each in self.names if _is_eager(each)]
-        self.holders: list[object] = [*eager, *found_of(_TRAINING)]
+        self.holders: list[object] = [*eager, *found_of(training)]
         """Those that keep their identity in every run."""
 
         self.generators: list[torch.Generator] = [torch.default_generator]
@@ -88,7 +86,7 @@ def _named_modules(module: Module, name: str) -> Iterator[tuple[str, Module]]:
         yield from _named_modules(child, _joined(name, key))
 
 
-def _sought_in(named: Iterable[tuple[str, object]]) -> Iterator[tuple[str, Any]]:
+def _find(kinds: Any, named: Iterable[tuple[str, object]]) -> Iterator[tuple[str, Any]]:
     """The nearest first, each with the names that lead to it."""
     level, seen = list(named), {}
     for _ in range(_REACH + 1):
@@ -97,7 +95,7 @@ def _sought_in(named: Iterable[tuple[str, object]]) -> Iterator[tuple[str, Any]]
             if id(value) in seen or isinstance(value, str | int | float):
                 continue
             seen[id(value)] = value
-            if isinstance(value, _SOUGHT):
+            if isinstance(value, kinds):
                 yield name, value
             else:
                 level += ((_joined(name, str(key)), each) for key, each in _references(value))

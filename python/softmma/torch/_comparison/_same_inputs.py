@@ -4,6 +4,7 @@ import math
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 import torch
@@ -52,16 +53,11 @@ class RepeatingBlock(ObservedBlock):
         if ours.products:
             floor = self._repeat(operation, self._floor)
             if floor:
-                self._note(self._floor, ours, floor, is_unusual=_excess(ours, floor) > 0)
+                self._note(self._floor, ours, floor, Cause.SUMS if _excess(ours, floor) else None)
             for block, its_floor in self._others:
                 if theirs := self._repeat(operation, block):
-                    excess = _excess(ours, theirs)
-                    # Sums that cancel err more, but then a change of kernel shows it on both GPUs.
-                    is_unusual = excess > 0 and (
-                        _passes(excess, ours, floor)
-                        or _passes(excess, theirs, self._repeat(operation, its_floor))
-                    )
-                    self._note(block, ours, theirs, is_unusual)
+                    split = partial(self._repeat, operation, its_floor)
+                    self._note(block, ours, theirs, _cause_of(ours, floor, theirs, split))
         self._seen.products = []
         return result
 
@@ -73,26 +69,34 @@ class RepeatingBlock(ObservedBlock):
                 return Outcome(tensors, self._seen.products)
         return None
 
-    def _note(self, block: TargetBlock, ours: Outcome, theirs: Outcome, is_unusual: bool) -> None:
+    def _note(
+        self, block: TargetBlock, ours: Outcome, theirs: Outcome, cause: Cause | None
+    ) -> None:
         layer, label = self._layer(), block.target.label
         found = measure(zip(ours.tensors, theirs.tensors, strict=True))
         with self._counting:
             if label not in layer.added or found.severity > layer.added[label].severity:
                 layer.added[label] = found
                 self.witnesses.setdefault(id(layer), {})[label] = witness_of(ours, theirs)
-            if is_unusual and label not in layer.unusual:
-                layer.unusual[label] = _cause_of(ours, theirs)
+            if cause and found.differing:
+                layer.unusual.setdefault(label, cause)
         if len(theirs.products) > 1:
             theirs.products.clear()  # A convolution's pieces are large, and of no more use.
 
 
-def _cause_of(ours: Outcome, theirs: Outcome) -> Cause:
-    x, y = ours.products[0].keywords, theirs.products[0].keywords
-    if factors_of(x) != factors_of(y):
+def _cause_of(
+    ours: Outcome, floor: Outcome | None, theirs: Outcome, its_floor: Callable[[], Outcome | None]
+) -> Cause | None:
+    """None if the two differ by just the usual rounding of sums."""
+    first = [side.products[0] for side in (ours, theirs) if side.products]
+    if len(set(map(factors_of, first))) > 1:
         return Cause.FACTORS
-    if (x.get("c") is None) != (y.get("c") is None):
-        return Cause.FUSING
-    return Cause.SUMS
+    excess = _excess(ours, theirs)
+    # Sums that cancel err more, but then a change of kernel shows it on both GPUs.
+    if not (excess and (_passes(excess, ours, floor) or _passes(excess, theirs, its_floor()))):
+        return None
+    has_bias = {each.keywords.get("c") is not None for each in first}
+    return Cause.FUSING if len(has_bias) > 1 else Cause.SUMS
 
 
 def _excess(ours: Outcome, theirs: Outcome) -> float:

@@ -59,6 +59,14 @@ def _attributes(owner: object, *names: str) -> list[_Variable]:
 
 _cuda, _cudnn = torch.backends.cuda, torch.backends.cudnn
 
+
+def _attention_switch(kind: str) -> _Variable:
+    return _Variable(
+        lambda: getattr(_cuda, f"{kind}_sdp_enabled")(),
+        lambda is_on: getattr(_cuda, f"enable_{kind}_sdp")(is_on),
+    )
+
+
 # A model may hold these in a `with` while it calls a module. Were they shared, the second run would
 # take the first one's value for the one to put back.
 _SETTINGS = [
@@ -69,10 +77,7 @@ _SETTINGS = [
     *_attributes(getattr(_cudnn, "conv", None), "fp32_precision"),
     *_attributes(getattr(_cudnn, "rnn", None), "fp32_precision"),
     *_attributes(torch.backends.mkldnn, "enabled"),
-    *(
-        _Variable(getattr(_cuda, f"{kind}_sdp_enabled"), getattr(_cuda, f"enable_{kind}_sdp"))
-        for kind in ("flash", "mem_efficient", "math", "cudnn")
-    ),
+    *map(_attention_switch, ("flash", "mem_efficient", "math", "cudnn")),
     _Variable(torch.get_deterministic_debug_mode, torch.set_deterministic_debug_mode),
     *_attributes(sys, "stdout", "stderr"),
 ]
