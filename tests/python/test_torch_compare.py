@@ -494,6 +494,28 @@ def test_a_gradient_that_the_runs_would_share_is_refused():
     assert x.grad is None
 
 
+@pytest.mark.parametrize("kind", ["object", "closure"])
+def test_a_function_returns_what_its_hook_saved(kind):
+    class Saver:
+        def save(self, _module, _inputs, output):
+            self.output = output
+
+    model, x, saver, saved = mlp(), torch.randn(4, 64), Saver(), {}
+    ours, theirs = (outputs_of(model, x, "h100", float32_as=k)["2"] for k in ("f32", "bf16"))
+    model[2].register_forward_hook(saver.save)
+    model[2].register_forward_hook(lambda _module, _inputs, output: saved.update(output=output))
+    earlier = model(x)
+
+    def features(x):
+        model(x)
+        return saver.output if kind == "object" else saved
+
+    result = compare(features, x, archs=COARSE)
+    assert result["coarse"].verdict == "larger"
+    assert_measures(result.outputs[0].difference["coarse"], ours, theirs)
+    assert saver.output is saved["output"] is earlier
+
+
 def test_a_module_among_the_inputs_has_layers():
     result = compare(lambda net, x: net(x), mlp(), torch.randn(4, 64), archs=COARSE)
     assert [each.name for each in result.layers] == ["0", "1", "2", "(model)", "(function)"]

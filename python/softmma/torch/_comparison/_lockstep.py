@@ -25,6 +25,7 @@ class Lane:
         self.block = CountingBlock(target, lambda: self.run.call.layer)
         self.is_awake = self.is_stuck = False
         self._output: object = None  # It stays as the module returned it until the next turn.
+        self._tensors: Tensors = {}
         self._index = -1
         self._error: BaseException | None = None
         self._go, self._stopped = threading.Semaphore(0), threading.Event()
@@ -39,9 +40,10 @@ class Lane:
         """Advances until `call` returns. None if this run has no such call, and has passed it."""
         while self._index < call.index:
             self._take_turn()
-        return self.run.replica.tensors_of(self._output) if self._index == call.index else None
+        return self._tensors if self._index == call.index else None
 
     def _take_turn(self) -> None:
+        self._tensors = {}
         self._wake()
         if not self._wait():
             raise RuntimeError(
@@ -52,6 +54,8 @@ class Lane:
         if self._error:
             self._error.add_note(f"It was raised in the run on {self.label}.")
             raise self._error
+        # The output may be a container, which has this run's contents only until another wakes.
+        self._tensors = self.run.replica.tensors_of(self._output)
 
     def _wake(self) -> None:
         self.run.replica.load()

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import torch
@@ -35,8 +35,11 @@ class Program:
             return [value for _, value in found if isinstance(value, kinds)]
 
         eager = [each for each in self.names if _is_eager(each)]
-        self.holders: list[object] = [*eager, *found_of(training)]
-        """Those that keep their identity in every run."""
+        self.holders: list[object] = [*eager, *found_of(training), *_owners_of_hooks(eager)]
+        """They keep their identity in every run, and each run has its own attributes for them."""
+
+        self.containers = _containers_of(model)
+        """The same, with their items. A hook may fill one for the function to return."""
 
         self.generators: list[torch.Generator] = [torch.default_generator]
         self.generators += found_of(torch.Generator)
@@ -55,6 +58,23 @@ def _names_of(found: list[tuple[str, Module]]) -> dict[Module, str]:
         for name, module in _named_modules(root, prefix if len(roots) > 1 else ""):
             names.setdefault(module, name or "(model)")
     return names
+
+
+def _owners_of_hooks(modules: list[Module]) -> Iterator[object]:
+    """Objects that are hooks, or whose methods are."""
+    for module in modules:
+        for hook in (*module._forward_pre_hooks.values(), *module._forward_hooks.values()):
+            owner = getattr(hook, "__self__", hook)
+            is_code = isinstance(owner, FunctionType | partial | type | ModuleType | Module)
+            if hasattr(owner, "__dict__") and not is_code:
+                yield owner
+
+
+def _containers_of(model: Any) -> list[Any]:
+    """Those that the user's own function names. A library's, such as its caches, are left alone."""
+    function = inspect.unwrap(model) if isinstance(model, FunctionType) else None
+    variables = _variables(function) if isinstance(function, FunctionType) else ()
+    return [value for _, value in variables if isinstance(value, list | dict)]
 
 
 def _tensors_of(module: Module) -> list[Tensor]:

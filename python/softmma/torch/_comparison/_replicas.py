@@ -22,7 +22,8 @@ class Replica(State):
     """Make it while the user's state is loaded."""
 
     def __init__(self, program: Program) -> None:
-        memo: dict[int, Any] = {id(each): each for each in (*program.holders, *program.generators)}
+        kept = *program.holders, *program.containers, *program.generators
+        memo: dict[int, Any] = {id(each): each for each in kept}
         memo |= {id(each): _own_weight(each, program.writes_weights) for each in program.weights}
         with _CopyingResults():
             attributes = {

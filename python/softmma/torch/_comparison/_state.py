@@ -4,6 +4,7 @@ A module or an optimizer keeps its identity, since closures and compiled wrapper
 has its own `__dict__` for each, and its own values of what the whole process shares.
 """
 
+import copy
 import random
 import sys
 from collections.abc import Callable
@@ -21,22 +22,23 @@ class State:
     def __init__(self, attributes: dict[int, dict[str, Any]], program: Program) -> None:
         """`attributes` has those of each of the program's holders, by its id."""
         self._attributes = [(each, attributes[id(each)]) for each in program.holders]
-        self._generators = [
+        self._variables = [
             _Variable(np.random.get_state, np.random.set_state),
             _Variable(random.getstate, random.setstate),
             *(_Variable(x.get_state, x.set_state) for x in program.generators),
+            *(_Variable(partial(copy.copy, x), partial(_refill, x)) for x in program.containers),
         ]
         self.save()
 
     def save(self) -> None:
-        self._draws = [each.get() for each in self._generators]
+        self._values = [each.get() for each in self._variables]
         self._settings = [each.read() for each in _SETTINGS]
 
     def load(self) -> None:
         for holder, attributes in self._attributes:
             object.__setattr__(holder, "__dict__", attributes)
-        for generator, state in zip(self._generators, self._draws, strict=True):
-            generator.put(state)
+        for variable, value in zip(self._variables, self._values, strict=True):
+            variable.put(value)
         for setting, value in zip(_SETTINGS, self._settings, strict=True):
             if value is not None and value != setting.read():
                 setting.put(value)
@@ -51,6 +53,11 @@ class _Variable(NamedTuple):
         with suppress(AttributeError, RuntimeError):
             return self.get()
         return None
+
+
+def _refill(container: list[Any] | dict[Any, Any], items: Any) -> None:
+    container.clear()
+    (container.extend if isinstance(container, list) else container.update)(items)
 
 
 def _attributes(owner: object, *names: str) -> list[_Variable]:
