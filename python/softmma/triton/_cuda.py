@@ -6,13 +6,14 @@ PyTorch's own code, and that of `softmma.torch`, is always told the truth.
 
 import functools
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import torch
 import torch.utils._device
 from torch.overrides import TorchFunctionMode
 
+from .._wrapping import Function, wrap
 from . import _interface
 
 GPU = torch.device("cuda", 0)
@@ -201,13 +202,12 @@ def _copy(tensor: torch.Tensor) -> torch.Tensor:
 
 def _follow_into_backward() -> None:
     """A mode is off while it handles a call, and `backward` is one."""
-    run = torch.autograd._engine_run_backward
 
-    def run_in_mode(*args: Any, **kwargs: Any) -> Any:
+    def run_in_mode(run: Function, /, *args: Any, **kwargs: Any) -> Any:
         with _OnCpu():
             return run(*args, **kwargs)
 
-    torch.autograd._engine_run_backward = run_in_mode
+    wrap(torch.autograd, "_engine_run_backward", run_in_mode)
 
 
 def _follow_into_operators() -> None:
@@ -239,7 +239,7 @@ def _follow_into_operators() -> None:
 # ---- What takes no tensor ----
 
 
-def _for_programs(ours: Callable[..., Any], theirs: Callable[..., Any]) -> Callable[..., Any]:
+def _for_programs(ours: Function, theirs: Function) -> Function:
     @functools.wraps(theirs)
     def call(*args: Any, **kwargs: Any) -> Any:
         return (theirs if _caller_is_pytorch() else ours)(*args, **kwargs)
@@ -255,7 +255,7 @@ def _replace_functions() -> None:
 
 def _replace_accelerator() -> None:
     """PyTorch has had these names for any kind of GPU since 2.6."""
-    answers: dict[str, Callable[..., Any]] = {
+    answers: dict[str, Function] = {
         "current_accelerator": lambda check_available=False: torch.device("cuda"),
         "current_device_index": _interface.current_device,
         "current_stream": _interface.current_stream,
@@ -284,17 +284,19 @@ def _replace_generator() -> None:
 
 
 def _redirect_autocast() -> None:
-    start = torch.autocast.__init__
-
-    @functools.wraps(start)
     def start_on_cpu(
-        self: object, device_type: str, dtype: object = None, *args: Any, **kwargs: Any
+        start: Function,
+        self: object,
+        device_type: str,
+        dtype: object = None,
+        *args: Any,
+        **kwargs: Any,
     ) -> None:
         if device_type == "cuda":
             device_type, dtype = "cpu", dtype or torch.get_autocast_dtype("cuda")
         start(self, device_type, dtype, *args, **kwargs)
 
-    torch.autocast.__init__ = start_on_cpu
+    wrap(torch.autocast, "__init__", start_on_cpu)
 
 
 def _answer_for_autocast() -> None:
@@ -307,16 +309,12 @@ def _answer_for_autocast() -> None:
     def get_dtype_on_cpu(device_type: str = "cuda") -> Any:
         return get_dtype("cpu" if device_type == "cuda" and is_enabled("cpu") else device_type)
 
-    def on_cpu(decorator: Callable[..., Any]) -> Callable[..., Any]:
-        @functools.wraps(decorator)
-        def decorate(*args: Any, device_type: str, **kwargs: Any) -> Any:
-            device_type = "cpu" if device_type == "cuda" else device_type
-            return decorator(*args, device_type=device_type, **kwargs)
-
-        return decorate
+    def decorate_on_cpu(decorate: Function, /, *args: Any, device_type: str, **kwargs: Any) -> Any:
+        device_type = "cpu" if device_type == "cuda" else device_type
+        return decorate(*args, device_type=device_type, **kwargs)
 
     torch.is_autocast_enabled = _for_programs(is_enabled_on_cpu, is_enabled)
     torch.get_autocast_dtype = _for_programs(get_dtype_on_cpu, get_dtype)
     torch.get_autocast_gpu_dtype = _for_programs(get_dtype_on_cpu, torch.get_autocast_gpu_dtype)
-    torch.amp.custom_fwd = on_cpu(torch.amp.custom_fwd)
-    torch.amp.custom_bwd = on_cpu(torch.amp.custom_bwd)
+    wrap(torch.amp, "custom_fwd", decorate_on_cpu)
+    wrap(torch.amp, "custom_bwd", decorate_on_cpu)
