@@ -22,7 +22,7 @@ from ._attention_pieces import AttentionPieces
 from ._chains import CHOOSING_OPTIONS, Chain, chain_of_fmas, find_chains
 from ._libraries import Library, allows_tf32, rounding_to_tf32, wants_bf16x9
 from ._report import Report
-from ._tensors import FORMATS, NARROW_FORMATS, is_plain, to_array, to_tensor
+from ._tensors import FORMATS, NARROW_FORMATS, are_plain, to_array, to_tensor
 
 # The keywords of `matmul` that say how to multiply.
 OPTIONS = CHOOSING_OPTIONS | {
@@ -112,7 +112,7 @@ class Block:
     def require(self, *tensors: Tensor, library: Library = Library.GEMM) -> None:
         """Declines unless they are dense tensors of one floating type that can be multiplied."""
         dtype = tensors[0].dtype
-        if not all(map(is_plain, tensors)):
+        if not are_plain(*tensors):
             raise Declined("its tensors are not all dense and on the CPU")
         if dtype not in FORMATS:
             raise Declined(f"softmma does not take {dtype}")

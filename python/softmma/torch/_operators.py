@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Sequence
 from contextlib import nullcontext
-from functools import cache
 from typing import Any
 
 import torch
@@ -11,22 +10,14 @@ from torch import Tensor
 from torch._C import DispatchKey
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from . import _attention, _dispatch_keys, _late_backward, _tracing
-from ._block import Block, Declined
+from . import _dispatch_keys, _late_backward, _tracing
+from ._block import Block
 from ._functions import Functions
+from ._handlers import emulated, handler_for
 from ._kinds import Kind, kind_of
-from ._products import OPERATORS, Handler, dense, scaled
 from ._scope import current_block, opened
-from ._tensors import is_plain, keep_device, tensors_in
+from ._tensors import are_plain, have_values, tensors_in
 from ._uncompiled import uncompiled
-
-_ATTENTION: dict[str, tuple[str, Handler]] = {
-    "_scaled_dot_product_flash_attention_for_cpu": ("attention", _attention.fused_forward),
-    "_scaled_dot_product_flash_attention_for_cpu_backward": (
-        "attention_backward",
-        _attention.fused_backward,
-    ),
-}
 
 
 class Operators(TorchDispatchMode):
@@ -80,7 +71,7 @@ class Operators(TorchDispatchMode):
             with opened(self._blocks[-1]):
                 return self._run(self._blocks[-1], operator, args, kwargs)
         kind = kind_of(operator)
-        if self._lent and kind.holds_products and _have_values(args):
+        if self._lent and kind.holds_products and have_values(*args):
             self._lent[-1].notice(kind.name, "its thread went on after the block had ended")
         return operator(*args, **kwargs)
 
@@ -100,13 +91,13 @@ class Operators(TorchDispatchMode):
     ) -> Any:
         kind, state = kind_of(operator), block.this_thread
         # Nested and sparse tensors have kernels of their own, even for a composite operator.
-        if kind.is_composite and _are_plain(args, kwargs):
+        if kind.is_composite and are_plain(*args, *kwargs.values()):
             with self, _dispatch_keys.as_called(kind):
                 return operator._op_dk(DispatchKey.CompositeImplicitAutograd, *args, **kwargs)
 
         state.attention_pieces.see(kind.full_name, args, kwargs)
-        if handler := _handler_for(block, kind):
-            result = _emulated(block, *handler, operator, args, kwargs)
+        if handler := handler_for(block, kind):
+            result = emulated(block, *handler, operator, args, kwargs)
             return operator(*args, **kwargs) if result is None else result
         if kind.calls_others and _can_look_into(kind, args, kwargs):
             return self._look_into(block, operator, args, kwargs)
@@ -134,89 +125,15 @@ def _dispatches_for_itself(kind: Any) -> bool:
     return kind.__torch_dispatch__ is not Tensor.__torch_dispatch__
 
 
-def _are_plain(args: Sequence[Any], kwargs: dict[str, Any]) -> bool:
-    return all(map(is_plain, tensors_in(*args, *kwargs.values())))
-
-
 def _can_look_into(kind: Kind, args: Sequence[Any], kwargs: dict[str, Any]) -> bool:
     """A custom operator may multiply dense tensors, whatever else it is given."""
     devices = (each for each in (*args, *kwargs.values()) if isinstance(each, torch.device))
     is_for_cpu = all(each.type == "cpu" for each in devices)
-    return is_for_cpu and (not kind.is_aten or _are_plain(args, kwargs))
-
-
-def _have_values(args: Sequence[Any]) -> bool:
-    return not any(each.is_meta for each in tensors_in(*args))
+    return is_for_cpu and (not kind.is_aten or are_plain(*args, *kwargs.values()))
 
 
 def _account_for(block: Block, kind: Kind, args: Sequence[Any]) -> None:
-    if kind.holds_products and _have_values(args):
+    if kind.holds_products and have_values(*args):
         block.leave(kind.name, "softmma has no such operator")
     else:
         block.report.other[kind.name] += 1
-
-
-def _handler_for(block: Block, kind: Kind) -> tuple[str, Handler] | None:
-    """With the name under which the report counts it."""
-    if not kind.is_aten:
-        return None
-    if kind.base_name in OPERATORS:
-        return kind.name, OPERATORS[kind.base_name]
-    if kind.name == "sum" and block.this_thread.inner_product:
-        return block.this_thread.inner_product, dense.sum_of_products
-    return _ATTENTION.get(kind.name)
-
-
-def _emulated(
-    block: Block,
-    name: str,
-    handle: Handler,
-    operator: Any,
-    args: Sequence[Any],
-    kwargs: dict[str, Any],
-) -> Any:
-    """None leaves the call to PyTorch."""
-    if not _have_values(args) or _is_piece_of_attention(block, name, args):
-        return None
-    inputs = {key: value for key, value in kwargs.items() if key not in _outputs_of(operator)}
-    if name in scaled.TYPED_BY_OUT and "out" in kwargs:
-        inputs["type_of_out"] = kwargs["out"].dtype
-    try:
-        if not _are_plain(args, kwargs):
-            raise Declined("its tensors are not all dense and on the CPU")
-        result = block.compute(name, handle, *args, **inputs)
-    except Declined as why:
-        if all(each.numel() for each in tensors_in(*args[:3])):
-            block.leave(name, str(why))
-        return None
-    if result is None:
-        return None
-    keep_device(result, *args)
-    outputs = [args[0]] if name.endswith("_") else [kwargs[k] for k in _outputs_of(operator)]
-    if outputs:
-        result = _stored(name, result, outputs)
-    block.count(name)
-    return result
-
-
-@cache
-def _outputs_of(operator: Any) -> tuple[str, ...]:
-    return tuple(each.name for each in operator._schema.arguments if each.is_out)
-
-
-def _stored(name: str, result: Any, outputs: list[Tensor]) -> Any:
-    for value, output in zip(tensors_in(result), outputs, strict=True):
-        if value.dtype != output.dtype:
-            raise RuntimeError(f"{name} gives {value.dtype}, but its output holds {output.dtype}")
-        if value.shape != output.shape:
-            if name.endswith("_"):
-                raise RuntimeError(f"{name} gives {value.shape}, in place of {output.shape}")
-            output.resize_(value.shape)
-        output.copy_(value)
-    return outputs[0] if isinstance(result, Tensor) else tuple(outputs)
-
-
-def _is_piece_of_attention(block: Block, name: str, args: Sequence[Any]) -> bool:
-    if name not in ("mm", "bmm") or args[0].dtype != torch.float32 or args[0].is_nested:
-        return False
-    return dense.can_multiply(args[0], args[1]) and block.this_thread.attention_pieces.claim()

@@ -43,6 +43,14 @@ def tensors_in(*values: object) -> list[torch.Tensor]:
     return tensors
 
 
+def are_plain(*values: object) -> bool:
+    return all(map(is_plain, tensors_in(*values)))
+
+
+def have_values(*values: object) -> bool:
+    return not any(each.is_meta for each in tensors_in(*values))
+
+
 def require_tensors(**given: object) -> None:
     for name, value in given.items():
         if not isinstance(value, torch.Tensor):
