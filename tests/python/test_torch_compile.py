@@ -38,6 +38,16 @@ def test_a_compiled_function_hides_no_product_and_is_compiled_outside(fullgraph)
         assert len(runs) == outside + 1
 
 
+def test_a_compiled_function_may_open_a_block():
+    def run(x):
+        with emulate("gfx1100") as report:
+            return layer(x), report
+
+    result, report = torch.compile(run, backend="eager")(H)
+    assert torch.equal(result, run(H)[0])
+    assert report.emulated == {"mm": 1, "attention": 1}
+
+
 class Square(torch.nn.Module):
     def forward(self, x):
         return x @ x

@@ -70,6 +70,17 @@ def test_a_custom_operator_with_a_sparse_argument_hides_no_product():
     assert (result.numpy() == softmma.matmul(H, H, "gfx1100", output_type="f16")).all()
 
 
+@torch.library.custom_op("softmma_tests::row_by_row", mutates_args=())
+def row_by_row(x: torch.Tensor) -> torch.Tensor:
+    return torch.vmap(lambda row: torch.func.vjp(lambda y: y @ x.T, row)[1](row)[0])(x)
+
+
+def test_a_custom_operator_may_use_a_transform():
+    with emulate("gfx1100"):
+        result = row_by_row(H)
+    assert (result.numpy() == softmma.matmul(H, H, "gfx1100", output_type="f16")).all()
+
+
 UNDER_AUTOCAST = {
     "custom_op": square,
     **{key: SQUARES[key] for key in KEYS[:3]},

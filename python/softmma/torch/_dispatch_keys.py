@@ -27,6 +27,10 @@ _CPU = _keys("CPU")
 _LAZY_VALUES = _keys("Conjugate", "Negative", "ZeroTensor")
 _AUTOCAST = _keys("AutocastCPU")
 _AUTOGRAD = _keys("AutogradFunctionality", "AutogradOther", "ADInplaceOrView")
+_TRANSFORMS = _keys(
+    *("FuncTorchDynamicLayerFrontMode", "FuncTorchDynamicLayerBackMode"),
+    *("FuncTorchGradWrapper", "FuncTorchBatched", "FuncTorchVmapMode"),
+)
 _SNAPSHOT = _keys("PythonTLSSnapshot")  # Without it, a mode fails on a thread that C++ starts.
 _BELOW_MODES = torch._C._dispatch_keyset_full_after(DispatchKey.Python)
 
@@ -68,6 +72,8 @@ def forget_caller() -> None:
 def as_called(kind: Kind) -> Iterator[None]:
     """The caller's autocast and autograd reach into an operator that has no rule for them."""
     keys, of_caller = excluded_keys() - _SNAPSHOT, _this_thread.excluded_for_caller
+    if not kind.is_aten:  # Its kernel may use `torch.func`.
+        keys -= _TRANSFORMS
     if of_caller is not None and kind.admits_autocast:
         keys -= _AUTOCAST - of_caller
     if of_caller is not None and kind.admits_autograd:

@@ -13,6 +13,7 @@ from . import _late_backward
 from ._block import Block
 from ._functions import Functions
 from ._operators import Operators
+from ._uncompiled import uncompiled
 
 
 class _Thread(threading.local):
@@ -48,6 +49,7 @@ def installed(block: Block, is_lent: bool = False) -> Iterator[None]:
             _remove_modes()
 
 
+@uncompiled
 def _remove_modes() -> None:
     """Wherever they are: the program's own modes may lie above, and Ctrl-C can leave a copy."""
     _remove(
