@@ -41,8 +41,8 @@ START_TEST(false_claims_and_endless_lines_are_refused_within_the_caps) {
     expect_exit(shell(CAPPED "yes | softmma gemm --arch sm_90 - a.npy -o d"), 2, "not a .npy");
     expect_exit(shell(CAPPED "yes | softmma gemm --arch sm_90 -:f16:4x4 a.npy -o d"), 2,
                 "more bytes");
-    expect_exit(shell(CAPPED "softmma gemm --arch sm_90 a.npy:f16:99999x99999 a.npy -o d"), 2,
-                "take");
+    expect_exit(shell(CAPPED "echo >raw; softmma gemm --arch sm_90 raw:f16:99999x99999 a.npy -o d"),
+                2, "take");
     expect_exit(shell(CAPPED "yes | tr -d '\\n' | softmma replay -"), 2, "limit of 65536 bytes");
     expect_exit(shell(CAPPED "softmma replay /dev/zero"), 2, "binary");
 }
