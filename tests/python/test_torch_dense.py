@@ -7,6 +7,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 from support import ROOT
+from test_libraries import FILES
 
 import softmma
 from softmma.torch import emulate
@@ -93,9 +94,24 @@ def test_without_an_instruction_a_product_is_a_chain_of_fmas(arch, dtype):
     assert "fma_f" in str(report)
 
 
-def test_vectors_ignore_the_tf32_switch(request):
-    request.addfinalizer(lambda: torch.set_float32_matmul_precision("highest"))
+@pytest.fixture
+def tf32():
     torch.set_float32_matmul_precision("high")
+    yield
+    torch.set_float32_matmul_precision("highest")
+
+
+@pytest.mark.parametrize("which", FILES)
+def test_an_h100s_tf32_products(tf32, which):
+    with np.load(FILES[which]) as file:
+        names = {key.partition("/")[0] for key in file if key.startswith("tf32_")}
+        cases = [[torch.from_numpy(file[f"{name}/{x}"]) for x in "abd"] for name in names]
+    assert cases
+    with emulate("h100"):
+        assert all(torch.equal(a @ b, d) for a, b, d in cases)
+
+
+def test_vectors_ignore_the_tf32_switch(tf32):
     x, ones = torch.full((1, 1), 1 + 2.0**-20), torch.ones(1)
     with emulate("h100"):
         assert [(x @ ones[None]).item(), (x @ ones).item(), x[0].dot(ones).item()] == [1, x, x]
