@@ -11,7 +11,7 @@ import triton
 import triton.language as tl
 from triton_kernels import add_up, copy, follow, place_of, run_copy
 
-from softmma.triton import KernelError, KernelWarning, activate
+from softmma.triton import KernelError, KernelWarning, _memory, activate
 
 pytestmark = pytest.mark.usefixtures("simulated_gpu")
 
@@ -42,6 +42,19 @@ def test_an_overrun_names_its_line_and_element_and_later_launches_work(arch):
 
     run_copy(x, y, 100)
     assert torch.equal(y, x[:100])
+
+
+def test_the_search_for_tensors_runs_no_subclass_code():
+    """It is called here as from a thread of the executor, which a launch cannot choose."""
+
+    class Touchy(torch.Tensor):
+        @classmethod
+        def __torch_function__(cls, *_):
+            raise AssertionError("a subclass was asked")
+
+    x = torch.zeros(4)
+    address, _alive = x.data_ptr(), (x.as_subclass(Touchy), torch.nn.LazyLinear(2))
+    assert list(_memory.pointed_to([address], [])) == [(address, 16)]
 
 
 def test_a_copy_of_a_kernel_names_its_own_file(tmp_path):

@@ -3,6 +3,7 @@
 import ctypes
 import gc
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -105,13 +106,13 @@ def live(*types: type) -> list[Any]:
 
 def _live_storages() -> dict[Span, Any]:
     found = {}
-    for tensor in live(torch.Tensor):
-        # Sparse, fake and batched tensors, among others, have no memory to show.
-        if tensor.is_cpu and type(tensor).__torch_dispatch__ is torch.Tensor.__torch_dispatch__:
-            try:
-                found[_storage_of(tensor)] = tensor.untyped_storage()
-            except RuntimeError:
-                continue
+    # Any of the executor's threads may ask, and there the launcher's own guard does not hold.
+    with torch._C.DisableTorchFunction():
+        for tensor in live(torch.Tensor):
+            # Sparse, fake and batched tensors, among others, have no memory to show.
+            if type(tensor).__torch_dispatch__ is torch.Tensor.__torch_dispatch__ and tensor.is_cpu:
+                with suppress(RuntimeError):
+                    found[_storage_of(tensor)] = tensor.untyped_storage()
     return found
 
 
