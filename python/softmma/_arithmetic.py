@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TypeAlias
 
@@ -159,6 +159,13 @@ def _word_for(key: str, value: Constant | FormatLike | None) -> str | None:
     if word is not None and ("#" in word or "\n" in word):
         raise ValueError(f"{key} cannot be {word!r}")
     return word
+
+
+@cache
+def multiply_adds(format: str, nan: str) -> Arithmetic:
+    """A chain of FMAs in f32 or f64, as a GPU's vector units have. `nan` is in hexadecimal."""
+    formats = "".join(f"{each} {format}\n" for each in "abd")
+    return Arithmetic(f"arithmetic fma_{format}\nrule fma\n{formats}nan {nan}\n")
 
 
 def as_arithmetic(given: ArithmeticLike) -> Arithmetic:

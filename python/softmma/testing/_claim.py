@@ -7,7 +7,7 @@ from typing import Any, Self
 import ml_dtypes
 import numpy as np
 
-from .._arithmetic import Arithmetic, ArithmeticLike, as_arithmetic, find_target
+from .._arithmetic import ArithmeticLike, as_arithmetic, find_target, multiply_adds
 from .._arrays import Array, ArrayLike, readable
 from .._catalogue import architecture
 from .._formats import FORMATS, Format, FormatLike
@@ -227,7 +227,8 @@ def read_claim(
     options |= {"type_a": a_format.name, "type_b": b_format.name, "accumulator": accumulator}
     options |= {"sparse": sparse, "scale_type": scale_type, "saturate": saturate}
     if arch and _needs_multiply_adds(arch, a_format, b_format) and not options.get("tensile"):
-        given = _multiply_adds(a_format.name)
+        nan = np.array(np.nan, a_format.dtype).byteswap().tobytes().hex()
+        given = multiply_adds(a_format.name, nan)
     options |= {"arch": arch if given is None else None, "arithmetic": given}
 
     def batched(x: Array) -> Array:
@@ -285,8 +286,3 @@ def _needs_multiply_adds(arch: str, a: Format, b: Format) -> bool:
     if a != b or a.name not in ("f32", "f64"):
         return False
     return all(each.a != a.name for each in architecture(arch).instructions)
-
-
-def _multiply_adds(format: str) -> Arithmetic:
-    nan = np.array(np.nan, FORMATS[format].dtype).byteswap().tobytes().hex()
-    return Arithmetic(f"arithmetic fma\nrule fma\na {format}\nb {format}\nd {format}\nnan {nan}\n")

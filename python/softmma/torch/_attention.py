@@ -12,6 +12,7 @@ import torch
 from torch import Tensor
 
 from ._block import Block, Declined
+from ._tensors import wide_type
 
 Multiply: TypeAlias = Callable[[Tensor, Tensor], Tensor]
 """A product, in the type of its accumulator."""
@@ -29,10 +30,6 @@ class Inputs(NamedTuple):
     key: Tensor
     value: Tensor
     mask: Tensor | None
-
-
-def wide_type(tensor: Tensor) -> torch.dtype:
-    return torch.promote_types(tensor.dtype, torch.float32)
 
 
 def _heads(tensor: Tensor) -> int:

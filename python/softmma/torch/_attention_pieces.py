@@ -14,9 +14,8 @@ from typing import Any, Literal
 import torch
 from torch._C._autograd import _get_sequence_nr as next_node_number
 
-from ._tensors import is_plain
+from ._tensors import HALVES, is_plain
 
-_NARROW = (torch.float16, torch.bfloat16)
 _CHECKS_OF_TANGENTS = ("aten::is_same_size", "aten::_has_same_storage_numel")
 _WHY = "TorchScript or a transform took it apart into products of float32"
 
@@ -42,7 +41,7 @@ class AttentionPieces:
         source = target = None
         if operator == "aten::_to_copy" and is_plain(args[0]) and args[0].numel():
             source, target = args[0].dtype, kwargs.get("dtype")
-        narrows = source == torch.float32 and target in _NARROW
+        narrows = source == torch.float32 and target in HALVES
 
         if operator == "aten::mul.Scalar" and self._widenings >= 3:
             self._call = _Call(next_node_number())
@@ -50,7 +49,7 @@ class AttentionPieces:
             self._call.stage = "weights"
         elif self._call and self._call.stage != "weights" and narrows:
             self._call = None
-        widens = source in _NARROW and target == torch.float32
+        widens = source in HALVES and target == torch.float32
         self._widenings = self._widenings + 1 if widens else 0
 
     def abandon(self) -> None:

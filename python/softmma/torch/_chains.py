@@ -1,11 +1,11 @@
 """What a block chains for each pair of formats: an instruction, or an arithmetic."""
 
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 from .. import _core
-from .._arithmetic import Arithmetic, ArithmeticLike, as_arithmetic, find_target
+from .._arithmetic import Arithmetic, ArithmeticLike, as_arithmetic, find_target, multiply_adds
 from .._catalogue import Instruction, architecture, default_instruction, instruction
 from .._core import UnsupportedError
 from .._formats import find_format, format_number
@@ -83,7 +83,7 @@ class OfArithmetic:
         self._accumulator = format_number(options.get("accumulator"), self._set)
 
     def has(self, format: str) -> bool:
-        return any(each.constants["a"] == format for each in self._arithmetic)
+        return any(each["a"] == format for each in self._arithmetic._members)
 
     def require(self, format: str) -> None:
         self._name_for(format, format, None)
@@ -111,13 +111,7 @@ def find_chains(
 def chain_of_fmas(vendor: str | None, format: str, options: dict[str, Any]) -> Chain:
     """What libraries do without matrix cores. Narrower factors are widened to f32."""
     wide = "f64" if format == "f64" else "f32"
-    arithmetic = _fma(wide, _NANS[vendor or "nvidia", wide])
+    arithmetic = multiply_adds(wide, _NANS[vendor or "nvidia", wide])
     keywords = {key: options[key] for key in options.keys() & _SPLITTING_OPTIONS}
     keywords |= {"arithmetic": arithmetic, "type_a": wide, "type_b": wide}
     return Chain(keywords, arithmetic.name)
-
-
-@cache
-def _fma(format: str, nan: str) -> Arithmetic:
-    formats = "".join(f"{each} {format}\n" for each in "abd")
-    return Arithmetic(f"arithmetic fma_{format}\nrule fma\n{formats}nan {nan}\n")

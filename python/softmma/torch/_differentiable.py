@@ -7,10 +7,9 @@ from torch import Tensor
 from torch.autograd.forward_ad import unpack_dual
 
 from . import _late_backward
-from ._attention import wide_type
 from ._libraries import Library
 from ._scope import current_block
-from ._tensors import is_plain, keep_device
+from ._tensors import is_plain, keep_device, wide_type
 
 
 def is_ordinary(tensor: Tensor) -> bool:

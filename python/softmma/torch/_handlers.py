@@ -84,6 +84,6 @@ def _stored(name: str, result: Any, outputs: list[Tensor]) -> Any:
 
 
 def _is_piece_of_attention(block: Block, name: str, args: Sequence[Any]) -> bool:
-    if name not in ("mm", "bmm") or args[0].dtype != torch.float32 or args[0].is_nested:
+    if name not in ("mm", "bmm") or args[0].dtype != torch.float32 or not are_plain(*args):
         return False
     return dense.can_multiply(args[0], args[1]) and block.this_thread.attention_pieces.claim()

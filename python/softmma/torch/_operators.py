@@ -20,7 +20,17 @@ from ._tensors import are_plain, have_values, tensors_in
 from ._uncompiled import uncompiled
 
 
-class Operators(TorchDispatchMode):
+class ModeOfThread(TorchDispatchMode):
+    """The base class would also set flags that all threads share."""
+
+    def __enter__(self) -> None:
+        torch._C._push_on_torch_dispatch_stack(self)
+
+    def __exit__(self, *exception: object) -> None:
+        torch._C._pop_torch_dispatch_stack(None)
+
+
+class Operators(ModeOfThread):
     def __init__(self, blocks: list[Block], lent: list[Block]) -> None:
         """At any time, the lists hold the blocks that this thread has opened or follows, and those
         among them that it follows."""
@@ -31,14 +41,6 @@ class Operators(TorchDispatchMode):
     def _should_skip_dynamo(cls) -> bool:
         """Newer PyTorch's own shield would import the compiler, and Triton with it."""
         return False
-
-    # The base class would also set flags that all threads share.
-    def __enter__(self) -> "Operators":
-        torch._C._push_on_torch_dispatch_stack(self)
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        torch._C._pop_torch_dispatch_stack(None)
 
     @uncompiled
     def __torch_dispatch__(

@@ -12,6 +12,8 @@ from .._formats import find_format
 
 FORMATS = {torch.float64: "f64", torch.float32: "f32", torch.float16: "f16", torch.bfloat16: "bf16"}
 
+HALVES = torch.float16, torch.bfloat16
+
 NARROW_FORMATS = {
     torch.float8_e4m3fn: "e4m3",
     torch.float8_e5m2: "e5m2",
@@ -25,6 +27,15 @@ NARROW_FORMATS = {
 
 def is_narrow_float(dtype: torch.dtype) -> bool:
     return bool(dtype.is_floating_point and dtype.itemsize == 1)
+
+
+def is_fp8(dtype: torch.dtype) -> bool:
+    """Unlike packed fp4 and the type of MX's scales."""
+    return dtype in NARROW_FORMATS and is_narrow_float(dtype)
+
+
+def wide_type(tensor: torch.Tensor) -> torch.dtype:
+    return torch.promote_types(tensor.dtype, torch.float32)
 
 
 def is_plain(tensor: torch.Tensor) -> bool:

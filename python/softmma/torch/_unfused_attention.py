@@ -11,10 +11,11 @@ from torch import Tensor
 from torch.backends.cuda import SDPBackend
 
 from . import _attention
-from ._attention import Inputs, Settings, wide_type
+from ._attention import Inputs, Settings
 from ._block import Block
 from ._differentiable import any_product, autocast, is_ordinary, wide_product
 from ._scope import current_block
+from ._tensors import wide_type
 
 
 def attend(

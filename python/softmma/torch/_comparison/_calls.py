@@ -9,10 +9,10 @@ from typing import Any
 
 import torch
 from torch.nn import Module
-from torch.utils._python_dispatch import TorchDispatchMode
 
 from .._block import Block
 from .._emulate import acting
+from .._operators import ModeOfThread
 from .._uncompiled import uncompiled
 from ._program import uncompiled_form
 from ._records import Layer
@@ -153,17 +153,10 @@ def _kind_of(callee: object) -> str:
     return str(getattr(callee, attribute, type(callee).__name__))
 
 
-class _Watching(TorchDispatchMode):
+class _Watching(ModeOfThread):
     def __init__(self, compute: Callable[..., Any]) -> None:
         super().__init__()
         self._compute = compute
-
-    # The base class would also set flags that all threads share.
-    def __enter__(self) -> None:
-        torch._C._push_on_torch_dispatch_stack(self)
-
-    def __exit__(self, *exception: object) -> None:
-        torch._C._pop_torch_dispatch_stack(None)
 
     @uncompiled
     def __torch_dispatch__(

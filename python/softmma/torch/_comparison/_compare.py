@@ -1,13 +1,9 @@
 """The call itself."""
 
-import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any
-
-import torch
 
 from .._block import AdaptedWarning, NotEmulatedWarning
 from ._arguments import hint_for, read_arguments
@@ -48,7 +44,7 @@ def compare(
     """
     targets, args, kwargs = read_arguments(model, inputs, archs, keywords)
     line = Progress(progress)
-    with _one_at_a_time, warnings.catch_warnings(), _without_compiler():
+    with _one_at_a_time, warnings.catch_warnings():
         for category in (NotEmulatedWarning, AdaptedWarning):  # The verdict says these, once.
             warnings.simplefilter("ignore", category)
         try:
@@ -73,10 +69,3 @@ def _gather(program: Program, targets: Targets, line: Progress) -> Evidence:
                 message = f"{error} changes a weight through a view that the runs would share"
                 raise ValueError(message) from None
             program.writes_weights = True
-
-
-def _without_compiler() -> AbstractContextManager[object]:
-    """Compiled code runs operator by operator anyway, but the compiler would trace the hooks."""
-    if "torch._dynamo" in sys.modules and hasattr(torch.compiler, "set_stance"):  # PyTorch 2.6
-        return torch.compiler.set_stance("force_eager")  # type: ignore[no-any-return]
-    return nullcontext()

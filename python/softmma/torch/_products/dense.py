@@ -11,9 +11,7 @@ from torch import Tensor
 
 from .._block import Block
 from .._libraries import Library
-from .._tensors import to_array
-
-_NARROW = (torch.float16, torch.bfloat16)
+from .._tensors import HALVES, to_array
 
 # Kernels for vectors spread k over many threads, in orders that we do not know. One chain is about
 # as accurate while it is short, but a long one is far worse: 2^25 ones would add up to 2^24.
@@ -45,7 +43,7 @@ def _gemm(
     dtype = out_dtype or a.dtype
     if a.dim() != rank or not can_multiply(a, b) or a.dtype != b.dtype:
         return None
-    if dtype != a.dtype and (dtype != torch.float32 or a.dtype not in _NARROW):
+    if dtype != a.dtype and (dtype != torch.float32 or a.dtype not in HALVES):
         raise RuntimeError(f"out_dtype must be {a.dtype}, or torch.float32 for 16-bit factors")
     if c is not None and not (
         c.dtype in (a.dtype, dtype) and _can_add(c, (*a.shape[:-1], b.shape[-1]))
@@ -95,7 +93,7 @@ def _addmm_activation(
     block: Block, c: Tensor, a: Tensor, b: Tensor, *, use_gelu: bool = False, **scalars: Any
 ) -> Tensor | None:
     """The library's epilogue activates the sum before it is rounded."""
-    wide = _gemm(block, 2, c, a, b, torch.float32 if a.dtype in _NARROW else None, **scalars)
+    wide = _gemm(block, 2, c, a, b, torch.float32 if a.dtype in HALVES else None, **scalars)
     if wide is None:
         return None
     return (F.gelu(wide, approximate="tanh") if use_gelu else wide.relu()).to(a.dtype)
@@ -105,7 +103,7 @@ def _addmv(block: Block, c: Tensor | None, a: Tensor, x: Tensor, **scalars: Any)
     """PyTorch has a gemv for 32 bits and more, without TF32. Below that it calls a GEMM."""
     if x.dim() != 1 or (c is not None and c.dim() > 1):
         return None
-    library = Library.GEMM if a.dtype in _NARROW else Library.VECTOR
+    library = Library.GEMM if a.dtype in HALVES else Library.VECTOR
     column = None if c is None else c[..., None]
     result = _gemm(block, 2, column, a, x[:, None], library=library, **scalars)
     return None if result is None else result.resize_(len(a))
@@ -136,7 +134,7 @@ def _addr(
     outer = multiply((x * x.new_tensor(alpha))[:, None], y[None])
     if not beta:
         return outer
-    if dtype in _NARROW:
+    if dtype in HALVES:
         return outer.add_(c * c.new_tensor(beta))
     column = c.expand(outer.shape).reshape(-1, 1)
     return multiply(column, c.new_tensor([[beta]]), c=to_array(outer.view(-1, 1))).resize_as_(outer)

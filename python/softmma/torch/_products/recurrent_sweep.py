@@ -11,10 +11,10 @@ from typing import NamedTuple, TypeVar
 import torch
 from torch import Tensor
 
-from .._attention import wide_type
 from .._block import Block
 from .._differentiable import any_product
 from .._libraries import Library
+from .._tensors import wide_type
 from .recurrent_cells import GRU, Cell, Gates, Tensors
 
 T = TypeVar("T")

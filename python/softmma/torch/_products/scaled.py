@@ -14,7 +14,7 @@ from torch import Tensor
 from ..._arrays import Array
 from ..._core import UnsupportedError
 from .._block import Block, Declined
-from .._tensors import NARROW_FORMATS
+from .._tensors import is_fp8
 from .scale_layouts import blocks
 from .scaled_sums import find_chain, scaled_product
 from .scales import (
@@ -55,8 +55,7 @@ def refusing(block: Block) -> Iterator[None]:
 
 
 def check_output_type(dtype: torch.dtype) -> None:
-    is_fp8 = dtype in NARROW_FORMATS and dtype.is_floating_point
-    if not is_fp8 and dtype not in _WIDE_OUTPUTS:
+    if not is_fp8(dtype) and dtype not in _WIDE_OUTPUTS:
         raise RuntimeError(f"out_dtype must be a type from fp8 to float32, not {dtype}")
 
 

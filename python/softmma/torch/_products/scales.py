@@ -13,7 +13,7 @@ from ..._arrays import Array
 from ..._core import UnsupportedError
 from ..._formats import format_of
 from .._chains import K_PER_SCALE
-from .._tensors import NARROW_FORMATS, to_array, to_elements
+from .._tensors import is_fp8, to_array, to_elements
 from .scale_layouts import SWIZZLES, Layout, Shape, blocks, read_block_scales
 
 
@@ -62,8 +62,7 @@ class Scaling(NamedTuple):
 
 def read_values(a: Tensor, b: Tensor, contraction_dim: Sequence[int] = ()) -> tuple[Array, Array]:
     for each in (a, b):
-        is_fp8 = each.dtype in NARROW_FORMATS and each.is_floating_point()
-        if not is_fp8 and str(each.dtype) != "torch.float4_e2m1fn_x2":
+        if not is_fp8(each.dtype) and str(each.dtype) != "torch.float4_e2m1fn_x2":
             raise RuntimeError(f"a scaled product takes fp8 or packed fp4, not {each.dtype}")
     if contraction_dim:
         usual = {(i, j) for i in (-1, a.dim() - 1) for j in (-2, b.dim() - 2)}

@@ -14,7 +14,7 @@ from torch import Tensor
 from ... import graph as _arrays
 from ..._arrays import ArrayLike
 from ..._graph import Graph, as_graph, segment_graph, softmax_graph
-from .._tensors import require_tensors, to_array, to_tensor
+from .._tensors import require_tensors, to_array, to_tensor, wide_type
 from .._uncompiled import uncompiled
 
 _MULTIPLYING = ("mul", "div", "dot")
@@ -79,7 +79,7 @@ def _arrays_of(*operands: Tensor | None) -> list[Any]:
 
 
 def _widened(x: Tensor) -> Tensor:
-    return x.to(torch.promote_types(x.dtype, torch.float32))
+    return x.to(wide_type(x))
 
 
 def _degrees(graph: Graph, result: Tensor) -> Tensor:
